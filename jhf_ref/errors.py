@@ -5,14 +5,41 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from enum import StrEnum
 from types import FrameType
 from typing import ClassVar
 
 
+class Remedy(StrEnum):
+    """A way out of a refusal, as the library words it. A command has its own words for each."""
+
+    LARGER_GAMMA = "use a larger γ"
+    LIMIT = 'pass singular="limit"'
+    SADDLE = "pass allow_saddle=True for the paper's formula, which is a saddle point"
+    REFERENCE = "use jhf.reference"
+
+
 class JhfError(ValueError):
-    """A refusal to answer. `code` is stable; the message is for people."""
+    """A refusal to answer.
+
+    Attributes
+    ----------
+    code : str
+        The kind of refusal. It is stable; the wording of the other two is not.
+    cause : str
+        What is wrong with the request.
+    remedies : tuple of str
+        What the caller can do about it.
+    """
 
     code: ClassVar[str]
+
+    def __init__(self, cause: object = "", *remedies: str) -> None:
+        super().__init__(cause, *remedies)
+        self.cause, self.remedies = str(cause), remedies
+
+    def __str__(self) -> str:
+        return f"{self.cause}; {', or '.join(self.remedies)}" if self.remedies else self.cause
 
 
 class InvalidInputError(JhfError):

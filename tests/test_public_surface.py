@@ -1,4 +1,4 @@
-"""What programs may rely on. Lines are only ever added to public_surface.txt.
+"""What programs may rely on. Lines are only ever added to the files in public_surface/.
 
 To print today's surface: python -m tests.test_public_surface
 """
@@ -70,8 +70,9 @@ def surface():
 
 
 def test_nothing_has_disappeared_and_nothing_is_promised_by_accident():
-    pinned = Path(__file__).with_name("public_surface.txt").read_text(encoding="utf-8")
-    assert set(surface()) == set(pinned.splitlines())
+    files = Path(__file__).with_name("public_surface").glob("*.txt")
+    pinned = {line for file in files for line in file.read_text(encoding="utf-8").splitlines()}
+    assert set(surface()) == pinned
 
 
 def test_the_commands_start_without_the_numerical_libraries():
