@@ -11,10 +11,9 @@ from rich.console import Console
 from rich.progress import Progress
 from typer import Argument, Option
 
-from jhf_ref.cli.destinations import refuse_overwriting, refuse_unwritable
-from jhf_ref.cli.exits import fail
-from jhf_ref.cli.scratch import hypothesis_in_scratch
 from jhf_ref.errors import InvalidInputError, JhfError
+from jhf_ref.files.command import fail, hypothesis_in_scratch
+from jhf_ref.files.writing import refuse_overwriting, refuse_unwritable
 
 if TYPE_CHECKING:
     from proofs_check.claim import Claim
@@ -71,7 +70,7 @@ def proofs_check(
             if list_ids:
                 return terminal.show_claims(claims)
             refuse_overwriting(files.values(), [graph])
-            refuse_unwritable(files.values(), streams=True)
+            refuse_unwritable(files.values())
             if given := _given_graph(seed, graph, labeled, case):
                 results = _run(claims, given.check, fail_fast)
             else:
@@ -101,7 +100,7 @@ def _gate(seed: int, examples: int, ahead: Sequence["Claim"]) -> Iterator["Gate"
 def _given_graph(
     seed: int, graph: Path | None, labeled: str | None, case: str | None
 ) -> "GivenGraph | None":
-    from jhf_ref.cli.matrix_files import read_matrix
+    from jhf_ref.files.matrices import read_matrix
     from proofs_check.case import Case
     from proofs_check.given import MAX_VERTICES, GivenGraph
 

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from jhf_ref.cli import oracle, reproduce, solve
+from jhf_ref.files.command import App
 
-app = typer.Typer(
+app = App(
     help="Joint harmonic functions: label a table, grade an implementation, rerun the paper.",
     no_args_is_help=True,
     add_completion=False,

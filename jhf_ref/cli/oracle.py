@@ -12,10 +12,9 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from jhf_ref.cli.destinations import refuse_overwriting
-from jhf_ref.cli.exits import fail
-from jhf_ref.cli.scratch import hypothesis_in_scratch
 from jhf_ref.errors import InvalidInputError
+from jhf_ref.files.command import fail, hypothesis_in_scratch
+from jhf_ref.files.writing import refuse_overwriting
 
 __all__ = ["app"]
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from jhf_ref.cli.exits import fail
 from jhf_ref.errors import JhfError, MissingExtraError
+from jhf_ref.files.command import fail
 
 if TYPE_CHECKING:
     from jhf_ref.experiments.figures import Design, Runner

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
-from jhf_ref.cli.exits import fail
 from jhf_ref.cli.solving.options import DecimalMark, Kernel, Method, Options, Task
 from jhf_ref.errors import JhfError, MissingExtraError, needs_extra
+from jhf_ref.files.command import fail
 
 __all__ = ["solve"]
 

@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from jhf_ref.cli.matrix_files import MATRIX_SUFFIXES, read_matrix
 from jhf_ref.cli.solving.cells import Numbers, is_gap, looks_numeric
 from jhf_ref.cli.solving.options import Options, Say
 from jhf_ref.cli.solving.readings import DELIMITERS, Reading, Row, readings
@@ -13,6 +12,7 @@ from jhf_ref.cli.solving.sheets import Sheet, find_header, sheet_below
 from jhf_ref.cli.solving.table import Table
 from jhf_ref.cli.solving.wording import listed, quoted, visible
 from jhf_ref.errors import InvalidInputError
+from jhf_ref.files.matrices import MATRIX_SUFFIXES, read_matrix
 from jhf_ref.validation import Weights, checked_weights, finite_array, real_array
 
 _NAMES_OF_ENDS = (("source", "target"), ("from", "to"))

@@ -5,26 +5,26 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from jhf_ref.cli.destinations import refuse_overwriting, refuse_unwritable
 from jhf_ref.cli.solving import report
 from jhf_ref.cli.solving.answers import certified_answers, check_certifiable, float_answers
 from jhf_ref.cli.solving.edges import is_edge_list, read_graph
 from jhf_ref.cli.solving.explain import explain, row_to_explain
 from jhf_ref.cli.solving.options import Options, Say
-from jhf_ref.cli.solving.output import as_csv, write_whole
+from jhf_ref.cli.solving.output import as_csv
 from jhf_ref.cli.solving.table import Table, read_table
 from jhf_ref.errors import AccuracyWarning, NotUniqueError, UnreachableWarning
 from jhf_ref.estimators.learning.graphs import GivenGraph, Graph, graph_on_features
 from jhf_ref.estimators.learning.model import Model, learn
 from jhf_ref.estimators.learning.responses import Classes, RealResponse
 from jhf_ref.estimators.learning.search import Grid
+from jhf_ref.files.writing import refuse_overwriting, refuse_unwritable, write_whole
 
 
 def run(options: Options, say: Say) -> None:
     """Nothing is written until everything has succeeded."""
     outputs = [options.output, options.plot]
     refuse_overwriting(outputs, [options.table, options.edges])
-    refuse_unwritable(outputs, streams=False)  # Each is moved into place.
+    refuse_unwritable(outputs)
     table = read_table(options, say, needs_ids=is_edge_list(options.edges))
     explained = None if options.explain is None else row_to_explain(table, options.explain)
     if options.digits:

@@ -1,0 +1,77 @@
+"""What the commands share: how they end, their standard streams, and their scratch folder."""
+
+import io
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from tempfile import TemporaryDirectory
+from typing import Any, NoReturn, TextIO
+
+import typer
+
+
+def fail(reason: object, status: int = 2) -> NoReturn:
+    """Give the reason on stderr, with no traceback. Status 1 is kept for a command's verdict."""
+    typer.echo(f"error: {reason}", err=True)
+    raise typer.Exit(status) from None
+
+
+class App(typer.Typer):
+    """A command that cannot lose its output unnoticed.
+
+    A failed write to stdout does not interrupt the work, so reports are still saved. The command
+    then ends with one line and status 2. A reader that left early, as `head` does, is no failure.
+    """
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if sys.stdout is not sys.__stdout__ or sys.stderr is not sys.__stderr__:
+            return super().__call__(*args, **kwargs)  # Whoever replaced the streams minds them.
+        out, err = _Sink(sys.stdout), _Sink(sys.stderr)
+        with redirect_stdout(out.text), redirect_stderr(err.text):
+            try:
+                return super().__call__(*args, **kwargs)
+            finally:
+                out.text.flush()
+                if out.error and not isinstance(out.error, BrokenPipeError):
+                    typer.echo(f"error: stdout cannot be written: {out.error.strerror}", err=True)
+                    sys.exit(2)
+
+
+class _Sink(io.RawIOBase):
+    """A standard stream that keeps its first error, and drops what comes after it.
+
+    Its buffer repeats a short write, which Python's own streams do not under PYTHONUNBUFFERED.
+    """
+
+    def __init__(self, stream: TextIO | None) -> None:
+        self.error: OSError | None = None
+        self._descriptor = stream.fileno() if stream else -1  # None if it was closed at the start
+        if stream:
+            stream.flush()
+        encoding, errors = (stream.encoding, stream.errors) if stream else ("utf-8", "replace")
+        self.text = io.TextIOWrapper(io.BufferedWriter(self), encoding, errors, line_buffering=True)
+
+    def write(self, data: Any) -> int:
+        try:
+            return len(data) if self.error else os.write(self._descriptor, data)
+        except OSError as error:
+            self.error = error
+            return len(data)
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return self._descriptor
+
+    def isatty(self) -> bool:
+        return os.isatty(self._descriptor)
+
+
+@contextmanager
+def hypothesis_in_scratch() -> Iterator[None]:
+    """Keep Hypothesis's cache out of the working folder. Enter it before Hypothesis is used."""
+    with TemporaryDirectory() as scratch:
+        os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", scratch)
+        yield
