@@ -22,8 +22,7 @@ from jhf_ref.estimators.learning.graphs import GivenGraph, Graph, graph_on_featu
 from jhf_ref.estimators.learning.model import learn
 from jhf_ref.estimators.learning.responses import Response
 from jhf_ref.estimators.learning.search import Grid
-from jhf_ref.float64.kernels import Kernel
-from jhf_ref.float64.tuning import Method
+from jhf_ref.options import Kernel, Method
 from jhf_ref.validation import Array, checked_weights
 
 _CHOICES = {

@@ -13,7 +13,7 @@ from jhf_ref.estimators._labels import (
     warn_if_minus_one_is_a_marker,
 )
 from jhf_ref.estimators.learning.responses import Classes
-from jhf_ref.float64.graph import padded
+from jhf_ref.float64.linalg.arrays import padded
 from jhf_ref.validation import Array, finite_array
 
 

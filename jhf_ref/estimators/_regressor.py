@@ -9,9 +9,8 @@ from sklearn.metrics import r2_score
 
 from jhf_ref.estimators._base import JointHarmonicBase
 from jhf_ref.estimators.learning.responses import RealResponse
-from jhf_ref.float64.graph import padded
-from jhf_ref.float64.kernels import Kernel
-from jhf_ref.float64.tuning import Method
+from jhf_ref.float64.linalg.arrays import padded
+from jhf_ref.options import Kernel, Method
 from jhf_ref.validation import Array, finite_array, real_array
 
 

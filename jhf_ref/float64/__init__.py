@@ -3,6 +3,7 @@
 docs/numerics.md describes the algorithms and their error estimates.
 """
 
+from jhf_ref.float64.cross_validation.scores import CrossValidation, cross_validate
 from jhf_ref.float64.estimators import (
     clamped_harmonic,
     joint_harmonic,
@@ -10,10 +11,10 @@ from jhf_ref.float64.estimators import (
     nadaraya_watson,
 )
 from jhf_ref.float64.fit import Fit
-from jhf_ref.float64.kernels import kernel_graph
-from jhf_ref.float64.matrices import Quantities, quantities
-from jhf_ref.float64.neighbors import neighbor_graph
-from jhf_ref.float64.tuning import CrossValidation, cross_validate
+from jhf_ref.float64.graphs.kernels import kernel_graph
+from jhf_ref.float64.graphs.lazy import lazy_graph
+from jhf_ref.float64.graphs.neighbors import neighbor_graph
+from jhf_ref.float64.matrices.named import Quantities, quantities
 
 __all__ = [
     "CrossValidation",
@@ -24,6 +25,7 @@ __all__ = [
     "joint_harmonic",
     "joint_harmonic_path",
     "kernel_graph",
+    "lazy_graph",
     "nadaraya_watson",
     "neighbor_graph",
     "quantities",

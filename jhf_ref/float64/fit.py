@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from jhf_ref.errors import AccuracyWarning, warn
-from jhf_ref.float64.graph import largest, padded, row_averages
 from jhf_ref.float64.limits import WARN_PAST
+from jhf_ref.float64.linalg.arrays import largest, padded, row_averages
 from jhf_ref.float64.system import Definiteness, Solution, System
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array, checked_similarities, checked_sparse_similarities

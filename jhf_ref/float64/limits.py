@@ -29,13 +29,18 @@ def good_enough(n: int) -> float:
     return min(1e-9, n * 1e-12)
 
 
-def checked_problem(W: Any, y: Any) -> Problem:
-    """The validated input, dense if it is small. Its size is checked before anything is copied."""
+def refuse_if_too_large(W: Any) -> None:
+    """Check the size of W before anything is copied."""
     n = vertex_count(W)
     if sparse.issparse(W):
         refuse_past(n, MAX_SPARSE_VERTICES, "vertices", "solve each component on its own")
         refuse_past(W.nnz, MAX_SPARSE_ENTRIES, "stored weights", "drop the weakest edges")
     else:
         refuse_past(n, MAX_DENSE_VERTICES, "vertices in a dense W", "pass a SciPy sparse matrix")
+
+
+def checked_problem(W: Any, y: Any) -> Problem:
+    """The validated input, dense if it is small."""
+    refuse_if_too_large(W)
     problem = Problem.of(W, y)
-    return problem.dense if n <= SMALL_SPARSE_VERTICES else problem
+    return problem.dense if problem.n <= SMALL_SPARSE_VERTICES else problem

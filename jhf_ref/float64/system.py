@@ -7,9 +7,10 @@ from typing import Literal, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from jhf_ref.float64.graph import Graph, padded
+from jhf_ref.float64.graphs.ordering import breadth_first
+from jhf_ref.float64.graphs.scaled import Graph
 from jhf_ref.float64.limits import good_enough
-from jhf_ref.float64.ordering import breadth_first
+from jhf_ref.float64.linalg.arrays import padded
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array
 

@@ -10,9 +10,10 @@ from numpy.testing import assert_allclose
 from scipy import linalg, sparse
 
 import jhf_ref as jhf
-from jhf_ref.float64 import held_out, shifts
-from jhf_ref.float64.joint import Options
-from jhf_ref.float64.tuning import validated
+from jhf_ref.float64.cross_validation import held_out
+from jhf_ref.float64.cross_validation.scores import validated
+from jhf_ref.float64.joint import shifts
+from jhf_ref.float64.joint.routes import Options
 from tests.float64 import judging
 from tests.float64.hard_graphs import cases, ordinary
 from tests.float64.judging import error, outcome, treated_as_large

@@ -5,7 +5,7 @@ import pytest
 from flint import fmpq, fmpq_mat
 from numpy.testing import assert_allclose
 
-from jhf_ref.float64.elimination import eliminate
+from jhf_ref.float64.linalg.gth import eliminate
 
 
 def symmetric(entries):

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 import jhf_ref as jhf
-from jhf_ref.float64.neighbors import NeighborSearch
+from jhf_ref.float64.graphs.neighbors import NeighborSearch
 
 LINE = [[0], [1], [3], [7]]
 
@@ -109,3 +109,17 @@ def test_a_new_point_gets_its_row_of_the_factor_however_far_off():
     assert_allclose(rows[1], np.array([0, 0, math.exp(-2), 1]) / math.hypot(1, math.exp(-2)))
     with pytest.raises(jhf.InvalidInputError, match="too far"):
         search.factor(2, new=[[1e100]])
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.coo_matrix])
+def test_a_lazy_graph_replaces_the_diagonal_by_a_multiple_of_the_degree(form):
+    W = jhf.lazy_graph(form([[7, 2, 0, 0], [2, 0, 1, 0], [0, 1, 0, 0], [0, 0, 0, 0]]), 1.5)
+    assert sparse.issparse(W) == (form is not np.array)
+    expected = [[3, 2, 0, 0], [2, 4.5, 1, 0], [0, 1, 1.5, 0], [0, 0, 0, 1]]
+    assert sparse.csr_array(W).toarray().tolist() == expected
+
+
+@pytest.mark.parametrize("loops", [0.99, np.inf, np.nan, [2, 3], 1e308])
+def test_loops_that_give_no_psd_graph_are_refused(loops):
+    with pytest.raises(jhf.InvalidInputError, match="loops"):
+        jhf.lazy_graph([[0, 9], [9, 0]], loops)

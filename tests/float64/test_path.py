@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 
 import jhf_ref as jhf
-from jhf_ref.float64 import path, shifts
+from jhf_ref.float64.joint import gamma_path, shifts
 from tests.float64 import judging
 from tests.float64.hard_graphs import cases, ordinary
 from tests.float64.judging import error
@@ -27,7 +27,7 @@ def test_each_fit_is_the_exact_one_in_the_order_of_the_grid(n, grid):
 
 def test_a_long_grid_takes_one_decomposition():
     with (
-        patch.object(path, "solve_joint", side_effect=AssertionError),
+        patch.object(gamma_path, "solve_joint", side_effect=AssertionError),
         patch.object(shifts.lapack, "dpotrf", side_effect=AssertionError),
         patch.object(shifts.lapack, "dsytrd", wraps=shifts.lapack.dsytrd) as reduce,
     ):

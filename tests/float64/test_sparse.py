@@ -11,7 +11,8 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 import jhf_ref as jhf
-from jhf_ref.float64 import iterative, sparse_harmonic
+from jhf_ref.float64.harmonic import sparse_gth as sparse_harmonic
+from jhf_ref.float64.joint import sparse as iterative
 from tests.float64 import judging
 from tests.float64.hard_graphs import cases, ordinary
 from tests.float64.judging import error, treated_as_large

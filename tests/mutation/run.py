@@ -30,7 +30,7 @@ TARGETS = {
         [ROOT / f"proofs_check/algebra/{name}.py" for name in TRUSTED],
         [f"tests/proofs/test_{name}.py" for name in ("checker", "letters", "library")],
     ),
-    "float64": (sorted(ROOT.glob("jhf_ref/float64/*.py")), ["tests/float64"]),
+    "float64": (sorted(ROOT.glob("jhf_ref/float64/**/*.py")), ["tests/float64"]),
 }
 SLOW_IMPORTS = ("flint", "hypothesis.strategies", "scipy.sparse.csgraph", "scipy.spatial", "sympy")
 

@@ -11,8 +11,8 @@ from scipy.spatial.distance import cdist
 
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.float64 import Fit, kernel_graph
-from jhf_ref.float64.kernels import Kernel, checked_power
-from jhf_ref.float64.neighbors import NeighborSearch
+from jhf_ref.float64.graphs.neighbors import NeighborSearch
+from jhf_ref.options import Kernel, kernel_power
 from jhf_ref.validation import Array, Weights, refuse_past
 
 MAX_DENSE_ROWS = 10_000
@@ -42,7 +42,7 @@ class DenseKernel:
     """The paper's graph, which joins every two rows."""
 
     def __init__(self, X: Array, kernel: Kernel, standardize: bool) -> None:
-        self.kernel, self._power = kernel, checked_power(kernel)
+        self.kernel, self._power = kernel, kernel_power(kernel)
         self._scaling = Scaling.of(X) if standardize else None
         self.points = self._scaling(X) if self._scaling else X.copy()
 

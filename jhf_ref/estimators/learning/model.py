@@ -13,7 +13,7 @@ from jhf_ref.errors import NoMinimizerError, NotUniqueError
 from jhf_ref.estimators.learning.graphs import Graph
 from jhf_ref.estimators.learning.responses import Response
 from jhf_ref.estimators.learning.search import Grid, Scores, score_grid
-from jhf_ref.float64.tuning import Method
+from jhf_ref.options import Method
 from jhf_ref.validation import Array
 
 

@@ -9,8 +9,9 @@ import numpy as np
 from jhf_ref.errors import InvalidInputError, JhfWarning, silenced
 from jhf_ref.estimators.learning.graphs import GivenGraph, Graph
 from jhf_ref.estimators.learning.responses import Response
-from jhf_ref.float64.joint import Options
-from jhf_ref.float64.tuning import Method, validated
+from jhf_ref.float64.cross_validation.scores import validated
+from jhf_ref.float64.joint.routes import Options
+from jhf_ref.options import Method
 from jhf_ref.validation import Array, Weights, real_array
 
 _BANDWIDTHS = 2.0 ** np.arange(-3, 3)  # times the graph's typical bandwidth

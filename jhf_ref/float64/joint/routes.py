@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from jhf_ref.errors import NoMinimizerError, NotUniqueError
-from jhf_ref.float64 import iterative, limits, twins
-from jhf_ref.float64.careful import by_elimination
-from jhf_ref.float64.direct import by_lapack, lowest_eigenvalue
-from jhf_ref.float64.harmonic import averaging_error
-from jhf_ref.float64.singular import by_pseudoinverse
+from jhf_ref.float64 import limits
+from jhf_ref.float64.harmonic.clamped import averaging_error
+from jhf_ref.float64.joint import sparse as iterative
+from jhf_ref.float64.joint import twins
+from jhf_ref.float64.joint.cholesky import lowest_eigenvalue, solve_by_cholesky
+from jhf_ref.float64.joint.pseudoinverse import solve_by_pseudoinverse
+from jhf_ref.float64.joint.signed_gth import solve_by_signed_gth
 from jhf_ref.float64.system import Solution, System, Verdict
 from jhf_ref.validation import Array
 
@@ -47,7 +49,7 @@ def _decide(system: System, gamma: float, options: Options) -> Verdict:
         verdict = _with_twins_merged(system, gamma, first, options)
     singular = verdict.solution is None and (options.saddle or not verdict.indefinite)
     if singular and gamma == 0 and options.limit:
-        solution = by_pseudoinverse(system.dense())
+        solution = solve_by_pseudoinverse(system.dense())
         return Verdict(solution.saddle, solution)
     return verdict
 
@@ -68,13 +70,13 @@ def _best_route(system: System, gammas: Array, options: Options) -> Verdict:
     if system.graph.is_sparse:
         fast = iterative.by_iteration(system, penalty, options.saddle)
     else:
-        fast = by_lapack(system, penalty)
+        fast = solve_by_cholesky(system, penalty)
     if (fast.indefinite and not options.saddle) or (fast.solution and fast.solution.is_accurate):
         return fast
     if system.graph.is_sparse:
         too_large = system.n > limits.RESCUED_SPARSE_VERTICES
         return fast if too_large else _best_route(system.dense(), gammas, options)
-    careful = by_elimination(system, penalty)
+    careful = solve_by_signed_gth(system, penalty)
     if fast.solution and not (careful.solution and careful.solution.error < fast.solution.error):
         return fast
     return careful

@@ -7,10 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from jhf_ref.errors import NotUniqueError
-from jhf_ref.float64 import sparse_harmonic
-from jhf_ref.float64.elimination import Elimination, eliminate
-from jhf_ref.float64.graph import Graph, padded, product, row_averages
+from jhf_ref.float64.graphs.scaled import Graph
+from jhf_ref.float64.harmonic import sparse_gth as sparse_harmonic
 from jhf_ref.float64.limits import EPSILON
+from jhf_ref.float64.linalg.arrays import padded, product, row_averages
+from jhf_ref.float64.linalg.gth import Elimination, eliminate
 from jhf_ref.float64.system import Solution, System
 from jhf_ref.validation import Array
 
@@ -63,7 +64,7 @@ def _solve_sparse(system: System) -> Solution:
     f, error = sparse_harmonic.by_iteration(system)
     if not error <= _PROMISED:
         with suppress(np.linalg.LinAlgError):
-            if eliminated := sparse_harmonic.by_elimination(system):
+            if eliminated := sparse_harmonic.extend_by_sparse_gth(system):
                 f, error = eliminated[0], elimination_error(system, eliminated[1])
                 return Solution(f, f, error, error, RANGE)
     return Solution(f, f, error, error, _TOO_MUCH_FILL)

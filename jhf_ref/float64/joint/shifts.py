@@ -8,8 +8,8 @@ from typing import TypeAlias
 import numpy as np
 from scipy.linalg import lapack
 
-from jhf_ref.float64.direct import Formed
-from jhf_ref.float64.graph import largest
+from jhf_ref.float64.joint.delta_s import DeltaS
+from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.validation import Array
 
 Solver: TypeAlias = Callable[[Array], Array]
@@ -22,7 +22,7 @@ _BREAK_EVEN = 10
 class Factored:
     """One Cholesky factorization for each γ. It keeps the signs of tiny entries."""
 
-    K_UU: Formed
+    K_UU: DeltaS
     keeps_signs = True
 
     @property
@@ -51,7 +51,7 @@ class Tridiagonal:
 
     keeps_signs = False
 
-    def __init__(self, K_UU: Formed) -> None:
+    def __init__(self, K_UU: DeltaS) -> None:
         m, self._unit = len(K_UU.K), K_UU.row_scale.max()
         work = int(lapack.dsytrd_lwork(m, lower=1)[0])
         packed, self._diagonal, self._beside, self._tau, _ = lapack.dsytrd(
@@ -83,7 +83,7 @@ class Tridiagonal:
 Shifts: TypeAlias = Factored | Tridiagonal
 
 
-def cheapest_first(K_UU: Formed, count: int) -> Iterator[Shifts]:
+def cheapest_first(K_UU: DeltaS, count: int) -> Iterator[Shifts]:
     """The ways to solve for `count` values of γ. Each takes over where the one before is unsure."""
     if count >= _BREAK_EVEN and len(K_UU.K) > 1:
         yield Tridiagonal(K_UU)

@@ -5,16 +5,16 @@ from functools import cached_property
 import numpy as np
 
 from jhf_ref.errors import NotUniqueError
-from jhf_ref.float64.elimination import Elimination
 from jhf_ref.float64.fit import warn_if_inaccurate
-from jhf_ref.float64.graph import laplacian
-from jhf_ref.float64.harmonic import RANGE, elimination_error, factor_interior
+from jhf_ref.float64.harmonic.clamped import RANGE, elimination_error, factor_interior
+from jhf_ref.float64.linalg.arrays import laplacian
+from jhf_ref.float64.linalg.gth import Elimination
 from jhf_ref.float64.system import System
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array
 
 
-class PositiveQuantities:
+class SubtractionFreeQuantities:
     """Sections 2 to 4. Private blocks are in the graph's scaled units, public ones are not."""
 
     def __init__(self, problem: Problem) -> None:

@@ -9,9 +9,9 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import blas
 
 from jhf_ref.float64.limits import SMALLEST_NORMAL
+from jhf_ref.float64.linalg.arrays import product
 from jhf_ref.validation import Array, Weights
 
 _ROWS_AT_ONCE = 256
@@ -98,47 +98,3 @@ class Graph:
     def smooth(self, V: Array) -> Array:
         """SV, for V of shape (n, k)."""
         return np.asarray(self.times(V) / self.degrees[:, None])
-
-
-def product(A: Array, B: Array) -> Array:
-    """AB by SciPy's BLAS, which does the factoring. NumPy's has its own threads, which compete."""
-    turn_A, turn_B = not A.flags.f_contiguous, not B.flags.f_contiguous
-    A, B = A.T if turn_A else A, B.T if turn_B else B
-    return np.asarray(blas.dgemm(1.0, A, B, trans_a=turn_A, trans_b=turn_B))
-
-
-def row_averages(weights: Weights, Y: Array) -> Array:
-    """The average of Y under each row of `weights`, which is overwritten; NaN for a zero row.
-
-    Each row is brought to its own scale first, so that weights of any range can be summed.
-    """
-    with np.errstate(invalid="ignore"):
-        if sparse.issparse(weights):
-            counts = np.diff(weights.indptr)
-            weights.data /= np.repeat(weights.max(axis=1).toarray(), counts)
-            weights.data /= np.repeat(weights.sum(axis=1), counts)
-            return np.where(counts[:, None] > 0, weights @ Y, np.nan)
-        weights /= weights.max(axis=1, keepdims=True)
-        weights /= weights.sum(axis=1, keepdims=True)
-        return np.asarray(weights @ Y)
-
-
-def padded(values: Array, vertices: Array, n: int, fill: float = 0.0) -> Array:
-    """An array of n rows that has `values` at `vertices`."""
-    whole = np.full((n, *values.shape[1:]), fill)
-    whole[vertices] = values
-    return whole
-
-
-def laplacian(W: Array) -> Array:
-    """The Laplacian of a dense graph."""
-    Delta = 0.0 - W
-    np.fill_diagonal(Delta, 0)
-    np.fill_diagonal(Delta, 0.0 - Delta.sum(axis=1))
-    return Delta
-
-
-def largest(values: Array) -> float:
-    """The max-norm, which is infinite if an entry is NaN."""
-    norm = float(np.abs(values).max(initial=0.0))
-    return math.inf if math.isnan(norm) else norm

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.linalg import blas
 from scipy.sparse import linalg
 
-from jhf_ref.float64.graph import largest
+from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.validation import Array
 
 NOT_CONVERGED = (

@@ -7,22 +7,22 @@ units in its last place, so their distance from sample 0 shows what round-off ca
 import numpy as np
 
 from jhf_ref.errors import NotUniqueError
-from jhf_ref.float64.elimination import eliminate
-from jhf_ref.float64.graph import largest
 from jhf_ref.float64.limits import EPSILON
+from jhf_ref.float64.linalg.arrays import largest
+from jhf_ref.float64.linalg.gth import eliminate
 from jhf_ref.validation import Array
 
 _SAMPLES = 4
-_SHAKE = 32 * EPSILON
+_PERTURBATION = 32 * EPSILON
 _SAFETY = 4
-# A determinant or pivot that the shaking moves by this share of itself may as well be zero.
+# A determinant or pivot that the perturbation moves by this share of itself may as well be zero.
 _UNSETTLED = 0.25
 
 
-def shaken(A: Array, salt: str) -> Array:
+def perturbed(A: Array, salt: str) -> Array:
     """A stack of samples of A, which may be a stack already. `salt` seeds the disturbance."""
     random = np.random.default_rng(list(salt.encode()))
-    moves = random.uniform(-_SHAKE, _SHAKE, (_SAMPLES, *A.shape[-2:]))
+    moves = random.uniform(-_PERTURBATION, _PERTURBATION, (_SAMPLES, *A.shape[-2:]))
     moves[0] = 0
     return np.asarray(A + A * moves)
 
@@ -34,7 +34,7 @@ def spread(A: Array) -> float:
 
 def solve(A: Array, B: Array, name: str) -> Array:
     """A⁻¹B in each sample. `name` is what a refusal calls A."""
-    A = shaken(A, name)
+    A = perturbed(A, name)
     exponents = -np.frexp(np.abs(A[0]).max(axis=1, keepdims=True, initial=0.0))[1]
     A, B = np.ldexp(A, exponents), np.ldexp(B, exponents)
     signs, logarithms = np.linalg.slogdet(A)

@@ -7,9 +7,14 @@ import numpy as np
 from scipy.sparse import linalg
 
 from jhf_ref.float64 import limits
-from jhf_ref.float64.graph import largest
-from jhf_ref.float64.krylov import NOT_CONVERGED, NegativeCurvatureError, Operator, step_limit
 from jhf_ref.float64.limits import EPSILON
+from jhf_ref.float64.linalg.arrays import largest
+from jhf_ref.float64.linalg.conjugate_gradients import (
+    NOT_CONVERGED,
+    NegativeCurvatureError,
+    Operator,
+    step_limit,
+)
 from jhf_ref.float64.system import ILL_CONDITIONED, Solution, System, Verdict
 from jhf_ref.validation import Array
 

@@ -1,20 +1,17 @@
 """Dense graphs from points."""
 
 import math
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from jhf_ref.errors import AccuracyWarning, InvalidInputError, warn
-from jhf_ref.float64.graph import largest
 from jhf_ref.float64.limits import MAX_DENSE_VERTICES, SMALLEST_NORMAL
+from jhf_ref.float64.linalg.arrays import largest
+from jhf_ref.options import Kernel, kernel_power
 from jhf_ref.validation import Array, finite_array, real_array, refuse_past
-
-Kernel: TypeAlias = Literal["exponential", "gaussian"]
-
-_POWERS = {"exponential": 1, "gaussian": 2}
 
 
 def kernel_graph(X: Any, bandwidth: float, kernel: Kernel = "exponential") -> Array:
@@ -23,7 +20,7 @@ def kernel_graph(X: Any, bandwidth: float, kernel: Kernel = "exponential") -> Ar
     Here d is the Euclidean distance between two rows of X, shape (n, p), and λ is `bandwidth`.
     Weights that underflow raise an `AccuracyWarning`.
     """
-    power, bandwidth = checked_power(kernel), _checked_bandwidth(bandwidth)
+    power, bandwidth = kernel_power(kernel), _checked_bandwidth(bandwidth)
     points, unit = checked_points(X, MAX_DENSE_VERTICES, "use neighbor_graph")
     W = exponents(cdist(points, points), unit, bandwidth, power)
     np.exp(np.negative(W, out=W), out=W)
@@ -51,12 +48,6 @@ def checked_points(X: Any, limit: int, instead: str) -> tuple[Array, float]:
     points = finite_array(points, "X")
     unit = 2.0 ** max(math.frexp(largest(points))[1] - 400, -1000)
     return points / unit, unit
-
-
-def checked_power(kernel: object) -> int:
-    if not isinstance(kernel, str) or kernel not in _POWERS:
-        raise InvalidInputError(f'kernel must be "exponential" or "gaussian", not {kernel!r}')
-    return _POWERS[kernel]
 
 
 def _checked_bandwidth(bandwidth: object) -> float:

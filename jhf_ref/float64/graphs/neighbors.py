@@ -8,9 +8,9 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.float64 import kernels
-from jhf_ref.float64.kernels import Kernel
+from jhf_ref.float64.graphs import kernels
 from jhf_ref.float64.limits import MAX_SPARSE_ENTRIES, MAX_SPARSE_VERTICES, SMALLEST_NORMAL
+from jhf_ref.options import Kernel, kernel_power
 from jhf_ref.validation import Array, Weights, refuse_past
 
 
@@ -61,7 +61,7 @@ class NeighborSearch:
         self, bandwidth: float | None = None, kernel: Kernel = "exponential", new: Any = None
     ) -> Weights:
         """A, or the rows that the points `new` would have in it."""
-        power = kernels.checked_power(kernel)
+        power = kernel_power(kernel)
         distances, nearest = (self._distances, self._nearest) if new is None else self._find(new)
         if bandwidth is None:
             exponents = (distances / np.maximum(distances[:, -1:], SMALLEST_NORMAL)) ** power

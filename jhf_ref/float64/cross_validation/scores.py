@@ -1,8 +1,8 @@
-"""Cross-validation that hides labels but keeps their vertices in the graph."""
+"""`cross_validate`: its folds, and the table of losses."""
 
 import numbers
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -14,18 +14,18 @@ from jhf_ref.errors import (
     UnreachableWarning,
     warn,
 )
-from jhf_ref.float64 import held_out
+from jhf_ref.float64.cross_validation import held_out
+from jhf_ref.float64.cross_validation.bordered import HeldOut
 from jhf_ref.float64.estimators import checked_grid
 from jhf_ref.float64.fit import absolute, warn_if_inaccurate
-from jhf_ref.float64.folds import HeldOut
-from jhf_ref.float64.graph import largest
-from jhf_ref.float64.joint import Options
+from jhf_ref.float64.joint.routes import Options
 from jhf_ref.float64.limits import checked_problem
+from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.system import System, label_units
+from jhf_ref.options import Method, checked_method
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array, check_singular_option, real_array
 
-Method: TypeAlias = Literal["joint", "clamped", "supervised"]
 Outcome: TypeAlias = list[HeldOut] | JhfError
 
 
@@ -92,8 +92,7 @@ def validated(
     W: Any, y: Any, gammas: Any, folds: Any, method: Method, options: Options
 ) -> CrossValidation:
     """`cross_validate`, for a caller within the package that may settle for fewer digits."""
-    if method not in get_args(Method):
-        raise InvalidInputError(f"method must be one of {get_args(Method)}, not {method!r}")
+    method = checked_method(method)
     grid, whole = checked_grid(gammas), checked_problem(W, y)
     hidden = _checked_folds(folds, whole)
     problem = whole.reachable_part

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.float64.direct import form
 from jhf_ref.float64.fit import absolute, warn_if_inaccurate
-from jhf_ref.float64.graph import largest
-from jhf_ref.float64.harmonic import solve_clamped, solve_supervised
-from jhf_ref.float64.joint import Options, solve_joint
+from jhf_ref.float64.harmonic.clamped import solve_clamped, solve_supervised
+from jhf_ref.float64.joint.delta_s import delta_s
+from jhf_ref.float64.joint.routes import Options, solve_joint
 from jhf_ref.float64.limits import MAX_QUANTITIES_VERTICES
-from jhf_ref.float64.positive import PositiveQuantities
-from jhf_ref.float64.samples import spread
-from jhf_ref.float64.signed import SignedQuantities
+from jhf_ref.float64.linalg.arrays import largest
+from jhf_ref.float64.linalg.perturbation import spread
+from jhf_ref.float64.matrices.cancelling import CancellingQuantities
+from jhf_ref.float64.matrices.subtraction_free import SubtractionFreeQuantities
 from jhf_ref.float64.system import Solution
 from jhf_ref.problem import Problem
 from jhf_ref.validation import (
@@ -40,7 +40,7 @@ def quantities(W: Any, y: Any, gamma: float = 0.0) -> "Quantities":
     return Quantities(Problem.of(W, y).dense, gamma)
 
 
-class Quantities(PositiveQuantities):
+class Quantities(SubtractionFreeQuantities):
     """The attributes are named as in `jhf_ref.paper.Paper`, which has their formulas."""
 
     def __init__(self, problem: Problem, gamma: float) -> None:
@@ -72,7 +72,7 @@ class Quantities(PositiveQuantities):
 
     @cached_property
     def DeltaS(self) -> Array:
-        return form(self._graph, np.arange(self._problem.n)).symmetric() / self._graph.scale
+        return delta_s(self._graph, np.arange(self._problem.n)).symmetric() / self._graph.scale
 
     @cached_property
     def G(self) -> Array:
@@ -137,7 +137,7 @@ class Quantities(PositiveQuantities):
         if weight <= 0:
             raise InvalidInputError(f"eta must be positive, not {eta}")
         symmetric = (matrix + matrix.T) / 2  # The loss does not depend on the rest.
-        return self._response("the boundary", lambda: self._signed.boundary(symmetric, weight))
+        return self._response("the boundary", lambda: self._cancelling.boundary(symmetric, weight))
 
     def objective(self, Y: Any, f: Any) -> Any:
         """Display (24) at Y and f, each shaped like y: one value for each response."""
@@ -157,8 +157,8 @@ class Quantities(PositiveQuantities):
         return solve_joint(self._system, self._gamma, Options(saddle=True))
 
     @cached_property
-    def _signed(self) -> SignedQuantities:
-        return SignedQuantities(self, self._problem, self._gamma)
+    def _cancelling(self) -> CancellingQuantities:
+        return CancellingQuantities(self, self._problem, self._gamma)
 
     def _fitted(self, name: str, solution: Solution) -> Array:
         error = absolute(solution.error, self._problem)
@@ -173,7 +173,7 @@ class Quantities(PositiveQuantities):
     ) -> Array:
         """The plain sample, with a warning if its error is large beside both itself and `scale`."""
         with np.errstate(all="ignore"):
-            samples = compute() if compute else getattr(self._signed, name)
+            samples = compute() if compute else getattr(self._cancelling, name)
             error = spread(samples)
         cause = "its formula inverts a nearly singular matrix, or its terms cancel"
         warn_if_inaccurate(name, error, max(scale, largest(samples[0])), cause)

@@ -6,10 +6,10 @@ import numpy as np
 from scipy import sparse
 
 from jhf_ref.float64 import limits
-from jhf_ref.float64.elimination import eliminate
-from jhf_ref.float64.graph import largest
-from jhf_ref.float64.krylov import NegativeCurvatureError, Operator, step_limit
 from jhf_ref.float64.limits import EPSILON
+from jhf_ref.float64.linalg.arrays import largest
+from jhf_ref.float64.linalg.conjugate_gradients import NegativeCurvatureError, Operator, step_limit
+from jhf_ref.float64.linalg.gth import eliminate
 from jhf_ref.float64.system import System
 from jhf_ref.validation import Array, Weights
 
@@ -59,7 +59,7 @@ def _imbalance(system: System, f: Array) -> tuple[Array, Array]:
     return net, abs(flows).sum(axis=1)
 
 
-def by_elimination(system: System) -> tuple[Array, Array] | None:
+def extend_by_sparse_gth(system: System) -> tuple[Array, Array] | None:
     """f and the pivots, by rounds of subtraction-free elimination; None if the fill is too great.
 
     The first column of `boundary` is each vertex's weight to L, and the others are its pull.

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from jhf_ref.float64.graph import Graph
+from jhf_ref.float64.graphs.scaled import Graph
 from jhf_ref.float64.system import System
 from jhf_ref.validation import Array
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import jhf_ref as jhf
-from jhf_ref.float64.direct import by_lapack
+from jhf_ref.float64.joint.cholesky import solve_by_cholesky
 from jhf_ref.float64.system import System
 from jhf_ref.problem import Problem
 
@@ -13,7 +13,7 @@ from jhf_ref.problem import Problem
 def test_it_solves_an_ordinary_path(weight, saddle):
     W, y = np.eye(5) + weight * (np.eye(5, k=1) + np.eye(5, k=-1)), [1, None, None, 3, None]
     system = System.of(Problem.of(W, y))
-    verdict = by_lapack(system, np.zeros(3))
+    verdict = solve_by_cholesky(system, np.zeros(3))
     expected = jhf.exact.joint_harmonic(W, y, allow_saddle=True)
     assert verdict.indefinite == expected.saddle == saddle
     f = verdict.solution.f * system.units

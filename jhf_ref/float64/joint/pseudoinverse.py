@@ -7,10 +7,10 @@ from flint import nmod_mat
 from scipy import linalg
 
 from jhf_ref.errors import NoMinimizerError
-from jhf_ref.float64.direct import form
-from jhf_ref.float64.graph import largest
-from jhf_ref.float64.harmonic import averaging_error
+from jhf_ref.float64.harmonic.clamped import averaging_error
+from jhf_ref.float64.joint.delta_s import delta_s
 from jhf_ref.float64.limits import EPSILON
+from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.system import ILL_CONDITIONED, Definiteness, Solution, System
 from jhf_ref.validation import Array
 
@@ -19,15 +19,15 @@ _MAX_RANKED_VERTICES = 1_000
 _UNSURE = "(ΔS)_UU is singular to round-off and was treated as singular, which it may not be"
 
 
-def by_pseudoinverse(system: System) -> Solution:
+def solve_by_pseudoinverse(system: System) -> Solution:
     """The stationary point whose Y_U is shortest.
 
     An eigenvalue of 1e-17 and one of 0 give different limits, and float64 cannot tell them apart.
     So the error is finite only if the exact rank agrees with the number of eigenvalues kept.
     """
-    formed = form(system.graph, system.unlabeled)
-    unit = formed.row_scale.max()
-    values, vectors = linalg.eigh(formed.K / unit)
+    K_UU = delta_s(system.graph, system.unlabeled)
+    unit = K_UU.row_scale.max()
+    values, vectors = linalg.eigh(K_UU.K / unit)
     noise = 4 * (system.n + 4) * EPSILON * max(1.0, largest(values))
     kept, pull = np.abs(values) > noise, vectors.T @ (system.pull / unit)
     Y = system.Y(vectors[:, kept] @ (pull[kept] / values[kept, None]))

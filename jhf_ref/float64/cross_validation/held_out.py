@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from jhf_ref.errors import JhfError, NoMinimizerError, NotUniqueError
-from jhf_ref.float64.direct import form
-from jhf_ref.float64.folds import BorderedFolds, HeldOut
-from jhf_ref.float64.harmonic import reduced_to_labels, solve_clamped, solve_supervised
-from jhf_ref.float64.joint import Options, solve_joint
-from jhf_ref.float64.shifts import cheapest_first
+from jhf_ref.float64.cross_validation.bordered import BorderedFolds, HeldOut
+from jhf_ref.float64.harmonic.clamped import reduced_to_labels, solve_clamped, solve_supervised
+from jhf_ref.float64.joint.delta_s import delta_s
+from jhf_ref.float64.joint.routes import Options, solve_joint
+from jhf_ref.float64.joint.shifts import cheapest_first
 from jhf_ref.float64.system import Solution, System
 from jhf_ref.validation import Array
 
@@ -49,7 +49,7 @@ def _from_one_decomposition(
     found: dict[float, list[HeldOut | None]] = {gamma: [None] * len(folds) for gamma in gammas}
     if system.graph.is_sparse or not (gammas and system.unlabeled.size and folds[0].size):
         return found
-    K = form(system.graph, np.arange(system.n))
+    K = delta_s(system.graph, np.arange(system.n))
     for shifts in cheapest_first(K.block(system.unlabeled), len(gammas)):
         if unsure := [gamma for gamma in gammas if not all(found[gamma])]:
             with np.errstate(all="ignore"):

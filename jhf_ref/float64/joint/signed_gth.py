@@ -10,11 +10,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from jhf_ref.float64.direct import form
-from jhf_ref.float64.elimination import Elimination, eliminate
-from jhf_ref.float64.graph import largest
-from jhf_ref.float64.harmonic import averaging_error
+from jhf_ref.float64.harmonic.clamped import averaging_error
+from jhf_ref.float64.joint.delta_s import delta_s
 from jhf_ref.float64.limits import EPSILON, SMALLEST_NORMAL
+from jhf_ref.float64.linalg.arrays import largest
+from jhf_ref.float64.linalg.gth import Elimination, eliminate
 from jhf_ref.float64.system import ILL_CONDITIONED, Solution, System, Verdict
 from jhf_ref.validation import Array
 
@@ -22,10 +22,10 @@ _TRIALS = 3
 _WITNESSES = 4
 
 
-def by_elimination(system: System, penalty: Array) -> Verdict:
+def solve_by_signed_gth(system: System, penalty: Array) -> Verdict:
     """Decide the inertia of H from H ± τ(Δ_UU + γI), where τ covers round-off, and solve."""
     everyone, U = np.arange(system.n), system.unlabeled
-    weights = -form(system.graph, everyone, from_laplacian=True).symmetric()[U]
+    weights = -delta_s(system.graph, everyone, from_laplacian=True).symmetric()[U]
     W, tau = system.graph.block(U, everyone), (system.n + 64) * EPSILON
     negative = _negative_pivots(system, weights + tau * W, penalty * (1 + tau))
     below = _solve(system, weights - tau * W, penalty * (1 - tau))

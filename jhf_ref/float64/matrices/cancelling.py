@@ -10,25 +10,37 @@ from functools import cached_property
 import numpy as np
 
 from jhf_ref.errors import NotUniqueError
-from jhf_ref.float64.positive import PositiveQuantities
-from jhf_ref.float64.samples import inverse_by_elimination, shaken, singular, solve, spread
+from jhf_ref.float64.linalg.perturbation import (
+    inverse_by_elimination,
+    perturbed,
+    singular,
+    solve,
+    spread,
+)
+from jhf_ref.float64.matrices.subtraction_free import SubtractionFreeQuantities
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array
 
 _Z = "Δ_UU·S_UU + γI"
 
 
-class SignedQuantities:
+class CancellingQuantities:
     """Section 5, with the names of `Quantities`."""
 
-    def __init__(self, positive: PositiveQuantities, problem: Problem, gamma: float) -> None:
+    def __init__(self, positive: SubtractionFreeQuantities, problem: Problem, gamma: float) -> None:
         self.positive, self.problem, self.gamma = positive, problem, gamma
         L, U = problem.labeled, problem.unlabeled
         W, Delta, degrees = positive.W, positive.Delta, positive.D.diagonal()[:, None]
-        self.W_LL, self.W_UL = shaken(W[np.ix_(L, L)], "W_LL"), shaken(W[np.ix_(U, L)], "W_UL")
-        self.W_LU, self.W_UU = shaken(W[np.ix_(L, U)], "W_LU"), shaken(W[np.ix_(U, U)], "W_UU")
-        self.Delta_LL = shaken(Delta[np.ix_(L, L)], "Delta_LL")
-        self.Delta_UU = shaken(Delta[np.ix_(U, U)], "Delta_UU")
+        self.W_LL, self.W_UL = (
+            perturbed(W[np.ix_(L, L)], "W_LL"),
+            perturbed(W[np.ix_(U, L)], "W_UL"),
+        )
+        self.W_LU, self.W_UU = (
+            perturbed(W[np.ix_(L, U)], "W_LU"),
+            perturbed(W[np.ix_(U, U)], "W_UU"),
+        )
+        self.Delta_LL = perturbed(Delta[np.ix_(L, L)], "Delta_LL")
+        self.Delta_UU = perturbed(Delta[np.ix_(U, U)], "Delta_UU")
         self.d_L, self.d_U, self.I = degrees[L], degrees[U], np.eye(len(U))
         self.S_UU = self.W_UU / self.d_U
 
@@ -42,19 +54,19 @@ class SignedQuantities:
 
     @cached_property
     def Delta_star_LL(self) -> Array:
-        return shaken(self.positive.Delta_star_LL, "Delta_star_LL")
+        return perturbed(self.positive.Delta_star_LL, "Delta_star_LL")
 
     @cached_property
     def joint_boundary(self) -> Array:
         return self.boundary(self.W_star_LL, 1.0)
 
     def boundary(self, loss: Array, eta: float) -> Array:
-        loss = shaken(loss, "loss")
+        loss = perturbed(loss, "loss")
         return solve(loss + eta * self.Delta_star_LL, loss @ self.problem.Y_L, "loss + ηΔ*_LL")
 
     @cached_property
     def A(self) -> Array:
-        interior = self.d_U * shaken(self.positive.extension_UL, "extension_UL")
+        interior = self.d_U * perturbed(self.positive.extension_UL, "extension_UL")
         return np.asarray(self.W_LU @ solve(self.W_UU, interior, "W_UU") / self.d_L)
 
     @cached_property
@@ -62,7 +74,7 @@ class SignedQuantities:
         """By LAPACK or by elimination, whichever holds more digits."""
         if self.gamma == 0 and self.problem.unreachable.any():
             raise singular(_Z)
-        Z = self.Delta_UU - self.Delta_UU @ shaken(self.Delta_UU / self.d_U, "I - S_UU")
+        Z = self.Delta_UU - self.Delta_UU @ perturbed(self.Delta_UU / self.d_U, "I - S_UU")
         row_sums = self.S_UU.mT @ self.W_UL.sum(axis=-1, keepdims=True) + self.gamma
         found = []
         with suppress(NotUniqueError):
@@ -71,7 +83,7 @@ class SignedQuantities:
             found.append(inverse_by_elimination(Z, row_sums, _Z))
         if not found:
             raise singular(_Z)
-        return shaken(min(found, key=spread), "C_gamma")
+        return perturbed(min(found, key=spread), "C_gamma")
 
     @cached_property
     def W_inverse_UU_gamma(self) -> Array:

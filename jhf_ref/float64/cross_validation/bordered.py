@@ -9,11 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
-from jhf_ref.float64.direct import PROBES, Formed, noise, probes
-from jhf_ref.float64.graph import largest, product
-from jhf_ref.float64.harmonic import averaging_error
+from jhf_ref.float64.harmonic.clamped import averaging_error
+from jhf_ref.float64.joint.cholesky import PROBES, noise, probes
+from jhf_ref.float64.joint.delta_s import DeltaS
+from jhf_ref.float64.joint.shifts import Shifts
 from jhf_ref.float64.limits import good_enough
-from jhf_ref.float64.shifts import Shifts
+from jhf_ref.float64.linalg.arrays import largest, product
 from jhf_ref.float64.system import System
 from jhf_ref.validation import Array
 
@@ -31,7 +32,7 @@ class BorderedFolds:
     """Each fold is an array of positions among the labels. U is in the coordinates of `shifts`."""
 
     def __init__(
-        self, system: System, K: Formed, shifts: Shifts, folds: list[Array], tolerance: float
+        self, system: System, K: DeltaS, shifts: Shifts, folds: list[Array], tolerance: float
     ) -> None:
         self.system, self.shifts, self.folds = system, shifts, folds
         self.tolerance = max(tolerance, good_enough(system.n))
@@ -50,10 +51,10 @@ class BorderedFolds:
         if (solve := self.shifts.solver(penalty)) is None:
             return [None] * len(self.folds)
         probes_U = self.probes_U * (self.shifts.row_scale + penalty)[:, None]
-        coupling, probed = solve(self.K_UL), solve(probes_U)
+        coupling, responses = solve(self.K_UL), solve(probes_U)
         pulled = np.hsplit(solve(np.hstack(self.pulls)), len(self.folds))
         return [
-            self._fold(F, Y_L, penalty, coupling[:, F], np.hstack([probed, Y_U]))
+            self._fold(F, Y_L, penalty, coupling[:, F], np.hstack([responses, Y_U]))
             for F, Y_L, Y_U in zip(self.folds, self.kept, pulled, strict=True)
         ]
 
@@ -72,7 +73,7 @@ class BorderedFolds:
         return self._accepted(f, self._error(x_F, x_U, smoothed))
 
     def _error(self, x_F: Array, x_U: Array, smoothed: Array) -> float:
-        """As in `direct.probed`. Y_U is measured by its root mean square, which Q preserves."""
+        """As in `solve_and_estimate`, with the root mean square of Y_U, which Q preserves."""
         n = self.system.n
         if not noise(n) * max(largest(x_F[:, :PROBES]), largest(x_U[:, :PROBES])) < 0.125:
             return math.inf

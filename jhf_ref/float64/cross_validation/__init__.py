@@ -1,0 +1,1 @@
+"""Cross-validation that hides labels but keeps their vertices in the graph."""

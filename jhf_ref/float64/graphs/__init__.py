@@ -1,0 +1,1 @@
+"""Graphs: built from points or edges, renumbered, and scaled for the solvers."""

@@ -1,0 +1,1 @@
+"""The clamped and the Nadaraya-Watson estimators, whose weights are never negative."""

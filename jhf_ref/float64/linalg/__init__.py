@@ -1,0 +1,1 @@
+"""Algorithms on matrices, which know nothing of labels."""
