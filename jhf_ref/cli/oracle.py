@@ -61,8 +61,8 @@ def check(
     verbose: Annotated[bool, Option("--verbose", help="Show every failure, not ten.")] = False,
 ) -> None:
     """Grade a program on the golden vectors."""
-    from jhf_ref.oracle import commands, terminal
     from jhf_ref.oracle.documents import write
+    from jhf_ref.oracle.runs import commands, terminal
 
     with _harness():
         refuse_overwriting([json, junit], [results, known_failures, *(vectors or [])])
@@ -86,7 +86,7 @@ def fuzz(
     timeout: _Timeout = 10,
 ) -> None:
     """Grade a program on fresh graphs, and save the smallest one that it fails."""
-    from jhf_ref.oracle import commands
+    from jhf_ref.oracle.runs import commands
 
     with _harness(), hypothesis_in_scratch():
         seed = random.randrange(10**9) if seed is None else seed
@@ -103,7 +103,7 @@ def requests(
     edges: Annotated[bool, Option("--edges", help="Give W as a list of entries.")] = False,
 ) -> None:
     """Print the lines that check would send, to run a program elsewhere or in a debugger."""
-    from jhf_ref.oracle import commands
+    from jhf_ref.oracle.runs import commands
 
     with _harness():
         selection = commands.Selection(tiers or [], ops or [], patterns or [], vectors or [])
@@ -113,7 +113,8 @@ def requests(
 @app.command()
 def export(folder: Annotated[Path, Argument(metavar="DIR")]) -> None:
     """Write the golden vectors and their JSON Schema into a folder."""
-    from jhf_ref.oracle import suite, terminal
+    from jhf_ref.oracle.runs import terminal
+    from jhf_ref.oracle.vectors import suite
 
     with _harness():
         for path in suite.export(folder):
@@ -123,7 +124,7 @@ def export(folder: Annotated[Path, Argument(metavar="DIR")]) -> None:
 @app.command()
 def serve() -> None:
     """Answer the protocol on stdin and stdout with this package's float64 path."""
-    from jhf_ref.oracle.serve import serve
+    from jhf_ref.oracle.programs.serve import serve
 
     for line in serve(sys.stdin.buffer):
         print(line, end="", flush=True)

@@ -8,7 +8,7 @@ Programs in other languages are graded by `jhf oracle check`; docs/oracle.md des
 """
 
 from jhf_ref.oracle.documents import HarnessError
-from jhf_ref.oracle.in_process import cases, check
-from jhf_ref.oracle.vectors import Case
+from jhf_ref.oracle.runs.in_process import cases, check
+from jhf_ref.oracle.vectors.cases import Case
 
 __all__ = ["Case", "HarnessError", "cases", "check"]

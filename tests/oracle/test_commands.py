@@ -12,8 +12,8 @@ from xml.etree import ElementTree
 import pytest
 
 from jhf_ref import oracle
-from jhf_ref.oracle import suite
 from jhf_ref.oracle.generate import __main__ as generate
+from jhf_ref.oracle.vectors import suite
 
 ROOT = Path(__file__).parents[2]
 ACTION = ROOT / ".github/actions/oracle"

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from jhf_ref import oracle
-from jhf_ref.oracle import protocol
-from jhf_ref.oracle.diagnosis import diagnose
+from jhf_ref.oracle.diagnosis.causes import diagnose
+from jhf_ref.oracle.programs import protocol
 
 CASES = oracle.cases(op="joint_harmonic")[::4]
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from jhf_ref import oracle
-from jhf_ref.oracle.known_failures import read_known_failures
-from jhf_ref.oracle.report import Report
+from jhf_ref.oracle.grading.known_failures import read_known_failures
+from jhf_ref.oracle.runs.report import Report
 
 FORMATS = Path(__file__).parent / "formats"
 RESULTS, KNOWN = FORMATS / "results-1.jsonl", FORMATS / "known-failures-1.toml"

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from jhf_ref import oracle
-from jhf_ref.oracle import in_process
-from jhf_ref.oracle.fuzzing import Fuzzer
-from jhf_ref.oracle.operations import OPERATIONS
+from jhf_ref.oracle.runs import in_process
+from jhf_ref.oracle.runs.fuzzing import Fuzzer
+from jhf_ref.oracle.vectors.operations import OPERATIONS
 from tests.oracle.bugs import BUGS, given, joint, then
 from tests.oracle.solvers import Literal
 

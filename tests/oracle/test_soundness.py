@@ -8,12 +8,13 @@ import pytest
 
 import jhf_ref
 from jhf_ref import oracle
-from jhf_ref.oracle import in_process, protocol
-from jhf_ref.oracle.diagnosis import EXPLANATIONS, diagnose
+from jhf_ref.oracle.diagnosis.causes import EXPLANATIONS, diagnose
 from jhf_ref.oracle.generate.cases import case_from, draft
-from jhf_ref.oracle.grading import grade
-from jhf_ref.oracle.operations import OPERATIONS
-from jhf_ref.oracle.suite import TIERS
+from jhf_ref.oracle.grading.grade import grade
+from jhf_ref.oracle.programs import protocol
+from jhf_ref.oracle.runs import in_process
+from jhf_ref.oracle.vectors.operations import OPERATIONS
+from jhf_ref.oracle.vectors.suite import TIERS
 from tests.oracle.bugs import BUGS
 from tests.oracle.solvers import SOUND, Literal
 

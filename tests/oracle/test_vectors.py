@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 from jhf_ref import oracle
-from jhf_ref.oracle import suite
 from jhf_ref.oracle.generate import graphs, truth
 from jhf_ref.oracle.generate.cases import UnfairCaseError, case_from, draft
-from jhf_ref.oracle.operations import OPERATIONS
+from jhf_ref.oracle.vectors import suite
+from jhf_ref.oracle.vectors.operations import OPERATIONS
 
 CASES = [case for tier in suite.TIERS for case in suite.shipped(tier).cases]
 

@@ -9,8 +9,8 @@ import typer
 from jhf_ref.oracle.documents import write
 from jhf_ref.oracle.generate import core, hard, real, refusal
 from jhf_ref.oracle.generate.cases import case_from
-from jhf_ref.oracle.suite import DATA
-from jhf_ref.oracle.vectors import VectorFile, schema
+from jhf_ref.oracle.vectors.cases import VectorFile, schema
+from jhf_ref.oracle.vectors.suite import DATA
 
 
 def fresh_files() -> Iterator[tuple[str, str]]:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from jhf_ref.oracle.generate import tolerances, truth
-from jhf_ref.oracle.inputs import Input
-from jhf_ref.oracle.operations import OPERATIONS, Arrays
-from jhf_ref.oracle.vectors import Case
+from jhf_ref.oracle.vectors.cases import Case
+from jhf_ref.oracle.vectors.inputs import Input
+from jhf_ref.oracle.vectors.operations import OPERATIONS, Arrays
 from jhf_ref.problem import Problem
 
 _WORST_CORE_CONDITION = 10**4

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.linalg import block_diag
 
-from jhf_ref.oracle.inputs import Array, Kernel
-from jhf_ref.oracle.recipes import portable_kernel
+from jhf_ref.options import Kernel
+from jhf_ref.oracle.vectors.inputs import Array
+from jhf_ref.oracle.vectors.recipes import portable_kernel
 
 
 def uniform(seed: int, *shape: int) -> Array:

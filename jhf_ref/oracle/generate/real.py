@@ -7,9 +7,9 @@ import numpy as np
 from jhf_ref.experiments import datasets
 from jhf_ref.oracle.generate.cases import case_from
 from jhf_ref.oracle.generate.scenes import Scene
-from jhf_ref.oracle.inputs import Array
-from jhf_ref.oracle.recipes import Recipe, checksum, portable_kernel
-from jhf_ref.oracle.vectors import Case, VectorFile
+from jhf_ref.oracle.vectors.cases import Case, VectorFile
+from jhf_ref.oracle.vectors.inputs import Array
+from jhf_ref.oracle.vectors.recipes import Recipe, checksum, portable_kernel
 
 _LABELS = 20
 _DECIMALS = 6  # few enough to hide the last bits of standardizing, which vary by platform

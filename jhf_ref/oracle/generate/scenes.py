@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from jhf_ref import options
 from jhf_ref.oracle.generate.cases import Draft, draft
 from jhf_ref.oracle.generate.graphs import uniform
-from jhf_ref.oracle.inputs import Array
-from jhf_ref.oracle.operations import OPERATIONS
+from jhf_ref.oracle.vectors.inputs import Array
+from jhf_ref.oracle.vectors.operations import OPERATIONS
 
-JOINT, CLAMPED, AVERAGE = "joint_harmonic", "clamped_harmonic", "nadaraya_watson"
-ESTIMATORS = (JOINT, CLAMPED, AVERAGE)
+JOINT, CLAMPED, AVERAGE = (options.ESTIMATORS[m] for m in ("joint", "clamped", "supervised"))
+ESTIMATORS = tuple(options.ESTIMATORS.values())
 HARMONIC_MATRICES = ("Delta_star_LL", "M_LL", "P")
 MATRICES = (*HARMONIC_MATRICES, "Gamma_LL_gamma")
 

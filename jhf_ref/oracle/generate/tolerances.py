@@ -10,8 +10,8 @@ import numpy as np
 
 from jhf_ref.arithmetic.numeric import Entries, Numeric
 from jhf_ref.oracle.generate import truth
-from jhf_ref.oracle.inputs import Array, Input
-from jhf_ref.oracle.operations import OPERATIONS, Arrays
+from jhf_ref.oracle.vectors.inputs import Array, Input
+from jhf_ref.oracle.vectors.operations import OPERATIONS, Arrays
 from jhf_ref.paper import Paper, numeric_graph
 from jhf_ref.problem import Problem
 

@@ -10,15 +10,15 @@ from typing import Any
 
 import numpy as np
 from mpmath import MPContext
-from mpmath.libmp import to_rational
 
 from jhf_ref import exact, reference
 from jhf_ref.arithmetic.definiteness import definiteness
 from jhf_ref.arithmetic.rational import RationalMatrix
 from jhf_ref.errors import InvalidInputError, JhfError
-from jhf_ref.oracle.inputs import Array, Input, Kernel, Rows
-from jhf_ref.oracle.operations import OPERATIONS, Arrays
-from jhf_ref.oracle.vectors import Expected
+from jhf_ref.options import ESTIMATORS, Kernel, kernel_power
+from jhf_ref.oracle.vectors.cases import Expected
+from jhf_ref.oracle.vectors.inputs import Array, Input, Rows
+from jhf_ref.oracle.vectors.operations import OPERATIONS, Arrays
 from jhf_ref.paper import Paper, numeric_graph
 from jhf_ref.problem import Problem
 from jhf_ref.validation import as_fraction
@@ -80,20 +80,18 @@ def _certified(estimator: Callable[..., Any], *arguments: Any) -> Any:
     decimal is itself, whichever side they were approached from.
     """
     fit = estimator(*arguments, digits=_ASKED_DIGITS)
-    if _binary(fit.radius) > _GRID / 10**12:
+    if as_fraction(fit.radius) > _GRID / 10**12:
         raise ArithmeticError(f"a radius of {fit.radius} is too wide for the grid")
     return replace(fit, f=_each(_on_grid, fit.f), y=_each(_on_grid, fit.y))
 
 
 _CERTIFIED = SimpleNamespace(
-    joint_harmonic=partial(_certified, reference.joint_harmonic),
-    clamped_harmonic=partial(_certified, reference.clamped_harmonic),
-    nadaraya_watson=partial(_certified, reference.nadaraya_watson),
+    **{name: partial(_certified, getattr(reference, name)) for name in ESTIMATORS.values()}
 )
 
 
 def _on_grid(value: Any) -> Fraction:
-    snapped = round(_binary(value) / _GRID) * _GRID
+    snapped = round(as_fraction(value) / _GRID) * _GRID
     if 0 < abs(snapped) < _GRID * 10**45:
         raise ArithmeticError(f"{value} is too small to have 40 digits on the grid")
     return snapped
@@ -108,15 +106,11 @@ def _kernel(X: Rows, bandwidth: float, kernel: Kernel) -> Array:
 
     def weight(squared: Fraction) -> Fraction:
         distance = context.mpf(squared.numerator) / squared.denominator
-        distance = distance if kernel == "gaussian" else context.sqrt(distance)
-        return _binary(context.exp(-distance / bandwidth))
+        distance = distance if kernel_power(kernel) == 2 else context.sqrt(distance)
+        return as_fraction(context.exp(-distance / bandwidth))
 
     points = _each(Fraction, np.array(X))
     return _each(weight, ((points[:, None] - points) ** 2).sum(axis=2))
-
-
-def _binary(value: Any) -> Fraction:
-    return Fraction(*map(int, to_rational(value._mpf_)))
 
 
 def _fractions(arrays: Arrays) -> Arrays:

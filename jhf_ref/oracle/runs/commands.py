@@ -7,18 +7,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from jhf_ref.oracle import protocol, suite, terminal
-from jhf_ref.oracle.candidates import Candidate, Program, Transcript
-from jhf_ref.oracle.diagnosis import diagnose
+from jhf_ref.oracle.diagnosis.causes import diagnose
 from jhf_ref.oracle.documents import HarnessError, write
-from jhf_ref.oracle.known_failures import read_known_failures
-from jhf_ref.oracle.operations import OPERATIONS
-from jhf_ref.oracle.report import Report
-from jhf_ref.oracle.runner import Runner, declared, require_declared
-from jhf_ref.oracle.vectors import Case, VectorFile
+from jhf_ref.oracle.grading.known_failures import read_known_failures
+from jhf_ref.oracle.programs import protocol
+from jhf_ref.oracle.programs.candidates import Candidate, Program, Transcript
+from jhf_ref.oracle.runs import terminal
+from jhf_ref.oracle.runs.report import Report
+from jhf_ref.oracle.runs.runner import Runner, declared, require_declared
+from jhf_ref.oracle.vectors import suite
+from jhf_ref.oracle.vectors.cases import Case, VectorFile
+from jhf_ref.oracle.vectors.operations import OPERATIONS
 
 if TYPE_CHECKING:
-    from jhf_ref.oracle.fuzzing import Failure, Fuzzer
+    from jhf_ref.oracle.runs.fuzzing import Failure, Fuzzer
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,7 @@ def check(subject: Subject, selection: Selection, known_failures: Path | None) -
 
 def fuzz(subject: Subject, ops: Sequence[str], examples: int, seed: int, folder: Path) -> bool:
     """Whether the program passed. A failure is shown, and saved in `folder`."""
-    from jhf_ref.oracle.fuzzing import Fuzzer  # brings in Hypothesis and sympy
+    from jhf_ref.oracle.runs.fuzzing import Fuzzer  # brings in Hypothesis and sympy
 
     suite.require_among(ops, OPERATIONS, "operation")
     with Program(subject.command, subject.timeout) as program:

@@ -7,13 +7,13 @@ from typing import TypeAlias
 
 import numpy as np
 
+from jhf_ref.oracle.diagnosis.slips import ESTIMATORS, SLIPS, Estimator
 from jhf_ref.oracle.documents import Document
-from jhf_ref.oracle.grading import grade
-from jhf_ref.oracle.inputs import Array
-from jhf_ref.oracle.operations import OPERATIONS
-from jhf_ref.oracle.protocol import Answer, Reply
-from jhf_ref.oracle.slips import ESTIMATORS, SLIPS, Estimator
-from jhf_ref.oracle.vectors import Case
+from jhf_ref.oracle.grading.grade import grade
+from jhf_ref.oracle.programs.protocol import Answer, Reply
+from jhf_ref.oracle.vectors.cases import Case
+from jhf_ref.oracle.vectors.inputs import Array
+from jhf_ref.oracle.vectors.operations import OPERATIONS
 
 _RESEMBLANCE = 1e-3  # an imitation must leave no more than this share of the error unexplained
 _SINGLE_OVER_DOUBLE = 2.0**29

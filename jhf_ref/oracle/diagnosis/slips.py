@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from jhf_ref.oracle.inputs import Array
-from jhf_ref.oracle.vectors import Case
+from jhf_ref.oracle.vectors.cases import Case
+from jhf_ref.oracle.vectors.inputs import Array
 
 ESTIMATORS = ("joint_harmonic", "clamped_harmonic", "nadaraya_watson")
 _LARGEST_JITTER = 2e-3

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from jhf_ref.oracle.documents import excerpt
-from jhf_ref.oracle.inputs import Array
-from jhf_ref.oracle.operations import OPERATIONS
-from jhf_ref.oracle.protocol import Answer, Breakdown, Result
-from jhf_ref.oracle.vectors import Case, Expected
+from jhf_ref.oracle.programs.protocol import Answer, Breakdown, Result
+from jhf_ref.oracle.vectors.cases import Case, Expected
+from jhf_ref.oracle.vectors.inputs import Array
+from jhf_ref.oracle.vectors.operations import OPERATIONS
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from typing import Literal, TypeAlias
 from xml.etree import ElementTree
 
-from jhf_ref.oracle.diagnosis import Diagnosis
+from jhf_ref.oracle.diagnosis.causes import Diagnosis
 from jhf_ref.oracle.documents import Document, diffable, printable
 
 Status: TypeAlias = Literal["passed", "failed", "known-failure", "unexpected-pass", "skipped"]

@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 from pydantic import Field, field_validator
 
+from jhf_ref.options import Kernel, kernel_power
 from jhf_ref.oracle.documents import Document, HarnessError
-from jhf_ref.oracle.inputs import Array, Kernel, Rows
+from jhf_ref.oracle.vectors.inputs import Array, Rows
 
 
 class Recipe(Document):
@@ -46,7 +47,7 @@ def portable_kernel(points: Array, bandwidth: float, kernel: Kernel) -> Array:
     for column in points.T:
         difference = column[:, None] - column
         squared += difference * difference
-    exponents = (squared if kernel == "gaussian" else np.sqrt(squared)) / bandwidth
+    exponents = (squared if kernel_power(kernel) == 2 else np.sqrt(squared)) / bandwidth
     distinct, index = np.unique(exponents, return_inverse=True)
     context = MPContext()
     context.prec = 128

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from jhf_ref.errors import UnreachableWarning, silenced
-from jhf_ref.oracle import conditioning
-from jhf_ref.oracle.inputs import Array, Input
+from jhf_ref.oracle.vectors import conditioning
+from jhf_ref.oracle.vectors.inputs import Array, Input
 
 Library: TypeAlias = Any  # jhf_ref, jhf_ref.exact or jhf_ref.reference: they share their names
 Arrays: TypeAlias = dict[str, Array]

@@ -8,8 +8,8 @@ import numpy as np
 from pydantic import ConfigDict, model_validator
 
 from jhf_ref.oracle.documents import Document, explain
-from jhf_ref.oracle.inputs import Input
-from jhf_ref.oracle.vectors import Case
+from jhf_ref.oracle.vectors.cases import Case
+from jhf_ref.oracle.vectors.inputs import Input
 
 GREETING = {"op": "hello", "protocol": 1}
 

@@ -6,11 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol, Self
 
-from jhf_ref.oracle import protocol
 from jhf_ref.oracle.documents import HarnessError, excerpt, explain, parse_json, reading
-from jhf_ref.oracle.process import HangError, NoLineError, Process
-from jhf_ref.oracle.protocol import Answer, Breakdown, Hello
-from jhf_ref.oracle.vectors import Case
+from jhf_ref.oracle.programs import protocol
+from jhf_ref.oracle.programs.process import HangError, NoLineError, Process
+from jhf_ref.oracle.programs.protocol import Answer, Breakdown, Hello
+from jhf_ref.oracle.vectors.cases import Case
 
 _START_FACTOR = 3  # a start may include a compilation
 _GRACE_SECONDS = 1.0

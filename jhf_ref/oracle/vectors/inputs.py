@@ -1,16 +1,16 @@
 """What an operation is given."""
 
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, field_validator
 
 from jhf_ref.errors import InvalidInputError
+from jhf_ref.options import Kernel
 from jhf_ref.oracle.documents import Document
 
 Array: TypeAlias = NDArray[Any]
-Kernel: TypeAlias = Literal["exponential", "gaussian"]
 Rows: TypeAlias = list[list[float]]
 
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any
 
-from jhf_ref.oracle.candidates import Candidate
-from jhf_ref.oracle.diagnosis import diagnose
+from jhf_ref.oracle.diagnosis.causes import diagnose
 from jhf_ref.oracle.documents import HarnessError, excerpt
-from jhf_ref.oracle.grading import grade
-from jhf_ref.oracle.operations import OPERATIONS
-from jhf_ref.oracle.protocol import Answer, Hello
-from jhf_ref.oracle.report import Outcome, Report, Status
-from jhf_ref.oracle.vectors import Case
+from jhf_ref.oracle.grading.grade import grade
+from jhf_ref.oracle.programs.candidates import Candidate
+from jhf_ref.oracle.programs.protocol import Answer, Hello
+from jhf_ref.oracle.runs.report import Outcome, Report, Status
+from jhf_ref.oracle.vectors.cases import Case
+from jhf_ref.oracle.vectors.operations import OPERATIONS
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import jhf_ref
-from jhf_ref.oracle import protocol
 from jhf_ref.oracle.documents import explain, parse_json
-from jhf_ref.oracle.operations import OPERATIONS
+from jhf_ref.oracle.programs import protocol
+from jhf_ref.oracle.vectors.operations import OPERATIONS
 
 
 def serve(lines: Iterable[bytes]) -> Iterator[str]:

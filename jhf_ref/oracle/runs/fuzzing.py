@@ -10,14 +10,15 @@ import numpy as np
 from hypothesis import strategies as st
 from hypothesis.errors import Flaky, Unsatisfiable
 
-from jhf_ref.oracle.candidates import Program
+from jhf_ref.options import KERNEL_POWERS
 from jhf_ref.oracle.documents import HarnessError
 from jhf_ref.oracle.generate import graphs as shapes
 from jhf_ref.oracle.generate.cases import UnfairCaseError, case_from, draft
-from jhf_ref.oracle.grading import grade
-from jhf_ref.oracle.operations import OPERATIONS
-from jhf_ref.oracle.protocol import Answer
-from jhf_ref.oracle.vectors import Case
+from jhf_ref.oracle.grading.grade import grade
+from jhf_ref.oracle.programs.candidates import Program
+from jhf_ref.oracle.programs.protocol import Answer
+from jhf_ref.oracle.vectors.cases import Case
+from jhf_ref.oracle.vectors.operations import OPERATIONS
 from jhf_ref.strategies import PSD_FAMILIES, graphs
 
 _Arguments: TypeAlias = dict[str, Any]  # of all operations; each takes its own
@@ -134,7 +135,7 @@ def _points(draw: st.DrawFn) -> _Arguments:
     return {
         "X": np.array(draw(st.lists(point, min_size=1, max_size=6))) / 8,
         "bandwidth": draw(st.sampled_from([1.0, 0.5]) | st.floats(0.25, 16)),
-        "kernel": draw(st.sampled_from(["exponential", "gaussian"])),
+        "kernel": draw(st.sampled_from(list(KERNEL_POWERS))),
     }
 
 

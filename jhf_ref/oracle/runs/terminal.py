@@ -7,10 +7,10 @@ from rich.console import Console
 from rich.progress import track
 from rich.table import Table
 
-from jhf_ref.oracle.diagnosis import Diagnosis
+from jhf_ref.oracle.diagnosis.causes import Diagnosis
 from jhf_ref.oracle.documents import printable
-from jhf_ref.oracle.report import Outcome, Report
-from jhf_ref.oracle.vectors import Case
+from jhf_ref.oracle.runs.report import Outcome, Report
+from jhf_ref.oracle.vectors.cases import Case
 
 _FAILURES_IN_FULL = 10
 

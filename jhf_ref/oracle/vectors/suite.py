@@ -6,11 +6,11 @@ from functools import cache
 from pathlib import Path
 
 from jhf_ref.oracle.documents import HarnessError, write
-from jhf_ref.oracle.operations import OPERATIONS
-from jhf_ref.oracle.vectors import Case, VectorFile
+from jhf_ref.oracle.vectors.cases import Case, VectorFile
+from jhf_ref.oracle.vectors.operations import OPERATIONS
 
 TIERS = ("core", "hard", "refusal", "real")
-DATA = Path(__file__).parent / "data"
+DATA = Path(__file__).parents[1] / "data"
 
 
 @cache

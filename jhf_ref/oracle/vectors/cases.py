@@ -8,9 +8,9 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from jhf_ref.oracle.documents import Document, diffable, parse_json, reading
-from jhf_ref.oracle.inputs import Array, Input
-from jhf_ref.oracle.operations import OPERATIONS
-from jhf_ref.oracle.recipes import Recipe
+from jhf_ref.oracle.vectors.inputs import Array, Input
+from jhf_ref.oracle.vectors.operations import OPERATIONS
+from jhf_ref.oracle.vectors.recipes import Recipe
 
 Refusal: TypeAlias = Literal["invalid_input", "not_unique", "no_minimizer", "too_large"]
 _Digits: TypeAlias = Annotated[str, Field(pattern=r"^(0|-?[1-9]\.[0-9]{39}e[+-][0-9]+)$")]

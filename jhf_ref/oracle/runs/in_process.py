@@ -5,11 +5,12 @@ from os import PathLike
 from pathlib import Path
 
 from jhf_ref.errors import JhfError
-from jhf_ref.oracle import protocol, suite
-from jhf_ref.oracle.diagnosis import diagnose
-from jhf_ref.oracle.grading import grade
-from jhf_ref.oracle.operations import OPERATIONS
-from jhf_ref.oracle.vectors import Case, VectorFile
+from jhf_ref.oracle.diagnosis.causes import diagnose
+from jhf_ref.oracle.grading.grade import grade
+from jhf_ref.oracle.programs import protocol
+from jhf_ref.oracle.vectors import suite
+from jhf_ref.oracle.vectors.cases import Case, VectorFile
+from jhf_ref.oracle.vectors.operations import OPERATIONS
 
 
 def cases(source: str | PathLike[str] = "core", *, op: str | None = None) -> list[Case]:

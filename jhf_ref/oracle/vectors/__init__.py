@@ -1,0 +1,1 @@
+"""The vectors: what a case holds, the operations, and the tiers."""
