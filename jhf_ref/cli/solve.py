@@ -5,9 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
-from jhf_ref.cli.solving.options import DecimalMark, Kernel, Method, Options, Task
+from jhf_ref.cli.solving.options import DecimalMark, Options, Task
 from jhf_ref.errors import JhfError, MissingExtraError, needs_extra
 from jhf_ref.files.command import fail
+from jhf_ref.options import Kernel, Method
 
 __all__ = ["solve"]
 
@@ -36,6 +37,9 @@ def solve(
         list[str] | None, _option(_TABLE, "A label that means none, such as -1. Repeatable.")
     ] = None,
     task: Annotated[Task | None, _option(_TABLE, "By default told from the labels.")] = None,
+    one_hot: Annotated[
+        bool, _option(_TABLE, "Use text and true/false columns, as indicators.", "--one-hot")
+    ] = False,
     encoding: Annotated[str, _option(_TABLE, "Such as cp1252 or utf-16.")] = "utf-8",
     decimal: Annotated[DecimalMark | None, _option(_TABLE, "Where 1,234 is in doubt.")] = None,
     sheet: Annotated[str | None, _option(_TABLE, "The worksheet that holds the table.")] = None,
@@ -54,6 +58,7 @@ def solve(
     weight: Annotated[
         str | None, _option(_GIVEN, "The edge list's weights.", metavar="COLUMN")
     ] = None,
+    no_weight: Annotated[bool, _option(_GIVEN, "Every edge weighs 1.", "--no-weight")] = False,
     diagonal: Annotated[
         float | None, _option(_GIVEN, "Each vertex's weight on itself; by default 1.", min=0)
     ] = None,

@@ -2,8 +2,8 @@
 
 import math
 import warnings
-from collections.abc import Callable
-from itertools import islice
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 from zipfile import ZipFile
@@ -12,9 +12,9 @@ import numpy as np
 from scipy import io, sparse
 
 from jhf_ref.errors import InvalidInputError, JhfError
-from jhf_ref.validation import Weights, refuse_past
+from jhf_ref.validation import Array, Weights, refuse_past
 
-__all__ = ["MATRIX_SUFFIXES", "MAX_STORED_ENTRIES", "read_matrix"]
+__all__ = ["MATRIX_SUFFIXES", "MAX_STORED_ENTRIES", "read_array", "read_matrix"]
 
 MAX_STORED_ENTRIES = 400_000_000
 _INSTEAD = "use a smaller graph"
@@ -28,10 +28,28 @@ def read_matrix(path: Path, *, max_vertices: int) -> Weights:
     reader = _READERS.get(path.suffix.lower())
     if reader is None:
         raise InvalidInputError(f"{path} is not a .npy, .npz or .mtx file; numpy.save writes one")
-    try:
+    with _reading(path):
         return reader(path, max_vertices)
+
+
+def read_array(path: Path) -> Array:
+    """The real numbers in a `.npy` file, in any shape."""
+    with _reading(path), path.open("rb") as stream:
+        entries = math.prod(_announced_shape(stream))
+        refuse_past(entries, MAX_STORED_ENTRIES, "stored entries", "use a smaller array")
+        stream.seek(0)
+        array: Array = np.lib.format.read_array(stream, allow_pickle=False)
+        if array.dtype.kind not in "biuf":
+            raise InvalidInputError(f"it holds {array.dtype}, not real numbers")
+        return array if array.dtype.kind == "f" else array.astype(float)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
     except JhfError as refusal:
-        raise type(refusal)(f"{path}: {refusal}") from None
+        raise type(refusal)(f"{path}: {refusal.cause}", *refusal.remedies) from None
     except Exception as error:  # A damaged file makes these readers raise a dozen kinds of error.
         reason = " ".join(str(getattr(error, "strerror", None) or error).split())
         raise InvalidInputError(f"{path} cannot be read as {path.suffix}: {reason}") from error
@@ -57,27 +75,40 @@ def _read_npz(path: Path, max_vertices: int) -> Weights:
 def _read_mtx(path: Path, max_vertices: int) -> Weights:
     n, columns, entries, layout, field, symmetry = io.mminfo(path)
     _check_size((n, columns), entries, max_vertices)
-    found = _count_entries(path, layout, field) if entries else 0
-    # SciPy fills a truncated triangle with zeros, and says nothing.
-    if (layout, symmetry) == ("array", "symmetric") and found < n * (n + 1) // 2:
-        raise EOFError(f"it ends after {found} of {n * (n + 1) // 2} entries")
-    matrix = io.mmread(path, spmatrix=False)
-    if not sparse.issparse(matrix):
-        return matrix
-    if (summed := _as_csr(matrix)).nnz < matrix.nnz:
-        raise InvalidInputError("an entry is given twice; a symmetric file lists one triangle only")
-    return summed
-
-
-def _count_entries(path: Path, layout: str, field: str) -> int:
-    """NumPy parses them first: SciPy drops what follows a number, and so reads 0,25 as 0."""
+    if field == "complex" or symmetry == "skew-symmetric":
+        raise InvalidInputError(f"it is {field} {symmetry}; weights are real and symmetric")
+    is_triangle = symmetry != "general"
+    if layout == "array":
+        entries = n * (n + 1) // 2 if is_triangle else n * n
+    # SciPy's own parser drops what follows a number, so that 0,25 is 0 and an integer 4e+05 is 4.
     with path.open(encoding="latin-1") as file, warnings.catch_warnings(action="ignore"):
-        lines = (line for line in file if line.strip() and not line.lstrip().startswith("%"))
-        body = np.loadtxt(islice(lines, 1, None), comments="%", ndmin=2)
-    width = 2 * (layout == "coordinate") + {"pattern": 0, "complex": 2}.get(field, 1)
-    if body.size and (body.shape[1] != width or ("integer" in field and (body % 1).any())):
+        next(line for line in file if line.strip() and not line.lstrip().startswith("%"))
+        body = np.loadtxt(file, comments="%", ndmin=2)
+    if len(body) != entries:
+        raise ValueError(f"it has {len(body):,} entries, and its header announces {entries:,}")
+    width = 2 * (layout == "coordinate") + (field != "pattern")
+    body = body if entries else np.empty((0, width))
+    whole = body if "integer" in field else body[:, : 2 * (layout == "coordinate")]
+    if body.shape[1] != width or not (np.rint(whole) == whole).all():
         raise ValueError(f"its entries are not those of the {layout} {field} matrix in its header")
-    return len(body)
+
+    if layout == "array":  # It lists the columns in turn.
+        if not is_triangle:
+            return body.reshape(n, n).T
+        W = np.zeros((n, n))
+        upper = np.tri(n, dtype=bool).T
+        W[upper] = W.T[upper] = body[:, 0]
+        return W
+    if entries and not 1 <= whole[:, :2].min() <= whole[:, :2].max() <= n:
+        raise ValueError(f"its indices are not all between 1 and {n:,}")
+    i, j = body[:, :2].T.astype(np.int32) - 1
+    values = np.ones(entries) if field == "pattern" else body[:, 2]
+    if is_triangle:
+        off = i != j
+        i, j, values = np.r_[i, j[off]], np.r_[j, i[off]], np.r_[values, values[off]]
+    if (W := sparse.csr_array((values, (i, j)), (n, n))).nnz < len(values):
+        raise InvalidInputError("an entry is given twice; a symmetric file lists one triangle only")
+    return W
 
 
 def _read_dense(stream: IO[bytes], max_vertices: int) -> Weights:

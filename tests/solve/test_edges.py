@@ -43,8 +43,7 @@ def test_a_saved_form_gives_the_clean_answer(solve, form):
         (CLEAN + "0,3,-1\n", "'-1' is negative"),
         (CLEAN + "0,3,NA\n", "'NA' is a gap"),
         (",3,1\n" + BARE, "row 1, column 'source': '' is none"),
-        ("a,b\nc,d\n", "no row starts with two of the table's ids"),
-        ('"","V1","V2"\n"1",0,1\n"2",1,2\n"3",2,3\n', "may count the rows"),
+        ("a,b\nc,d\n", "no row holds two of the table's ids"),
         ("0,1,0,0\n1,0,1,0\n0,1,0,1\n0,0,1,0\n", "has the shape of a matrix"),
     ],
 )
@@ -59,9 +58,11 @@ def test_edges_need_distinct_ids(solve):
 
 def test_of_several_columns_none_is_taken_for_the_weight_unasked(solve):
     edges = "source,target,p,q\n" + BARE.replace("\n", ",9\n")
-    unasked = solve("t.csv --label y --method clamped --edges e.csv", NODES, edges)
-    assert_allclose(unasked.scores, [-1, -1 / 3, 1 / 3, 1])
-    assert "give --weight to use one of 'p', 'q'" in unasked.stderr
+    unasked = solve(f"{FIT} e.csv", NODES, edges).refusal()
+    assert "in 'p', 'q'" in unasked
+    assert "give --weight COLUMN or --no-weight" in unasked
+    unweighted = solve("t.csv --label y --method clamped --edges e.csv --no-weight")
+    assert_allclose(unweighted.scores, [-1, -1 / 3, 1 / 3, 1])
     assert_allclose(solve(f"{FIT} e.csv --weight P").scores, scores(W))
 
 

@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 from numpy.testing import assert_allclose
 
-from jhf_ref.cli.solving import readings
+from jhf_ref.files.tables import readings
 from tests.estimators.support import kernel, literal
 
 CLEAN = """id,width,mass,kind

@@ -8,11 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from jhf_ref.cli.solving.options import Say
-from jhf_ref.cli.solving.table import Table
-from jhf_ref.cli.solving.wording import rows_counted
 from jhf_ref.estimators.learning.model import Model, estimator
 from jhf_ref.estimators.learning.responses import Classes, RealResponse
+from jhf_ref.files.tables.table import Table
+from jhf_ref.files.tables.wording import Say, rows_counted
 from jhf_ref.validation import Array, as_fraction, refuse_past
 
 HEADER = ("id", "score", "prediction", "labeled", "unreachable")

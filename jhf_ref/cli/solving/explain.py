@@ -4,11 +4,10 @@ import math
 
 import numpy as np
 
-from jhf_ref.cli.solving.options import Say
-from jhf_ref.cli.solving.table import Table
-from jhf_ref.cli.solving.wording import quoted
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.estimators.learning.model import Model
+from jhf_ref.files.tables.table import Table
+from jhf_ref.files.tables.wording import Say, quoted
 from jhf_ref.float64 import nadaraya_watson, quantities
 from jhf_ref.float64.limits import MAX_QUANTITIES_VERTICES
 from jhf_ref.validation import Array, refuse_past

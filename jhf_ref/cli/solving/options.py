@@ -1,15 +1,12 @@
 """What the user asked of `jhf solve`. This module stays light: `jhf --help` imports it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
 
 from jhf_ref.errors import InvalidInputError
+from jhf_ref.options import Kernel, Method
 
-Say: TypeAlias = Callable[[str], None]  # Writes one line of the report.
-Method: TypeAlias = Literal["joint", "clamped", "supervised"]
-Kernel: TypeAlias = Literal["exponential", "gaussian"]
 Task: TypeAlias = Literal["classification", "regression"]
 DecimalMark: TypeAlias = Literal["point", "comma"]
 
@@ -24,6 +21,7 @@ class Options:
     ignore: list[str] | None
     unlabeled: list[str] | None
     task: Task | None
+    one_hot: bool
     encoding: str
     decimal: DecimalMark | None
     sheet: str | None
@@ -34,6 +32,7 @@ class Options:
     standardize: bool
     edges: Path | None
     weight: str | None
+    no_weight: bool
     diagonal: float | None
     keep_diagonal: bool
     method: Method
@@ -49,10 +48,12 @@ class Options:
         from_features = self.kernel or self.bandwidth or self.neighbors or self.dense
         sets_diagonal = self.diagonal is not None
         conflicts = {
-            "--edges gives the graph: drop --kernel, --bandwidth, --neighbors, --dense and "
-            "--no-standardize": self.edges and (from_features or not self.standardize),
-            "--weight, --diagonal and --keep-diagonal need --edges": not self.edges
-            and (self.weight or sets_diagonal or self.keep_diagonal),
+            "--edges gives the graph: drop --kernel, --bandwidth, --neighbors, --dense, --one-hot "
+            "and --no-standardize": self.edges
+            and (from_features or self.one_hot or not self.standardize),
+            "give --weight or --no-weight, not both": self.weight and self.no_weight,
+            "--weight, --no-weight, --diagonal and --keep-diagonal need --edges": not self.edges
+            and (self.weight or self.no_weight or sets_diagonal or self.keep_diagonal),
             "give --neighbors or --dense, not both": self.neighbors and self.dense,
             "give --diagonal or --keep-diagonal, not both": sets_diagonal and self.keep_diagonal,
             f"the {self.method} method has no --gamma": self.gamma and self.method != "joint",

@@ -12,9 +12,9 @@ from matplotlib.lines import Line2D
 from sklearn.decomposition import PCA
 
 from jhf_ref.cli.solving.answers import shown_scores
-from jhf_ref.cli.solving.table import Table
 from jhf_ref.estimators.learning.graphs import GivenGraph
 from jhf_ref.estimators.learning.model import Model
+from jhf_ref.files.tables.table import Table
 from jhf_ref.validation import Array
 
 

@@ -6,11 +6,11 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import ArpackError, eigsh
 
-from jhf_ref.cli.solving.options import Options, Say
-from jhf_ref.cli.solving.table import Table
-from jhf_ref.cli.solving.wording import listed, quoted, rows_counted
+from jhf_ref.cli.solving.options import Options
 from jhf_ref.estimators.learning.graphs import DenseKernel, GivenGraph, Graph, NeighborKernel
 from jhf_ref.estimators.learning.model import Model
+from jhf_ref.files.tables.table import Table
+from jhf_ref.files.tables.wording import Say, listed, quoted, rows_counted
 from jhf_ref.validation import Weights
 
 

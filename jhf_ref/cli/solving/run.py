@@ -7,16 +7,17 @@ from contextlib import contextmanager
 
 from jhf_ref.cli.solving import report
 from jhf_ref.cli.solving.answers import certified_answers, check_certifiable, float_answers
-from jhf_ref.cli.solving.edges import is_edge_list, read_graph
 from jhf_ref.cli.solving.explain import explain, row_to_explain
-from jhf_ref.cli.solving.options import Options, Say
-from jhf_ref.cli.solving.output import as_csv
-from jhf_ref.cli.solving.table import Table, read_table
+from jhf_ref.cli.solving.given_graph import given_weights, is_edge_list
+from jhf_ref.cli.solving.options import Options
 from jhf_ref.errors import AccuracyWarning, NotUniqueError, UnreachableWarning
 from jhf_ref.estimators.learning.graphs import GivenGraph, Graph, graph_on_features
 from jhf_ref.estimators.learning.model import Model, learn
 from jhf_ref.estimators.learning.responses import Classes, RealResponse
 from jhf_ref.estimators.learning.search import Grid
+from jhf_ref.files.tables.output import as_csv
+from jhf_ref.files.tables.table import Table, read_table
+from jhf_ref.files.tables.wording import Say
 from jhf_ref.files.writing import refuse_overwriting, refuse_unwritable, write_whole
 
 
@@ -25,7 +26,21 @@ def run(options: Options, say: Say) -> None:
     outputs = [options.output, options.plot]
     refuse_overwriting(outputs, [options.table, options.edges])
     refuse_unwritable(outputs)
-    table = read_table(options, say, needs_ids=is_edge_list(options.edges))
+    table = read_table(
+        options.table,
+        options.label,
+        say,
+        id_name=options.id_column,
+        ignore=options.ignore or [],
+        unlabeled=options.unlabeled or [],
+        task=options.task,
+        encoding=options.encoding,
+        decimal=options.decimal,
+        worksheet=options.sheet,
+        one_hot=options.one_hot,
+        needs_features=not options.edges,
+        needs_ids=is_edge_list(options.edges),
+    )
     explained = None if options.explain is None else row_to_explain(table, options.explain)
     if options.digits:
         check_certifiable(table, options.digits)
@@ -44,7 +59,7 @@ def run(options: Options, say: Say) -> None:
 
 def _graph(table: Table, options: Options, say: Say) -> Graph:
     if options.edges:
-        return GivenGraph(read_graph(options.edges, table, options, say))
+        return GivenGraph(given_weights(options.edges, table, options, say))
     neighbors = None if options.dense else options.neighbors or "auto"
     kernel = options.kernel or "exponential"
     return graph_on_features(table.X, kernel, options.standardize, neighbors, options.method)

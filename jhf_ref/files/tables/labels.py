@@ -1,18 +1,24 @@
 """Read the label column as classes or as a real response."""
 
+import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal, TypeAlias
 
 import numpy as np
 
-from jhf_ref.cli.solving.cells import Numbers, is_gap, looks_numeric
-from jhf_ref.cli.solving.options import Say, Task
-from jhf_ref.cli.solving.sheets import Sheet
-from jhf_ref.cli.solving.wording import folded, quoted, visible
 from jhf_ref.errors import InvalidInputError
+from jhf_ref.files.tables.cells import Numbers, is_gap, looks_numeric
+from jhf_ref.files.tables.sheets import Sheet
+from jhf_ref.files.tables.wording import Say, folded, quoted, visible
 from jhf_ref.validation import Array
 
+Task: TypeAlias = Literal["classification", "regression"]
+
 _MOST_NUMBERED_CLASSES = 20
+_WHOLE = re.compile(r"[-+]?((0|[1-9]\d{0,99})(\.0*)?|\d\.\d+[eE]\+\d\d)", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -22,13 +28,18 @@ class Labels:
     y: Array
     classes: list[str]
 
+    @property
+    def numbers(self) -> Array:
+        """The response, or all NaN if there are classes."""
+        return np.full_like(self.y, np.nan) if self.classes else self.y
+
 
 def read_labels(
-    numbers: Numbers, column: int, unlabeled: list[str], task: Task | None, say: Say
+    numbers: Numbers, column: int, unlabeled: Sequence[str], task: Task | None, say: Say
 ) -> Labels:
     """Classes are in numerical order if all are numbers, and else in alphabetical order."""
     sheet = numbers.sheet
-    given = _given(sheet, column, unlabeled)
+    given = _given(sheet, column, unlabeled, task)
     _report_gaps(sheet, column, given, say)
     is_numeric = task == "regression" or _are_numbers(sheet, column, given, task)
     values = [numbers.at(row, column) for row in given] if is_numeric else []
@@ -36,10 +47,11 @@ def read_labels(
     if is_numeric and (task or _evident_task(values)) == "regression":
         y[list(given)] = values
         return Labels(y, [])
-    if not is_numeric:
-        _refuse_respellings(sheet, column, given, task)
     texts = list(given.values())
-    keys = np.array(values or texts, dtype=object)
+    names = list(map(_class_name, texts)) if is_numeric else texts
+    if not task:
+        _refuse_respellings(sheet, column, list(given), values or list(map(folded, texts)), names)
+    keys = np.fromiter(zip(values or texts, names, strict=True), dtype=object)
     _, first, y[list(given)] = np.unique(keys, return_index=True, return_inverse=True)
     if len(first) == 1:
         raise InvalidInputError(
@@ -49,13 +61,23 @@ def read_labels(
     return Labels(y, [texts[i] for i in first])
 
 
-def _given(sheet: Sheet, column: int, unlabeled: list[str]) -> dict[int, str]:
-    markers, cells = set(map(_marker_key, unlabeled)), sheet.column(column)
+def _given(
+    sheet: Sheet, column: int, unlabeled: Sequence[str], task: Task | None
+) -> dict[int, str]:
+    def key(text: str) -> str | Decimal:
+        """So that -1 also matches -1.0 and -1,0; among classes, 1.1 does not match 1.10."""
+        number = text.replace(",", ".").replace("−", "-")
+        is_value = task != "classification" and re.fullmatch(
+            r"[-+]?\d*\.?\d+([eE][-+]?\d{1,3})?", number
+        )
+        return Decimal(number) if is_value else folded(_class_name(text))
+
+    markers, cells = set(map(key, unlabeled)), sheet.column(column)
     signs = {"-"} if "+" in cells else set()  # Beside a plus, a dash is a class and no gap.
     given = {
         row: visible(cell)
         for row, cell in enumerate(cells)
-        if (cell in signs or not is_gap(cell)) and _marker_key(cell) not in markers
+        if (cell in signs or not is_gap(cell)) and not (markers and key(cell) in markers)
     }
     if not given:
         name = quoted(sheet.header[column])
@@ -70,11 +92,11 @@ def _report_gaps(sheet: Sheet, column: int, given: dict[int, str], say: Say) -> 
         say(f"read as no label: {', '.join(f'{quoted(gap)} ({n:,})' for gap, n in gaps.items())}")
 
 
-def _marker_key(text: str) -> str | float:
-    try:
-        return float(text.replace(",", "."))  # So that -1 also matches -1.0 and -1,0.
-    except ValueError:
-        return folded(text)
+def _class_name(text: str) -> str:
+    """Programs write the class 2 as 2.0 or +2 as well. But 02 is not 2, and 1.10 is not 1.1."""
+    number = text.replace(",", ".").replace("−", "-")
+    is_whole = _WHOLE.fullmatch(number) and Decimal(number) == int(Decimal(number))
+    return str(int(Decimal(number))) if is_whole else text
 
 
 def _are_numbers(sheet: Sheet, column: int, given: dict[int, str], task: Task | None) -> bool:
@@ -101,14 +123,11 @@ def _evident_task(values: list[float]) -> Task:
 
 
 def _refuse_respellings(
-    sheet: Sheet, column: int, given: dict[int, str], task: Task | None
+    sheet: Sheet, column: int, rows: list[int], meanings: Sequence[object], names: list[str]
 ) -> None:
-    spellings: dict[str, str] = {}
-    for row, cell in given.items():
-        if (first := spellings.setdefault(folded(cell), cell)) != cell and not task:
-            raise sheet.fault(
-                row,
-                column,
-                f"is another spelling of {quoted(first)}; spell them alike, or give "
-                "--task classification to keep both classes",
-            )
+    spellings: dict[object, str] = {}
+    for row, meaning, name in zip(rows, meanings, names, strict=True):
+        if (first := spellings.setdefault(meaning, name)) != name:
+            problem = f"is another spelling of {quoted(first)}"
+            remedies = "spell them alike", "give --task classification to keep both classes"
+            raise sheet.fault(row, column, problem, *remedies)

@@ -1,7 +1,27 @@
 """A user's text: how it is compared, and how it is shown in a message."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeAlias
+
+from jhf_ref.errors import JhfError
+
+Say: TypeAlias = Callable[[str], None]  # Writes one line of a report.
+
+
+class Flag(str):
+    """A remedy that names an option of `jhf solve`."""
+
+
+@contextmanager
+def without_flags() -> Iterator[None]:
+    """For callers that have no such options, keep only the remedies that change the file."""
+    try:
+        yield
+    except JhfError as refusal:
+        remedies = [remedy for remedy in refusal.remedies if not isinstance(remedy, Flag)]
+        raise type(refusal)(refusal.cause, *remedies) from None
 
 
 def visible(text: str) -> str:

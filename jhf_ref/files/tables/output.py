@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 
-from jhf_ref.cli.solving.cells import looks_numeric
+from jhf_ref.files.tables.cells import looks_numeric
 
 
 def as_csv(rows: Iterable[Sequence[str]]) -> bytes:

@@ -1,14 +1,16 @@
 """Find the table among a file's rows."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from jhf_ref.cli.solving.readings import MAX_CELLS, Reading, Row
-from jhf_ref.cli.solving.wording import folded, listed, quoted
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.validation import refuse_past
+from jhf_ref.files.tables.rows import MAX_CELLS, Reading, Row, UnsavedFormula
+from jhf_ref.files.tables.wording import Flag, folded, listed, quoted
+from jhf_ref.validation import Array, refuse_past
+
+INDEX_NAMES = frozenset({"", "id", "index", "unnamed: 0", "...1", "i", "row", "node", "vertex"})
+_ERRORS = {"#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"}
 
 
 @dataclass(frozen=True)
@@ -38,34 +40,58 @@ class Sheet:
             )
         return matches[0]
 
-    def fault(self, row: int, column: int, problem: str) -> InvalidInputError:
+    def fault(self, row: int, column: int, problem: str, *remedies: str) -> InvalidInputError:
         """The refusal of one cell, given by its position in `rows`."""
         number, cells = self.rows[row]
         return InvalidInputError(
             f"{self.path}, row {number}, column {quoted(self.header[column])}: "
-            f"{quoted(cells[column])} {problem}"
+            f"{quoted(cells[column])} {problem}",
+            *remedies,
         )
 
+    def refuse_where(self, faulty: Array, column: int, problem: str, *remedies: str) -> None:
+        """Refuse the first cell of `column` that the mask marks."""
+        if faulty.any():
+            raise self.fault(int(faulty.argmax()), column, problem, *remedies)
 
-def find_header(
-    path: Path, candidates: list[Reading], names: Sequence[str]
-) -> tuple[Reading, Row] | None:
-    """The fullest row near the top that holds all of `names`. Whatever is above it is a title."""
-    wanted = set(map(folded, names))
+    def refuse_broken_cells(self, column: int) -> None:
+        """A spreadsheet's error would pass for a word, and a formula with no value for a gap."""
+        for row, cell in enumerate(self.column(column)):
+            if isinstance(cell, UnsavedFormula):
+                remedy = "open the workbook in a spreadsheet and save it"
+                raise self.fault(row, column, "is a formula with no saved value", remedy)
+            if cell in _ERRORS:
+                raise self.fault(row, column, "is a spreadsheet's error", "correct it", "empty it")
+
+
+def find_sheet(path: Path, candidates: list[Reading], name: str) -> Sheet:
+    """The table under the fullest row near the top that holds `name`. Above that is a title."""
     matches = [
         (reading, row)
         for reading in candidates
         for row in reading.top
-        if wanted <= set(map(folded, row.cells))
+        if folded(name) in map(folded, set(row.cells))
     ]
-    worksheets = list(dict.fromkeys(r.worksheet for r, _ in matches if r.worksheet))
-    if len(worksheets) > 1:
+    if not matches:
+        rows = (row.cells for reading in candidates for row in reading.top[:10])
+        fullest = max(rows, key=lambda cells: sum(map(bool, cells)))
         raise InvalidInputError(
-            f"{path}: the sheets {listed(worksheets)} each have {listed(names)}; "
-            "choose the table's with --sheet, and keep an edge list in a file of its own"
+            f"{path}: no header names a column {quoted(name)}; found {listed(fullest, 20)}"
         )
+    one_worksheet(path, [reading for reading, _ in matches], quoted(name))
     # The first cell does not count: pandas and R leave it empty in the header alone.
-    return max(matches, key=lambda match: sum(map(bool, match[1].cells[1:])), default=None)
+    return sheet_below(path, *max(matches, key=lambda match: sum(map(bool, match[1].cells[1:]))))
+
+
+def one_worksheet(path: Path, fitting: list[Reading], what: str) -> None:
+    """Refuse to choose among several worksheets that have `what` is looked for."""
+    titles = list(dict.fromkeys(reading.worksheet for reading in fitting if reading.worksheet))
+    if len(titles) > 1:
+        raise InvalidInputError(
+            f"{path}: the sheets {listed(titles)} each have {what}",
+            "save the right one in a file of its own",
+            Flag("choose the table's with --sheet"),
+        )
 
 
 def sheet_below(path: Path, reading: Reading, header: Row) -> Sheet:
