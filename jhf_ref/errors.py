@@ -19,7 +19,18 @@ class Remedy(StrEnum):
     REFERENCE = "use jhf.reference"
 
 
-class JhfError(ValueError):
+class _Explained(Exception):
+    """A cause and its remedies, kept apart so that a command can word them for its own options."""
+
+    def __init__(self, cause: object = "", *remedies: str) -> None:
+        super().__init__(cause, *remedies)
+        self.cause, self.remedies = str(cause), remedies
+
+    def __str__(self) -> str:
+        return f"{self.cause}; {', or '.join(self.remedies)}" if self.remedies else self.cause
+
+
+class JhfError(_Explained, ValueError):
     """A refusal to answer.
 
     Attributes
@@ -30,16 +41,18 @@ class JhfError(ValueError):
         What is wrong with the request.
     remedies : tuple of str
         What the caller can do about it.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> try:
+    ...     jhf.joint_harmonic([[1, 0], [1, 1]], [0, None])
+    ... except jhf.JhfError as refusal:
+    ...     print(refusal.code)
+    invalid_input
     """
 
     code: ClassVar[str]
-
-    def __init__(self, cause: object = "", *remedies: str) -> None:
-        super().__init__(cause, *remedies)
-        self.cause, self.remedies = str(cause), remedies
-
-    def __str__(self) -> str:
-        return f"{self.cause}; {', or '.join(self.remedies)}" if self.remedies else self.cause
 
 
 class InvalidInputError(JhfError):
@@ -72,8 +85,8 @@ class NotCertifiedError(JhfError):
     code = "not_certified"
 
 
-class JhfWarning(UserWarning):
-    """Base of this package's warnings."""
+class JhfWarning(_Explained, UserWarning):
+    """Base of this package's warnings, which have a `cause` and `remedies` as refusals do."""
 
 
 class UnreachableWarning(JhfWarning):

@@ -1,5 +1,6 @@
 """`jhf solve`: fill in the missing labels of a table."""
 
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,7 +9,7 @@ import typer
 from jhf_ref.cli.solving.options import DecimalMark, Options, Task
 from jhf_ref.errors import JhfError, MissingExtraError, needs_extra
 from jhf_ref.files.command import fail
-from jhf_ref.options import Kernel, Method
+from jhf_ref.options import ESTIMATORS, Kernel, checked_method
 
 __all__ = ["solve"]
 
@@ -47,7 +48,9 @@ def solve(
     bandwidth: Annotated[
         list[float] | None, _option(_FEATURES, "λ, or if repeated, a grid. By default chosen.")
     ] = None,
-    neighbors: Annotated[int | None, _option(_FEATURES, "By default 10.", min=1)] = None,
+    neighbors: Annotated[
+        int | None, _option(_FEATURES, "By default 10.", "--neighbors", "--n-neighbors", min=1)
+    ] = None,
     dense: Annotated[
         bool, _option(_FEATURES, "Join all rows, as the paper does.", "--dense")
     ] = False,
@@ -59,21 +62,35 @@ def solve(
         str | None, _option(_GIVEN, "The edge list's weights.", metavar="COLUMN")
     ] = None,
     no_weight: Annotated[bool, _option(_GIVEN, "Every edge weighs 1.", "--no-weight")] = False,
+    loops: Annotated[
+        list[float] | None,
+        _option(
+            _GIVEN, "Loops of this many times the degree. By default chosen if W is not PSD.", min=1
+        ),
+    ] = None,
     diagonal: Annotated[
-        float | None, _option(_GIVEN, "Each vertex's weight on itself; by default 1.", min=0)
+        float | None, _option(_GIVEN, "Each vertex's weight on itself.", min=0)
     ] = None,
     keep_diagonal: Annotated[
         bool, _option(_GIVEN, "Leave the diagonal as in the file.", "--keep-diagonal")
     ] = False,
-    method: Annotated[Method, _option(_FIT, "The estimator.")] = "joint",
+    method: Annotated[str, _option(_FIT, "The estimator.", metavar="|".join(ESTIMATORS))] = "joint",
     gamma: Annotated[
         list[float] | None, _option(_FIT, "γ, or if repeated, a grid. By default chosen.")
     ] = None,
-    folds: Annotated[int, _option(_FIT, "For cross-validation; 0 for none.", min=0)] = 5,
+    folds: Annotated[
+        int, _option(_FIT, "For cross-validation; 0 for none.", "--folds", "--cv", min=0)
+    ] = 5,
     digits: Annotated[int | None, _option(_FIT, "Certify this many decimals.", min=1)] = None,
     output: Annotated[
         Path | None, _option(_RESULTS, "The CSV file; by default stdout.", "--output", "-o")
     ] = None,
+    keep_columns: Annotated[
+        bool, _option(_RESULTS, "Write the table's own columns too.", "--keep-columns")
+    ] = False,
+    all_scores: Annotated[
+        bool, _option(_RESULTS, "Write every class's score.", "--all-scores")
+    ] = False,
     plot: Annotated[
         Path | None, _option(_RESULTS, "Draw the fit and its search: .png, .svg or .pdf.")
     ] = None,
@@ -84,12 +101,16 @@ def solve(
     """Fill in the missing labels of a table. Exit 0: done; 1: no fit exists; 2: bad input."""
     arguments = dict(locals())
     try:
+        arguments["method"] = checked_method(method)
         options = Options(**arguments)
-        with needs_extra("tables"):
-            import openpyxl  # noqa: F401  Ahead of scikit-learn, whose own extra is too small.
+        if plot:
+            with needs_extra("tables"):
+                import_module("matplotlib")
+        from jhf_ref.cli.solving.run import run
 
-            from jhf_ref.cli.solving.run import run
         run(options, _say)
+    except MemoryError:
+        fail("the memory ran out; give fewer --neighbors, or a smaller table or graph")
     except (JhfError, MissingExtraError) as refusal:
         fail(refusal, 1 if getattr(refusal, "code", "") in _NO_FIT else 2)
 

@@ -1,7 +1,7 @@
 """What the classifier and the regressor share: parameters, input checks and fitted attributes."""
 
-import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -13,47 +13,39 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from jhf_ref.errors import InvalidInputError
+from jhf_ref.errors import InvalidInputError, JhfWarning, warn
 from jhf_ref.estimators._labels import (
     refuse_if_minus_one_is_a_label,
     split_labels,
 )
-from jhf_ref.estimators.learning.graphs import GivenGraph, Graph, graph_on_features
-from jhf_ref.estimators.learning.model import learn
-from jhf_ref.estimators.learning.responses import Response
-from jhf_ref.estimators.learning.search import Grid
-from jhf_ref.options import Kernel, Method
-from jhf_ref.validation import Array, checked_weights
+from jhf_ref.options import Kernel, Method, checked_method
+from jhf_ref.selection.definiteness import NOT_PSD_EFFECT
+from jhf_ref.selection.graphs import GivenGraph, Graph, graph_on_features, graph_on_weights
+from jhf_ref.selection.model import learn
+from jhf_ref.selection.responses import Response
+from jhf_ref.selection.search import Grid
+from jhf_ref.validation import Array, as_matrix, checked_weights, in_vertex_order
 
 _CHOICES = {
-    "method": get_args(Method),
     "kernel": (*get_args(Kernel), "precomputed"),
     "standardize": (True, False),
     "center": (True, False),
 }
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class JointHarmonicBase(BaseEstimator):  # type: ignore[misc]
-    def __init__(
-        self,
-        *,
-        method: Method = "joint",
-        kernel: Kernel | Literal["precomputed"] = "exponential",
-        n_neighbors: int | Literal["auto"] | None = "auto",
-        bandwidth: float | Sequence[float] | None = None,
-        gamma: float | Sequence[float] | None = None,
-        cv: int | None = 5,
-        standardize: bool = True,
-        unlabeled: object = None,
-    ) -> None:
-        self.method = method
-        self.kernel = kernel
-        self.n_neighbors = n_neighbors
-        self.bandwidth = bandwidth
-        self.gamma = gamma
-        self.cv = cv
-        self.standardize = standardize
-        self.unlabeled = unlabeled
+    method: Method = "joint"
+    kernel: Kernel | Literal["precomputed"] = "exponential"
+    n_neighbors: int | Literal["auto"] | None = "auto"
+    bandwidth: float | Sequence[float] | None = None
+    loops: float | Sequence[float] | Literal["auto"] | None = "auto"
+    gamma: float | Sequence[float] | None = None
+    cv: int | None = 5
+    standardize: bool = True
+    unlabeled: object = None
+    neighbors: int | None = None
+    folds: int | None = None
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -68,6 +60,8 @@ class JointHarmonicBase(BaseEstimator):  # type: ignore[misc]
         """X, the mask of labeled rows, and their labels."""
         self.__dict__.pop("_model", None)  # A refit that fails must not leave the old one in use.
         self._check_parameters()
+        if self.kernel == "precomputed":
+            X, y = as_matrix(X), in_vertex_order(y, X)
         X = self._checked(X, reset=True)
         labeled, labels = split_labels(y, self.unlabeled)
         check_consistent_length(X, labeled)
@@ -76,30 +70,42 @@ class JointHarmonicBase(BaseEstimator):  # type: ignore[misc]
 
     def _learn(self, X: Any, response: Response) -> Array:
         """Set the fitted attributes, and return the completed response."""
-        graph = self._graph(X)
-        grid = Grid.of(graph, self.method, self.bandwidth, self.gamma)
-        self._model = model = learn(graph, response, self.method, grid, self.cv)
-        self.bandwidth_ = None if math.isnan(model.bandwidth) else model.bandwidth
-        self.gamma_ = None if math.isnan(model.gamma) else model.gamma
-        self.cv_results_ = model.search.as_table()
+        method, has_loops = checked_method(self.method), not isinstance(self.loops, str)
+        graph: Graph
+        if self.kernel == "precomputed":
+            graph = graph_on_weights(checked_weights(X), self.loops, method, self.gamma)
+            setting = self.loops if has_loops else None
+        else:
+            neighbors = self.n_neighbors if self.neighbors is None else self.neighbors
+            graph = graph_on_features(X, self.kernel, self.standardize, neighbors, method)
+            setting = self.bandwidth
+        grid = Grid.of(graph, method, setting, self.gamma)
+        folds = self.cv if self.folds is None else self.folds
+        self._model = model = learn(graph, response, method, grid, folds)
+        if method == "joint" and type(graph) is GivenGraph and graph.negative_eigenvalue:
+            remedies = "pass loops=4", "leave gamma and loops at their defaults"
+            warn(JhfWarning(f"W is not PSD, so {NOT_PSD_EFFECT}", *remedies))
+        self.bandwidth_, self.loops_, self.gamma_ = map(
+            model.parameters.get, ("bandwidth", "loops", "gamma")
+        )
+        self.cv_results_ = model.search.as_table(graph.parameter)
         self.cv_error_ = model.cross_validated_error
         self.scores_ = model.scores()
         self.error_estimate_ = model.error_estimate
         self.unreachable_ = model.fit.unreachable.copy()
         return model.completed()
 
-    def _graph(self, X: Any) -> Graph:
-        if self.kernel == "precomputed":
-            return GivenGraph(checked_weights(X))
-        return graph_on_features(X, self.kernel, self.standardize, self.n_neighbors, self.method)
-
     def _extend(self, X: Any) -> Array:
         check_is_fitted(self)
+        names = list(getattr(self, "feature_names_in_", []))
+        if self.kernel == "precomputed" and names and set(names) == set(getattr(X, "columns", [])):
+            X = X[names]  # `fit` put W's columns in the order of its index.
         return self._model.extend(self._checked(X, reset=False))
 
     def _checked(self, X: Any, *, reset: bool) -> Any:
         given = self.kernel == "precomputed"
-        X = validate_data(self, X, reset=reset, dtype=np.float64, accept_sparse=given and "csr")
+        dtype = [np.float64, np.float32] if given else np.float64  # W's round-off is judged by it.
+        X = validate_data(self, X, reset=reset, dtype=dtype, accept_sparse=given and "csr")
         if given and not reset:  # In `fit`, the check of W names the entry at fault.
             check_non_negative(X, "the similarities")
         return X
@@ -108,8 +114,17 @@ class JointHarmonicBase(BaseEstimator):  # type: ignore[misc]
         for name, value in vars(self).items():
             if (choices := _CHOICES.get(name)) and value not in choices:
                 raise InvalidInputError(f"{name} must be one of {choices}, not {value!r}")
-        if self.cv is not None and not (isinstance(self.cv, int | np.integer) and self.cv >= 2):
-            raise InvalidInputError(f"cv must be None or at least 2 folds, not {self.cv!r}")
+        for name, count in (("cv", self.cv), ("folds", self.folds)):
+            if count is not None and not (isinstance(count, int | np.integer) and 1 != count >= 0):
+                raise InvalidInputError(f"{name} must be at least 2, or None or 0, not {count!r}")
+        if self.folds is not None and self.cv != 5:
+            raise InvalidInputError("folds is another name for cv", "pass only one")
+        if self.neighbors is not None and self.n_neighbors != "auto":
+            raise InvalidInputError("neighbors is another name for n_neighbors", "pass only one")
+        if isinstance(self.loops, str) and self.loops != "auto":
+            raise InvalidInputError(f'loops must be "auto", None or numbers, not {self.loops!r}')
+        if self.kernel != "precomputed" and not isinstance(self.loops, str | None):
+            raise InvalidInputError('loops needs kernel="precomputed"')
 
     def _score(self, metric: Any, X: Any, y: Any, sample_weight: Any) -> float:
         labeled, labels = split_labels(y, self.unlabeled)

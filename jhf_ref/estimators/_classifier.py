@@ -12,39 +12,86 @@ from jhf_ref.estimators._base import JointHarmonicBase
 from jhf_ref.estimators._labels import (
     warn_if_minus_one_is_a_marker,
 )
-from jhf_ref.estimators.learning.responses import Classes
 from jhf_ref.float64.linalg.arrays import padded
+from jhf_ref.selection.responses import Classes
 from jhf_ref.validation import Array, finite_array
 
 
 class JointHarmonicClassifier(ClassifierMixin, JointHarmonicBase):  # type: ignore[misc]
     """Semi-supervised classification by Culp and Ryan's joint harmonic estimator.
 
-    Args:
-        method: "joint" (Proposition 12), "clamped", or "supervised" (Nadaraya-Watson).
-        kernel: "exponential" for exp(−d/λ), "gaussian" for exp(−d²/λ), or "precomputed": then X
-            is W in `fit`, and each new case's similarities to the training rows elsewhere.
-        n_neighbors: A count for `neighbor_graph`, or None for the paper's dense graph. "auto" is
-            10, or None for the supervised method.
-        bandwidth: λ, or several to choose from, or None for a grid from the data's distances.
-        gamma: The joint method's γ, or several to choose from, or None for a grid.
-        cv: The number of folds over the labeled rows, or None for no cross-validation.
-        standardize: Whether distances are taken after scaling each column to variance 1.
-        unlabeled: A value of y that marks an unlabeled row as NaN and None do, such as -1.
+    Parameters
+    ----------
+    method : {"joint", "clamped", "supervised"}
+        Proposition 12, the harmonic function that keeps the labels, or Nadaraya-Watson. The name
+        of its function, such as "nadaraya_watson", serves too.
+    kernel : {"exponential", "gaussian", "precomputed"}
+        exp(−d/λ) or exp(−d²/λ). With "precomputed", X is W or a NetworkX graph in `fit`, and
+        elsewhere each new case's similarities to the training rows, of shape (m, n).
+    n_neighbors : int, "auto" or None
+        A count for `neighbor_graph`, or None for the paper's dense graph. "auto" is 10, or None
+        for the supervised method.
+    bandwidth : float, sequence of float or None
+        λ, or several to choose from, or None for a grid from the data's distances.
+    loops : float, sequence of float, "auto" or None
+        For a precomputed W: the factor of `lazy_graph`, several to choose from, or None for W as
+        given. "auto" chooses one if the method is joint, `gamma` is None and W is not PSD.
+    gamma : float, sequence of float or None
+        The joint method's γ, or several to choose from, or None for a grid.
+    cv : int or None
+        The number of folds over the labeled rows; None or 0 for no cross-validation.
+    standardize : bool
+        Whether distances are taken after scaling each column to variance 1.
+    unlabeled : object
+        A value of y that marks an unlabeled row as NaN and None do, such as -1.
+    neighbors, folds : int or None
+        The names that `jhf solve` has for `n_neighbors` and `cv`.
 
-    Attributes:
-        classes_: The classes, sorted.
-        transduction_: y with its gaps filled in.
-        scores_: The fit f at each training row, shaped as in `decision_function`.
-        unreachable_: The mask of training rows that no label reaches. Their `scores_` are NaN.
-        error_estimate_: An estimate from above of the round-off in `scores_`.
-        bandwidth_, gamma_: The setting that was fitted; None for one that does not apply.
-        cv_error_: Its cross-validated error rate, or NaN if no label could be held out.
-        cv_results_: The columns "bandwidth", "gamma", "error" and "standard_error" of the grid.
+    Attributes
+    ----------
+    classes_ : ndarray of shape (k,)
+        The classes, sorted.
+    transduction_ : ndarray of shape (n,)
+        y with its gaps filled in.
+    scores_ : ndarray of shape (n,) or (n, k)
+        The fit f at each training row, shaped as in `decision_function`.
+    unreachable_ : ndarray of bool, of shape (n,)
+        The training rows that no label reaches. Their `scores_` are NaN.
+    error_estimate_ : float
+        An estimate from above of the round-off in `scores_`.
+    bandwidth_, loops_, gamma_ : float or None
+        The setting that was fitted; None for one that does not apply.
+    cv_error_ : float
+        Its cross-validated error rate, or NaN if no label could be held out.
+    cv_results_ : dict of ndarray
+        The grid's columns "bandwidth", "gamma", "error", "standard_error" and, if used, "loops".
+
+    Examples
+    --------
+    >>> X = [[0.0], [0.1], [0.2], [5.0], [5.1], [5.2]]
+    >>> model = JointHarmonicClassifier().fit(X, ["oak", None, None, None, None, "yew"])
+    >>> model.transduction_.tolist()
+    ['oak', 'oak', 'oak', 'yew', 'yew', 'yew']
+    >>> model.predict([[4.0]]).tolist()
+    ['yew']
     """
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Fit on all rows of X, shape (n, p); y, shape (n,), has gaps at the unlabeled ones."""
+        """Fit on all rows, labeled or not, and return the estimator.
+
+        Parameters
+        ----------
+        X : array_like of shape (n, p), or W of shape (n, n)
+        y : array_like of shape (n,)
+            With a gap at each unlabeled row.
+
+        Raises
+        ------
+        InvalidInputError
+            If a parameter or the data is outside the model.
+        NoMinimizerError, NotUniqueError
+            If no setting of the grid has a fit.
+        """
         X, labeled, labels = self._training_data(X, y)
         classes, codes = self._encoded(labels)
         warn_if_minus_one_is_a_marker(labeled, labels, self.unlabeled)

@@ -1,56 +1,56 @@
 """The regressor."""
 
-from collections.abc import Sequence
-from typing import Any, Literal, Self
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import RegressorMixin
 from sklearn.metrics import r2_score
 
 from jhf_ref.estimators._base import JointHarmonicBase
-from jhf_ref.estimators.learning.responses import RealResponse
 from jhf_ref.float64.linalg.arrays import padded
-from jhf_ref.options import Kernel, Method
+from jhf_ref.selection.responses import RealResponse
 from jhf_ref.validation import Array, finite_array, real_array
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class JointHarmonicRegressor(RegressorMixin, JointHarmonicBase):  # type: ignore[misc]
     """Semi-supervised regression by Culp and Ryan's joint harmonic estimator.
 
-    Arguments and attributes are those of `JointHarmonicClassifier`, with the mean squared error in
-    place of the error rate, and one more argument:
+    Its parameters and attributes are those of `JointHarmonicClassifier`, with the mean squared
+    error in place of the error rate, and one parameter more.
 
-    Args:
-        center: Whether γ shrinks toward the labels' mean. If not, it shrinks toward 0, as in (24).
+    Parameters
+    ----------
+    center : bool
+        Whether γ shrinks toward the labels' mean. If not, it shrinks toward 0, as in (24).
+
+    Examples
+    --------
+    >>> path = [[0, 1, 0], [1, 0, 3], [0, 3, 0]]
+    >>> model = JointHarmonicRegressor(kernel="precomputed", method="clamped")
+    >>> model.fit(path, [0, None, 1]).transduction_
+    array([0.  , 0.75, 1.  ])
     """
 
-    def __init__(
-        self,
-        *,
-        method: Method = "joint",
-        kernel: Kernel | Literal["precomputed"] = "exponential",
-        n_neighbors: int | Literal["auto"] | None = "auto",
-        bandwidth: float | Sequence[float] | None = None,
-        gamma: float | Sequence[float] | None = None,
-        cv: int | None = 5,
-        standardize: bool = True,
-        unlabeled: object = None,
-        center: bool = True,
-    ) -> None:
-        super().__init__(
-            method=method,
-            kernel=kernel,
-            n_neighbors=n_neighbors,
-            bandwidth=bandwidth,
-            gamma=gamma,
-            cv=cv,
-            standardize=standardize,
-            unlabeled=unlabeled,
-        )
-        self.center = center
+    center: bool = True
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Fit on all rows of X, shape (n, p); y, shape (n,), has gaps at the unlabeled ones."""
+        """Fit on all rows, labeled or not, and return the estimator.
+
+        Parameters
+        ----------
+        X : array_like of shape (n, p), or W of shape (n, n)
+        y : array_like of shape (n,)
+            With a gap at each unlabeled row.
+
+        Raises
+        ------
+        InvalidInputError
+            If a parameter or the data is outside the model.
+        NoMinimizerError, NotUniqueError
+            If no setting of the grid has a fit.
+        """
         X, labeled, labels = self._training_data(X, y)
         name = "the labels of y"
         values = finite_array(real_array(labels, name), name)

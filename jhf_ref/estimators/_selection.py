@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import get_scorer
+from sklearn.metrics import check_scoring, get_scorer
 from sklearn.model_selection import BaseCrossValidator
-from sklearn.utils import _safe_indexing, check_consistent_length, check_random_state
+from sklearn.utils import check_consistent_length, check_random_state, indexable
 
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.estimators._labels import (
@@ -15,17 +15,32 @@ from jhf_ref.estimators._labels import (
     split_labels,
     warn_if_minus_one_is_a_marker,
 )
-from jhf_ref.estimators.learning.responses import dealt
+from jhf_ref.selection.responses import dealt
 from jhf_ref.validation import Array
 
 
 class LabeledKFold(BaseCrossValidator):  # type: ignore[misc]
     """Folds of the labeled rows, stratified by y. Every unlabeled row is always in training.
 
-    Args:
-        n_splits: The number of folds, at most the number of labels.
-        unlabeled: A value of y that marks an unlabeled row as NaN and None do, such as -1.
-        random_state: A seed to shuffle by. Without one, equal labels are dealt out in row order.
+    Parameters
+    ----------
+    n_splits : int
+        The number of folds, at most the number of labels.
+    unlabeled : object
+        A value of y that marks an unlabeled row as NaN and None do, such as -1.
+    random_state : int, RandomState or None
+        A seed to shuffle by. Without one, equal labels are dealt out in row order.
+
+    Raises
+    ------
+    InvalidInputError
+        If there are fewer than 2 folds, or in `split`, fewer labels than folds.
+
+    Examples
+    --------
+    >>> y = [0, 0, None, 1, 1]
+    >>> [test.tolist() for train, test in LabeledKFold(2).split([[0]] * 5, y)]
+    [[0, 3], [1, 4]]
     """
 
     def __init__(
@@ -61,17 +76,53 @@ class LabeledKFold(BaseCrossValidator):  # type: ignore[misc]
 
 
 def labeled_scorer(
-    scoring: str | Callable[..., float], *, unlabeled: object = None
-) -> Callable[[Any, Any, Any], float]:
-    """A scikit-learn scorer, given by name or as a callable, that skips the unlabeled rows."""
+    scoring: str | Callable[..., float] | None, *, unlabeled: object = None
+) -> Callable[..., float]:
+    """A scikit-learn scorer that skips the unlabeled rows.
+
+    Parameters
+    ----------
+    scoring : str, callable or None
+        A scorer or its name, or None for the estimator's own `score`.
+    unlabeled : object
+        A value of y that marks an unlabeled row as NaN and None do, such as -1.
+
+    Returns
+    -------
+    callable
+        Of the estimator, X, y and an optional `sample_weight` of shape (n,).
+
+    Raises
+    ------
+    ValueError
+        If scikit-learn has no scorer of that name.
+
+    Examples
+    --------
+    >>> from sklearn.dummy import DummyClassifier
+    >>> always_one = DummyClassifier().fit([[0]], [1])
+    >>> labeled_scorer("accuracy")(always_one, [[0]] * 3, [1, None, 0], sample_weight=[3, 9, 1])
+    0.75
+    """
     return _LabeledScorer(get_scorer(scoring), unlabeled)
 
 
 @dataclass(frozen=True)
 class _LabeledScorer:
-    scorer: Callable[..., float]
+    scorer: Callable[..., float] | None
     unlabeled: object
 
-    def __call__(self, estimator: Any, X: Any, y: Any) -> float:
+    def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
         labeled, labels = split_labels(y, self.unlabeled)
-        return self.scorer(estimator, _safe_indexing(X, np.flatnonzero(labeled)), labels)
+        X, labeled, sample_weight = indexable(X, labeled, sample_weight)
+        rows = np.flatnonzero(labeled)
+        X = [X[row] for row in rows] if isinstance(X, list | tuple) else getattr(X, "iloc", X)[rows]
+        weights = (
+            {} if sample_weight is None else {"sample_weight": np.asarray(sample_weight)[rows]}
+        )
+        scorer = self.scorer or check_scoring(estimator)
+        return scorer(estimator, X, labels, **weights)
+
+    def _accept_sample_weight(self) -> bool:
+        """scikit-learn's searches ask this before they pass their weights on."""
+        return True

@@ -9,7 +9,7 @@ from jhf_ref.errors import InvalidInputError
 from jhf_ref.files.tables.cells import is_gap, looks_numeric
 from jhf_ref.files.tables.rows import Reading, Row, counts_rows
 from jhf_ref.files.tables.sheets import INDEX_NAMES, Sheet, one_worksheet
-from jhf_ref.files.tables.wording import Flag, folded, listed, quoted
+from jhf_ref.files.tables.wording import Flag, Say, folded, listed, quoted
 
 _ENDS = ({"source", "target"}, {"from", "to"})
 _SOURCES = {"source", "from", "src", "fromnodeid", "i", "u", "row", "node1"}  # in a comment
@@ -39,8 +39,13 @@ def edge_columns(
     is_vertex: Callable[[str], bool],
     vertices: str,
     weight: str | bool,
+    say: Say | None = None,
 ) -> EdgeColumns:
-    """The layout under which most rows hold two `vertices`; see `read_named_edges` on `weight`."""
+    """The layout under which most rows hold two `vertices`; see `read_named_edges` on `weight`.
+
+    If a header names several columns and none as the weight, each edge weighs 1, with a warning.
+    With nowhere to `say` so, that is refused.
+    """
 
     def edge_count(reading: Reading) -> int:
         return sum(sum(map(is_vertex, row.cells)) > 1 for row in reading.top)
@@ -73,7 +78,9 @@ def edge_columns(
         ends = ends if len(ends) == 2 else [0, 1]
     if not (is_given and _named_ends(top.header)):
         _refuse_other_layouts(top, is_given, is_vertex)
-    return EdgeColumns(reading, header, ends, _weight_column(top, ends, weight))
+    return EdgeColumns(
+        reading, header, ends, _weight_column(top, ends, weight, say if is_given else None)
+    )
 
 
 def _named_ends(cells: list[str]) -> list[int]:
@@ -130,6 +137,8 @@ def _header(
     first = starts[0]
     number, edge = rows[first]
     above = rows[first - 1].cells if first else []
+    if reading.delimiter == " " and len(above) > len(edge):
+        above = []  # a title
     if len(above) == len(edge) - 1 > 1 and counts_rows([r.cells[0] for r in rows[first:]], [1]):
         above = ["", *above]  # R's write.table leaves out the cell over the row names.
     if below_names or sum(map(bool, above[1:])) >= max(width(edge) - 1, 1):
@@ -149,7 +158,8 @@ def _refuse_other_layouts(top: Sheet, has_header: bool, is_vertex: Callable[[str
     square = [row[not top.header[0] :] for row in rows]
     size = len(square[0])
     is_symmetric = square[-size:] == [list(column) for column in zip(*square[-size:], strict=True)]
-    if size > 2 and len(rows) in (size, size + 1) and is_symmetric:
+    is_square = len(rows) in (size, size + 1) and all(map(looks_numeric, square[-1]))
+    if is_square and size > 2 and (is_symmetric or (size > 3 and not has_header)):
         raise InvalidInputError(
             f"{top.path} has the shape of a matrix",
             "save it as .npy, .npz or .mtx",
@@ -165,7 +175,7 @@ def _refuse_other_layouts(top: Sheet, has_header: bool, is_vertex: Callable[[str
         raise InvalidInputError(f"{top.path}: the first column may count the rows", _NAME_THE_ENDS)
 
 
-def _weight_column(top: Sheet, ends: list[int], weight: str | bool) -> int | None:
+def _weight_column(top: Sheet, ends: list[int], weight: str | bool, say: Say | None) -> int | None:
     if weight is False:
         return None
     if weight is not True or top.columns_named("weight"):
@@ -180,10 +190,14 @@ def _weight_column(top: Sheet, ends: list[int], weight: str | bool) -> int | Non
     ]
     if len(others) == 1 and _WEIGHT.fullmatch(folded(top.header[others[0]])):
         return others[0]
-    if others:
+    names = listed([top.header[i] for i in others])
+    if say and len(others) > 1:
+        say(
+            f"warning: every edge has weight 1; give --weight to use one of {names}, or --no-weight"
+        )
+    elif others:
         raise InvalidInputError(
-            f"{top.path}: it is not clear if the weights are in "
-            f"{listed([top.header[i] for i in others])}",
+            f"{top.path}: it is not clear if the weights are in {names}",
             "keep only the columns source, target and weight",
             Flag("give --weight COLUMN or --no-weight"),
             *["if it is a matrix, save it as .npy, .npz or .mtx"] * (len(others) > 1),

@@ -35,7 +35,9 @@ def read_named_edges(
     candidates = readings(path, encoding, delimiters=DELIMITERS + " ")
     ids = list(vertices)
     known = f"the table's ids ({listed(ids, 3)})"
-    columns = edge_columns(path, candidates, lambda cell: visible(cell) in vertices, known, weight)
+    columns = edge_columns(
+        path, candidates, lambda cell: visible(cell) in vertices, known, weight, say
+    )
     sheet = sheet_below(path, columns.reading, columns.header)
     source, target = (quoted(sheet.header[end]) for end in columns.ends)
     weighted = "1" if columns.weight is None else quoted(sheet.header[columns.weight])

@@ -11,6 +11,7 @@ from jhf_ref.validation.arguments import (
     checked_similarities,
     checked_sparse_similarities,
 )
+from jhf_ref.validation.containers import as_matrix, in_vertex_order, is_stored_sparse
 from jhf_ref.validation.entries import (
     Array,
     Weights,
@@ -26,6 +27,7 @@ __all__ = [
     "Array",
     "Weights",
     "as_fraction",
+    "as_matrix",
     "check_singular_option",
     "checked_finite_gamma",
     "checked_gamma",
@@ -34,6 +36,8 @@ __all__ = [
     "checked_sparse_similarities",
     "checked_weights",
     "finite_array",
+    "in_vertex_order",
+    "is_stored_sparse",
     "real_array",
     "refuse_past",
     "shaped_array",

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from jhf_ref.errors import InvalidInputError
+from jhf_ref.validation.containers import as_matrix
 from jhf_ref.validation.entries import (
     Array,
     Weights,
@@ -54,7 +55,7 @@ def checked_finite_gamma(gamma: object, *, rational: bool = False) -> Any:
 def checked_similarities(similarities: Any, n: int, *, rational: bool = False) -> Array:
     """Remark 5's weights for one new case, shape (n,), or for m of them, (m, n)."""
     name = "similarities"
-    dense = similarities.toarray() if sparse.issparse(similarities) else similarities
+    dense = as_matrix(similarities).toarray() if sparse.issparse(similarities) else similarities
     array = real_array(dense, name)
     if array.ndim not in (1, 2) or array.shape[-1] != n:
         raise InvalidInputError(f"{name} must have shape ({n},) or (m, {n}), not {array.shape}")
@@ -65,7 +66,7 @@ def checked_sparse_similarities(similarities: Any, n: int) -> Weights:
     """`checked_similarities` for a sparse matrix that is to stay sparse."""
     if similarities.shape[1] != n:
         raise InvalidInputError(f"similarities must have shape (m, {n}), not {similarities.shape}")
-    return nonnegative_sparse(similarities, "similarities")
+    return nonnegative_sparse(as_matrix(similarities), "similarities")
 
 
 def check_singular_option(singular: object) -> None:

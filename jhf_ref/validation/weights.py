@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from jhf_ref.errors import InvalidInputError
+from jhf_ref.validation.containers import as_matrix
 from jhf_ref.validation.entries import (
     Array,
     Weights,
@@ -33,6 +34,7 @@ def checked_weights(W: Any, *, rational: bool = False) -> Weights:
 
     The caller's array is never written to, and is not copied when it is already in order.
     """
+    W = as_matrix(W)
     if sparse.issparse(W) and not rational:
         _refuse_unless_square(W.shape)
         return _checked_sparse(W)

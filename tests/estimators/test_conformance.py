@@ -132,3 +132,12 @@ def test_model_selection_slices_a_precomputed_graph():
     classifier, scoring = JointHarmonicClassifier(kernel="precomputed"), labeled_scorer("roc_auc")
     scores = cross_val_score(classifier, kernel(X, X, 0.3), y, cv=LabeledKFold(3), scoring=scoring)
     assert scores.tolist() == [1, 1, 1]
+
+
+@pytest.mark.parametrize("scoring", ["accuracy", None])
+@pytest.mark.parametrize("container", [np.array, pd.DataFrame, np.ndarray.tolist])
+def test_a_scorer_takes_weights_and_defaults_to_score(scoring, container):
+    X, _, y = blobs(labels=4)
+    fit = JointHarmonicClassifier(cv=None).fit(X, y)
+    y[0] = 1 - y[0]
+    assert labeled_scorer(scoring)(fit, container(X), y, sample_weight=[3] + [1] * 29) == 7 / 10

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 
 import jhf_ref as jhf
 from jhf_ref.estimators import JointHarmonicClassifier, JointHarmonicRegressor
-from jhf_ref.estimators.learning import search
+from jhf_ref.selection import search
 from tests.estimators.support import blobs, graph, kernel, literal
 
 GRID = {"bandwidth": [0.1, 0.5, 3], "gamma": [0.01, 1], "n_neighbors": None, "standardize": False}
@@ -70,7 +70,8 @@ def test_the_bandwidths_follow_the_distances(name, power):
 
 
 def test_a_gamma_with_no_minimizer_is_never_chosen():
-    fit = JointHarmonicClassifier(kernel="precomputed").fit(STAR, STAR_LABELS)
+    with pytest.warns(jhf.JhfWarning, match="alternate in sign"):
+        fit = JointHarmonicClassifier(kernel="precomputed", loops=None).fit(STAR, STAR_LABELS)
     degrees, U = STAR.sum(axis=1), [0, 5, 6]
     K = (np.diag(degrees) - STAR) @ (STAR / degrees[:, None])
     threshold, results = -np.linalg.eigvalsh(K[np.ix_(U, U)])[0], fit.cv_results_

@@ -80,6 +80,8 @@ def test_a_bad_file_names_its_cause(tmp_path, name, write, cause):
         ("coordinate pattern symmetric", "2 2 1\n2 1 0.5", "not those of"),
         ("coordinate real symmetric", "2 2 2\n2 1 0.5\n1 2 0.5", "given twice"),
         ("array real general", "2 2\n1\n0,5\n0,5\n1", "'0,5'"),
+        ("array real hermitian", "2 2\n0\n1", "has 2 entries, and its header announces 3"),
+        ("coordinate real general", "2 2 1\n0 1 1", "between 1 and 2"),
     ],
 )
 def test_an_entry_that_scipy_would_misread_is_refused(tmp_path, kind, entries, cause):
@@ -92,3 +94,18 @@ def test_a_typed_mtx_file_is_read(tmp_path):
     text = "%%MatrixMarket matrix coordinate pattern symmetric\n% é\n\n2 2 1\n\n 2  1\n"
     (tmp_path / "w.mtx").write_text(text, encoding="utf-8", newline="\r\n")
     assert read_matrix(tmp_path / "w.mtx", max_vertices=2).toarray().tolist() == [[0, 1], [1, 0]]
+
+
+@pytest.mark.parametrize(
+    ("kind", "entries", "expected"),
+    [
+        ("coordinate integer symmetric", "2 2 1\n2 1 4e+05", [[0, 4e5], [4e5, 0]]),
+        ("array real hermitian", "3 3\n1\n2\n3\n4\n5\n6", [[1, 2, 3], [2, 4, 5], [3, 5, 6]]),
+        ("array real general", "2 2\n1\n2\n3\n4", [[1, 3], [2, 4]]),
+        ("coordinate real general", "2 2 0", [[0, 0], [0, 0]]),
+    ],
+)
+def test_entries_land_where_the_format_says(tmp_path, kind, entries, expected):
+    (tmp_path / "w.mtx").write_text(f"%%MatrixMarket matrix {kind}\n{entries}\n")
+    matrix = read_matrix(tmp_path / "w.mtx", max_vertices=3)
+    assert sparse.csr_array(matrix).toarray().tolist() == expected

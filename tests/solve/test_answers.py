@@ -171,3 +171,19 @@ def test_explain_accounts_for_the_whole_joint_score(solve, gamma, is_harmonic):
 def test_a_bad_option_gets_one_line_with_the_cause(solve, options, cause):
     X, _, y = blobs()
     assert cause in solve(f"t.csv --label y {options}", as_table(X, y)).refusal()
+
+
+def test_the_command_and_the_library_take_each_others_spellings(solve):
+    X, _, y = blobs(spread=0.7)
+    options = "--n-neighbors 25 --cv 2 --method nadaraya_watson"
+    outcome = solve(f"t.csv --label y {options}", as_table(X, y))
+    assert "25 neighbors" in outcome.stderr
+    assert "in 2 folds" in outcome.stderr
+    fit = JointHarmonicClassifier(neighbors=25, folds=2, method="nadaraya_watson").fit(X, y)
+    assert_allclose(outcome.scores, fit.scores_)
+    assert "must be one of" in solve("t.csv --label y --method harmonic").refusal()
+
+
+def test_too_many_neighbors_are_refused_before_any_search(solve):
+    table = "x,y\n1,p\n2,q\n" + "3,\n" * 19_998
+    assert "past the limit of 707" in solve("t.csv --label y --neighbors 19000", table).refusal()

@@ -1,5 +1,7 @@
 """A graph given as an edge list or as a matrix."""
 
+import re
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -58,11 +60,9 @@ def test_edges_need_distinct_ids(solve):
 
 def test_of_several_columns_none_is_taken_for_the_weight_unasked(solve):
     edges = "source,target,p,q\n" + BARE.replace("\n", ",9\n")
-    unasked = solve(f"{FIT} e.csv", NODES, edges).refusal()
-    assert "in 'p', 'q'" in unasked
-    assert "give --weight COLUMN or --no-weight" in unasked
-    unweighted = solve("t.csv --label y --method clamped --edges e.csv --no-weight")
-    assert_allclose(unweighted.scores, [-1, -1 / 3, 1 / 3, 1])
+    unasked = solve("t.csv --label y --method clamped --edges e.csv", NODES, edges)
+    assert_allclose(unasked.scores, [-1, -1 / 3, 1 / 3, 1])
+    assert "give --weight to use one of 'p', 'q'" in unasked.stderr
     assert_allclose(solve(f"{FIT} e.csv --weight P").scores, scores(W))
 
 
@@ -105,8 +105,66 @@ def test_unreachable_rows_are_flagged_and_have_no_score(solve):
 def test_a_graph_that_is_not_psd_is_reported_and_a_saddle_refused(solve):
     star = "t.csv --label y --edges e.csv"
     nodes = "node,y\nhub,\na,0\nb,0\nc,1\nd,1\ne,\nf,\n"
-    chosen = solve(star, nodes, "".join(f"hub,{leaf}\n" for leaf in "abcdef"))
+    chosen = solve(f"{star} --diagonal 1", nodes, "".join(f"hub,{leaf}\n" for leaf in "abcdef"))
     assert chosen.code == 0
     assert f"W is not PSD (it has an eigenvalue near {1 - 6**0.5:.3g})" in chosen.stderr
+    assert "alternate in sign" in chosen.stderr
     assert "passed over for having no minimizer" in chosen.stderr
     assert "give a larger gamma" in solve(f"{star} --gamma 0").refusal(code=1)
+
+
+THREE, FOUR = "id,y\na,0\nb,\nc,1\n", "id,y\n0,0\n1,\n2,\n3,1\n"
+CLAMPED = "t.csv --label y --task regression --method clamped --folds 0 --edges"
+
+
+@pytest.mark.parametrize(
+    ("edges", "option", "middle"),
+    [
+        ("Id,Source,Target\n0,a,b\n1,b,c\n", "", 1 / 2),
+        ("id target source\n0 a b\n1 b c\n", "", 1 / 2),
+        ("Source,Target,Type\na,b,Undirected\nb,c,Undirected\n", "", 1 / 2),
+        ('"","V1","V2"\n"1","a","b"\n"2","b","c"\n', "", 1 / 2),
+        ('"from" "to" "weight"\n"1" "a" "b" 1\n"2" "b" "c" 3\n', "", 3 / 4),
+        ("Edges from May to June\na b\nb c\n", "", 1 / 2),
+        ("a b {}\nb c {}\n", "", 1 / 2),
+        ("a b {'weight': 1}\nb c {'weight': 3}\n", "", 3 / 4),
+        ("a,b,{}\nb,c,{'year': 9, 'weight': 3}\n", "", 3 / 4),
+        ("a b {'cost': 1}\nb c {'cost': 3}\n", "--weight cost", 3 / 4),
+        ("a b {'cost': 1}\nb c {'cost': 3}\n", "--no-weight", 1 / 2),
+        ("source,target,year\na,b,1\nb,c,3\n", "--weight year", 3 / 4),
+        ("source,target,year\na,b,1\nb,c,3\n", "--no-weight", 1 / 2),
+        ("a b 1 1999\nb c 3 2001\n", "--weight 'column 3'", 3 / 4),
+    ],
+)
+def test_every_column_is_accounted_for_by_a_header_or_an_option(solve, edges, option, middle):
+    assert solve(f"{CLAMPED} e.csv {option}", THREE, edges).scores[1] == pytest.approx(middle)
+    if option:
+        assert option.split()[0] in solve(f"{CLAMPED} e.csv").refusal()
+
+
+@pytest.mark.parametrize("option", ["", "--no-weight"])
+def test_a_matrix_under_a_header_of_ids_is_no_edge_list(solve, option):
+    matrix = "0,1,2,3\n0,1,0,0\n1,0,1,0\n0,1,0,1\n0,0,1,0\n"
+    assert "shape of a matrix" in solve(f"{CLAMPED} e.csv {option}", FOUR, matrix).refusal()
+
+
+@pytest.mark.parametrize("name", ["w.npy", "w.npz"])
+def test_float32_round_off_is_no_asymmetry(solve, name):
+    single = graph(3, [(0, 1, 0.1), (1, 2, 0.3)]).astype(np.float32)
+    single[0, 1] = np.nextafter(single[0, 1], 1)
+    np.save("w.npy", single)
+    sparse.save_npz("w.npz", sparse.csr_array(single))
+    assert solve(f"{CLAMPED} {name}", THREE).scores[1] == pytest.approx(3 / 4)
+
+
+def test_a_plain_graph_gets_loops_and_the_report_reproduces_the_fit(solve):
+    nodes = "id,y\na,A\nb,\nc,\nd,\ne,\nf,B\n"
+    default = solve("t.csv --label y --edges e.csv", nodes, "a,b\nb,c\nc,d\nd,e\ne,f\n")
+    assert default.column("prediction") == list("AAABBB")
+    assert "warning" not in default.stderr
+    setting = re.search("fitted: (.*--loops.*)", default.stderr)[1]
+    assert solve(f"t.csv --label y --edges e.csv {setting}").stdout == default.stdout
+    for option in ("--diagonal 1", "--gamma 1"):
+        as_given = solve(f"t.csv --label y --edges e.csv {option}")
+        assert as_given.column("prediction") == list("AABABB")
+        assert "alternate in sign" in as_given.stderr

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -93,3 +94,33 @@ def test_output_is_utf_8_in_any_locale(tmp_path):
         check=True,
     )
     assert result.stdout.decode().count("chêne") == 2
+
+
+@pytest.mark.parametrize("digits", ["", "--digits 12"])
+def test_the_tables_columns_and_every_score_can_be_written(solve, digits):
+    table = "id,score,y\na,=1,p\nb,,\nc,3,q\nd,4,r\ne,5,\n"
+    options = f"--edges e.csv --method clamped --keep-columns --all-scores {digits}"
+    outcome = solve(f"t.csv --label y {options}", table, "a,b,1\nb,c,2\nb,d,5\n")
+    assert outcome.stdout.startswith(
+        "id,score,prediction,labeled,unreachable,score_p,score_q,score_r,input_score,y\n"
+    )
+    by_class = [outcome.column(f"score_{name}") for name in "pqr"]
+    assert [float(column[1]) for column in by_class] == pytest.approx([1 / 8, 2 / 8, 5 / 8])
+    assert [column[4] for column in by_class] == [""] * 3
+    assert outcome.column("input_score") == ["'=1", "", "3", "4", "5"]
+
+
+def test_a_plot_with_control_characters_in_its_names_is_well_formed(solve):
+    table = TABLE.replace("oak", "o\x01ak").replace("x", "x\x02z")
+    assert solve("t.csv --label y --plot fit.svg", table).code == 0
+    assert ElementTree.parse("fit.svg").getroot().tag.endswith("svg")
+
+
+def test_a_csv_file_needs_no_optional_package(tmp_path):
+    (tmp_path / "t.csv").write_text(TABLE)
+    command = (
+        "import sys\nsys.modules.update(sklearn=None, openpyxl=None, matplotlib=None)\n"
+        "from jhf_ref.cli.main import app; app()"
+    )
+    arguments = [sys.executable, "-c", command, "solve", tmp_path / "t.csv", "--label", "y"]
+    assert subprocess.check_output(arguments, text=True).count("oak") == 2

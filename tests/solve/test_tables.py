@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 import openpyxl
@@ -192,3 +193,102 @@ def test_two_fitting_worksheets_need_a_choice(solve):
 def test_another_format_is_named(solve, name, cause):
     Path(name).write_text(CLEAN, encoding="utf-8")
     assert cause in solve(f"{name} {FIT}").refusal()
+
+
+def rewrite_worksheet(old, new):
+    with ZipFile("t.xlsx") as book:
+        parts = {name: book.read(name) for name in book.namelist()}
+    assert any(old in part for part in parts.values())
+    with ZipFile("t.xlsx", "w") as book:
+        for name, part in parts.items():
+            book.writestr(name, part.replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        (["f", "=B2*2", 5, None], "'=B2*2' is a formula with no saved value"),
+        (["f", 1, 5, "=D2"], "is a formula with no saved value"),
+        (["f", 1, 5, "#REF!"], "row 7, column 'kind': '#REF!' is a spreadsheet's error"),
+    ],
+)
+def test_a_cell_that_is_not_what_it_seems_is_refused(solve, row, cause):
+    save_workbook(trees=[*STORED, row])
+    assert cause in solve(f"t.xlsx {FIT}").refusal()
+
+
+@pytest.mark.parametrize(("saved", "is_read"), [(b"1200", True), (b"0", False)])
+def test_a_formula_is_read_only_if_its_value_was_computed(solve, saved, is_read):
+    save_workbook(trees=STORED)
+    rewrite_worksheet(b"<v>1200</v>", b"<f>600*2</f><v>%s</v>" % saved)
+    outcome = solve(f"t.xlsx {FIT}")
+    assert_clean(outcome) if is_read else outcome.refusal()
+
+
+def test_a_workbooks_escapes_are_undone(solve):
+    save_workbook(trees=[*STORED[:4], [*STORED[4][:3], "yew_x000D_"], STORED[5]])
+    assert_clean(solve(f"t.xlsx {FIT}"))
+
+
+def test_a_row_past_the_formats_last_is_refused(solve):
+    save_workbook(trees=STORED)
+    rewrite_worksheet(b'<row r="6"', b'<row r="2000000000"')
+    assert "row number is past the limit" in solve(f"t.xlsx {FIT}").refusal()
+
+
+def test_too_many_cells_are_refused_before_they_are_held(solve, monkeypatch):
+    monkeypatch.setattr(readings, "MAX_CELLS", 23)
+    assert "24 cells in t.csv is past the limit" in solve(f"t.csv {FIT}", CLEAN).refusal()
+
+
+def test_a_long_cell_is_read(solve):
+    assert_clean(solve(f"t.csv {FIT}", CLEAN.replace("\na,", f"\n{'a' * 140_000},")))
+
+
+@pytest.mark.parametrize(
+    "names", [("1.1", "1.10"), ("01", "1"), ("1e3", "1000"), (str(2**53), str(2**53 + 1))]
+)
+def test_names_of_classes_do_not_pass_through_floats(solve, names):
+    table = "id,x,y\na,0,{}\nb,1,\nc,10,{}\nd,11,\ne,20,2\nf,21,\n".format(*names)
+    outcome = solve("t.csv --label y --task classification", table)
+    assert outcome.column("prediction") == [name for name in (*names, "2") for _ in range(2)]
+
+
+@pytest.mark.parametrize("gap", ["", "NA"])
+def test_a_row_with_one_word_is_a_case(solve, gap):
+    table = f"species,island,bill,mass\nA,North,39,1\n,North,{gap},\n,North,40,1\nB,South,47,2\n"
+    outcome = solve("t.csv --label species --folds 0", table)
+    assert len(outcome.scores) == 4
+    assert "no feature at all: 3 (id '2')" in outcome.stderr
+    assert "id 1 is row 2 of the file" in outcome.stderr
+
+
+CASES = ["a,1,2,p", "b,2,1,", "c,8,9,q", "d,9,8,"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ([*CASES, "Total,20,20,"], "row 6 holds the columns' totals"),
+        ([*CASES, "Grand total,20,5,"], "row 6 holds the columns' totals"),
+        ([*CASES, ",20,20,"], "row 6 holds the columns' totals"),
+        (["All,20,20,", *CASES], "row 2 holds the columns' totals"),
+        ([*CASES[:2], "Subtotal,3,3,", *CASES[2:]], "row 4 holds the columns' totals"),
+        ([*CASES, "Mean,5,5,"], "row 6 holds the columns' means"),
+    ],
+)
+def test_a_row_that_sums_up_the_others_is_refused(solve, rows, cause):
+    assert cause in solve("t.csv --label y", "\n".join(["id,u,v,y", *rows])).refusal()
+
+
+def test_a_case_may_be_called_total(solve):
+    assert len(solve("t.csv --label y", "\n".join(["id,u,v,y", *CASES, "Total,7,7,"])).scores) == 5
+
+
+def test_one_hot_gives_the_answer_of_indicator_columns(solve):
+    text = "x,soil,wet,y\n1,clay,TRUE,p\n2,Clay,false,\n3,sand,true,\n4,loam,false,q\n5,,true,\n"
+    coded = "x,c,l,s,wet,y\n1,1,0,0,1,p\n2,1,0,0,0,\n3,0,0,1,1,\n4,0,1,0,0,q\n5,,,,1,\n"
+    assert "'soil', 'wet'; give --one-hot" in solve("t.csv --label y", text).stderr
+    encoded = solve("t.csv --label y --one-hot")
+    assert "'soil=clay', 'soil=loam', 'soil=sand', 'wet=true'" in encoded.stderr
+    assert_allclose(encoded.scores, solve("t.csv --label y", coded).scores)

@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.estimators.learning.model import Model
 from jhf_ref.files.tables.table import Table
 from jhf_ref.files.tables.wording import Say, quoted
 from jhf_ref.float64 import nadaraya_watson, quantities
 from jhf_ref.float64.limits import MAX_QUANTITIES_VERTICES
+from jhf_ref.selection.model import Model
 from jhf_ref.validation import Array, refuse_past
 
 _LISTED = 10
@@ -52,7 +52,7 @@ def explain(model: Model, table: Table, row: int, say: Say) -> None:
 def _factorization(model: Model, scores: Array, row: int) -> tuple[Array, Array, Array]:
     """Display (21) on the reachable part: its unlabeled rows, `row`'s weights, and their f̃."""
     reached = np.flatnonzero(~model.fit.unreachable)
-    W = model.graph.weights(model.bandwidth)[np.ix_(reached, reached)]
+    W = model.graph.weights(model.setting)[np.ix_(reached, reached)]
     is_unlabeled = np.isnan(model.response.y[reached])
     boundary = np.where(is_unlabeled, np.nan, scores[reached])
     cases = reached[is_unlabeled]

@@ -11,7 +11,7 @@ from jhf_ref.files.edge_lists import read_named_edges
 from jhf_ref.files.matrices import MATRIX_SUFFIXES, read_matrix
 from jhf_ref.files.tables.table import Table
 from jhf_ref.files.tables.wording import Say
-from jhf_ref.validation import Weights, checked_weights, finite_array, real_array
+from jhf_ref.validation import Weights, checked_weights, real_array
 
 
 def is_edge_list(path: Path | None) -> bool:
@@ -32,11 +32,16 @@ def given_weights(path: Path, table: Table, options: Options, say: Say) -> Weigh
     else:
         W = _matrix(path, table, options)
     try:
-        if not sparse.issparse(W) and W.dtype != np.float32:  # Its round-off is judged as its own.
-            W = finite_array(real_array(W, "W"), "W")
-        if not options.keep_diagonal:
-            W = _with_diagonal(W, 1.0 if options.diagonal is None else options.diagonal, say)
-        return checked_weights(W)
+        if options.keep_diagonal:
+            return checked_weights(W)
+        value = 1.0 if options.diagonal is None else options.diagonal
+        W = W if sparse.issparse(W) else real_array(W, "W")
+        loops = W.diagonal().copy()
+        # The edges are checked in the file's own precision, which says how much is round-off.
+        edges = checked_weights(_with_diagonal(W, 0))
+        if replaced := np.count_nonzero((loops != 0) & (loops != value)):
+            say(f"warning: {replaced:,} self-weights were set to {value:g}; see --keep-diagonal")
+        return checked_weights(_with_diagonal(edges, value))
     except InvalidInputError as refusal:
         raise InvalidInputError(f"{path}: {refusal} (counting from 0)") from None
 
@@ -53,11 +58,9 @@ def _matrix(path: Path, table: Table, options: Options) -> Weights:
     return W
 
 
-def _with_diagonal(W: Weights, value: float, say: Say) -> Weights:
-    loops = W.diagonal()
-    if replaced := np.count_nonzero((loops != 0) & (loops != value)):
-        say(f"warning: {replaced:,} self-weights were set to {value:g}; see --keep-diagonal")
+def _with_diagonal(W: Weights, value: float) -> Weights:
     if sparse.issparse(W):
-        return sparse.tril(W, -1) + sparse.triu(W, 1) + value * sparse.eye_array(len(loops))
+        edges = sparse.tril(W, -1) + sparse.triu(W, 1)
+        return edges + value * sparse.eye_array(W.shape[0]) if value else edges
     np.fill_diagonal(W, value)
     return W

@@ -33,6 +33,7 @@ class Options:
     edges: Path | None
     weight: str | None
     no_weight: bool
+    loops: list[float] | None
     diagonal: float | None
     keep_diagonal: bool
     method: Method
@@ -40,22 +41,24 @@ class Options:
     folds: int
     digits: int | None
     output: Path | None
+    keep_columns: bool
+    all_scores: bool
     plot: Path | None
     explain: str | None
 
     def __post_init__(self) -> None:
         """Refuse options that contradict one another or would have no effect."""
         from_features = self.kernel or self.bandwidth or self.neighbors or self.dense
-        sets_diagonal = self.diagonal is not None
+        diagonals = [bool(self.loops), self.diagonal is not None, self.keep_diagonal]
         conflicts = {
             "--edges gives the graph: drop --kernel, --bandwidth, --neighbors, --dense, --one-hot "
             "and --no-standardize": self.edges
             and (from_features or self.one_hot or not self.standardize),
             "give --weight or --no-weight, not both": self.weight and self.no_weight,
-            "--weight, --no-weight, --diagonal and --keep-diagonal need --edges": not self.edges
-            and (self.weight or self.no_weight or sets_diagonal or self.keep_diagonal),
+            "--[no-]weight, --loops, --diagonal and --keep-diagonal need --edges": not self.edges
+            and (self.weight or self.no_weight or any(diagonals)),
             "give --neighbors or --dense, not both": self.neighbors and self.dense,
-            "give --diagonal or --keep-diagonal, not both": sets_diagonal and self.keep_diagonal,
+            "give only one of --loops, --diagonal and --keep-diagonal": sum(diagonals) > 1,
             f"the {self.method} method has no --gamma": self.gamma and self.method != "joint",
             "--folds must be at least 2, or 0 for no cross-validation": self.folds == 1,
             "--plot must name a .png, .svg or .pdf file": self.plot

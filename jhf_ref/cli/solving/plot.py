@@ -9,12 +9,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from sklearn.decomposition import PCA
 
 from jhf_ref.cli.solving.answers import shown_scores
-from jhf_ref.estimators.learning.graphs import GivenGraph
-from jhf_ref.estimators.learning.model import Model
 from jhf_ref.files.tables.table import Table
+from jhf_ref.files.writing import printable
+from jhf_ref.selection.graphs import GivenGraph
+from jhf_ref.selection.model import Model
 from jhf_ref.validation import Array
 
 
@@ -48,8 +48,10 @@ def _draw_fit(axes: Axes, model: Model, table: Table) -> None:
     if len(unreachable):
         keys.append(("unreachable", axes.plot(*unreachable.T, "kx", markersize=3)[0]))
     # Without the space, Matplotlib 3.9 would leave out a name that starts with an underscore.
-    axes.legend([key for _, key in keys], [f" {name}" for name, _ in keys], fontsize="small")
-    axes.set(title=f"The {model.method} fit", xlabel=across, ylabel=up)
+    axes.legend(
+        [key for _, key in keys], [f" {printable(name)}" for name, _ in keys], fontsize="small"
+    )
+    axes.set(title=f"The {model.method} fit", xlabel=printable(across), ylabel=printable(up))
 
 
 def _dot(color: tuple[float, float, float, float]) -> Line2D:
@@ -65,8 +67,8 @@ def _layout(model: Model, table: Table) -> tuple[Array, list[str]]:
         return np.column_stack([ranks, scores]), ["rows in order of score", "score"]
     if len(names) <= 2:
         return np.column_stack([table.X, scores])[:, :2], [*names, "score"][:2]
-    with np.errstate(invalid="ignore"):
-        components = PCA(2, random_state=0).fit_transform(model.graph.points)
+    centered = model.graph.points - model.graph.points.mean(axis=0)
+    components = centered @ np.linalg.svd(centered, full_matrices=False).Vh[:2].T
     return components, ["first principal component", "second principal component"]
 
 
@@ -81,7 +83,7 @@ def _draw_surface(axes: Axes, model: Model, measure: str) -> None:
     axes.plot(*model.chosen[::-1], "r*", markersize=16)
     for axis, name, values in (
         (axes.xaxis, "γ", search.grid.gammas),
-        (axes.yaxis, "bandwidth", search.grid.bandwidths),
+        (axes.yaxis, model.graph.parameter or "", search.grid.settings),
     ):
         shown = [] if math.isnan(values[0]) else [f"{value:.3g}" for value in values]
         axis.set_ticks(range(len(shown)), shown)

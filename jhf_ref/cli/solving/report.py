@@ -3,21 +3,20 @@
 import math
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.linalg import ArpackError, eigsh
 
 from jhf_ref.cli.solving.options import Options
-from jhf_ref.estimators.learning.graphs import DenseKernel, GivenGraph, Graph, NeighborKernel
-from jhf_ref.estimators.learning.model import Model
 from jhf_ref.files.tables.table import Table
 from jhf_ref.files.tables.wording import Say, listed, quoted, rows_counted
-from jhf_ref.validation import Weights
+from jhf_ref.selection.definiteness import NOT_PSD_EFFECT
+from jhf_ref.selection.graphs import DenseKernel, GivenGraph, Graph, LazyGraph, NeighborKernel
+from jhf_ref.selection.model import Model
 
 
 def describe_table(table: Table, say: Say) -> None:
     y, classes, sheet = table.labels.y, table.labels.classes, table.sheet
     labeled = np.count_nonzero(~np.isnan(y))
-    ids = "counted from 1" if table.id_column is None else quoted(sheet.header[table.id_column])
+    ids = f"counted from 1, so that id 1 is row {sheet.rows[0].number} of the file"
+    ids = ids if table.id_column is None else quoted(sheet.header[table.id_column])
     say(f"rows: {len(y):,}, of which {labeled:,} labeled; ids: {ids}")
     if table.feature_names:
         say(f"features: {listed(table.feature_names, 40)}")
@@ -40,17 +39,19 @@ def describe_graph(graph: Graph, options: Options, say: Say) -> None:
     W = graph.W
     edges = ((W != 0).sum() - np.count_nonzero(W.diagonal())) // 2
     say(f"graph: {edges:,} edges from {options.edges}")
-    if options.method == "joint" and (eigenvalue := _negative_eigenvalue(W)):
+    if isinstance(graph, LazyGraph):
+        why = "" if options.loops else "W is not PSD with a unit diagonal, so "
+        say(f"{why}each vertex gets a loop of --loops times its degree")
+    elif options.method == "joint" and (eigenvalue := graph.negative_eigenvalue):
         say(
             f"warning: W is not PSD (it has an eigenvalue near {eigenvalue:.3g}), so a small γ may "
-            "have no minimizer and is then never chosen; a larger --diagonal makes W PSD, and "
-            "--method clamped does not need it"
+            f"have no minimizer, and {NOT_PSD_EFFECT}; give --loops 4 in place of any diagonal, or "
+            "--method clamped"
         )
 
 
 def describe_fit(model: Model, table: Table, say: Say, *, certified: bool) -> None:
-    setting = {"--bandwidth": model.bandwidth, "--gamma": model.gamma}
-    chosen = [f"{name} {value!r}" for name, value in setting.items() if not math.isnan(value)]
+    chosen = [f"--{name} {value!r}" for name, value in model.parameters.items()]
     say(" ".join([f"fitted: --method {model.method}", *chosen]))
     _describe_search(model, table, say)
     say(f"error estimate: {model.error_estimate:.1e} in any float64 score")
@@ -110,17 +111,3 @@ def _describe_ties(model: Model, say: Say) -> None:
             f"warning: in {rows_counted(close)} the best class leads by less than the error "
             "estimate; that is a tie or a row far from every label, and --digits can tell which"
         )
-
-
-def _negative_eigenvalue(W: Weights) -> float | None:
-    """A Ritz value below 0 by more than round-off, which shows that W is not PSD."""
-    n, size = W.shape[0], float(W.sum(axis=1).max())
-    if n <= 1000:
-        lowest = np.linalg.eigvalsh(W.toarray() if sparse.issparse(W) else W)[0]
-    else:
-        start = np.random.default_rng(0).standard_normal(n)
-        try:
-            lowest = eigsh(W, 1, which="SA", v0=start, tol=1e-3, maxiter=20)[0][0]
-        except ArpackError:  # The fit itself still refuses a γ that has no minimizer.
-            return None
-    return float(lowest) if lowest < -1e-12 * size else None

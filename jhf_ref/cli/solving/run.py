@@ -6,19 +6,26 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from jhf_ref.cli.solving import report
-from jhf_ref.cli.solving.answers import certified_answers, check_certifiable, float_answers
+from jhf_ref.cli.solving.answers import as_rows, certified_answers, check_certifiable, float_answers
 from jhf_ref.cli.solving.explain import explain, row_to_explain
 from jhf_ref.cli.solving.given_graph import given_weights, is_edge_list
 from jhf_ref.cli.solving.options import Options
-from jhf_ref.errors import AccuracyWarning, NotUniqueError, UnreachableWarning
-from jhf_ref.estimators.learning.graphs import GivenGraph, Graph, graph_on_features
-from jhf_ref.estimators.learning.model import Model, learn
-from jhf_ref.estimators.learning.responses import Classes, RealResponse
-from jhf_ref.estimators.learning.search import Grid
+from jhf_ref.errors import (
+    AccuracyWarning,
+    InvalidInputError,
+    JhfWarning,
+    NotUniqueError,
+    Remedy,
+    UnreachableWarning,
+)
 from jhf_ref.files.tables.output import as_csv
 from jhf_ref.files.tables.table import Table, read_table
 from jhf_ref.files.tables.wording import Say
 from jhf_ref.files.writing import refuse_overwriting, refuse_unwritable, write_whole
+from jhf_ref.selection.graphs import Graph, graph_on_features, graph_on_weights
+from jhf_ref.selection.model import Model, learn
+from jhf_ref.selection.responses import Classes, RealResponse
+from jhf_ref.selection.search import Grid
 
 
 def run(options: Options, say: Say) -> None:
@@ -44,22 +51,29 @@ def run(options: Options, say: Say) -> None:
     explained = None if options.explain is None else row_to_explain(table, options.explain)
     if options.digits:
         check_certifiable(table, options.digits)
+    if options.all_scores and not table.labels.classes:
+        raise InvalidInputError(
+            "--all-scores needs classes", "drop it", "give --task classification"
+        )
     report.describe_table(table, say)
     with _warnings_as_lines(say):
         model = _model(table, _graph(table, options, say), options, say)
         report.describe_fit(model, table, say, certified=bool(options.digits))
         if options.digits:
-            rows = certified_answers(model, table, options.digits, say)
+            answers = certified_answers(model, table, options.digits, say)
         else:
-            rows = float_answers(model, table)
+            answers = float_answers(model, table)
         if explained is not None:
             explain(model, table, explained, say)
-    _write(as_csv(rows), model, table, options)
+    _write(as_csv(as_rows(answers, model, table, options)), model, table, options)
 
 
 def _graph(table: Table, options: Options, say: Say) -> Graph:
     if options.edges:
-        return GivenGraph(given_weights(options.edges, table, options, say))
+        W = given_weights(options.edges, table, options, say)
+        is_fixed = options.diagonal is not None or options.keep_diagonal
+        loops = options.loops or (None if is_fixed else "auto")
+        return graph_on_weights(W, loops, options.method, options.gamma or None)
     neighbors = None if options.dense else options.neighbors or "auto"
     kernel = options.kernel or "exponential"
     return graph_on_features(table.X, kernel, options.standardize, neighbors, options.method)
@@ -68,7 +82,9 @@ def _graph(table: Table, options: Options, say: Say) -> Graph:
 def _model(table: Table, graph: Graph, options: Options, say: Say) -> Model:
     y = table.labels.y
     response = Classes(y) if table.labels.classes else RealResponse(y, center=True)
-    grid = Grid.of(graph, options.method, options.bandwidth or None, options.gamma or None)
+    grid = Grid.of(
+        graph, options.method, options.bandwidth or options.loops or None, options.gamma or None
+    )
     report.describe_graph(graph, options, say)
 
     def progress(step: int, steps: int) -> None:
@@ -95,7 +111,10 @@ def _write(text: bytes, model: Model, table: Table, options: Options) -> None:
 @contextmanager
 def _warnings_as_lines(say: Say) -> Iterator[None]:
     def show(message: Warning | str, *_: object, **__: object) -> None:
-        say(f"warning: {message}".replace("jhf.reference", "--digits"))
+        if isinstance(message, JhfWarning):
+            remedies = ("give --digits" if r is Remedy.REFERENCE else r for r in message.remedies)
+            message = JhfWarning(message.cause, *remedies)
+        say(f"warning: {message}")
 
     with warnings.catch_warnings():
         warnings.simplefilter("default", AccuracyWarning)

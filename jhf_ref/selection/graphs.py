@@ -1,8 +1,11 @@
-"""The three sources of a graph. Each gives W, the center of its grid, and a new case's weights."""
+"""The sources of a graph. Each gives W at a setting of its one parameter, the values to try for
+that and for γ, and a new case's scores.
+"""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -10,15 +13,29 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.float64 import Fit, kernel_graph
+from jhf_ref.float64 import Fit, kernel_graph, lazy_graph
 from jhf_ref.float64.graphs.neighbors import NeighborSearch
 from jhf_ref.options import Kernel, kernel_power
+from jhf_ref.selection.definiteness import negative_eigenvalue
 from jhf_ref.validation import Array, Weights, refuse_past
 
 MAX_DENSE_ROWS = 10_000
 _DEFAULT_NEIGHBORS = 10
 _ENTRIES_AT_ONCE = 4_000_000
 _FARTHEST = 1e8  # times the data's extent
+_MAX_NEIGHBOR_PRODUCTS = 10**10  # Joining each row's neighbors in pairs takes rows × neighbors².
+_BANDWIDTHS = 2.0 ** np.arange(-3, 3)  # times the typical one
+_GAMMAS = np.array([1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3, 1, 3, 10])  # times the graph's unit
+
+
+class Axis(NamedTuple):
+    """The values to try by default, in increasing order, and the one that wins a tie."""
+
+    values: Array
+    typical: float
+
+
+NO_AXIS = Axis(np.array([np.nan]), np.nan)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +58,17 @@ class Scaling:
 class DenseKernel:
     """The paper's graph, which joins every two rows."""
 
+    parameter: ClassVar[str | None] = "bandwidth"
+    gammas = Axis(_GAMMAS, 1.0)
+
     def __init__(self, X: Array, kernel: Kernel, standardize: bool) -> None:
         self.kernel, self._power = kernel, kernel_power(kernel)
         self._scaling = Scaling.of(X) if standardize else None
         self.points = self._scaling(X) if self._scaling else X.copy()
+
+    @property
+    def settings(self) -> Axis:
+        return Axis(self.typical_bandwidth * _BANDWIDTHS, self.typical_bandwidth)
 
     @property
     def typical_bandwidth(self) -> float:
@@ -121,15 +145,45 @@ class GivenGraph:
     """A precomputed W. It has no bandwidth, and says nothing of a vertex that no label reaches."""
 
     W: Weights
+    parameter: ClassVar[str | None] = None
+    settings: ClassVar[Axis] = NO_AXIS
 
-    def weights(self, bandwidth: float) -> Weights:
+    @property
+    def gammas(self) -> Axis:
+        unit = float(self.W.max())
+        # ΔS has no eigenvalue below −2·max(D), so this γ has a minimizer even if W is not PSD.
+        safe, values = 3 * float(self.W.sum(axis=1).max()), unit * _GAMMAS
+        return Axis(np.append(values, safe) if safe > values[-1] else values, unit)
+
+    @cached_property
+    def negative_eigenvalue(self) -> float | None:
+        return negative_eigenvalue(self.W)
+
+    def weights(self, setting: float) -> Weights:
         return self.W
 
-    def extend(self, fit: Fit, bandwidth: float, X: Weights) -> Array:
+    def extend(self, fit: Fit, setting: float, X: Weights) -> Array:
         return _average(fit, X)
 
-    def extend_to_unreachable(self, fit: Fit, bandwidth: float) -> Array:
+    def extend_to_unreachable(self, fit: Fit, setting: float) -> Array:
         return np.full_like(fit.f[fit.unreachable], np.nan)
+
+
+class LazyGraph(GivenGraph):
+    """The edges of a precomputed W, with the loops of `lazy_graph` in place of its diagonal."""
+
+    parameter = "loops"
+    settings = Axis(np.array([2.0, 4.0, 16.0]), 4.0)
+
+    @property
+    def gammas(self) -> Axis:
+        """γ competes with a vertex's edges, so its unit is the median degree."""
+        degrees = self.weights(1).diagonal()[(self.W != 0).sum(axis=1) > (self.W.diagonal() != 0)]
+        unit = float(np.median(degrees)) if degrees.size else 1.0
+        return Axis(unit * _GAMMAS, 0.1 * unit)
+
+    def weights(self, setting: float) -> Weights:
+        return lazy_graph(self.W, loops=setting)
 
 
 Graph: TypeAlias = DenseKernel | GivenGraph
@@ -144,9 +198,21 @@ def graph_on_features(
     if neighbors == "auto":
         neighbors = None if method == "supervised" else min(_DEFAULT_NEIGHBORS, len(X) // 2)
     if neighbors is not None:
+        if isinstance(neighbors, int | np.integer) and neighbors < len(X):
+            most = math.isqrt(_MAX_NEIGHBOR_PRODUCTS // len(X))
+            refuse_past(int(neighbors), most, f"neighbors in {len(X):,} rows", "ask for fewer")
         return NeighborKernel(X, kernel, standardize, neighbors)
     refuse_past(len(X), MAX_DENSE_ROWS, "rows in a dense graph", "give a number of neighbors")
     return DenseKernel(X, kernel, standardize)
+
+
+def graph_on_weights(W: Weights, loops: Any, method: str, gamma: Any) -> GivenGraph:
+    """With "auto", loops are added only where W would spoil a joint fit whose γ is not given."""
+    given = GivenGraph(W)
+    if isinstance(loops, str) and loops == "auto":
+        is_spoiled = method == "joint" and gamma is None and given.negative_eigenvalue
+        return LazyGraph(W) if is_spoiled else given
+    return given if loops is None else LazyGraph(W)
 
 
 def _known(fit: Fit) -> Array:

@@ -2,18 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from jhf_ref import float64
 from jhf_ref.errors import NoMinimizerError, NotUniqueError
-from jhf_ref.estimators.learning.graphs import Graph
-from jhf_ref.estimators.learning.responses import Response
-from jhf_ref.estimators.learning.search import Grid, Scores, score_grid
-from jhf_ref.options import Method
+from jhf_ref.options import Method, estimator
+from jhf_ref.selection.graphs import Graph
+from jhf_ref.selection.responses import Response
+from jhf_ref.selection.search import Grid, Scores, score_grid
 from jhf_ref.validation import Array
 
 
@@ -29,8 +27,15 @@ class Model:
     fit: float64.Fit
 
     @property
-    def bandwidth(self) -> float:
-        return float(self.search.grid.bandwidths[self.chosen[0]])
+    def setting(self) -> float:
+        """The value of the graph's parameter, or NaN if it has none."""
+        return float(self.search.grid.settings[self.chosen[0]])
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        """What was chosen, by name: those of bandwidth, loops and gamma that apply."""
+        named = {self.graph.parameter: self.setting, "gamma": self.gamma}
+        return {name: value for name, value in named.items() if name and not np.isnan(value)}
 
     @property
     def gamma(self) -> float:
@@ -52,12 +57,12 @@ class Model:
     def completed(self) -> Array:
         """The response's `y` with its gaps filled in."""
         f, y = self.fit.f.copy(), self.response.y
-        f[self.fit.unreachable] = self.graph.extend_to_unreachable(self.fit, self.bandwidth)
+        f[self.fit.unreachable] = self.graph.extend_to_unreachable(self.fit, self.setting)
         return np.where(np.isnan(y), self.response.predictions(f), y)
 
     def extend(self, X: Any) -> Array:
         """Remark 5 for new cases, in the columns of the fit."""
-        return self.graph.extend(self.fit, self.bandwidth, X)
+        return self.graph.extend(self.fit, self.setting, X)
 
 
 def learn(
@@ -75,22 +80,12 @@ def learn(
     for b, g in search.ranking(response.standard_errors_tied):
         try:
             estimate = estimator(float64, method, grid.gammas[g])
-            fit = estimate(graph.weights(grid.bandwidths[b]), response.coded)
+            fit = estimate(graph.weights(grid.settings[b]), response.coded)
         except (NoMinimizerError, NotUniqueError) as refusal:
             refusals.append(refusal.with_traceback(None))
         else:
             return Model(graph, response, method, search, (b, g), fit)
     # The solver's own remedies are arguments that only its callers can give.
-    cause = str(refusals[0]).rpartition("; ")[0]
+    cause = refusals[0].cause if refusals[0].remedies else str(refusals[0]).rpartition("; ")[0]
     remedy = "give a larger gamma, or none" if method == "joint" else "give a larger bandwidth"
-    raise type(refusals[0])(f"{cause}; {remedy}")
-
-
-def estimator(library: ModuleType, method: Method, gamma: float) -> Callable[..., Any]:
-    """The function of W and Y that `method` names, in `float64` or in `reference`."""
-    functions: dict[Method, Callable[..., Any]] = {
-        "joint": partial(library.joint_harmonic, gamma=gamma),
-        "clamped": library.clamped_harmonic,
-        "supervised": library.nadaraya_watson,
-    }
-    return functions[method]
+    raise type(refusals[0])(cause, remedy)

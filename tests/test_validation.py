@@ -1,0 +1,78 @@
+"""One graph means the same in every container and every arithmetic."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy import sparse
+
+import jhf_ref as jhf
+from jhf_ref.estimators import JointHarmonicRegressor
+
+PATH = nx.path_graph("abcd")
+FRAME = nx.to_pandas_adjacency(PATH)
+Y = [0, None, None, 1]
+THIRDS = [0, 1 / 3, 2 / 3, 1]
+DOORS = {
+    "float64": lambda W, y: jhf.clamped_harmonic(W, y).f,
+    "exact": lambda W, y: jhf.exact.clamped_harmonic(W, y).f,
+    "estimator": lambda W, y: (
+        JointHarmonicRegressor(kernel="precomputed", method="clamped", cv=None).fit(W, y).scores_
+    ),
+}
+
+
+@pytest.fixture(params=DOORS)
+def fit(request):
+    return lambda W, y: np.array(DOORS[request.param](W, y), dtype=float).ravel()
+
+
+@pytest.mark.parametrize(
+    ("W", "y"),
+    [
+        (PATH, Y),
+        (PATH, {"d": 1, "a": 0}),
+        (PATH.to_directed(), pd.Series({"d": 1, "b": np.nan, "c": np.nan, "a": 0})),
+        (FRAME[list("dcba")], Y),
+        (FRAME[list("badc")], pd.Series(Y)),
+        (FRAME.reset_index(drop=True), Y),
+        (pd.DataFrame(FRAME.to_numpy()[:, ::-1], [1, 2, 3, 4], list("4321")), Y),
+    ],
+)
+def test_names_are_aligned(fit, W, y):
+    assert_allclose(fit(W, y), THIRDS, atol=1e-15)
+
+
+def test_a_graph_keeps_its_weights_and_adds_parallel_edges(fit):
+    G = nx.MultiGraph([("a", "b"), ("b", "c", {"weight": 2}), ("b", "c")])
+    assert_allclose(fit(G, [0, None, 1]), [0, 3 / 4, 1], atol=1e-15)
+
+
+@pytest.mark.parametrize(("stored", "middle"), [(True, 1 / 2), (np.uint8(200), 1 / 3)])
+def test_an_entry_stored_twice_is_summed_in_its_own_kind(fit, stored, middle):
+    W = sparse.csr_array((np.full(6, stored), [1, 1, 0, 0, 2, 1], [0, 2, 5, 6]), shape=(3, 3))
+    assert_allclose(fit(W, [0, None, 1]), [0, middle, 1], atol=1e-15)
+    assert W.nnz == 6
+
+
+@pytest.mark.parametrize("container", [np.array, sparse.csr_array, pd.DataFrame])
+def test_float32_round_off_is_no_asymmetry(fit, container):
+    W = FRAME.to_numpy(np.float32, copy=True)
+    W[0, 1] = np.nextafter(W[0, 1], 2)
+    assert_allclose(fit(container(W), Y), THIRDS, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("W", "y", "cause"),
+    [
+        (nx.path_graph("abcd", nx.DiGraph), Y, "not symmetric"),
+        (nx.Graph([(0, 1, {"weight": "heavy"})]), [0, 1], "numbers"),
+        (nx.Graph(), [], "must have nodes"),
+        (PATH, {"z": 1}, "'z', which is no vertex"),
+        (FRAME.set_axis(list("dcbz"), axis=1), Y, "share only some names"),
+    ],
+)
+def test_a_doubt_is_refused(fit, W, y, cause):
+    with pytest.raises(jhf.InvalidInputError, match=cause):
+        fit(W, y)
