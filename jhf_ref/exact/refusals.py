@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from jhf_ref.arithmetic.definiteness import definiteness
 from jhf_ref.arithmetic.rational import RationalMatrix
-from jhf_ref.errors import NoMinimizerError, NotUniqueError
+from jhf_ref.errors import NoMinimizerError, NotUniqueError, Remedy
 from jhf_ref.exact.twins import first_twins, pair_among
 from jhf_ref.problem import Problem
 
@@ -21,16 +21,19 @@ def not_unique(problem: Problem, gamma: Fraction) -> NotUniqueError:
         else "W is singular or not positive semidefinite"
     )
     return NotUniqueError(
-        f"(ΔS)_UU + γI is singular at gamma = {gamma}, because {cause}; "
-        'use a larger gamma, or singular="limit"'
+        f"(ΔS)_UU + γI is singular at gamma = {gamma}, because {cause}",
+        Remedy.LARGER_GAMMA,
+        Remedy.LIMIT,
     )
 
 
 def no_minimizer(DeltaS_UU: RationalMatrix, gamma: Fraction) -> NoMinimizerError:
     rounded = rounded_up(_threshold(DeltaS_UU))
     return NoMinimizerError(
-        f"W is not positive semidefinite, and (24) is unbounded below at gamma = {gamma}; "
-        f"gamma must exceed {rounded:g}, or pass allow_saddle=True for the paper's formula"
+        f"W is not positive semidefinite, and (24) is unbounded below at gamma = {gamma}: "
+        f"gamma must exceed {rounded:g}",
+        Remedy.LARGER_GAMMA,
+        Remedy.SADDLE,
     )
 
 

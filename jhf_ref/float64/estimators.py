@@ -8,12 +8,11 @@ import numpy as np
 
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.float64.fit import Fit, make_fit, warn_if_inaccurate
-from jhf_ref.float64.harmonic.clamped import solve_clamped, solve_supervised
+from jhf_ref.float64.harmonic.routes import solve_clamped, solve_supervised
 from jhf_ref.float64.joint.gamma_path import solve_path
-from jhf_ref.float64.joint.routes import Options
 from jhf_ref.float64.limits import checked_problem
 from jhf_ref.float64.linalg.arrays import largest
-from jhf_ref.float64.system import Solution, System
+from jhf_ref.float64.system import Options, Solution, System
 from jhf_ref.problem import Problem, warn_unreachable
 from jhf_ref.validation import Array, check_singular_option, checked_gamma, real_array
 

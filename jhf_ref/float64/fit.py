@@ -35,6 +35,7 @@ class Fit:
     error_estimate: float
     saddle: bool
     definiteness: Definiteness
+    route: str
     _y_error: float = field(repr=False)
 
     def predict(self, similarities: Any) -> Any:
@@ -68,6 +69,7 @@ def make_fit(problem: Problem, system: System, solution: Solution, elsewhere: fl
         error_estimate=math.inf if np.isinf(f).any() else absolute(solution.error, problem),
         saddle=solution.saddle,
         definiteness=solution.definiteness,
+        route=str(solution.route),
         _y_error=absolute(solution.Y_error, problem),
     )
 

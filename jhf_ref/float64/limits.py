@@ -1,5 +1,6 @@
 """The sizes and accuracies at which the float64 path changes method, warns or refuses."""
 
+import math
 from typing import Any
 
 from scipy import sparse
@@ -7,21 +8,30 @@ from scipy import sparse
 from jhf_ref.problem import Problem
 from jhf_ref.validation import refuse_past, vertex_count
 
-EPSILON = 2.0**-52
-SMALLEST_NORMAL = 2.0**-1022
-
 WARN_PAST = 1e-8  # of the labels' scale
 
 MAX_DENSE_VERTICES = 30_000
 MAX_SPARSE_VERTICES = 50_000_000
 MAX_SPARSE_ENTRIES = 1_000_000_000
 MAX_QUANTITIES_VERTICES = 6_000
-# Up to the first size a sparse graph is factored as a dense one, which settles definiteness.
-# Up to the second, that is what happens when an iteration falls short.
-SMALL_SPARSE_VERTICES = 2_000
-RESCUED_SPARSE_VERTICES = 6_000
+
+SMALL_SPARSE_VERTICES = 300  # Up to here a dense factorization is quicker than any iteration.
+FACTORED_SPARSE_VERTICES = 2_000  # Up to here definiteness is never left to an iteration.
+RESCUED_SPARSE_VERTICES = 6_000  # Up to here a graph that defeats the iteration is made dense.
 # Past that nothing else could solve the graph, so one iteration may read this many entries of W.
 PATIENCE = 10**9
+
+# A rough solve that the diagonal finishes in this many steps makes multigrid not worth building.
+JACOBI_TRIAL_STEPS = 60
+BLOCK_TRIAL_STEPS = 150  # Steps on all folds at once are cheaper, and multigrid on each is dearer.
+CLAMPED_STEPS = 300  # Multigrid takes a few dozen, unless weak links call for elimination.
+NARROW_BAND = 32  # A band this narrow is factored in the time of a few products.
+ITERATION_COST = 400  # of one solve, for each entry of W, if a decomposition costs n³
+
+
+def step_limit(n: int, entries: int) -> int:
+    """Enough steps to cross a planar graph of n vertices several times."""
+    return max(1000 + 10 * math.isqrt(n), PATIENCE // entries if n > RESCUED_SPARSE_VERTICES else 0)
 
 
 def good_enough(n: int) -> float:

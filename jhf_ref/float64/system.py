@@ -1,16 +1,19 @@
 """What every solver is given, and what it returns."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
 from jhf_ref.float64.graphs.ordering import breadth_first
 from jhf_ref.float64.graphs.scaled import Graph
-from jhf_ref.float64.limits import good_enough
 from jhf_ref.float64.linalg.arrays import padded
+from jhf_ref.float64.rounding import EPSILON, average_error
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array
 
@@ -20,6 +23,42 @@ ILL_CONDITIONED = (
     "(ΔS)_UU + γI is nearly singular, as happens at a small γ with a wide kernel, near duplicates "
     "or a graph that is not PSD, and a larger γ would help"
 )
+
+
+class Route(StrEnum):
+    """Every way in which a fit is computed. The gate must reach each one."""
+
+    AVERAGE = "joint/average"
+    CHOLESKY = "joint/cholesky"
+    LU = "joint/lu"
+    SIGNED_GTH = "joint/signed_gth"
+    PSEUDOINVERSE = "joint/pseudoinverse"
+    JACOBI = "joint/jacobi"
+    BAND = "joint/band"
+    MULTIGRID = "joint/multigrid"
+    MINRES = "joint/minres"
+    PATH_CHOLESKY = "path/cholesky"
+    PATH_TRIDIAGONAL = "path/tridiagonal"
+    GTH = "clamped/gth"
+    SPARSE_GTH = "clamped/sparse_gth"
+    CLAMPED_JACOBI = "clamped/jacobi"
+    CLAMPED_BAND = "clamped/band"
+    CLAMPED_MULTIGRID = "clamped/multigrid"
+    SUPERVISED_DENSE = "supervised/dense"
+    SUPERVISED_SPARSE = "supervised/sparse"
+    FOLDS_CHOLESKY = "folds/cholesky"
+    FOLDS_TRIDIAGONAL = "folds/tridiagonal"
+    FOLDS_ITERATION = "folds/jacobi"
+    FOLDS_REDUCED = "folds/reduced"
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the caller accepts in place of an accurate, unique minimizer."""
+
+    limit: bool = False
+    saddle: bool = False
+    tolerance: float = 0.0  # A fit this accurate is not improved on.
 
 
 def label_units(Y_L: Array) -> Array:
@@ -79,6 +118,13 @@ class System:
         """`values` on the unlabeled vertices and zero on the others."""
         return padded(values, self.unlabeled, self.n)
 
+    @property
+    def averaging_error(self) -> float:
+        """The round-off in SY. An underflow in the least degree counts like one more rounding."""
+        with np.errstate(divide="ignore"):
+            underflow = math.ulp(0.0) / self.graph.degrees.min()
+        return float(average_error(self.graph.longest_row) * (1 + underflow / EPSILON))
+
     @cached_property
     def pull(self) -> Array:
         """−(ΔS)_UL·Y_L, the right-hand side of Proposition 12, from ΔS = W(I − S)."""
@@ -88,8 +134,12 @@ class System:
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """Y and f as (n, k), their estimated errors in the max-norm, and why those may be large."""
+    """Y and f as (n, k), their estimated errors in the max-norm, and why those may be large.
 
+    An iterative route offers its solver as `correct`, for a right-hand side and a tolerance.
+    """
+
+    route: Route
     Y: Array
     f: Array
     Y_error: float
@@ -97,15 +147,10 @@ class Solution:
     cause: str = ""
     saddle: bool = False
     definiteness: Definiteness = "established"
-
-    @property
-    def is_accurate(self) -> bool:
-        """Whether no slower route is worth trying."""
-        return self.error <= good_enough(len(self.f))
+    correct: Callable[[Array, float], Array] | None = None
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     """Whether H surely has a negative eigenvalue, and the fit unless H may be singular."""
 
     indefinite: bool

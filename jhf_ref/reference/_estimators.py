@@ -42,7 +42,7 @@ def joint_harmonic(
     """
     check_singular_option(singular)
     gamma = checked_gamma(gamma, rational=True)
-    problem, goal = _posed(W, y, digits)
+    problem, goal = _checked_request(W, y, digits)
     if gamma == math.inf or not problem.reachable_part.unlabeled.size:
         solution = _smoothed_labels(problem.reachable_part, goal)
     else:
@@ -52,7 +52,7 @@ def joint_harmonic(
 
 def clamped_harmonic(W: Any, y: Any, digits: int = 50) -> Fit:
     """The harmonic function that equals `y` on the labeled vertices."""
-    problem, goal = _posed(W, y, digits)
+    problem, goal = _checked_request(W, y, digits)
     part = problem.reachable_part
     solution = (
         _labels_alone(part, goal)
@@ -65,7 +65,7 @@ def clamped_harmonic(W: Any, y: Any, digits: int = 50) -> Fit:
 
 def nadaraya_watson(W: Any, y: Any, digits: int = 50) -> Fit:
     """Display (6): each vertex's weighted average of its labeled neighbors."""
-    problem, goal = _posed(W, y, digits)
+    problem, goal = _checked_request(W, y, digits)
     weights = problem.W[:, problem.labeled]
     unreachable = ~(weights != 0).any(axis=1)
     with precision(goal.starting_bits(problem.Y_L)):
@@ -78,7 +78,7 @@ def nadaraya_watson(W: Any, y: Any, digits: int = 50) -> Fit:
     return Fit(f, labels, unreachable, radius, False, goal)
 
 
-def _posed(W: Any, y: Any, digits: object) -> tuple[Problem, Goal]:
+def _checked_request(W: Any, y: Any, digits: object) -> tuple[Problem, Goal]:
     digits = checked_digits(digits)
     problem = unrounded_problem(W, y)
     scales = abs(problem.Y_L).max(axis=0)

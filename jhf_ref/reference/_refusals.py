@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 from scipy import linalg
 
-from jhf_ref.errors import NoMinimizerError
+from jhf_ref.errors import NoMinimizerError, Remedy
 from jhf_ref.exact.refusals import rounded_up
 from jhf_ref.problem import Problem
 from jhf_ref.reference._system import EPSILON, exponent_of, scaled
@@ -16,8 +16,10 @@ def no_minimizer(problem: Problem) -> NoMinimizerError:
     enough = rounded_up(threshold + noise)
     value = f"{enough:g}" if threshold > 1000 * noise else f"a threshold no larger than {enough:g}"
     return NoMinimizerError(
-        "W is not positive semidefinite, and objective (24) is unbounded below at this gamma; "
-        f"gamma must exceed {value}, or pass allow_saddle=True for the paper's formula"
+        "W is not positive semidefinite, and objective (24) is unbounded below at this gamma: "
+        f"gamma must exceed {value}",
+        Remedy.LARGER_GAMMA,
+        Remedy.SADDLE,
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from jhf_ref.errors import InvalidInputError, JhfWarning, silenced
 from jhf_ref.float64.cross_validation.scores import validated
-from jhf_ref.float64.joint.routes import Options
+from jhf_ref.float64.system import Options
 from jhf_ref.options import Method
 from jhf_ref.selection.graphs import NO_AXIS, Axis, Graph
 from jhf_ref.selection.responses import Response

@@ -36,7 +36,11 @@ def accuracy_warnings():
 def treated_as_large(rescued=0):
     """Send small sparse graphs down the routes of large ones, where the reference can follow."""
     return patch.multiple(
-        limits, SMALL_SPARSE_VERTICES=0, RESCUED_SPARSE_VERTICES=rescued, PATIENCE=0
+        limits,
+        SMALL_SPARSE_VERTICES=0,
+        FACTORED_SPARSE_VERTICES=0,
+        RESCUED_SPARSE_VERTICES=rescued,
+        PATIENCE=0,
     )
 
 

@@ -13,7 +13,7 @@ import jhf_ref as jhf
 from jhf_ref.float64.cross_validation import held_out
 from jhf_ref.float64.cross_validation.scores import validated
 from jhf_ref.float64.joint import shifts
-from jhf_ref.float64.joint.routes import Options
+from jhf_ref.float64.system import Options
 from tests.float64 import judging
 from tests.float64.hard_graphs import cases, ordinary
 from tests.float64.judging import error, outcome, treated_as_large

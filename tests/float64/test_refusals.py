@@ -59,7 +59,7 @@ def test_duplicates_cost_no_accuracy(gamma, factor, form):
 
 
 def test_dependent_rows_are_refused_unless_the_limit_is_asked_for():
-    with pytest.raises(jhf.NotUniqueError, match=r'γ > 0, singular="limit" or jhf\.reference'):
+    with pytest.raises(jhf.NotUniqueError, match=r'larger γ, or pass singular="limit", or use jhf'):
         jhf.joint_harmonic(*DEPENDENT)
     with pytest.raises(jhf.NotUniqueError, match="use a larger γ"):
         jhf.joint_harmonic(*DEPENDENT, 1e-30, singular="limit")
@@ -92,10 +92,24 @@ def test_the_threshold_in_the_message_is_where_the_refusals_end(form):
     with treated_as_large():
         with pytest.raises(jhf.NoMinimizerError, match="allow_saddle") as refusal:
             jhf.joint_harmonic(W, y, 0.01)
-        threshold = float(re.search(r"exceed ([\d.]+);", str(refusal.value))[1])
+        threshold = float(
+            re.search(r"exceed (?:a threshold of at least )?([\d.]+)", str(refusal.value))[1]
+        )
         for path in (jhf, jhf.exact):
             assert outcome(path.joint_harmonic, W, y, threshold * 0.9999)[0] == "no_minimizer"
             assert not outcome(path.joint_harmonic, W, y, threshold * 1.0001)[0].saddle
+
+
+def test_a_threshold_that_an_iteration_finds_is_a_lower_bound_with_a_safe_gamma():
+    # The eigenvalues of ΔS are 3s(1 − s), where s comes as near to −1/3 as the path is long.
+    W = sparse.diags_array([1.0, 1.0, 1.0], offsets=[-1, 0, 1], shape=(3_000, 3_000))
+    y = np.r_[1, np.full(2_998, np.nan), -1]
+    with pytest.raises(jhf.NoMinimizerError) as refusal:
+        jhf.joint_harmonic(W, y, 0.1)
+    low, safe = map(float, re.findall(r"(?:at least|above) ([\d.]*\d)", refusal.value.cause))
+    assert 1.333 < low < 4 / 3 <= safe < 1.334
+    assert outcome(jhf.joint_harmonic, W, y, low)[0] == "no_minimizer"
+    assert not outcome(jhf.joint_harmonic, W, y, safe)[0].saddle
 
 
 def test_at_the_threshold_the_system_is_singular_and_below_it_a_saddle():

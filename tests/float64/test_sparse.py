@@ -11,8 +11,8 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 import jhf_ref as jhf
-from jhf_ref.float64.harmonic import sparse_gth as sparse_harmonic
-from jhf_ref.float64.joint import sparse as iterative
+from jhf_ref.float64 import limits
+from jhf_ref.float64.harmonic import sparse_gth
 from tests.float64 import judging
 from tests.float64.hard_graphs import cases, ordinary
 from tests.float64.judging import error, treated_as_large
@@ -51,7 +51,7 @@ def test_the_iteration_converges_and_says_that_definiteness_is_estimated(gamma):
 
 def test_the_clamped_iteration_needs_no_elimination_on_an_ordinary_graph():
     W, y = cloud(300)
-    with treated_as_large(), patch.object(sparse_harmonic, "eliminate", side_effect=AssertionError):
+    with treated_as_large(), patch.object(sparse_gth, "eliminate", side_effect=AssertionError):
         fit = jhf.clamped_harmonic(W, y)
     assert error(fit.f, judging.certified("clamped_harmonic", W, y).f) <= fit.error_estimate < 1e-12
 
@@ -113,11 +113,11 @@ def test_scores_far_from_every_label_keep_their_signs():
 
 
 def test_an_iteration_that_is_cut_short_warns():
-    W, y = cloud(100)
+    W, y = cloud(3_000)
     with (
         treated_as_large(),
-        patch.object(iterative, "step_limit", return_value=3),
-        pytest.warns(jhf.AccuracyWarning, match="by any amount.*did not converge"),
+        patch.object(limits, "step_limit", return_value=3),
+        pytest.warns(jhf.AccuracyWarning, match="may be wrong.*did not converge"),
     ):
         jhf.joint_harmonic(W, y, 0.1)
 
@@ -138,7 +138,39 @@ def test_a_weakly_joined_graph_is_eliminated_unless_the_fill_is_too_great():
     resistance = np.r_[0, np.cumsum(1 / links)]
     assert error(jhf.clamped_harmonic(chain(links), y).f, resistance / resistance[-1]) < 1e-12
     with (
-        patch.object(sparse_harmonic, "_MAX_FILL", 10),
+        patch.object(sparse_gth, "_MAX_FILL", 10),
         pytest.warns(jhf.AccuracyWarning, match="too large to eliminate"),
     ):
         jhf.clamped_harmonic(chain(links), y)
+
+
+def star(weights):
+    hub, leaves = np.zeros(len(weights), dtype=int), np.arange(1, len(weights) + 1)
+    A = sparse.coo_array((weights, (hub, leaves)), (len(weights) + 1,) * 2)
+    return A + A.T + sparse.eye_array(len(weights) + 1)
+
+
+@pytest.mark.parametrize("estimator", [jhf.joint_harmonic, jhf.clamped_harmonic])
+@pytest.mark.parametrize("weight", [1e-16, 1e-6 / 3])
+def test_the_estimate_covers_equal_weights_which_all_round_the_same_way(estimator, weight):
+    fit = estimator(star(np.full(30_000, weight)), np.r_[1, np.nan, np.ones(29_999)])
+    assert np.abs(fit.f - 1).max() <= fit.error_estimate < 1e-10
+
+
+@pytest.mark.parametrize("weight", [0.25, 0.5])
+def test_a_long_path_needs_no_dense_rescue(weight):
+    fit = jhf.joint_harmonic(chain(np.full(4_999, weight)), np.r_[1, np.full(4_998, np.nan), -1])
+    assert (fit.route, fit.definiteness) == ("joint/band", "established")
+    assert np.abs(fit.f + fit.f[::-1]).max() <= 2 * fit.error_estimate < 1e-11
+
+
+def test_multigrid_leaves_the_global_seed_and_the_signs_of_tiny_scores_alone():
+    line = chain(np.full(79, 0.25))
+    W = sparse.kron(line, line)
+    y = np.r_[1, np.full(6_399, np.nan)]
+    before = np.random.get_state()[1].copy()  # noqa: NPY002
+    assert jhf.joint_harmonic(W, y, 1e-6).route == "joint/multigrid"
+    assert np.array_equal(before, np.random.get_state()[1])  # noqa: NPY002
+    with patch.object(limits, "JACOBI_TRIAL_STEPS", 1):
+        f = jhf.joint_harmonic(W, y, 0.2).f
+    assert 0 < f.min() < 1e-20

@@ -9,13 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
-from jhf_ref.float64.harmonic.clamped import averaging_error
-from jhf_ref.float64.joint.cholesky import PROBES, noise, probes
+from jhf_ref.float64.joint.cholesky import PROBES, probes
 from jhf_ref.float64.joint.delta_s import DeltaS
 from jhf_ref.float64.joint.shifts import Shifts
-from jhf_ref.float64.limits import good_enough
 from jhf_ref.float64.linalg.arrays import largest, product
-from jhf_ref.float64.system import System
+from jhf_ref.float64.rounding import NEUMANN_LIMIT, factorization_error
+from jhf_ref.float64.system import Route, System
 from jhf_ref.validation import Array
 
 
@@ -23,6 +22,7 @@ from jhf_ref.validation import Array
 class HeldOut:
     """The fit at one fold's vertices, as (|F|, k), and its estimated error."""
 
+    route: Route
     f: Array
     error: float
     cause: str = ""
@@ -35,14 +35,14 @@ class BorderedFolds:
         self, system: System, K: DeltaS, shifts: Shifts, folds: list[Array], tolerance: float
     ) -> None:
         self.system, self.shifts, self.folds = system, shifts, folds
-        self.tolerance = max(tolerance, good_enough(system.n))
+        self.tolerance = tolerance
         L, U, graph = system.labeled, system.unlabeled, system.graph
         K_L, S_L = K.columns(L), graph.block(L, np.arange(system.n)) / graph.degrees[L, None]
         self.K_LL, self.S_LL, self.row_scale_L = K_L[L], S_L[:, L], K.row_scale[L]
         turned = np.asfortranarray(shifts.into(np.hstack([K_L[U], S_L[:, U].T])))
         self.K_UL, self.S_LU = turned[:, : len(L)], turned[:, len(L) :].T
         self.probes_L, self.probes_U = np.vsplit(probes(system.n), [len(L)])
-        self.kept = [self._without(F) for F in folds]
+        self.kept = [system.hiding(F).Y(0.0)[L] for F in folds]
         self.pulls = [-product(self.K_UL, Y_L) for Y_L in self.kept]
 
     def solve(self, gamma: float) -> list[HeldOut | None]:
@@ -70,22 +70,17 @@ class BorderedFolds:
         x_U = x_U - product(X, x_F)
         smoothed = product(self.S_LL[np.ix_(F, F)], x_F) + product(self.S_LU[F], x_U)
         f = smoothed[:, PROBES:] + product(self.S_LL[F], Y_L)
-        return self._accepted(f, self._error(x_F, x_U, smoothed))
+        error = self._error(x_F, x_U, smoothed)
+        has_signs = self.shifts.keeps_signs or np.abs(f).max(axis=1).min() > error
+        route = Route(f"folds/{self.shifts.name}")
+        return HeldOut(route, f, error) if has_signs and error <= self.tolerance else None
 
     def _error(self, x_F: Array, x_U: Array, smoothed: Array) -> float:
         """As in `solve_and_estimate`, with the root mean square of Y_U, which Q preserves."""
-        n = self.system.n
-        if not noise(n) * max(largest(x_F[:, :PROBES]), largest(x_U[:, :PROBES])) < 0.125:
+        noise = factorization_error(self.system.n)
+        if not noise * max(largest(x_F[:, :PROBES]), largest(x_U[:, :PROBES])) < NEUMANN_LIMIT:
             return math.inf
         Y_U = largest(np.linalg.norm(x_U[:, PROBES:], axis=0)) / math.sqrt(len(x_U))
         size = max(largest(self.system.Y_L), largest(x_F[:, PROBES:]), Y_U)
-        return 2 * size * (noise(n) * largest(smoothed[:, :PROBES]) + averaging_error(self.system))
-
-    def _accepted(self, f: Array, error: float) -> HeldOut | None:
-        signed = self.shifts.keeps_signs or np.abs(f).max(axis=1).min() > error
-        return HeldOut(f, error) if signed and error <= self.tolerance else None
-
-    def _without(self, F: Array) -> Array:
-        Y_L = self.system.Y_L.copy()
-        Y_L[F] = 0
-        return Y_L
+        # Round-off enters twice: in the solves with H, and in the complement.
+        return 2 * size * (noise * largest(smoothed[:, :PROBES]) + self.system.averaging_error)

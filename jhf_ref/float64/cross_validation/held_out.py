@@ -1,4 +1,4 @@
-"""Each estimator's fits at the labels that a fold hides."""
+"""Each estimator's fits at the labels that a fold hides, and which route gives them."""
 
 import math
 from collections.abc import Iterator
@@ -6,76 +6,90 @@ from collections.abc import Iterator
 import numpy as np
 
 from jhf_ref.errors import JhfError, NoMinimizerError, NotUniqueError
+from jhf_ref.float64 import limits
+from jhf_ref.float64.cross_validation.block_iteration import iterate_on_folds
 from jhf_ref.float64.cross_validation.bordered import BorderedFolds, HeldOut
-from jhf_ref.float64.harmonic.clamped import reduced_to_labels, solve_clamped, solve_supervised
+from jhf_ref.float64.harmonic.dense_gth import reduced_to_labels
+from jhf_ref.float64.harmonic.routes import solve_clamped, solve_supervised
 from jhf_ref.float64.joint.delta_s import delta_s
-from jhf_ref.float64.joint.routes import Options, solve_joint
+from jhf_ref.float64.joint.routes import solve_joint
 from jhf_ref.float64.joint.shifts import cheapest_first
-from jhf_ref.float64.system import Solution, System
+from jhf_ref.float64.system import Options, Route, Solution, System
 from jhf_ref.validation import Array
 
+_ENTRIES_AT_ONCE = 10_000_000
 
-def supervised(system: System, folds: list[Array]) -> list[HeldOut]:
+
+def supervised(system: System, folds: list[Array], options: Options) -> list[HeldOut]:
     return [_at(solve_supervised(system.hiding(F)), system.labeled[F]) for F in folds]
 
 
-def clamped(system: System, folds: list[Array]) -> list[HeldOut]:
-    """U is eliminated once, which leaves each fold a problem on the semi-supervised graph."""
-    system, error = (system, 0.0) if system.graph.is_sparse else reduced_to_labels(system)
-    return [_at(solve_clamped(system.hiding(F)), system.labeled[F], error) for F in folds]
+def clamped(system: System, folds: list[Array], options: Options) -> list[HeldOut]:
+    """If it is dense, U is eliminated once, which leaves each fold the semi-supervised graph."""
+    system = _dense_if_cheaper(system, len(folds))
+    if system.graph.is_sparse:
+        return [
+            _at(solve_clamped(system.hiding(F), options.tolerance), system.labeled[F])
+            for F in folds
+        ]
+    reduced, error = reduced_to_labels(system)
+    fits = [_at(solve_clamped(reduced.hiding(F)), F) for F in folds]
+    return [HeldOut(Route.FOLDS_REDUCED, fit.f, fit.error + error, fit.cause) for fit in fits]
 
 
 def joint(
     system: System, folds: list[Array], grid: list[float], options: Options
 ) -> Iterator[tuple[float, list[HeldOut] | JhfError]]:
-    """Each distinct γ, with its folds' fits or the refusal that marks it."""
+    """Each distinct γ, with its folds' fits or the refusal that marks it.
+
+    The folds share their work where that is accurate. Any other is a fit of its own.
+    """
     finite = {gamma for gamma in grid if gamma < math.inf}
-    shared = _from_one_decomposition(system, folds, finite, options.tolerance)
-    unbounded = None
+    shared: dict[float, list[HeldOut | None]] = {gamma: [None] * len(folds) for gamma in grid}
+    tolerance = max(options.tolerance, limits.good_enough(system.n))
+    system = _dense_if_cheaper(system, len(folds) * len(finite))
+    can_share = finite and system.unlabeled.size and folds[0].size
+    if can_share and system.graph.is_sparse:
+        batch = max(1, _ENTRIES_AT_ONCE // (system.n * system.Y_L.shape[1]))
+        for start in range(0, len(folds), batch):
+            span = slice(start, start + batch)
+            for gamma, fits in iterate_on_folds(system, folds[span], finite, tolerance).items():
+                shared[gamma][span] = fits
+    elif can_share:
+        K = delta_s(system.graph, np.arange(system.n))
+        for shifts in cheapest_first(K.block(system.unlabeled), len(finite)):
+            if unsure := [gamma for gamma in finite if not all(shared[gamma])]:
+                with np.errstate(all="ignore"):
+                    bordered = BorderedFolds(system, K, shifts, folds, tolerance)
+                    for gamma in unsure:
+                        pairs = zip(shared[gamma], bordered.solve(gamma), strict=True)
+                        shared[gamma] = [old or new for old, new in pairs]
+
+    unbounded: JhfError | None = None
     # In decreasing order: below a γ that has no minimizer, none has one.
-    for gamma in sorted(set(grid), reverse=True):
-        known = shared.get(gamma, [None] * len(folds))
-        try:
-            yield gamma, unbounded or _completed(system, folds, gamma, options, known)
-        except NoMinimizerError as refusal:
-            yield gamma, (unbounded := refusal)
-        except NotUniqueError as refusal:
-            yield gamma, refusal
+    for gamma in sorted(shared, reverse=True):
+        singular, fits = None, []
+        for F, known in zip(folds, shared[gamma], strict=True):
+            if unbounded:
+                break
+            try:
+                fits.append(
+                    known or _at(solve_joint(system.hiding(F), gamma, options), system.labeled[F])
+                )
+            except NoMinimizerError as refusal:
+                unbounded = refusal
+            except NotUniqueError as refusal:
+                singular = singular or refusal  # A later fold may yet have no minimizer.
+        yield gamma, unbounded or singular or fits
 
 
-def _from_one_decomposition(
-    system: System, folds: list[Array], gammas: set[float], tolerance: float
-) -> dict[float, list[HeldOut | None]]:
-    found: dict[float, list[HeldOut | None]] = {gamma: [None] * len(folds) for gamma in gammas}
-    if system.graph.is_sparse or not (gammas and system.unlabeled.size and folds[0].size):
-        return found
-    K = delta_s(system.graph, np.arange(system.n))
-    for shifts in cheapest_first(K.block(system.unlabeled), len(gammas)):
-        if unsure := [gamma for gamma in gammas if not all(found[gamma])]:
-            with np.errstate(all="ignore"):
-                bordered = BorderedFolds(system, K, shifts, folds, tolerance)
-                for gamma in unsure:
-                    pairs = zip(found[gamma], bordered.solve(gamma), strict=True)
-                    found[gamma] = [old or new for old, new in pairs]
-    return found
+def _dense_if_cheaper(system: System, solves: int) -> System:
+    """One decomposition serves any number of folds and γ, which iterations pay for one by one."""
+    if not system.graph.is_sparse or system.n > limits.RESCUED_SPARSE_VERTICES:
+        return system
+    entries_read = solves * (system.Y_L.shape[1] + 1) * system.graph.W.nnz
+    return system.dense() if entries_read * limits.ITERATION_COST > system.n**3 else system
 
 
-def _completed(
-    system: System, folds: list[Array], gamma: float, options: Options, known: list[HeldOut | None]
-) -> list[HeldOut]:
-    """The `known` fits, and one solve for each fold that has none."""
-    refusals, fits = [], []
-    for F, fit in zip(folds, known, strict=True):
-        try:
-            fits.append(
-                fit or _at(solve_joint(system.hiding(F), gamma, options), system.labeled[F])
-            )
-        except NotUniqueError as refusal:
-            refusals.append(refusal)  # A later fold may yet have no minimizer, which says more.
-    if refusals:
-        raise refusals[0]
-    return fits
-
-
-def _at(solution: Solution, vertices: Array, earlier_error: float = 0.0) -> HeldOut:
-    return HeldOut(solution.f[vertices], solution.error + earlier_error, solution.cause)
+def _at(solution: Solution, vertices: Array) -> HeldOut:
+    return HeldOut(solution.route, solution.f[vertices], solution.error, solution.cause)

@@ -11,6 +11,7 @@ from jhf_ref.errors import (
     JhfError,
     NoMinimizerError,
     NotUniqueError,
+    Remedy,
     UnreachableWarning,
     warn,
 )
@@ -18,10 +19,9 @@ from jhf_ref.float64.cross_validation import held_out
 from jhf_ref.float64.cross_validation.bordered import HeldOut
 from jhf_ref.float64.estimators import checked_grid
 from jhf_ref.float64.fit import absolute, warn_if_inaccurate
-from jhf_ref.float64.joint.routes import Options
 from jhf_ref.float64.limits import checked_problem
 from jhf_ref.float64.linalg.arrays import largest
-from jhf_ref.float64.system import System, label_units
+from jhf_ref.float64.system import Options, System, label_units
 from jhf_ref.options import Method, checked_method
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array, check_singular_option, real_array
@@ -52,6 +52,7 @@ class CrossValidation:
     no_minimizer: Array
     not_unique: Array
     error_estimate: Array
+    routes: tuple[str, ...]
     _unit_loss: Array = field(repr=False)  # for labels of unit size, so it is always in range
 
     @property
@@ -59,10 +60,10 @@ class CrossValidation:
         """The first γ with the least loss. A marked γ is never chosen."""
         if self.no_minimizer.all():
             raise NoMinimizerError(
-                "no γ in the grid has a minimizer: W is not PSD; try larger ones"
+                "no γ in the grid has a minimizer: W is not PSD", Remedy.LARGER_GAMMA
             )
         if np.isnan(self._unit_loss).all():
-            raise NotUniqueError("no γ in the grid has a unique minimizer; try larger ones")
+            raise NotUniqueError("no γ in the grid has a unique minimizer", Remedy.LARGER_GAMMA)
         return float(self.gammas[np.nanargmin(self._unit_loss)])
 
 
@@ -120,8 +121,7 @@ def _outcomes(
         # With nothing to predict, a fold that hides nothing still finds which γ are marked.
         found = dict(held_out.joint(system, folds or [np.arange(0)], grid, options))
         return [found[gamma] for gamma in grid]
-    estimator = held_out.clamped if method == "clamped" else held_out.supervised
-    return [estimator(system, folds)] * len(grid)
+    return [getattr(held_out, method)(system, folds, options)] * len(grid)
 
 
 def _tabulated(
@@ -154,6 +154,9 @@ def _tabulated(
         no_minimizer=np.array([isinstance(each, NoMinimizerError) for each in outcomes]),
         not_unique=np.array([isinstance(each, NotUniqueError) for each in outcomes]),
         error_estimate=errors,
+        routes=tuple(
+            sorted({str(fit.route) for o in outcomes if isinstance(o, list) for fit in o})
+        ),
         _unit_loss=unit_loss,
     )
 

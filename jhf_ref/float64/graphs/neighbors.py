@@ -9,7 +9,8 @@ from scipy.spatial import KDTree
 
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.float64.graphs import kernels
-from jhf_ref.float64.limits import MAX_SPARSE_ENTRIES, MAX_SPARSE_VERTICES, SMALLEST_NORMAL
+from jhf_ref.float64.limits import MAX_SPARSE_ENTRIES, MAX_SPARSE_VERTICES
+from jhf_ref.float64.rounding import SMALLEST_NORMAL
 from jhf_ref.options import Kernel, kernel_power
 from jhf_ref.validation import Array, Weights, refuse_past
 

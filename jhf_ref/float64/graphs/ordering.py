@@ -18,8 +18,10 @@ def breadth_first(problem: Problem) -> tuple[Problem, Array]:
     place = np.empty(problem.n, dtype=problem.W.indices.dtype)
     place[order] = np.arange(len(order))
     rows = problem.W[order]
-    W = sparse.csr_array((rows.data, place[rows.indices], rows.indptr), (len(order),) * 2)
-    W.sort_indices()
+    # W is symmetric, so its rows can be read as columns; converting those sorts the indices.
+    W = sparse.csc_array(
+        (rows.data, place.take(rows.indices), rows.indptr), (len(order),) * 2
+    ).tocsr()
     return Problem(W, place[problem.labeled], problem.Y_L, problem.single_response), order
 
 
@@ -28,5 +30,5 @@ def _search(W: Weights, roots: Array) -> Array:
     n = W.shape[0]
     columns = np.concatenate([W.indices, roots], dtype=np.int32)
     starts = np.concatenate([W.indptr, [len(columns)]], dtype=np.int32)
-    rooted = sparse.csr_array((np.ones(len(columns)), columns, starts), (n + 1, n + 1))
+    rooted = sparse.csr_array((np.broadcast_to(1.0, len(columns)), columns, starts), (n + 1, n + 1))
     return np.asarray(breadth_first_order(rooted, n, return_predecessors=False)[1:])

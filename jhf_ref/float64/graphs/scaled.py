@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from jhf_ref.float64.limits import SMALLEST_NORMAL
 from jhf_ref.float64.linalg.arrays import product
+from jhf_ref.float64.rounding import SMALLEST_NORMAL, sum_error
 from jhf_ref.validation import Array, Weights
 
 _ROWS_AT_ONCE = 256
@@ -55,14 +55,26 @@ class Graph:
 
     @cached_property
     def edges(self) -> Weights:
-        """The sparse W without its loops."""
-        edges = self.W - sparse.diags_array(self.W.diagonal())
-        edges.data *= self.scale
-        return edges
+        """The sparse W with zeros for its loops. It shares W's indices."""
+        W, weights = self.W, self.W.data * self.scale
+        weights[W.indices == np.repeat(np.arange(self.n, dtype=np.int32), np.diff(W.indptr))] = 0
+        return sparse.csr_array((weights, W.indices, W.indptr), W.shape)
 
     @cached_property
-    def sparse_laplacian(self) -> Weights:
-        return sparse.diags_array(self.outflow, format="csr") - self.edges
+    def longest_row(self) -> int:
+        """The most terms in a row's sum."""
+        return int(np.diff(self.W.indptr).max()) if self.is_sparse else self.n
+
+    @cached_property
+    def bandwidth(self) -> int:
+        """How far the sparse W reaches from its diagonal."""
+        return int((np.arange(self.n) - self.W.indices[self.W.indptr[:-1]]).max())
+
+    @cached_property
+    def dominance(self) -> float:
+        """A μ with W ⪰ μD, because W − μD is diagonally dominant."""
+        least = ((self.loops - self.outflow) / self.degrees).min()
+        return float(least - sum_error(self.longest_row))
 
     @cached_property
     def outflow(self) -> Array:
@@ -72,7 +84,9 @@ class Graph:
     @cached_property
     def strongest(self) -> Array:
         """The weight of each vertex's strongest edge to another."""
-        return self.edges.max(axis=1).toarray() if self.is_sparse else self._sums_and_peaks[1]
+        if self.is_sparse:
+            return np.maximum.reduceat(self.edges.data, self.edges.indptr[:-1])
+        return self._sums_and_peaks[1]
 
     @cached_property
     def _sums_and_peaks(self) -> tuple[Array, Array]:
@@ -97,4 +111,12 @@ class Graph:
 
     def smooth(self, V: Array) -> Array:
         """SV, for V of shape (n, k)."""
-        return np.asarray(self.times(V) / self.degrees[:, None])
+        WV = self.times(V)
+        WV /= self.degrees[:, None]
+        return WV
+
+    def laplacian_times(self, V: Array) -> Array:
+        """ΔV, for a sparse W and V of shape (n, k)."""
+        Delta_V: Array = self.outflow[:, None] * V
+        Delta_V -= self.edges @ V
+        return Delta_V

@@ -1,67 +1,56 @@
-"""The fast route to the joint fit: form H = (ΔS)_UU + γI and hand it to LAPACK."""
+"""The joint fit by LAPACK's factorization of H = (ΔS)_UU + γI."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 from scipy.linalg import eigvalsh, lapack
 
-from jhf_ref.float64.harmonic.clamped import averaging_error
-from jhf_ref.float64.joint.delta_s import DeltaS, delta_s
-from jhf_ref.float64.limits import EPSILON
+from jhf_ref.float64.joint.delta_s import delta_s
 from jhf_ref.float64.linalg.arrays import largest
-from jhf_ref.float64.system import ILL_CONDITIONED, Solution, System, Verdict
+from jhf_ref.float64.linalg.conjugate_gradients import Map
+from jhf_ref.float64.rounding import NEUMANN_LIMIT, factorization_error
+from jhf_ref.float64.system import ILL_CONDITIONED, Route, Solution, System, Verdict
 from jhf_ref.validation import Array
 
 PROBES = 8
 
 
 def solve_by_cholesky(system: System, penalty: Array) -> Verdict:
-    """The fit, if H is invertible by a margin that round-off cannot close."""
-    H, row_scale = _penalized(system, penalty)
-    factor, failed = lapack.dpotrf(H.K, lower=1, overwrite_a=1, clean=0)
-    if failed:
-        saddle = _by_pivoting(system, penalty)
-        return Verdict(saddle is not None, saddle and replace(saddle, saddle=True))
-    return Verdict(
-        False, solve_and_estimate(system, lambda B: lapack.dpotrs(factor, B, lower=1)[0], row_scale)
-    )
+    """The fit, if H is invertible by a margin that round-off cannot close. A saddle takes LU."""
+    K_UU = delta_s(system.graph, system.unlabeled)
+    row_scale = K_UU.row_scale + penalty
+    K_UU.K[np.diag_indices_from(K_UU.K)] += penalty
+    factor, failed = lapack.dpotrf(K_UU.K, lower=1, overwrite_a=1, clean=0)
+    if not failed:
+        solve: Map = lambda B: lapack.dpotrs(factor, B, lower=1)[0]  # noqa: E731
+        return Verdict(False, solve_and_estimate(system, Route.CHOLESKY, solve, row_scale))
 
-
-def lowest_eigenvalue(system: System) -> float:
-    """That of K_UU, in the graph's units."""
-    K_UU = delta_s(system.graph, system.unlabeled).K
-    return float(eigvalsh(K_UU, subset_by_index=(0, 0), overwrite_a=True)[0])
-
-
-def _by_pivoting(system: System, penalty: Array) -> Solution | None:
-    H, row_scale = _penalized(system, penalty)
-    rows = row_scale[:, None]
-    factor, order, failed = lapack.dgetrf(H.symmetric() / rows, overwrite_a=1)
-    if failed:
-        return None
-    return solve_and_estimate(
-        system, lambda B: lapack.dgetrs(factor, order, B / rows)[0], row_scale
-    )
+    H, rows = delta_s(system.graph, system.unlabeled).symmetric(), row_scale[:, None]
+    H[np.diag_indices_from(H)] += penalty
+    factor, order, failed = lapack.dgetrf(H / rows, overwrite_a=1)
+    solve = lambda B: lapack.dgetrs(factor, order, B / rows)[0]  # noqa: E731
+    saddle = None if failed else solve_and_estimate(system, Route.LU, solve, row_scale)
+    return Verdict(saddle is not None, saddle and replace(saddle, saddle=True))
 
 
 def solve_and_estimate(
-    system: System, solve: Callable[[Array], Array], row_scale: Array
+    system: System, route: Route, solve: Map, row_scale: Array
 ) -> Solution | None:
     """The fit by `solve`, or None if round-off in H could make H singular.
 
-    Round-off moves an entry in row i of H by about ε·row_scale[i]. Solving for a few right-hand
-    sides of that size shows how far such a change carries into Y and into f.
+    Round-off moves row i of H by about `noise`·row_scale[i]. Solving for a few right-hand sides of
+    that size shows how far such a change carries into Y and into f.
     """
+    noise = factorization_error(system.n)
     solved = solve(np.hstack([probes(len(row_scale)) * row_scale[:, None], system.pull]))
     responses, Y = system.on_U(solved[:, :PROBES]), system.Y(solved[:, PROBES:])
-    if not noise(system.n) * largest(responses) < 0.125 or largest(Y) == math.inf:
+    if not noise * largest(responses) < NEUMANN_LIMIT or largest(Y) == math.inf:
         return None
     smoothed = system.graph.smooth(np.hstack([responses, Y]))
-    Y_error = noise(system.n) * largest(responses) * largest(Y)
-    error = (noise(system.n) * largest(smoothed[:, :PROBES]) + averaging_error(system)) * largest(Y)
-    return Solution(Y, smoothed[:, PROBES:], Y_error, error, ILL_CONDITIONED)
+    Y_error = noise * largest(responses) * largest(Y)
+    error = (noise * largest(smoothed[:, :PROBES]) + system.averaging_error) * largest(Y)
+    return Solution(route, Y, smoothed[:, PROBES:], Y_error, error, ILL_CONDITIONED)
 
 
 def probes(rows: int) -> Array:
@@ -71,12 +60,9 @@ def probes(rows: int) -> Array:
     return columns
 
 
-def noise(n: int) -> float:
-    """The round-off in a row of H, relative to its largest term."""
-    return 4 * (n + 4) * EPSILON
-
-
-def _penalized(system: System, penalty: Array) -> tuple[DeltaS, Array]:
-    H = delta_s(system.graph, system.unlabeled)
-    H.K[np.diag_indices_from(H.K)] += penalty
-    return H, H.row_scale + penalty
+def threshold_by_eigenvalue(system: System) -> tuple[float, float]:
+    """Bounds on −λ_min(K_UU), in the graph's units. By Weyl, they differ by K's round-off."""
+    K_UU = delta_s(system.graph, system.unlabeled)
+    least = float(eigvalsh(K_UU.K, subset_by_index=(0, 0), overwrite_a=True)[0])
+    noise = factorization_error(system.n) * system.graph.outflow[system.unlabeled].max()
+    return -least - noise, -least + noise

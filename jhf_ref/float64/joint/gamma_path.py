@@ -6,9 +6,10 @@ import numpy as np
 
 from jhf_ref.float64.joint.cholesky import solve_and_estimate
 from jhf_ref.float64.joint.delta_s import delta_s
-from jhf_ref.float64.joint.routes import Options, solve_joint
+from jhf_ref.float64.joint.routes import solve_joint
 from jhf_ref.float64.joint.shifts import Shifts, cheapest_first
-from jhf_ref.float64.system import Solution, System
+from jhf_ref.float64.limits import good_enough
+from jhf_ref.float64.system import Options, Route, Solution, System
 
 
 def solve_path(system: System, grid: list[float], options: Options) -> list[Solution]:
@@ -28,8 +29,11 @@ def _shifted(system: System, shifts: Shifts, gamma: float) -> Solution | None:
     if (solve := shifts.solver(penalty)) is None:
         return None
     found = solve_and_estimate(
-        system, lambda B: shifts.back(solve(shifts.into(B))), shifts.row_scale + penalty
+        system,
+        Route(f"path/{shifts.name}"),
+        lambda B: shifts.back(solve(shifts.into(B))),
+        shifts.row_scale + penalty,
     )
-    if found is None or not found.is_accurate:
+    if found is None or not found.error <= good_enough(system.n):
         return None
     return found if shifts.keeps_signs or np.abs(found.f).max(axis=1).min() > found.error else None

@@ -6,12 +6,11 @@ import numpy as np
 from flint import nmod_mat
 from scipy import linalg
 
-from jhf_ref.errors import NoMinimizerError
-from jhf_ref.float64.harmonic.clamped import averaging_error
+from jhf_ref.errors import NoMinimizerError, Remedy
 from jhf_ref.float64.joint.delta_s import delta_s
-from jhf_ref.float64.limits import EPSILON
 from jhf_ref.float64.linalg.arrays import largest
-from jhf_ref.float64.system import ILL_CONDITIONED, Definiteness, Solution, System
+from jhf_ref.float64.rounding import factorization_error
+from jhf_ref.float64.system import ILL_CONDITIONED, Definiteness, Route, Solution, System
 from jhf_ref.validation import Array
 
 _PRIME = 2_147_483_629
@@ -28,11 +27,12 @@ def solve_by_pseudoinverse(system: System) -> Solution:
     K_UU = delta_s(system.graph, system.unlabeled)
     unit = K_UU.row_scale.max()
     values, vectors = linalg.eigh(K_UU.K / unit)
-    noise = 4 * (system.n + 4) * EPSILON * max(1.0, largest(values))
+    noise = factorization_error(system.n) * max(1.0, largest(values))
     kept, pull = np.abs(values) > noise, vectors.T @ (system.pull / unit)
     Y = system.Y(vectors[:, kept] @ (pull[kept] / values[kept, None]))
     condition = 1 + 1 / np.abs(values[kept]).min(initial=math.inf)
-    error = (2 * noise * condition + averaging_error(system)) * largest(Y)
+    # To first order a pseudoinverse moves twice: with its eigenvalues, and with its null space.
+    error = (2 * noise * condition + system.averaging_error) * largest(Y)
     cause = ILL_CONDITIONED
     nullity, solvable = _exact_structure(system)
     if nullity != np.count_nonzero(~kept):
@@ -40,11 +40,13 @@ def solve_by_pseudoinverse(system: System) -> Solution:
     elif not solvable:
         raise NoMinimizerError(
             "the objective has no minimizer at γ = 0, and the fit diverges as γ falls to 0: "
-            "W is not PSD"
+            "W is not PSD",
+            Remedy.LARGER_GAMMA,
         )
     saddle = bool(values[0] < -noise)
     definiteness: Definiteness = "established" if error < math.inf else "estimated"
-    return Solution(Y, system.graph.smooth(Y), error, error, cause, saddle, definiteness)
+    f = system.graph.smooth(Y)
+    return Solution(Route.PSEUDOINVERSE, Y, f, error, error, cause, saddle, definiteness)
 
 
 def _exact_structure(system: System) -> tuple[int | None, bool]:

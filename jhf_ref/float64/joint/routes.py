@@ -1,109 +1,106 @@
-"""The joint estimator: which route solves a system, and when it is refused."""
+"""Which route the joint estimator takes and why, and when it refuses.
+
+| W | first | if that is not accurate |
+|---|---|---|
+| dense | `cholesky`, the fastest | `signed_gth`, which keeps weak links, at six times the cost |
+| sparse | `sparse`, which forms no matrix | as a dense graph, if it is small enough |
+
+Before either, `twins` are merged. A singular H goes to the `pseudoinverse` if the limit is wanted.
+"""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
 import numpy as np
 
-from jhf_ref.errors import NoMinimizerError, NotUniqueError
+from jhf_ref.errors import NoMinimizerError, NotUniqueError, Remedy
 from jhf_ref.float64 import limits
-from jhf_ref.float64.harmonic.clamped import averaging_error
-from jhf_ref.float64.joint import sparse as iterative
 from jhf_ref.float64.joint import twins
-from jhf_ref.float64.joint.cholesky import lowest_eigenvalue, solve_by_cholesky
+from jhf_ref.float64.joint.cholesky import solve_by_cholesky, threshold_by_eigenvalue
 from jhf_ref.float64.joint.pseudoinverse import solve_by_pseudoinverse
 from jhf_ref.float64.joint.signed_gth import solve_by_signed_gth
-from jhf_ref.float64.system import Solution, System, Verdict
+from jhf_ref.float64.joint.sparse import solve_by_iteration, threshold_by_lanczos
+from jhf_ref.float64.system import Options, Route, Solution, System, Verdict
 from jhf_ref.validation import Array
 
-
-@dataclass(frozen=True)
-class Options:
-    """What the caller accepts in place of an accurate, unique minimizer."""
-
-    limit: bool = False
-    saddle: bool = False
-    tolerance: float = 0.0  # A held-out fit this accurate is not solved again on its own.
+_DOWN, _UP = Context(6, ROUND_FLOOR), Context(6, ROUND_CEILING)
 
 
 def solve_joint(system: System, gamma: float, options: Options) -> Solution:
     """Proposition 12, or the refusal that applies."""
     if gamma == math.inf or not system.unlabeled.size:
         Y = system.Y(0.0)
-        return Solution(Y, system.graph.smooth(Y), 0.0, averaging_error(system))
-    # The routes judge their own results, overflow included.
-    with np.errstate(all="ignore"):
-        verdict = _decide(system, gamma, options)
-    if verdict.indefinite and not options.saddle:
-        raise _no_minimizer(system, gamma)
-    if verdict.solution is None:
-        raise _not_unique(gamma)
-    return verdict.solution
+        return Solution(Route.AVERAGE, Y, system.graph.smooth(Y), 0.0, system.averaging_error)
 
-
-def _decide(system: System, gamma: float, options: Options) -> Verdict:
     first = twins.first_twins(system)
-    if (first == np.arange(system.n)).all():
-        verdict = _best_route(system, np.full(len(system.unlabeled), gamma), options)
-    else:
-        verdict = _with_twins_merged(system, gamma, first, options)
-    singular = verdict.solution is None and (options.saddle or not verdict.indefinite)
-    if singular and gamma == 0 and options.limit:
-        solution = solve_by_pseudoinverse(system.dense())
-        return Verdict(solution.saddle, solution)
-    return verdict
-
-
-def _with_twins_merged(system: System, gamma: float, first: Array, options: Options) -> Verdict:
+    copies = np.flatnonzero(first != np.arange(system.n))
     merged, place, factors = twins.merged(system, first)
-    verdict = _best_route(merged, gamma * factors, options)
-    if gamma == 0 and not options.limit and (options.saddle or not verdict.indefinite):
-        raise _twins_error(system, first)
-    if found := verdict.solution:
-        return Verdict(verdict.indefinite, replace(found, Y=found.Y[place], f=found.f[place]))
-    return verdict
+    with np.errstate(all="ignore"):  # The routes judge their own results, overflow included.
+        indefinite, found = _first_accurate_route(merged, gamma * factors, options)
+        if indefinite and not options.saddle:
+            raise _no_minimizer(system, gamma)
+        if gamma == 0 and copies.size and not options.limit:
+            i, j = sorted(system.vertices[[first[copies[0]], copies[0]]])
+            raise NotUniqueError(
+                f"(ΔS)_UU is singular: the unlabeled vertices {i} and {j} have duplicate rows in W",
+                Remedy.LARGER_GAMMA,
+                Remedy.LIMIT,
+            )
+        if found and copies.size:
+            return replace(found, Y=found.Y[place], f=found.f[place], correct=None)
+        if found is None and gamma == 0 and options.limit:
+            found = solve_by_pseudoinverse(system.dense())
+            if found.saddle and not options.saddle:
+                raise _no_minimizer(system, gamma)
+    if found is None:
+        raise NotUniqueError(
+            f"(ΔS)_UU + γI is singular to round-off at γ = {gamma:g}: rows of W are dependent or "
+            "nearly so, or γ is at the threshold of a graph that is not PSD",
+            Remedy.LARGER_GAMMA,
+            *([] if gamma else [Remedy.LIMIT]),
+            Remedy.REFERENCE,
+        )
+    return found
 
 
-def _best_route(system: System, gammas: Array, options: Options) -> Verdict:
+def _first_accurate_route(system: System, gammas: Array, options: Options) -> Verdict:
     """Try the routes from the fastest on, for a penalty of `gammas` on the unlabeled vertices."""
+
+    def settles(verdict: Verdict) -> bool:
+        if verdict.indefinite and not options.saddle:
+            return True
+        enough = max(limits.good_enough(system.n), options.tolerance)
+        return verdict.solution is not None and verdict.solution.error <= enough
+
     penalty = system.graph.scaled(gammas)
     if system.graph.is_sparse:
-        fast = iterative.by_iteration(system, penalty, options.saddle)
-    else:
-        fast = solve_by_cholesky(system, penalty)
-    if (fast.indefinite and not options.saddle) or (fast.solution and fast.solution.is_accurate):
-        return fast
-    if system.graph.is_sparse:
-        too_large = system.n > limits.RESCUED_SPARSE_VERTICES
-        return fast if too_large else _best_route(system.dense(), gammas, options)
-    careful = solve_by_signed_gth(system, penalty)
-    if fast.solution and not (careful.solution and careful.solution.error < fast.solution.error):
-        return fast
-    return careful
-
-
-def _not_unique(gamma: float) -> NotUniqueError:
-    remedy = "a larger γ" if gamma else 'γ > 0, singular="limit"'
-    return NotUniqueError(
-        f"(ΔS)_UU + γI is singular to round-off at γ = {gamma:g}: rows of W are dependent or "
-        f"nearly so, or γ is at the threshold of a graph that is not PSD; use {remedy} or "
-        "jhf.reference"
-    )
-
-
-def _twins_error(system: System, first: Array) -> NotUniqueError:
-    twin = np.flatnonzero(first != np.arange(len(first)))[0]
-    i, j = sorted(system.vertices[[first[twin], twin]])
-    return NotUniqueError(
-        f"(ΔS)_UU is singular: the unlabeled vertices {i} and {j} have duplicate rows in W; "
-        'use γ > 0 or singular="limit"'
-    )
+        iterated = solve_by_iteration(system, penalty, options)
+        is_unsure = iterated.solution and iterated.solution.definiteness == "estimated"
+        can_be_sure = system.n <= limits.FACTORED_SPARSE_VERTICES and not options.tolerance
+        if settles(iterated) and not (is_unsure and can_be_sure):
+            return iterated
+        if system.n > limits.RESCUED_SPARSE_VERTICES:
+            return iterated
+        system = system.dense()
+    factored = solve_by_cholesky(system, penalty)
+    if settles(factored):
+        return factored
+    eliminated = solve_by_signed_gth(system, penalty)
+    errors = [v.solution.error if v.solution else math.inf for v in (factored, eliminated)]
+    return factored if factored.solution and errors[0] <= errors[1] else eliminated
 
 
 def _no_minimizer(system: System, gamma: float) -> NoMinimizerError:
-    lowest = iterative.lowest_eigenvalue if system.graph.is_sparse else lowest_eigenvalue
-    threshold = max(-lowest(system) / system.graph.scale, gamma)
+    threshold = threshold_by_lanczos if system.graph.is_sparse else threshold_by_eigenvalue
+    low, high = (max(bound / system.graph.scale, gamma) for bound in threshold(system))
+    needed = f"{low:.6g}"
+    if needed != f"{high:.6g}":
+        lower, upper = float(_DOWN.create_decimal(low)), float(_UP.create_decimal(high))
+        needed = f"a threshold of at least {lower:.6g}, and any γ above {upper:.6g} is safe"
     return NoMinimizerError(
         f"the objective has no minimizer at γ = {gamma:g}, because W is not PSD: γ must exceed "
-        f"{threshold:.6g}; allow_saddle=True returns the paper's formula, which is a saddle point"
+        f"{needed}",
+        Remedy.LARGER_GAMMA,
+        Remedy.SADDLE,
     )

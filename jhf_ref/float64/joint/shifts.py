@@ -10,6 +10,7 @@ from scipy.linalg import lapack
 
 from jhf_ref.float64.joint.delta_s import DeltaS
 from jhf_ref.float64.linalg.arrays import largest
+from jhf_ref.float64.rounding import SAMPLING_MARGIN
 from jhf_ref.validation import Array
 
 Solver: TypeAlias = Callable[[Array], Array]
@@ -24,6 +25,7 @@ class Factored:
 
     K_UU: DeltaS
     keeps_signs = True
+    name = "cholesky"
 
     @property
     def row_scale(self) -> Array:
@@ -50,6 +52,7 @@ class Tridiagonal:
     """
 
     keeps_signs = False
+    name = "tridiagonal"
 
     def __init__(self, K_UU: DeltaS) -> None:
         m, self._unit = len(K_UU.K), K_UU.row_scale.max()
@@ -59,7 +62,8 @@ class Tridiagonal:
         )
         self._reflectors = np.asfortranarray(packed[1:, :-1])
         norm = largest(self._diagonal) + 2 * largest(self._beside)
-        self.row_scale = np.full(m, self._unit * (1 + 4 * norm / math.sqrt(m)))
+        # Reflections err by ε‖T‖ in the 2-norm, of which each row gets a share of 1/√m.
+        self.row_scale = np.full(m, self._unit * (1 + SAMPLING_MARGIN * norm / math.sqrt(m)))
 
     def into(self, B: Array) -> Array:
         """QᵀB."""

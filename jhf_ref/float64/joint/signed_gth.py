@@ -1,4 +1,4 @@
-"""The careful route to the joint fit: eliminate on K = ΔS as if it were a graph's Laplacian.
+"""The joint fit by GTH elimination on K = ΔS, as if that were a graph's Laplacian.
 
 K has zero row sums, so H is fixed by its entries off the diagonal and by each row's leak to the
 labels and the penalty. Weak links survive in that form. Some of the weights −K_ij are negative,
@@ -6,16 +6,14 @@ so the error is measured, by solving again with the weights disturbed.
 """
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
-from jhf_ref.float64.harmonic.clamped import averaging_error
 from jhf_ref.float64.joint.delta_s import delta_s
-from jhf_ref.float64.limits import EPSILON, SMALLEST_NORMAL
 from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.linalg.gth import Elimination, eliminate
-from jhf_ref.float64.system import ILL_CONDITIONED, Solution, System, Verdict
+from jhf_ref.float64.rounding import EPSILON, PERTURBATION, SAMPLING_MARGIN, SMALLEST_NORMAL
+from jhf_ref.float64.system import ILL_CONDITIONED, Route, Solution, System, Verdict
 from jhf_ref.validation import Array
 
 _TRIALS = 3
@@ -26,34 +24,51 @@ def solve_by_signed_gth(system: System, penalty: Array) -> Verdict:
     """Decide the inertia of H from H ± τ(Δ_UU + γI), where τ covers round-off, and solve."""
     everyone, U = np.arange(system.n), system.unlabeled
     weights = -delta_s(system.graph, everyone, from_laplacian=True).symmetric()[U]
-    W, tau = system.graph.block(U, everyone), (system.n + 64) * EPSILON
+    # Forming an entry of K sums n terms. The rest of τ keeps the trials below within these ends.
+    W, tau = system.graph.block(U, everyone), system.n * EPSILON + 2 * PERTURBATION
     negative = _negative_pivots(system, weights + tau * W, penalty * (1 + tau))
-    below = _solve(system, weights - tau * W, penalty * (1 - tau))
     indefinite = bool(negative)
-    if below is None or negative != below[0]:
-        return Verdict(indefinite, None)
+
     random = np.random.default_rng(0)
-    reach = 32 * EPSILON * (W + np.abs(weights) + SMALLEST_NORMAL * (weights != 0))
-    trials = [
-        _solve(system, weights + reach * random.uniform(-1, 1, W.shape), penalty, random)
-        for _ in range(_TRIALS)
-    ]
-    solution = _measured(system, _solve(system, weights, penalty), below, trials)
-    return Verdict(indefinite, solution and replace(solution, saddle=indefinite))
+    reach = PERTURBATION * (W + np.abs(weights) + SMALLEST_NORMAL * (weights != 0))
+    runs: list[Array] = []
+    for run in range(2 + _TRIALS):
+        if run == 0:
+            found = _solve(system, weights - tau * W, penalty * (1 - tau))
+        elif run == 1:
+            found = _solve(system, weights, penalty)
+        else:
+            moved = weights + reach * random.uniform(-1, 1, W.shape)
+            found = _solve(system, moved, penalty, random)
+        if found is None or found[0] != negative or largest(found[1]) == math.inf:
+            return Verdict(indefinite, None)
+        runs.append(found[1])
+
+    # Random errors of n terms add up to √n times one, and errors of one sign to n times.
+    below, Y, *trials = runs
+    moves = SAMPLING_MARGIN * np.hstack(
+        [below - Y, *(math.sqrt(system.n) * (t - Y) for t in trials)]
+    )
+    smooth, rounding = system.graph.smooth, 2 * system.averaging_error  # of the pull, and of SY
+    Y_error = largest(moves) + rounding * largest(Y)
+    error = largest(smooth(moves)) + rounding * max(1.0, largest(smooth(np.abs(Y))))
+    solution = Solution(Route.SIGNED_GTH, Y, smooth(Y), Y_error, error, ILL_CONDITIONED, indefinite)
+    return Verdict(indefinite, solution)
 
 
 def _solve(
-    system: System, weights: Array, penalty: Array, shake: np.random.Generator | None = None
+    system: System, weights: Array, penalty: Array, random: np.random.Generator | None = None
 ) -> tuple[int, Array] | None:
     """The number of negative pivots and Y, from the U rows of −K; None if elimination fails.
 
-    With `shake` the factor is disturbed too, as round-off in the substitutions disturbs it. No
+    With `random` the factor is disturbed too, as round-off in the substitutions disturbs it. No
     change of weights shows that error where Y is nearly constant.
     """
     if (factor := _factor(system, weights, penalty)) is None:
         return None
-    if shake:
-        factor.R[...] *= shake.uniform(1 - 8 * EPSILON, 1 + 8 * EPSILON, factor.R.shape)
+    if random:
+        # An entry of R stands four times in the solve with RᵀR: twice in the pivot, twice beside.
+        factor.R[...] *= random.uniform(1 - PERTURBATION / 4, 1 + PERTURBATION / 4, factor.R.shape)
     return factor.negative_pivots, system.Y(factor.solve(weights[:, system.labeled] @ system.Y_L))
 
 
@@ -86,21 +101,3 @@ def _energy(system: System, weights: Array, penalty: Array, x: Array) -> float:
     steps = x[:, None] - system.on_U(x)
     terms = (weights * steps * steps).sum(axis=0)
     return float(terms[system.labeled].sum() + terms[system.unlabeled].sum() / 2 + penalty * x @ x)
-
-
-def _measured(
-    system: System,
-    central: tuple[int, Array] | None,
-    below: tuple[int, Array],
-    trials: list[tuple[int, Array] | None],
-) -> Solution | None:
-    """The central solution, with an error estimate from its distance to the others."""
-    runs = [run[1] for run in (central, below, *trials) if run and run[0] == below[0]]
-    if len(runs) < 2 + _TRIALS or largest(np.array(runs)) == math.inf:
-        return None
-    Y, smooth = runs[0], system.graph.smooth
-    moves = [4 * (runs[1] - Y), *(4 * math.sqrt(system.n) * (run - Y) for run in runs[2:])]
-    rounding = 2 * averaging_error(system)
-    Y_error = largest(np.hstack(moves)) + rounding * largest(Y)
-    error = largest(smooth(np.hstack(moves))) + rounding * max(1.0, largest(smooth(np.abs(Y))))
-    return Solution(Y, smooth(Y), Y_error, error, ILL_CONDITIONED)

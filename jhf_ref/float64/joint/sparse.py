@@ -1,91 +1,121 @@
-"""The joint fit on a large sparse graph, by products with Δ. ΔS is never formed."""
+"""The joint fit on a large sparse graph, by conjugate gradients, or by MINRES at a saddle."""
 
 import math
-from collections.abc import Callable
+from functools import partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy.sparse import linalg
 
 from jhf_ref.float64 import limits
-from jhf_ref.float64.limits import EPSILON
-from jhf_ref.float64.linalg.arrays import largest
+from jhf_ref.float64.graphs.scaled import Graph
+from jhf_ref.float64.iteration.equations import Equations
+from jhf_ref.float64.iteration.solver import Solver, random_amplification
 from jhf_ref.float64.linalg.conjugate_gradients import (
-    NOT_CONVERGED,
     NegativeCurvatureError,
     Operator,
-    step_limit,
+    conjugate_gradients,
 )
-from jhf_ref.float64.system import ILL_CONDITIONED, Solution, System, Verdict
+from jhf_ref.float64.linalg.lanczos import least_ritz_value
+from jhf_ref.float64.rounding import sum_error
+from jhf_ref.float64.system import Options, Route, Solution, System, Verdict
 from jhf_ref.validation import Array
 
-_RANDOM_PROBES = 2
-_MISS = 1e-3  # the chance that one random probe overlooks an eigenvalue that is not positive
+_NOT_CONVERGED = (
+    "the iteration on the sparse graph did not converge far enough, as happens at a small γ when "
+    "the graph is weakly joined, far from its labels or nearly singular"
+)
+_PROMISED = 1e-10
+_MAX_BOUNDED_ROUGHNESS = 100  # Past this a bound costs more digits than a probe costs time.
+_STEPS_ON_W = 200
+_LANCZOS_STEPS = 300
+# One probe of W serves every fold and every γ.
+_ROUGHNESS_OF_W: WeakKeyDictionary[Graph, float] = WeakKeyDictionary()
 
 
-def by_iteration(system: System, penalty: Array, allow_saddle: bool) -> Verdict:
-    """The fit by conjugate gradients, or by MINRES once H has shown itself indefinite."""
-    H = _operator(system, penalty)
+def solve_by_iteration(system: System, penalty: Array, options: Options) -> Verdict:
+    """The fit, with how far H is known to be definite; or the verdict that it is not."""
+    H, graph = Equations.of(system, penalty), system.graph
+    steps, goal = limits.step_limit(graph.n, graph.W.nnz), max(_PROMISED, options.tolerance)
+    established = stiffness(H) > H.operator.noise
+    factor = not (established or options.tolerance) and graph.n <= limits.FACTORED_SPARSE_VERTICES
+
+    def solved(solver: Solver, roughness: float) -> Solution:
+        Y, f, error = solver.extend(system.Y(0.0), roughness, goal, keep_signs=keep_signs(solver))
+        is_sure = established or (solver.name == "band" and error < math.inf)
+        return Solution(
+            Route(f"joint/{solver.name}"),
+            Y,
+            f,
+            error,
+            error,
+            _NOT_CONVERGED,
+            saddle=solver.name == "minres",
+            definiteness="established" if is_sure else "estimated",
+            correct=solver.solve,
+        )
+
+    def keep_signs(solver: Solver) -> bool:
+        return solver.name == "jacobi" and bool(penalty.any())
+
     try:
-        return Verdict(False, _solve(system, H, H.minimize, saddle=False))
+        solver = Solver.chosen(H, steps, factor=factor)
+        roughness = math.inf if solver.name == "band" else known_roughness(H)
+        if roughness == math.inf and solver.amplification < math.inf:
+            roughness = random_amplification(H.operator, H.free, solver.solve)
+        found = solved(solver, roughness)
+        is_blurred = np.abs(found.f).max(axis=1).min() <= found.error < math.inf
+        if solver.name == "multigrid" and penalty.any() and is_blurred:
+            # A cycle spreads round-off over the whole graph, which drowns the signs of tiny scores.
+            solve = partial(solver.solve, precondition=H.operator.jacobi)
+            again = solved(Solver(H, "jacobi", solve, solver.amplification), roughness)
+            found = again if again.error <= max(goal, found.error) else found
+        return Verdict(False, found)
     except NegativeCurvatureError:
-        return Verdict(True, _solve(system, H, H.stationary, saddle=True) if allow_saddle else None)
+        if not options.saddle:
+            return Verdict(True, None)
+        solver = Solver.of_saddle(H, steps)
+        return Verdict(True, solved(solver, random_amplification(H.operator, H.free, solver.solve)))
 
 
-def lowest_eigenvalue(system: System) -> float:
-    """That of K_UU, in the graph's units; 0 if Lanczos's iteration does not find it."""
-    H, unit = _operator(system, np.zeros(len(system.unlabeled))), system.graph.outflow.max()
-    K = linalg.LinearOperator((system.n,) * 2, lambda v: H.apply(v) / unit, dtype=float)
-    start = system.on_U(np.random.default_rng(0).standard_normal(len(system.unlabeled)))
-    try:
-        return float(unit * linalg.eigsh(K, 1, which="SA", v0=start, tol=1e-7, maxiter=200)[0][0])
-    except linalg.ArpackError:
-        return 0.0
+def stiffness(H: Equations) -> float:
+    """A number that is positive only if H is definite, from the diagonal dominance of W.
 
-
-def _operator(system: System, penalty: Array) -> Operator:
-    """H, on vectors of length n that are zero on L."""
-    graph, gamma = system.graph, system.on_U(penalty)
-    Delta, penalized = graph.sparse_laplacian, bool(penalty.any())
-
-    def apply(v: Array) -> Array:
-        Sv = Delta @ v
-        Sv /= graph.degrees
-        Hv: Array = Delta @ np.subtract(v, Sv, out=Sv)
-        if penalized:
-            Hv += np.multiply(gamma, v, out=Sv)
-        Hv[system.labeled] = 0
-        return Hv
-
-    patience = limits.PATIENCE // Delta.nnz if system.n > limits.RESCUED_SPARSE_VERTICES else 0
-    noise = 4 * math.sqrt(np.diff(Delta.indptr).max() + 4) * EPSILON
-    steps = max(step_limit(system.n), patience)
-    return Operator(apply, graph.outflow + gamma + graph.underflow, noise, steps)
-
-
-def _solve(system: System, H: Operator, solve: Callable[..., Array], saddle: bool) -> Solution:
-    sides = system.on_U(system.pull).T.copy()
-    columns = [solve(b, EPSILON, every_entry=True) for b in sides]
-    Y = system.Y(np.nan_to_num(np.column_stack(columns)[system.unlabeled], posinf=0, neginf=0))
-    residual = max(map(H.residual, columns, sides)) + H.noise
-    error = 4 * (_amplification(system, H, solve) + 1) * residual if residual < 1e-3 else math.inf
-    cause = ILL_CONDITIONED if error < math.inf and residual < 1e-12 else NOT_CONVERGED
-    return Solution(Y, system.graph.smooth(Y), error, error, cause, saddle, "estimated")
-
-
-def _amplification(system: System, H: Operator, solve: Callable[..., Array]) -> float:
-    """How far a unit residual moves Y, from a constant probe and random ones.
-
-    Conjugate gradients cannot shrink a residual's part along an eigenvector whose eigenvalue is not
-    positive without meeting negative curvature. So a random probe that converges is also the
-    evidence that H is definite.
+    W ⪰ μD gives H ⪰ μΔ_UU + γI, and Δ is at most twice its diagonal. So this bounds H below
+    on rough vectors, in the operator's units.
     """
-    m, tolerance = len(system.unlabeled), _MISS / math.sqrt(system.n)
-    random, worst = np.random.default_rng(0), 0.0
-    probes = [(random.standard_normal(m), tolerance) for _ in range(_RANDOM_PROBES)]
-    for probe, allowed in [*probes, (np.ones(m), 0.01)]:
-        b = system.on_U(probe) * H.scale
-        x = solve(b, allowed / 2)
-        if not H.residual(x, b) <= allowed:
-            return math.inf
-        worst = max(worst, largest(x))
-    return worst
+    mu, outflow = H.graph.dominance, H.graph.outflow[:, None]
+    held = (H.penalty + 2 * min(mu, 0) * outflow) / H.operator.scale
+    return max(mu, float(held[H.free.any(axis=1)].min()))
+
+
+def known_roughness(H: Equations) -> float:
+    """How far a unit residual moves the rough part of Y, if W alone can tell; else infinity.
+
+    H⁻¹ is about Δ⁻¹ + W⁻¹, and this is the second term. A finite value is evidence that H is
+    definite, as it is whenever W is.
+    """
+    if (bound := stiffness(H)) * _MAX_BOUNDED_ROUGHNESS >= 1:
+        return 1 / bound
+    graph = H.graph
+    if graph not in _ROUGHNESS_OF_W:
+        W = Operator(graph.times, graph.degrees[:, None], sum_error(graph.longest_row))
+        solve = partial(conjugate_gradients, W, precondition=W.jacobi, max_steps=_STEPS_ON_W)
+        try:
+            _ROUGHNESS_OF_W[graph] = random_amplification(W, np.ones((graph.n, 1)), solve)
+        except NegativeCurvatureError:
+            _ROUGHNESS_OF_W[graph] = math.inf
+    return _ROUGHNESS_OF_W[graph]
+
+
+def threshold_by_lanczos(system: System) -> tuple[float, float]:
+    """Bounds on −λ_min(K_UU), in the graph's units: a Ritz value, and one from W ⪰ μD.
+
+    The eigenvalues of S are at least μ, so K ⪰ μ(1 − μ)D; and K ⪰ μΔ.
+    """
+    K, graph = Equations.of(system, np.zeros(len(system.unlabeled))), system.graph
+    unit, mu, U = graph.outflow.max(), graph.dominance, system.unlabeled
+    start = np.random.default_rng(0).standard_normal(K.free.shape) * K.free
+    ritz = least_ritz_value(lambda V: K.operator.apply(V) / unit, start, _LANCZOS_STEPS)
+    safe = -mu * min((1 - mu) * graph.degrees[U].max(), 2 * graph.outflow[U].max())
+    # Each step of the recurrence can move a Ritz value by the round-off of one product.
+    return unit * (-ritz - _LANCZOS_STEPS * K.operator.noise), safe * (1 + K.operator.noise)

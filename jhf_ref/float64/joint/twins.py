@@ -31,10 +31,12 @@ def merged(system: System, first: Array) -> tuple[System, Array, Array]:
 
     Twins get equal responses at every γ > 0, so merging them changes no fit.
     """
+    if (first == np.arange(system.n)).all():
+        return system, first, np.ones(len(system.unlabeled))
     kept, place, sizes = np.unique(first, return_inverse=True, return_counts=True)
     shrink = min(1.0, system.graph.scale)
     W = system.graph.W[np.ix_(kept, kept)] * (shrink * sizes[:, None]) * sizes
-    graph = Graph(W.tocsr() if system.graph.is_sparse else W)
+    graph = Graph(W.tocsr().sorted_indices() if system.graph.is_sparse else W)
     smaller = replace(
         system, graph=graph, labeled=place[system.labeled], vertices=system.vertices[kept]
     )

@@ -1,23 +1,20 @@
-"""Conjugate gradients on a sparse graph, with a check that does not trust the iteration."""
+"""Krylov solvers for a symmetric matrix, on several right-hand sides at once."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
-from scipy.linalg import blas
 from scipy.sparse import linalg
 
 from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.validation import Array
 
-NOT_CONVERGED = (
-    "the iteration on the sparse graph did not converge, as happens at a small γ when the graph is "
-    "weakly joined, far from its labels or nearly singular"
-)
-_STEPS_PER_CHECK = 4
-_SETTLED = 1e-6
-_FLOOR = 1e-200
+Map: TypeAlias = Callable[[Array], Array]
+IsSettled: TypeAlias = Callable[[Array, Array], bool]
+
+_STEPS_PER_CHECK = 2
+_FLOOR = 1e-200  # Below this the inner products underflow.
 
 
 class NegativeCurvatureError(ArithmeticError):
@@ -26,69 +23,82 @@ class NegativeCurvatureError(ArithmeticError):
 
 @dataclass(frozen=True)
 class Operator:
-    """A symmetric matrix A, given by `apply`.
+    """A symmetric matrix A, given by `apply` on arrays of shape (n, m).
 
-    Row i has entries of about `scale[i]` in all. That is the preconditioner, and the unit in which
-    its residual and its round-off, `noise`, are measured: a weak vertex counts like a strong one.
+    Row i has entries of about `scale[i, 0]` in all. That is the unit in which its residual and the
+    round-off of `apply`, `noise`, are measured: a weak vertex counts like a strong one.
     """
 
-    apply: Callable[[Array], Array]
+    apply: Map
     scale: Array
     noise: float
-    max_steps: int
 
-    def residual(self, x: Array, b: Array) -> float:
-        """A bound on the residual of x, computed afresh."""
-        return largest((b - self.apply(x)) / self.scale) + self.noise * largest(x)
+    def residual(self, X: Array, B: Array) -> float:
+        """A bound on the residual of X, computed afresh, so that it trusts no iteration."""
+        return largest((B - self.apply(X)) / self.scale) + self.noise * largest(X)
 
-    def minimize(self, b: Array, tolerance: float, *, every_entry: bool = False) -> Array:
-        """The last iterate for Ax = b, converged or not.
+    def jacobi(self, R: Array) -> Array:
+        """The diagonal preconditioner."""
+        return np.asarray(R / self.scale)
 
-        With `every_entry` it goes on until even the tiniest entries of x stop changing, because
-        far from all labels a classifier still reads their signs.
-        """
-        x, r, z = np.zeros_like(b), b.copy(), b / self.scale
-        p, energy = z.copy(), blas.ddot(r, z)
-        for step in range(self.max_steps):
-            Ap = self.apply(p)
-            if not (curvature := blas.ddot(p, Ap)) > 0:
-                if curvature < -self.noise * blas.ddot(p, p * self.scale):
-                    raise NegativeCurvatureError
+
+def conjugate_gradients(
+    A: Operator,
+    B: Array,
+    tolerance: float,
+    is_settled: IsSettled | None = None,
+    *,
+    precondition: Map,
+    max_steps: int,
+) -> Array:
+    """The last iterate for AX = B, converged or not, by the method of Hestenes and Stiefel.
+
+    It stops when no residual is above `tolerance` and `is_settled(X, last step)` holds. SciPy's
+    `cg` takes one column, stops on the 2-norm, and goes on past negative curvature.
+    """
+    X, R = np.zeros_like(B), B.copy()
+    P = precondition(R)
+    energy = _inner(R, P)
+    for count in range(1, max_steps + 1):
+        AP = A.apply(P)
+        curvature = _inner(P, AP)
+        going = (curvature > 0) & (energy > 0) & (energy < np.inf)
+        if not going.all():
+            if (curvature < -A.noise * _inner(P, P * A.scale)).any():
+                raise NegativeCurvatureError
+            if not going.any():
                 break
-            alpha = energy / curvature
-            x, r = blas.daxpy(p, x, a=alpha), blas.daxpy(Ap, r, a=-alpha)
-            np.divide(r, self.scale, out=z)
-            if step % _STEPS_PER_CHECK == 0 and _done(z, tolerance, x, alpha, p, every_entry):
-                break
-            energy, previous = blas.ddot(r, z), energy
-            if not 0 < energy < math.inf:
-                break
-            p *= energy / previous
-            p += z
-        return np.asarray(x)
-
-    def stationary(self, b: Array, tolerance: float, *, every_entry: bool = False) -> Array:
-        """Like `minimize` for an indefinite A, by MINRES restarted on its true residual."""
-        root, x = np.sqrt(self.scale), np.zeros_like(b)
-        balanced = linalg.LinearOperator(
-            (len(b), len(b)), lambda v: self.apply(v / root) / root, dtype=float
-        )
-        for _ in range(3):
-            rest = (b - self.apply(x)) / root
-            if (size := largest(rest)) > 0 and largest(rest / root) > tolerance:
-                step = linalg.minres(balanced, rest / size, rtol=1e-12, maxiter=self.max_steps)[0]
-                x += step * size / root
-        return x
+        length = np.where(going, energy / curvature, 0)
+        step = length * P
+        X += step
+        AP *= length
+        R -= AP
+        is_small = count % _STEPS_PER_CHECK == 0 and (left := largest(R / A.scale)) <= tolerance
+        if is_small and (is_settled is None or left < _FLOOR or is_settled(X, step)):
+            break
+        Z = precondition(R)
+        energy, previous = np.where(going, _inner(R, Z), 0), energy
+        P *= np.where(going, energy / previous, 0)
+        P += Z
+    return X
 
 
-def _done(z: Array, tolerance: float, x: Array, alpha: float, p: Array, every_entry: bool) -> bool:
-    """Whether to stop at the scaled residual z, after the step αp."""
-    left = largest(z)
-    if left > tolerance:
-        return False
-    return not every_entry or left < _FLOOR or bool((abs(alpha * p) <= _SETTLED * abs(x)).all())
+def minres(
+    A: Operator, B: Array, tolerance: float, is_settled: IsSettled | None = None, *, max_steps: int
+) -> Array:
+    """The same for an indefinite A, by SciPy's MINRES, restarted on the true residual."""
+    root, X = np.sqrt(A.scale), np.zeros_like(B)
+    balanced = linalg.LinearOperator(
+        (len(B), len(B)), lambda v: A.apply(v.reshape(-1, 1) / root) / root, dtype=float
+    )
+    for _ in range(3):
+        for x, rest in zip(X.T, ((B - A.apply(X)) / root).T, strict=True):
+            if (size := largest(rest)) > 0 and largest(rest / root[:, 0]) > tolerance:
+                step = linalg.minres(balanced, rest / size, rtol=1e-12, maxiter=max_steps)[0]
+                x += step * size / root[:, 0]
+    return X
 
 
-def step_limit(n: int) -> int:
-    """Enough steps to cross a planar graph of n vertices several times."""
-    return 1000 + 10 * math.isqrt(n)
+def _inner(U: Array, V: Array) -> Array:
+    # Not by BLAS, whose idle threads would spin beside the sparse products.
+    return np.asarray(np.einsum("ij,ij->j", U, V))

@@ -7,14 +7,12 @@ units in its last place, so their distance from sample 0 shows what round-off ca
 import numpy as np
 
 from jhf_ref.errors import NotUniqueError
-from jhf_ref.float64.limits import EPSILON
 from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.linalg.gth import eliminate
+from jhf_ref.float64.rounding import PERTURBATION, SAMPLING_MARGIN
 from jhf_ref.validation import Array
 
 _SAMPLES = 4
-_PERTURBATION = 32 * EPSILON
-_SAFETY = 4
 # A determinant or pivot that the perturbation moves by this share of itself may as well be zero.
 _UNSETTLED = 0.25
 
@@ -22,14 +20,14 @@ _UNSETTLED = 0.25
 def perturbed(A: Array, salt: str) -> Array:
     """A stack of samples of A, which may be a stack already. `salt` seeds the disturbance."""
     random = np.random.default_rng(list(salt.encode()))
-    moves = random.uniform(-_PERTURBATION, _PERTURBATION, (_SAMPLES, *A.shape[-2:]))
+    moves = random.uniform(-PERTURBATION, PERTURBATION, (_SAMPLES, *A.shape[-2:]))
     moves[0] = 0
     return np.asarray(A + A * moves)
 
 
 def spread(A: Array) -> float:
     """The estimated error of sample 0, in the max-norm."""
-    return _SAFETY * largest(A - A[0])
+    return SAMPLING_MARGIN * largest(A - A[0])
 
 
 def solve(A: Array, B: Array, name: str) -> Array:

@@ -9,15 +9,15 @@ import numpy as np
 
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.float64.fit import absolute, warn_if_inaccurate
-from jhf_ref.float64.harmonic.clamped import solve_clamped, solve_supervised
+from jhf_ref.float64.harmonic.routes import solve_clamped, solve_supervised
 from jhf_ref.float64.joint.delta_s import delta_s
-from jhf_ref.float64.joint.routes import Options, solve_joint
+from jhf_ref.float64.joint.routes import solve_joint
 from jhf_ref.float64.limits import MAX_QUANTITIES_VERTICES
 from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.linalg.perturbation import spread
 from jhf_ref.float64.matrices.cancelling import CancellingQuantities
 from jhf_ref.float64.matrices.subtraction_free import SubtractionFreeQuantities
-from jhf_ref.float64.system import Solution
+from jhf_ref.float64.system import Options, Solution
 from jhf_ref.problem import Problem
 from jhf_ref.validation import (
     Array,
