@@ -19,7 +19,20 @@ _RATIONAL = re.compile(r"-?\d{1,400}(/[1-9]\d{0,400}|\.\d{1,400})?")
 
 @dataclass(frozen=True)
 class Case:
-    """A small case in exact numbers; None marks an unlabeled vertex."""
+    """A graph, its labels and one γ, in exact numbers.
+
+    Attributes
+    ----------
+    W : tuple of n tuples of n Fractions
+    y : tuple of n Fractions
+        None marks an unlabeled vertex.
+    gamma : Fraction
+
+    Examples
+    --------
+    >>> print(Case.of([[1, 0.5], [0.5, 1]], [1, None], 2))
+    W = [[1, 1/2], [1/2, 1]], y = [1, ?], γ = 2
+    """
 
     W: tuple[tuple[Fraction, ...], ...]
     y: tuple[Fraction | None, ...]
@@ -61,6 +74,19 @@ class Case:
 
     def problem(self) -> Problem:
         return Problem.of(self.W, self.y, rational=True)
+
+    @property
+    def n(self) -> int:
+        return len(self.y)
+
+    def without(self, vertex: int) -> "Case":
+        kept = [i for i in range(self.n) if i != vertex]
+        W = tuple(tuple(self.W[i][j] for j in kept) for i in kept)
+        return Case(W, tuple(self.y[i] for i in kept), self.gamma)
+
+    def __hash__(self) -> int:
+        # A case is looked up once for each claim, and a `Fraction` is slow to hash.
+        return hash((self.W[0], self.y, self.gamma))
 
     @property
     def is_discriminating(self) -> bool:

@@ -23,11 +23,15 @@ class Hypothesis:
 
 
 class Fault(Enum):
-    ERROR = "error or gap"
+    ERROR = "false statement"
     READING = "false on one reading"
     TYPO = "typo"
-    TYPO_OR_COPY = "typo, or damage to our copy"
-    COPY = "probably damage to our copy"
+    TYPO_OR_COPY = "typo, perhaps of our copy"
+    COPY = "typo, probably of our copy"
+
+    @property
+    def is_typo(self) -> bool:
+        return self not in (Fault.ERROR, Fault.READING)
 
 
 @dataclass(frozen=True)

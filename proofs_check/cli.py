@@ -3,7 +3,9 @@
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from time import perf_counter
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -12,8 +14,8 @@ from rich.progress import Progress
 from typer import Argument, Option
 
 from jhf_ref.errors import InvalidInputError, JhfError
-from jhf_ref.files.command import fail, hypothesis_in_scratch
-from jhf_ref.files.writing import refuse_overwriting, refuse_unwritable
+from jhf_ref.files.command import App, fail, hypothesis_in_scratch
+from jhf_ref.files.writing import refuse_overwriting, refuse_unwritable, write_whole
 
 if TYPE_CHECKING:
     from proofs_check.claim import Claim
@@ -22,8 +24,9 @@ if TYPE_CHECKING:
     from proofs_check.results import Result
 
 _MOST_EXAMPLES = 10_000
+_MOST_VERTICES = 256
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+app = App(add_completion=False, pretty_exceptions_enable=False)
 
 
 def _file(help: str) -> typer.models.OptionInfo:
@@ -45,6 +48,15 @@ def proofs_check(
     examples: Annotated[
         int, Option(min=1, max=_MOST_EXAMPLES, help="Graphs a claim; under 100 decides nothing.")
     ] = 100,
+    max_vertices: Annotated[
+        int | None,
+        Option(
+            min=4,
+            max=_MOST_VERTICES,
+            show_default="64, and 12 in exact arithmetic",
+            help="The largest random graph; exact arithmetic stops at 16.",
+        ),
+    ] = None,
     fail_fast: Annotated[bool, Option("--fail-fast", help="Stop at the first bad claim.")] = False,
     graph: Annotated[Path | None, _file("Check this W alone: .npy, .npz or .mtx.")] = None,
     labeled: Annotated[
@@ -74,27 +86,28 @@ def proofs_check(
             if given := _given_graph(seed, graph, labeled, case):
                 results = _run(claims, given.check, fail_fast)
             else:
-                with _gate(seed, examples, ahead=[] if ids else claims) as gate:
+                with _gate(seed, examples, max_vertices, ahead=[] if ids else claims) as gate:
                     results = _run(claims, gate.check, fail_fast)
             terminal.show(results, in_detail=bool(ids), unchecked=len(claims) - len(results))
-            for kind, path in files.items():
-                path.write_text(PAGES[kind](results), encoding="utf-8", newline="\n")
+            write_whole({path: PAGES[kind](results) for kind, path in files.items()})
         except (JhfError, OSError) as error:
             fail(error)
     raise typer.Exit(0 if all(result.is_as_recorded for result in results) else 1)
 
 
 @contextmanager
-def _gate(seed: int, examples: int, ahead: Sequence["Claim"]) -> Iterator["Gate"]:
+def _gate(
+    seed: int, examples: int, max_vertices: int | None, ahead: Sequence["Claim"]
+) -> Iterator["Gate"]:
     """A few named claims would not repay the start of a second process, so none is `ahead`."""
     from proofs_check.background import real_data_in_background
     from proofs_check.gate import Gate
 
     if not ahead:
-        yield Gate(seed, examples)
+        yield Gate(seed, examples, max_vertices=max_vertices)
         return
     with real_data_in_background(ahead) as on_real_data:
-        yield Gate(seed, examples, on_real_data)
+        yield Gate(seed, examples, on_real_data, max_vertices)
 
 
 def _given_graph(
@@ -135,7 +148,9 @@ def _run(
         task = progress.add_task("", total=len(claims))
         for claim in claims:
             progress.update(task, description=f"{claim.id:<30}", completed=len(results))
-            results.append(check(claim))
+            start = perf_counter()
+            result = check(claim)
+            results.append(replace(result, seconds=perf_counter() - start))
             if fail_fast and not results[-1].is_as_recorded:
                 break
     return results

@@ -7,10 +7,12 @@ from itertools import islice
 
 from proofs_check.algebra.library import Library, SecondOpinionError
 from proofs_check.algebra.scripts import SCRIPTS
+from proofs_check.case import MAX_EXACT_VERTICES
 from proofs_check.claim import Claim
 from proofs_check.claims import CLAIMS
 from proofs_check.real_data import check_real_data
 from proofs_check.results import Check, Result
+from proofs_check.symbolic import check_symbolically
 from proofs_check.trials.pool import seeded_pool
 from proofs_check.trials.sampling import LEAST_GRAPHS, failure_on, sample
 from proofs_check.witnessing import check_witnesses, needed_hypotheses
@@ -26,10 +28,12 @@ class Gate:
         seed: int = 0,
         examples: int = LEAST_GRAPHS,
         on_real_data: Callable[[Claim], Check] = check_real_data,
+        max_vertices: int | None = None,
     ) -> None:
         self._on_real_data = on_real_data
-        self._pool, self._examples = seeded_pool(seed), examples
+        self._pool, self._examples = seeded_pool(seed, max_vertices), examples
         self._options = ["--seed", str(seed), "--examples", str(examples)]
+        self._options += ["--max-vertices", str(max_vertices)] if max_vertices else []
         self._library = Library(CLAIMS.values())
 
     def check(self, claim: Claim) -> Result:
@@ -38,12 +42,11 @@ class Gate:
         if claim.formula is None or not witnessed.passed:
             return Result(claim, [*checks, witnessed], replay=f"proofs-check {claim.id}")
         checks += [self._completed(claim, check) for check in self.sample(claim)]
+        checks += check_symbolically(claim)
         case = next((check.failing_case for check in checks if check.failing_case), None)
-        replay = [
-            "proofs-check",
-            claim.id,
-            *(["--case", case.to_json()] if case else self._options),
-        ]
+        is_short = case and case.n <= MAX_EXACT_VERTICES
+        options = ["--case", case.to_json()] if case and is_short else self._options
+        replay = ["proofs-check", claim.id, *options]
         return Result(claim, checks, needed_hypotheses(claim), replay=shlex.join(replay))
 
     def sample(self, claim: Claim) -> list[Check]:
@@ -62,7 +65,9 @@ class Gate:
         if not real.passed:
             return real
         count = (check.instances or 0) + len(real.real_data)
-        return replace(check, instances=count, real_data=real.real_data)
+        return replace(
+            check, instances=count, real_data=real.real_data, largest_real=real.largest_real
+        )
 
     def _proof(self, claim: Claim) -> Check:
         try:

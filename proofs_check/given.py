@@ -100,11 +100,11 @@ def check_on(claim: Claim, kind: Kind, subjects: Sequence[Subject]) -> list[Chec
                     claim
                 ):
                     subject.trial(claim.conclusion, kind)
-                    found.append(Check(kind, "passed", 1))
+                    found.append(Check(kind, "passed", 1, sizes=[subject.problem.n]))
         except RefutedError as error:
-            return [Check(kind, "failed", detail=f"{where}{error}")]
+            return [Check(kind, "failed", detail=f"{where}{error}", sizes=[subject.problem.n])]
         except InconclusiveError as error:
-            found.append(Check(kind, "undecided", 0, f"{where}{error}"))
+            found.append(Check(kind, "undecided", 0, f"{where}{error}", sizes=[subject.problem.n]))
     return sorted(found, key=lambda check: check.passed)[:1]
 
 

@@ -1,7 +1,9 @@
 """What a claim may read: the paper's quantities, and the things that it quantifies over."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -14,6 +16,10 @@ class Model(Paper[M], ABC):
     @abstractmethod
     def arbitrary(self, name: str, rows: str, columns: str = "Y") -> M:
         """Any matrix of this shape: a free letter in a proof, seeded integers in a trial."""
+
+    @abstractmethod
+    def any_number(self, name: str, choices: Sequence[Fraction]) -> Any:
+        """A scalar to multiply matrices by: a symbol on a page, one of `choices` in a trial."""
 
     @abstractmethod
     def directions(self, *rows: str) -> tuple[M, ...]:

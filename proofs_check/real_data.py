@@ -36,7 +36,8 @@ def check_real_data(claim: Claim) -> Check:
             if not check.passed:
                 return replace(check, detail=f"on the {name} data, {check.detail}")
             passed_on.append(name)
-    return Check("float64", "passed", real_data=tuple(passed_on))
+    largest = max((data_sets[name][0].problem.n for name in passed_on), default=0)
+    return Check("float64", "passed", real_data=tuple(passed_on), largest_real=largest)
 
 
 @cache

@@ -1,13 +1,13 @@
 """What a run found. A verdict is computed from the checks, and is never written by hand."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from proofs_check.case import Case
 from proofs_check.claim import Claim, Hypothesis
 
-Kind: TypeAlias = Literal["proof", "exact", "high-precision", "float64"]
+Kind: TypeAlias = Literal["proof", "exact", "high-precision", "float64", "symbolic", "kernel"]
 Status: TypeAlias = Literal["passed", "failed", "undecided"]
 Verdict: TypeAlias = Literal["holds", "erratum", "not-applicable", "failed", "undecided"]
 
@@ -22,6 +22,14 @@ class Check:
     real_data: Sequence[str] = ()
     cites: Sequence[str] = ()
     trusts: Sequence[str] = ()
+    sizes: Sequence[int] = field(default=(), compare=False)  # of the graphs, real data aside
+    largest_real: int = 0
+
+    @property
+    def largest(self) -> int:
+        """The vertices of the largest graph tried, or 0 if the check is of no particular size."""
+        failing = self.failing_case.n if self.failing_case else 0
+        return max(failing, self.largest_real, *self.sizes)
 
     @property
     def passed(self) -> bool:
@@ -37,6 +45,7 @@ class Result:
     inapplicable: Sequence[str] = ()  # why the given graph says nothing about the claim
     left_out: Sequence[Check] = ()  # rounded trials that could show nothing on the given graph
     replay: str = ""  # a command that repeats a failure
+    seconds: float = field(default=0, compare=False)
 
     @property
     def verdict(self) -> Verdict:

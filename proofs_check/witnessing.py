@@ -21,7 +21,9 @@ def check_witnesses(claim: Claim) -> Check:
                 raise RefutedError(f"{erratum.counterexample} does not refute the printed form")
     except RefutedError as error:
         return Check("exact", "failed", detail=str(error))
-    return Check("exact", "passed", len(claim.examples) + bool(claim.erratum))
+    sizes = [example.case.n for example in claim.examples]
+    sizes += [claim.erratum.counterexample.n] if claim.erratum else []
+    return Check("exact", "passed", len(sizes), sizes=sizes)
 
 
 def needed_hypotheses(claim: Claim) -> list[tuple[Hypothesis, Case]]:

@@ -10,6 +10,7 @@ dyadic rationals of few bits, so a float graph is the exact graph, with no round
 zero eigenvalue. Graphs shrink to few vertices and simple weights, with the labels first.
 """
 
-from jhf_ref.strategies._graphs import FAMILIES, PSD_FAMILIES, LabeledGraph, graphs
+from jhf_ref.strategies._graphs import LabeledGraph, graphs
+from jhf_ref.strategies.families import FAMILIES, PSD_FAMILIES
 
 __all__ = ["FAMILIES", "PSD_FAMILIES", "LabeledGraph", "graphs"]

@@ -1,26 +1,37 @@
-"""The families of partly labeled graphs."""
+"""The families as a Hypothesis strategy."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
-from typing import TypeAlias
 
 import numpy as np
 from hypothesis import strategies as st
 
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.strategies import _weights
+from jhf_ref.strategies._weights import T
+from jhf_ref.strategies.families import FAMILIES, PSD_FAMILIES, drawn
 from jhf_ref.validation import Array
 
 _MOST_VERTICES = 64  # beyond this a draw can outgrow Hypothesis's buffer
-_LABELS = st.sampled_from([Fraction(k, 2) for k in (2, -2, 0, 4, 1, -1, -3, 6, -5)])
 
 
 @dataclass(frozen=True, eq=False)
 class LabeledGraph:
-    """W and y, ready for any estimator, and the family that they were drawn from.
+    """A graph that `graphs` has drawn, ready for any estimator.
 
-    Float graphs mark an unlabeled vertex with NaN. Exact ones hold `Fraction`s, and use None.
+    Attributes
+    ----------
+    W : ndarray of shape (n, n)
+        The weights, as floats or as `Fraction`s.
+    y : ndarray of shape (n,)
+        The labels. An unlabeled vertex has NaN among floats, and None among `Fraction`s.
+    family : str
+        The one of `FAMILIES` that it comes from.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> LabeledGraph(np.eye(3), np.array([1, np.nan, -1]), "disconnected").labeled
+    array([0, 2])
     """
 
     W: Array
@@ -41,68 +52,41 @@ def _listed(values: Array) -> str:
     return f"[{', '.join(map(str, values))}]"
 
 
-# A family draws W on n vertices, and the vertices to label.
-_Drawn: TypeAlias = tuple[Array, list[int]]
-_Family: TypeAlias = Callable[[st.DrawFn, int], _Drawn]
-
-
-def _some(draw: st.DrawFn, n: int) -> list[int]:
-    """Some of n vertices but not all, with two on each side where n allows.
-
-    A block of one vertex is a scalar, and scalars hide dropped transposes and swapped factors.
-    """
-    margin = 2 if n >= 4 else 1
-    count = draw(st.integers(margin, n - margin))
-    return draw(st.permutations(range(n)))[:count]
-
-
-def _labeled_anywhere(weights: Callable[[st.DrawFn, int], Array]) -> _Family:
-    return lambda draw, n: (weights(draw, n), _some(draw, n))
-
-
-def _disconnected(draw: st.DrawFn, n: int) -> _Drawn:
-    first_size = draw(st.integers(1, n - 1))
-    others = [vertex for vertex in range(n) if vertex not in (0, first_size)]
-    labeled = [0, first_size, *others[: draw(st.integers(0, max(0, n - 4)))]]
-    return _weights.two_components(draw, n, first_size), labeled
-
-
-def _unlabeled_component(draw: st.DrawFn, n: int) -> _Drawn:
-    reached = n - draw(st.integers(1, min(2, n - 2)))
-    return _weights.two_components(draw, n, reached), _some(draw, reached)
-
-
-def _sheltered_label(draw: st.DrawFn, n: int) -> _Drawn:
-    # The last vertex of a tree is a leaf: label it and its one neighbor.
-    W = _weights.sparse_tree(draw, n)
-    return W, [int(vertex) for vertex in np.flatnonzero(W[-1])]
-
-
-_FAMILIES: dict[str, _Family] = {
-    "generic": _labeled_anywhere(_weights.generic),
-    "sparse": _labeled_anywhere(_weights.sparse_tree),
-    "rank-deficient": _labeled_anywhere(_weights.rank_deficient),
-    "duplicate-points": _labeled_anywhere(_weights.with_duplicate),
-    "weakly-joined": _labeled_anywhere(_weights.weakly_joined),
-    "disconnected": _disconnected,
-    "unlabeled-component": _unlabeled_component,
-    "label-without-unlabeled-neighbor": _sheltered_label,
-    "one-label": lambda draw, n: (_weights.generic(draw, n), [0]),
-    "one-unlabeled": lambda draw, n: (_weights.generic(draw, n), list(range(n - 1))),
-    "non-psd": _labeled_anywhere(_weights.indefinite),
-}
-FAMILIES = tuple(_FAMILIES)
-PSD_FAMILIES = tuple(family for family in FAMILIES if family != "non-psd")
-
-
 def graphs(
     *families: str, exact: bool = False, min_vertices: int = 3, max_vertices: int = 7
 ) -> st.SearchStrategy[LabeledGraph]:
-    """Graphs from the named `FAMILIES`, by default all the PSD ones.
+    """A strategy for graphs with a labeled and an unlabeled vertex, in any positions.
 
-    Each has a labeled and an unlabeled vertex, in any positions. `exact` gives `Fraction`s.
+    Parameters
+    ----------
+    *families : str
+        Names from `FAMILIES`; by default, all of `PSD_FAMILIES`.
+    exact : bool, default False
+        Whether to give `Fraction`s in place of floats.
+    min_vertices, max_vertices : int, default 3 and 7
+        The range of n, within 3 to 64.
+
+    Returns
+    -------
+    SearchStrategy of LabeledGraph
+
+    Raises
+    ------
+    InvalidInputError
+        If a family is unknown, or the range of n is empty or out of bounds.
+
+    Examples
+    --------
+    >>> from hypothesis import given, settings
+    >>> import jhf_ref as jhf
+    >>> @settings(max_examples=5, database=None, deadline=None)
+    ... @given(graphs("generic", "sparse"))
+    ... def test_labels_are_kept(graph):
+    ...     f = jhf.clamped_harmonic(graph.W, graph.y).f
+    ...     assert (f[graph.labeled] == graph.y[graph.labeled]).all()
+    >>> test_labels_are_kept()
     """
-    unknown = [family for family in families if family not in _FAMILIES]
+    unknown = [family for family in families if family not in FAMILIES]
     if unknown:
         raise InvalidInputError(f"no family {unknown[0]!r}; choose from {', '.join(FAMILIES)}")
     if not 3 <= min_vertices <= max_vertices <= _MOST_VERTICES:
@@ -114,15 +98,24 @@ def graphs(
 def _graph(
     draw: st.DrawFn, families: tuple[str, ...], exact: bool, sizes: st.SearchStrategy[int]
 ) -> LabeledGraph:
-    family, n = draw(st.sampled_from(families)), draw(sizes)
-    W, labeled = _FAMILIES[family](draw, n)
-    y = np.full(n, None, dtype=object)
-    # Alternating signs make even the simplest draw one whose labels differ.
-    y[labeled] = [(-1) ** count * draw(_LABELS) for count in range(len(labeled))]
-    order = draw(st.permutations(range(n)))
-    W, y = W[np.ix_(order, order)], y[order]
-    return (
-        LabeledGraph(W, y, family)
-        if exact
-        else LabeledGraph(W.astype(float), y.astype(float), family)
-    )
+    family = draw(st.sampled_from(families))
+    W, y = drawn(_Draws(draw), family, draw(sizes))
+    if exact:
+        return LabeledGraph(W, y, family)
+    return LabeledGraph(W.astype(float), y.astype(float), family)
+
+
+@dataclass(frozen=True)
+class _Draws:
+    """Choices that Hypothesis makes, and so can shrink."""
+
+    draw: st.DrawFn
+
+    def randint(self, a: int, b: int, /) -> int:
+        return self.draw(st.integers(a, b))
+
+    def choice(self, options: Sequence[T], /) -> T:
+        return self.draw(st.sampled_from(options))
+
+    def sample(self, options: Sequence[T], count: int, /) -> list[T]:
+        return self.draw(st.permutations(options))[:count]

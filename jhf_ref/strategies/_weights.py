@@ -4,17 +4,29 @@ Three facts do the work: a Gram matrix is PSD; so is a diagonally dominant matri
 mixtures, entrywise products and direct sums of PSD matrices are PSD.
 """
 
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import combinations
+from typing import Protocol, TypeVar
 
 import numpy as np
-from hypothesis import strategies as st
 from scipy.linalg import block_diag
 
 from jhf_ref.validation import Array
 
 _ONE = Fraction(1)
-_SHARES = st.sampled_from([Fraction(k, 8) for k in (4, 2, 6, 1, 3, 5, 7)])
+_SHARES = [Fraction(k, 8) for k in (4, 2, 6, 1, 3, 5, 7)]
+T = TypeVar("T")
+
+
+class Chooser(Protocol):
+    """The part of `random.Random` that graphs are drawn with. Hypothesis can stand in for it."""
+
+    def randint(self, a: int, b: int, /) -> int: ...
+
+    def choice(self, options: Sequence[T], /) -> T: ...
+
+    def sample(self, options: Sequence[T], count: int, /) -> list[T]: ...
 
 
 def identity(n: int) -> Array:
@@ -31,72 +43,91 @@ def _same_group(groups: list[int]) -> Array:
     return np.asarray(np.equal.outer(groups, groups).astype(int).astype(object) * _ONE)
 
 
-def _groups(draw: st.DrawFn, n: int, count: int) -> list[int]:
-    return [draw(st.integers(0, count - 1)) for _ in range(n)]
+def _groups(random: Chooser, n: int, count: int) -> list[int]:
+    return [random.randint(0, count - 1) for _ in range(n)]
 
 
-def generic(draw: st.DrawFn, n: int) -> Array:
+def generic(random: Chooser, n: int) -> Array:
     """Positive definite with no zero: the kernel 2^−d on a grid, mixed with the identity."""
     W = np.full((n, n), _ONE)
     for _ in range(2):
-        coordinates = np.array(_groups(draw, n, 4))
+        coordinates = np.array(_groups(random, n, 4))
         distances = np.abs(np.subtract.outer(coordinates, coordinates)).astype(object)
         W = W / 2**distances
-    share, cluster_share = draw(_SHARES), 1 - draw(_SHARES)
-    W = (1 - cluster_share) * W + cluster_share * _same_group(_groups(draw, n, 2))
+    share, cluster_share = random.choice(_SHARES), 1 - random.choice(_SHARES)
+    W = (1 - cluster_share) * W + cluster_share * _same_group(_groups(random, n, 2))
     mixture: Array = (1 - share) * identity(n) + share * W
     return mixture
 
 
-def rank_deficient(draw: st.DrawFn, n: int) -> Array:
+def rank_deficient(random: Chooser, n: int) -> Array:
     """Singular, and mostly without equal rows: a mixture of two groupings, of rank below n.
 
     The indicators of either grouping sum to the vector of ones, so a and b groups span at most
     a + b − 1 dimensions.
     """
     first_count = n // 2
-    first, second = _groups(draw, n, first_count), _groups(draw, n, n - first_count)
-    share = draw(_SHARES)
+    first, second = _groups(random, n, first_count), _groups(random, n, n - first_count)
+    share = random.choice(_SHARES)
     mixture: Array = share * _same_group(first) + (1 - share) * _same_group(second)
     return mixture
 
 
-def with_duplicate(draw: st.DrawFn, n: int) -> Array:
+def with_duplicate(random: Chooser, n: int) -> Array:
     """A generic graph in which one vertex appears twice."""
-    copies = [*range(n - 1), draw(st.integers(0, n - 2))]
-    return generic(draw, n - 1)[np.ix_(copies, copies)]
+    copies = [*range(n - 1), random.randint(0, n - 2)]
+    return generic(random, n - 1)[np.ix_(copies, copies)]
 
 
-def sparse_tree(draw: st.DrawFn, n: int) -> Array:
+def sparse_tree(random: Chooser, n: int) -> Array:
     """A tree, its weights scaled by powers of two to make it diagonally dominant."""
-    edges = [(child, child - draw(st.integers(1, child))) for child in range(1, n)]
+    edges = [(child, child - random.randint(1, child)) for child in range(1, n)]
     neighbors = np.bincount(np.ravel(edges), minlength=n)
     W = identity(n)
     for i, j in edges:
         most_neighbors = int(max(neighbors[i], neighbors[j]))
-        W[i, j] = W[j, i] = draw(_SHARES) / 2 ** (most_neighbors - 1).bit_length()
+        W[i, j] = W[j, i] = random.choice(_SHARES) / 2 ** (most_neighbors - 1).bit_length()
     return W
 
 
-def two_components(draw: st.DrawFn, n: int, first_size: int) -> Array:
-    return direct_sum(generic(draw, first_size), generic(draw, n - first_size))
+def two_components(random: Chooser, n: int, first_size: int) -> Array:
+    return direct_sum(generic(random, first_size), generic(random, n - first_size))
 
 
-def weakly_joined(draw: st.DrawFn, n: int) -> Array:
+def weakly_joined(random: Chooser, n: int) -> Array:
     """Two clusters, with every edge between them at most 2⁻¹⁰."""
-    link = Fraction(1, 2 ** draw(st.integers(10, 20)))
-    first_size = draw(st.integers(1, n - 1))
+    link = Fraction(1, 2 ** random.randint(10, 20))
+    first_size = random.randint(1, n - 1)
     clusters = _same_group([int(vertex < first_size) for vertex in range(n)])
-    product: Array = generic(draw, n) * (link + (1 - link) * clusters)
+    product: Array = generic(random, n) * (link + (1 - link) * clusters)
     return product
 
 
-def indefinite(draw: st.DrawFn, n: int) -> Array:
+def indefinite(random: Chooser, n: int) -> Array:
     """Any weights around one path a, b whose principal minor 1 − a² − b² is negative."""
     W = identity(n)
     for i, j in combinations(range(n), 2):
-        W[i, j] = W[j, i] = Fraction(draw(st.integers(0, 4)), 4)
+        W[i, j] = W[j, i] = Fraction(random.randint(0, 4), 4)
     W[0, 1] = W[1, 0] = Fraction(0)
     for end in (0, 1):
-        W[end, 2] = W[2, end] = 1 - Fraction(draw(st.integers(0, 2)), 8)
+        W[end, 2] = W[2, end] = 1 - Fraction(random.randint(0, 2), 8)
+    return W
+
+
+def clique(n: int) -> Array:
+    """Positive definite, with every degree close to n."""
+    mixture: Array = (identity(n) + 63) / 64
+    return mixture
+
+
+def path(n: int) -> Array:
+    """Diagonally dominant, and closer to singular the longer it is."""
+    steps: Array = identity(n) + (np.eye(n, k=1, dtype=int) + np.eye(n, k=-1, dtype=int)) * _ONE / 2
+    return steps
+
+
+def star(n: int) -> Array:
+    """Diagonally dominant, with equal weights around vertex 0."""
+    W = identity(n)
+    W[0, 1:] = W[1:, 0] = Fraction(1, 2 ** (n - 1).bit_length())
     return W

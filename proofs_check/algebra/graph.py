@@ -1,6 +1,9 @@
 """A graph of any size, in letters, and the axioms: all that a proof knows about graphs."""
 
+from collections.abc import Sequence
+from fractions import Fraction
 from functools import reduce
+from typing import NoReturn
 
 from jhf_ref.arithmetic.interface import beside, inv, stack
 from jhf_ref.paper import Graph
@@ -14,6 +17,9 @@ class LetterModel(Model[Expression]):
 
     def arbitrary(self, name: str, rows: str, columns: str = "Y") -> Expression:
         return reduce(stack, [letter(f"any {name}_{row}", row, columns) for row in rows])
+
+    def any_number(self, name: str, choices: Sequence[Fraction]) -> NoReturn:
+        raise TypeError("letters stand for matrices, not for numbers")
 
     def directions(self, *rows: str) -> tuple[Expression, ...]:
         return tuple(self.arbitrary(f"d{i}", parts, "T") for i, parts in enumerate(rows))

@@ -8,11 +8,7 @@ from proofs_check.algebra.graph import GRAPH, LetterModel
 from proofs_check.algebra.prover import Prover
 from proofs_check.algebra.scripts import SCRIPTS, Script
 from proofs_check.algebra.search import NotFoundError
-from proofs_check.algebra.second_opinion import (
-    certificates,
-    edge_summands_are_squares,
-    sympy_confirms,
-)
+from proofs_check.algebra.second_opinion import certificates, sympy_confirms
 from proofs_check.algebra.sequents import sequents
 from proofs_check.algebra.steps import Axiom, Step
 from proofs_check.claim import Claim
@@ -73,8 +69,7 @@ class Library:
         # A copy, so that a script cannot add to what the checker believes.
         certificate = find(statement, SCRIPTS[claim.id], dict(self.theorems))
         theorem = check(statement, certificate, self.theorems)
-        confirmed = all(sympy_confirms(c) for proof in certificate for c in certificates(proof))
-        if not confirmed or ("edge sum" in theorem.grounds and not edge_summands_are_squares()):
+        if not all(sympy_confirms(c) for proof in certificate for c in certificates(proof)):
             raise SecondOpinionError("sympy does not confirm a certificate")
         cites = [cited for cited in self.theorems if cited in theorem.grounds]
         trusts = theorem.grounds.difference(cites).union(

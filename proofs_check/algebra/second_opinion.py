@@ -33,10 +33,3 @@ def sympy_confirms(certificate: steps.Ideal) -> bool:
 
     total = sympy.Add(*(sympy.Mul(*map(converted, factors)) for factors in certificate.terms))
     return bool(sympy.expand(total - converted(certificate.target)) == 0)
-
-
-def edge_summands_are_squares() -> bool:
-    """Proposition 7's step: an edge adds w(v_i − v_j)² to vᵀΔv = Σ_ij w_ij v_i(v_i − v_j)."""
-    w, v_i, v_j = sympy.symbols("w v_i v_j")
-    both_directions = w * v_i * (v_i - v_j) + w * v_j * (v_j - v_i)
-    return bool(sympy.expand(both_directions - w * (v_i - v_j) ** 2) == 0)

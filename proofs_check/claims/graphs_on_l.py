@@ -33,9 +33,9 @@ def condition_8(g: AnyModel) -> PositiveOnNullSpace:
 def every_component_has_a_label(g: ExactModel) -> Statement:
     """(8) says that each component has a label, so there are at most |L|; and (7) implies it."""
     return And(
-        Iff(condition_8(g), not v.unlabeled_components(g)),
+        Iff(condition_8(g), v.every_component_has_a_label(g)),
         Implies(PD(g.D_tilde_UL), condition_8(g)),
-        Implies(condition_8(g), len(v.components(g.W)) <= v.label_count(g)),
+        Implies(condition_8(g), v.no_more_components_than_labels(g)),
     )
 
 

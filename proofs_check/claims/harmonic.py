@@ -16,8 +16,8 @@ from proofs_check.claims.witnesses import STRAY_VERTEX, WEAK_AND_STRONG
 from proofs_check.model import AnyModel
 from proofs_check.statements import And, Either, Equal, Iff, RadiusBelowOne, Statement, Zero
 
-_EPSILON = Fraction(29, 100)
-_ETA = Fraction(3, 2)
+_EPSILONS = [Fraction(k, 100) for k in range(1, 50)]
+_ETAS = [Fraction(k, 8) * Fraction(2) ** power for k in (5, 6, 7, 8) for power in range(-4, 7)]
 
 
 @claim("eq-14", "Section 4", displays=[14], assuming=[labels_reach_all], up_to="exact")
@@ -56,7 +56,7 @@ def _one_component_holds_U(g: ExactModel) -> bool:
 )
 def unit_radius(g: ExactModel) -> Statement:
     """ρ(S_UU) = 1 iff some component has only unlabeled vertices."""
-    return Iff(RadiusBelowOne(g.S.UU), not v.unlabeled_components(g))
+    return Iff(RadiusBelowOne(g.S.UU), v.every_component_has_a_label(g))
 
 
 @claim("free-constants", "Section 4", up_to="exact")
@@ -73,7 +73,7 @@ def extensions_differ_by_constants(g: ExactModel) -> Statement:
 @claim("maximum-principle", "Section 4", assuming=[labels_reach_all], up_to="exact")
 def maximum_principle(g: ExactModel) -> Statement:
     """A harmonic function stays between the least and the greatest value on its boundary."""
-    return v.is_stochastic(g.extension_UL) and v.within(g.f_clamped, g.Y_L)
+    return And(v.is_stochastic(g.extension_UL), v.within(g.f_clamped, g.Y_L))
 
 
 def respects_clusters(g: ExactModel, smoother: RationalMatrix) -> bool:
@@ -88,29 +88,27 @@ def cluster_assumption(g: ExactModel) -> Statement:
     return respects_clusters(g, g.I.LL) and respects_clusters(g, g.M_LL)
 
 
-def _weak_and_strong(g: ExactModel) -> tuple[RationalMatrix, RationalMatrix]:
-    weak = np.minimum(g.W.fractions(), np.array(_EPSILON / len(g.W.entries)))
+def _weak_and_strong(g: ExactModel, epsilon: Fraction) -> tuple[RationalMatrix, RationalMatrix]:
+    weak = np.minimum(g.W.fractions(), np.array(epsilon / len(g.W.entries)))
     W_weak = RationalMatrix.of(weak, g.W.rows, g.W.columns)
     return W_weak, g.W - W_weak
 
 
 @claim("weak-strong-mixture", "Section 4.1", assuming=[unit_scale], up_to="exact")
 def weak_strong_mixture(g: ExactModel) -> Statement:
-    """Splitting W at ε/n makes S a mixture of two smoothers, with at most ε on the weak one.
-    This tries ε = 29/100."""
-    weak, strong = _weak_and_strong(g)
+    """Splitting W at ε/n makes S a mixture of two smoothers, with at most ε on the weak one."""
+    epsilon = 2 * g.any_number("ε", _EPSILONS)
+    weak, strong = _weak_and_strong(g, epsilon)
     share = inv(g.D) @ weak.row_sums()
     mixture = share @ solve(weak.row_sums(), weak) + (g.I - share) @ solve(
         strong.row_sums(), strong
     )
-    return And(Equal(g.S, mixture), max(v.values(share)) <= _EPSILON)
+    return And(Equal(g.S, mixture), max(v.values(share)) <= epsilon)
 
 
 def _signs_follow_clusters(g: ExactModel, f: RationalMatrix) -> bool:
-    smoothed = v.signs(g.S @ f)
-    return all(
-        len(set(smoothed[list(block)])) == 1 for block in v.components(_weak_and_strong(g)[1])
-    )
+    smoothed, (_, strong) = v.signs(g.S @ f), _weak_and_strong(g, Fraction(29, 100))
+    return all(len(set(smoothed[list(block)])) == 1 for block in v.components(strong))
 
 
 @claim(
@@ -129,9 +127,9 @@ def _signs_follow_clusters(g: ExactModel, f: RationalMatrix) -> bool:
     ),
 )
 def weak_strong_signs(g: ExactModel) -> Statement:
-    """If f is +1 on one strong cluster and −1 elsewhere, then sign(Sf) = f.
-    This tries ε = 29/100."""
-    member = v.indicators(g, v.components(_weak_and_strong(g)[1]))
+    """If ε < 1/2, and f is +1 on one strong cluster and −1 elsewhere, then sign(Sf) = f."""
+    _, strong = _weak_and_strong(g, g.any_number("ε", _EPSILONS))
+    member = v.indicators(g, v.components(strong))
     every_f = RationalMatrix.of(2 * member.fractions() - 1, member.rows, member.columns)
     return bool((v.signs(g.S @ every_f) == v.values(every_f)).all())
 
@@ -145,6 +143,12 @@ def clamping_is_least_squares(g: AnyModel) -> Statement:
         Equal((g.S @ g.f_clamped).U, g.f_clamped.U),
         v.uniquely_minimizes(squared_error, [g.Y_L, g.f_clamped.L], [0 * df, df]),
     )
+
+
+def _any_loss(g: AnyModel) -> tuple[Any, Any]:
+    """The matrix of a positive definite quadratic loss, and an η > 0."""
+    factor = g.arbitrary("B", "L", "L")
+    return factor.T @ factor + g.I.LL, g.any_number(r"\eta", _ETAS)
 
 
 def _minimizes_18(g: AnyModel, loss: Any, eta: Fraction, f_L: Any) -> Statement:
@@ -165,11 +169,11 @@ def semi_supervised_loss(g: AnyModel) -> Statement:
 @claim("eq-19", "Section 4.1", displays=[18, 19], assuming=[labels_reach_all])
 def eliminating_the_interior(g: AnyModel) -> Statement:
     """A harmonic f has fᵀΔf = f_LᵀΔ*f_L, and the extension of (19)'s solution minimizes (18).
-    This tries the quadratic loss with matrix D_LL, at η = 3/2."""
-    every_f = g.harmonic(g.I.LL)
+    Each trial draws η and a quadratic loss."""
+    every_f, (loss, eta) = g.harmonic(g.I.LL), _any_loss(g)
     return And(
         Equal(every_f.T @ g.Delta @ every_f, g.Delta_star_LL),
-        _minimizes_18(g, g.D.LL, _ETA, g.boundary(g.D.LL, _ETA)),
+        _minimizes_18(g, loss, eta, g.boundary(loss, eta)),
     )
 
 
@@ -188,9 +192,9 @@ def eliminating_the_interior(g: AnyModel) -> Statement:
 )
 def clamping_is_optimal(g: AnyModel) -> Statement:
     """Clamping solves (19) iff its penalty Y_LᵀΔ*Y_L is 0, iff Y_L ∈ N(Δ*). The paper says so of
-    any finite loss and all η at once; this tries squared loss at η = 3/2."""
+    any finite loss and all η at once; each trial draws η and a quadratic loss."""
     return Iff(
-        Equal(g.boundary(g.I.LL, _ETA), g.Y_L),
+        Equal(g.boundary(*_any_loss(g)), g.Y_L),
         Zero(g.Y_L.T @ g.Delta_star_LL @ g.Y_L),
         Zero(g.Delta_star_LL @ g.Y_L),
     )

@@ -189,9 +189,10 @@ def sparse_means_slow(g: ExactModel) -> Statement:
     return Implies(floor > 0, lambda: not radius_below_one(1 / floor * g.S.UU))
 
 
-def _denser(g: ExactModel) -> ExactModel:
-    """The graph with each weight between L and U doubled, up to 1."""
-    W_LU = RationalMatrix.of(np.minimum(2 * g.W.LU.fractions(), 1), g.W.LU.rows, g.W.LU.columns)
+def _denser(g: ExactModel, factor: int | Fraction = 2) -> ExactModel:
+    """The graph with each weight between L and U multiplied by `factor`, up to 1."""
+    raised = np.minimum((factor * g.W.LU).fractions(), 1)
+    W_LU = RationalMatrix.of(raised, g.W.LU.rows, g.W.LU.columns)
     return reweighted(g, stack(beside(g.W.LL, W_LU), beside(W_LU.T, g.W.UU)))
 
 
@@ -211,7 +212,7 @@ def _denser(g: ExactModel) -> ExactModel:
 )
 def denser_helps_clamping(g: ExactModel) -> Statement:
     """Raising W_UL lowers S_UU entrywise and raises Δ_UU, so clamping's condition is eased."""
-    denser = _denser(g)
+    denser = _denser(g, g.any_number("factor", [Fraction(k, 4) for k in range(5, 17)]))
     return And(v.is_nonnegative(g.S.UU - denser.S.UU), PSD(denser.Delta.UU - g.Delta.UU))
 
 

@@ -1,6 +1,7 @@
 """Phrases that several claims use."""
 
 from collections.abc import Callable, Sequence
+from functools import singledispatch
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -59,6 +60,7 @@ def is_zero(A: RationalMatrix) -> bool:
     return bool(A.is_zero.all())
 
 
+@singledispatch
 def is_stochastic(A: RationalMatrix) -> bool:
     return is_nonnegative(A) and is_zero(A.row_sums() - A.identity())
 
@@ -98,6 +100,16 @@ def unlabeled_components(g: ExactModel) -> Partition:
     return {block for block in components(g.W) if min(block) >= label_count(g)}
 
 
+@singledispatch
+def every_component_has_a_label(g: ExactModel) -> bool:
+    return not unlabeled_components(g)
+
+
+@singledispatch
+def no_more_components_than_labels(g: ExactModel) -> bool:
+    return len(components(g.W)) <= label_count(g)
+
+
 def values(v: RationalMatrix) -> Array:
     return v.fractions().ravel()
 
@@ -107,6 +119,11 @@ def signs(v: RationalMatrix) -> Array:
     return signed
 
 
+@singledispatch
 def within(v: RationalMatrix, bounds: RationalMatrix) -> bool:
     """Whether each entry of v lies between the least and the greatest of `bounds`."""
     return bool(min(values(bounds)) <= min(values(v)) and max(values(v)) <= max(values(bounds)))
+
+
+# These dispatch on their first argument, so that Coq's matrix type can print them by name.
+PHRASES = is_stochastic, within, every_component_has_a_label, no_more_components_than_labels

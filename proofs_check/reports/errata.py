@@ -16,11 +16,11 @@ paper, so a slip in a single symbol may be the copy's. Vertices count from 0, an
 unlabeled one."""
 
 _HEADINGS = {
-    Fault.ERROR: "Errors and gaps",
+    Fault.ERROR: "False statements",
     Fault.READING: "False on one reading only",
     Fault.TYPO: "Typos",
-    Fault.TYPO_OR_COPY: "Typos, or damage to our copy",
-    Fault.COPY: "Probably damage to our copy",
+    Fault.TYPO_OR_COPY: "Typos, perhaps of our copy",
+    Fault.COPY: "Typos, probably of our copy",
 }
 
 _COSMETIC = """\

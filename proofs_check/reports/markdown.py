@@ -23,8 +23,8 @@ _INTRODUCTION = """\
 
 Written by `proofs-check --markdown` from one run. Only a claim with a proof is proved for all \
 sizes; the others are tested. A proof names what it trusts, and docs/trust.md explains those \
-names. An erratum is stated in its corrected form. Vertices count from 0, and `?` marks an \
-unlabeled one."""
+names. An erratum's formula and checks are those of its right form. Vertices count from 0, and \
+`?` marks an unlabeled one."""
 
 _NOTATION = """\
 W is symmetric and nonnegative, and D holds its row sums. The block of D with a tilde holds the \
@@ -55,9 +55,10 @@ def section(result: Result, style: Style) -> str:
     facts = [f"- {prose(heading)}: {prose(text)}" for heading, text in words.facts(result)]
     if not result.is_as_recorded:
         facts += [f"- {_literal(line)}" for line in words.trouble(result)]
+    statement = prose(words.statement(claim)).replace("\n", "\n\n")
     parts = [
         style.heading.format(claim.id),
-        f"{words.source(claim)}: **{result.verdict}**. {prose(claim.text)}",
+        f"{words.source(claim)}: **{result.verdict}**. {statement}",
         *mathematics(claim, style),
         "\n".join(facts),
     ]

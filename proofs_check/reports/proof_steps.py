@@ -14,14 +14,22 @@ from proofs_check.model import Model
 from proofs_check.reports import markdown, tex, words
 
 _MOST_CHARACTERS = 130  # of TeX; a longer sum would not fit a line, and is only counted
+_STANDING = "W is symmetric and nonnegative, with positive degrees"
+_AXIOMS = {
+    "degrees": "D_LL and D_UU are positive definite",
+    "edge sum": "D − W and D̃_UU − W_UU are PSD",
+    "partial degrees": "D̃_UL is PSD",
+    "row sums": "each block of D̃ has the row sums of its block of W",
+}
 
 
 def page(claim: Claim, proof: Proof) -> str:
-    assumed = words.assumptions(claim) or "nothing"
-    parts = [markdown.prose(f"{claim.id}: {claim.text} It assumes {assumed}.")]
+    assumed = "; ".join(filter(None, [_STANDING, words.assumptions(claim)]))
+    parts = [markdown.prose(f"{claim.id}: {claim.text} It assumes: {assumed}.")]
     for number, certificate in enumerate(proof.certificate, start=1):
         parts.append(f"Part {number} of {len(proof.certificate)}:")
-        parts.append("\n".join(_lines(certificate)))
+        used = (s for s in certificate if not isinstance(s, steps.Axiom) or s.name in proof.trusts)
+        parts.append("\n".join(_lines(used)))
     parts.append(f"It trusts: {', '.join(proof.trusts)}.")
     return "\n\n".join(parts)
 
@@ -36,7 +44,7 @@ def _lines(certificate: Iterable[steps.Step]) -> Iterator[str]:
 def _sentence(step: steps.Step) -> str:
     match step:
         case steps.Axiom(name):
-            return f"*Axiom:* {name}."
+            return f"*Axiom* ({name}), taken on trust: {markdown.prose(_AXIOMS[name])}."
         case steps.Cite(claim):
             return f"*Cite* {claim}."
         case steps.Ideal(target, terms):

@@ -2,14 +2,20 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any
-from xml.etree import ElementTree
+from typing import Any, Literal
 
+from jhf_ref.files import junit
+from proofs_check.case import Case
+from proofs_check.claim import Claim
 from proofs_check.reports import words
 from proofs_check.results import Check, Result
 
 FORMAT = 1
-_JUNIT_TAGS = {"failed": "failure", "undecided": "failure", "not-applicable": "skipped"}
+_OUTCOMES: dict[str, Literal["failure", "skipped"]] = {
+    "failed": "failure",
+    "undecided": "failure",
+    "not-applicable": "skipped",
+}
 
 
 def as_json(results: Sequence[Result]) -> str:
@@ -24,6 +30,7 @@ def _claim(result: Result) -> dict[str, Any]:
         "verdict": result.verdict,
         "checks": list(map(_check, result.checks)),
         **_present(
+            erratum=_erratum(result.claim),
             reasons=result.inapplicable,
             left_out=list(map(_check, result.left_out)),
             replay=not result.is_as_recorded and result.replay,
@@ -31,11 +38,34 @@ def _claim(result: Result) -> dict[str, Any]:
     }
 
 
+def _erratum(claim: Claim) -> dict[str, Any]:
+    if claim.erratum is None:
+        return {}
+    return {
+        "kind": "typo" if claim.erratum.fault.is_typo else "false-statement",
+        "fault": claim.erratum.fault.value,
+        "printed": claim.erratum.printed,
+        "corrected": claim.text,
+        "counterexample": _case(claim.erratum.counterexample),
+        "reading": claim.erratum.reading,
+    }
+
+
 def _check(check: Check) -> dict[str, Any]:
     counted = {} if check.instances is None else {"instances": check.instances}
-    case = check.failing_case and json.loads(check.failing_case.to_json())
-    extra = _present(detail=check.detail, case=case, cites=check.cites, trusts=check.trusts)
+    extra = _present(
+        largest=check.largest,
+        largest_drawn=check.real_data and max(check.sizes),
+        detail=check.detail,
+        case=check.failing_case and _case(check.failing_case),
+        cites=check.cites,
+        trusts=check.trusts,
+    )
     return {"kind": check.kind, "passed": check.passed, **counted, **extra}
+
+
+def _case(case: Case) -> Any:
+    return json.loads(case.to_json())
 
 
 def _present(**fields: Any) -> dict[str, Any]:
@@ -43,21 +73,10 @@ def _present(**fields: Any) -> dict[str, Any]:
 
 
 def as_junit(results: Sequence[Result]) -> str:
-    root = ElementTree.Element("testsuites")
-    suite = ElementTree.SubElement(root, "testsuite", name="proofs-check", errors="0")
-    suite.extend(list(map(_test_case, results)))
-    for total, path in (("tests", "*"), ("failures", "*/failure"), ("skipped", "*/skipped")):
-        suite.set(total, str(len(suite.findall(path))))
-    ElementTree.indent(root)
-    return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
+    return junit.as_junit("proofs-check", map(_test_case, results))
 
 
-def _test_case(result: Result) -> ElementTree.Element:
-    test = ElementTree.Element("testcase", classname="proofs_check", name=result.claim.id)
-    if result.verdict in _JUNIT_TAGS:
-        note = ElementTree.SubElement(test, _JUNIT_TAGS[result.verdict])
-        note.set("message", words.one_line(result))
-        # A replay holds the user's file name, and XML cannot carry a control character.
-        lines = ("".join(filter(str.isprintable, line)) for line in words.trouble(result))
-        note.text = "\n".join(lines)
-    return test
+def _test_case(result: Result) -> junit.JunitCase:
+    outcome = _OUTCOMES.get(result.verdict) or "passed"
+    why = words.one_line(result), "\n".join(words.trouble(result))
+    return junit.JunitCase("proofs_check", result.claim.id, result.seconds, outcome, *why)

@@ -22,14 +22,18 @@ _STYLES = {
     "undecided": "bold magenta",
 }
 _WIDTH_OF_A_LOG = 120
-_LEGEND = "P: proof for all sizes. Graphs tried in E: exact, H: high-precision, F: float64."
+_LEGEND = (
+    "Proved for all sizes by P: the Python checker, K: Coq's kernel. "
+    "Graphs tried/most vertices in E: exact, H: high-precision, F: float64, S: symbolic entries."
+)
 
 
 def show(results: Sequence[Result], *, in_detail: bool, unchecked: int) -> None:
     console = _console()
     if in_detail:
         for result in results:
-            console.print(_heading(result), result.claim.text, _details(result), "", sep="\n")
+            statement = words.statement(result.claim)
+            console.print(_heading(result), statement, _details(result), "", sep="\n")
     else:
         console.print(_table(results))
     for result in results:
@@ -39,6 +43,8 @@ def show(results: Sequence[Result], *, in_detail: bool, unchecked: int) -> None:
     reasons = Counter(reason for result in results for reason in result.inapplicable)
     for reason, count in reasons.most_common():
         console.print(f"Not applicable ({count}): {reason}", soft_wrap=True)
+    if errata := words.errata(results):
+        console.print(errata, soft_wrap=True)
     stopped = f" Stopped with {unchecked} not checked." if unchecked else ""
     console.print(words.summary(results) + stopped, soft_wrap=True)
 
@@ -69,14 +75,19 @@ def _table(results: Sequence[Result]) -> Table:
         caption_justify="left",
     )
     for result in results:
-        table.add_row(result.claim.id, result.claim.text, _checks(result), _verdict(result))
+        table.add_row(
+            result.claim.id, words.statement(result.claim), _checks(result), _verdict(result)
+        )
     return table
 
 
 def _checks(result: Result) -> str:
     if result.inapplicable or result.left_out or result.problems:
         return words.checks(result)
-    return " ".join(f"{check.kind[0].upper()}{check.instances or ''}" for check in result.checks)
+    return " ".join(
+        check.kind[0].upper() + (f"{check.instances}/{check.largest}" if check.instances else "")
+        for check in result.checks
+    )
 
 
 def _details(result: Result) -> Table:

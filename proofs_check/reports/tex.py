@@ -1,5 +1,6 @@
 """One more matrix type, which writes down what is done to it. So a page shows what was checked."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from typing import Any
@@ -71,6 +72,10 @@ class Tex(Matrix):
             return other if self == ZERO else self
         return Tex(f"{self.text} {'' if other.text.startswith('-') else '+ '}{other.text}", _SUM)
 
+    def __mul__(self, other: "Tex") -> "Tex":
+        """A symbol for a number, times a matrix."""
+        return Tex(f"{self.text} {other._as_factor()}", _PRODUCT)
+
     def __rmul__(self, scalar: int | Fraction) -> "Tex":
         if scalar == 0 or self == ZERO:
             return ZERO
@@ -123,6 +128,9 @@ class TexModel(Model[Tex]):
 
     def arbitrary(self, name: str, rows: str, columns: str = "Y") -> Tex:
         return Tex(rf"\delta {name[1:]}" if name.startswith("d") else rf"{name}^{{\prime}}")
+
+    def any_number(self, name: str, choices: Sequence[Fraction]) -> Tex:
+        return Tex(name)
 
     def directions(self, *rows: str) -> tuple[Tex, ...]:
         return tuple(map(Tex, "uv"[-len(rows) :]))

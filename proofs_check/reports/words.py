@@ -41,6 +41,20 @@ def summary(results: Sequence[Result]) -> str:
     return text
 
 
+def errata(results: Sequence[Result]) -> str:
+    faults = [r.claim.erratum.fault for r in results if r.claim.erratum and r.verdict == "erratum"]
+    typos = sum(fault.is_typo for fault in faults)
+    found = f"{_counted(len(faults) - typos, 'false statement')} and {_counted(typos, 'typo')}"
+    return f"Errata: {found}, each refuted as printed and checked as corrected." if faults else ""
+
+
+def statement(claim: Claim) -> str:
+    """The claim in words. An erratum is the printed form first, and then the true one."""
+    if claim.erratum is None:
+        return claim.text
+    return f"Printed ({claim.erratum.fault.value}): {claim.erratum.printed}\nRight: {claim.text}"
+
+
 def facts(result: Result) -> Iterator[tuple[str, str]]:
     """Each thing that is known of one claim, under a heading."""
     claim, erratum = result.claim, result.claim.erratum
@@ -55,8 +69,7 @@ def facts(result: Result) -> Iterator[tuple[str, str]]:
             yield "Needed", f"{hypothesis.text}. Without that it fails on {case}"
         yield from (("Witness", f"{each.case}. {each.text}") for each in claim.examples)
     if erratum and result.verdict == "erratum":
-        yield f"As printed ({erratum.fault.value})", erratum.printed
-        yield "Counterexample", str(erratum.counterexample)
+        yield "Refuted as printed", str(erratum.counterexample)
         yield "Charitable reading", erratum.reading
 
 
@@ -76,8 +89,21 @@ def _outcome(check: Check) -> str:
     if check.kind == "proof":
         cited = f"; cites {', '.join(check.cites)}" if check.cites else ""
         return f"for all sizes{cited}; trusts {', '.join(check.trusts) or 'the letters alone'}"
-    real = f", among them {' and '.join(check.real_data)}" if check.real_data else ""
-    return f"passed on {_counted(check.instances or 0, 'graph')}{real}"
+    if check.kind == "symbolic":
+        return f"its algebra holds for all weights at {check.instances} sizes, up to {size(check)}"
+    drawn = (check.instances or 0) - len(check.real_data)
+    text = f"passed on {_counted(drawn, 'graph')} of {sizes(check.sizes)}"
+    if check.real_data:
+        text += f", and on {' and '.join(check.real_data)} (up to {size(check)})"
+    return text
+
+
+def size(check: Check) -> str:
+    return f"{check.largest} vertices"
+
+
+def sizes(tried: Sequence[int]) -> str:
+    return " to ".join(map(str, sorted({min(tried), max(tried)}))) + " vertices"
 
 
 def _counted(count: int, thing: str) -> str:

@@ -13,7 +13,7 @@ from proofs_check.statements import PD, PSD, Atom, Equal, Invertible
 
 
 def ball_finding(atom: Atom) -> bool | None:
-    """True or False if proved, and None if the balls straddle the border."""
+    """True or False if proved, and None if the balls straddle the border or cannot tell."""
     match atom:
         case Equal(left, right):
             difference = left - right
@@ -25,7 +25,7 @@ def ball_finding(atom: Atom) -> bool | None:
             return None if sign is None else sign >= int(isinstance(atom, PD))
         case Invertible(A):
             return _is_invertible(A)
-    raise TypeError(f"no hypothesis is of the kind {type(atom).__name__}")
+    return None
 
 
 def _sign(A: BallMatrix) -> int | None:

@@ -1,5 +1,6 @@
 """The paper's formulas on one numeric graph, as a model that claims can read."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from random import Random
@@ -28,6 +29,9 @@ class NumericModel(Model[N]):
         choices = [0] if self._salt and random.random() < 0.4 else range(-4, 5)
         entries = np.reshape(random.choices(choices, k=shape[0] * shape[1]), shape)
         return self.W.of(entries, self._axis(rows), self._axis(columns))
+
+    def any_number(self, name: str, choices: Sequence[Fraction]) -> Fraction:
+        return Random(f"{self._salt} {name}").choice(choices)
 
     def directions(self, *rows: str) -> tuple[N, ...]:
         axes = [self._axis(parts) for parts in rows]

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from proofs_check.case import Case
+from proofs_check.case import MAX_EXACT_VERTICES, Case
 from proofs_check.claim import Claim
 from proofs_check.results import Check, Kind
 from proofs_check.trials.evaluation import Branch, InconclusiveError, Reading, RefutedError
-from proofs_check.trials.pool import qualifying
+from proofs_check.trials.pool import SMALL_VERTICES, qualifying
 
 LEAST_GRAPHS = 100
 _HIGH_PRECISION_GRAPHS = 11  # mpmath is slow, and this is about one from each family
 _KINDS: tuple[Kind, ...] = ("exact", "high-precision", "float64")
+_MOST_VERTICES = {"exact": MAX_EXACT_VERTICES, "high-precision": SMALL_VERTICES}
 
 
 def kinds_of(claim: Claim) -> tuple[Kind, ...]:
@@ -37,10 +38,14 @@ def failure_on(case: Case, claim: Claim, kind: Kind) -> Check | None:
             with crashes_as_failures():
                 subject.trial(claim.conclusion, kind)
         except RefutedError as error:
-            return Check(kind, "failed", detail=str(error), failing_case=subject.case)
+            return _failure(kind, error, replace(case, gamma=subject.gamma))
         except InconclusiveError:
             continue
     return None
+
+
+def _failure(kind: Kind, error: RefutedError, case: Case) -> Check:
+    return Check(kind, "failed", detail=str(error), failing_case=case)
 
 
 @dataclass
@@ -74,15 +79,14 @@ class _Tally:
         least = max(self.wanted, 0 if self.kind == "high-precision" else LEAST_GRAPHS)
         if self.failure:
             return self.failure
+        check = Check(self.kind, "passed", count, sizes=tuple(case.n for case in self.graphs))
         if count < least:
-            return Check(
-                self.kind, "undecided", count, f"{count} graphs qualified, of {least} needed"
-            )
-        if not self.required <= self.taken:
-            return Check(
-                self.kind, "undecided", count, "a condition was never true, or never false"
-            )
-        return Check(self.kind, "passed", count)
+            detail = f"{count} graphs qualified, of {least} needed"
+        elif not self.required <= self.taken:
+            detail = "a condition was never true, or never false"
+        else:
+            return check
+        return replace(check, status="undecided", detail=detail)
 
 
 def sample(claim: Claim, cases: Iterable[Case], examples: int) -> list[Check]:
@@ -94,7 +98,8 @@ def sample(claim: Claim, cases: Iterable[Case], examples: int) -> list[Check]:
     for case in cases:
         if all(tally.is_done for tally in tallies) or tallies[0].failure:
             break
-        _try_all_kinds(claim, case, tallies)
+        if able := [each for each in tallies if case.n <= _MOST_VERTICES.get(each.kind, case.n)]:
+            _try_all_kinds(claim, case, able)
     # Rounded checks follow the exact one, so after its failure they have nothing to add.
     return [tally.check() for tally in tallies[: 1 if tallies[0].failure else None]]
 
@@ -109,7 +114,7 @@ def _try_all_kinds(claim: Claim, case: Case, tallies: list[_Tally]) -> None:
                 with crashes_as_failures():
                     reading = subject.trial(claim.conclusion, tally.kind, reading)
             except RefutedError as error:
-                tally.failure = Check(tally.kind, "failed", None, str(error), subject.case)
+                tally.failure = _failure(tally.kind, error, replace(case, gamma=subject.gamma))
                 if not reading:
                     return
             except InconclusiveError:

@@ -50,8 +50,11 @@ class Subject(ABC):
     def _decide(self, hypothesis: Hypothesis) -> bool: ...
 
     @abstractmethod
-    def trial(self, formula: Formula, kind: Kind) -> Reading:
-        """Evaluate a statement, and raise `RefutedError` or `InconclusiveError` unless it holds."""
+    def trial(self, formula: Formula, kind: Kind, exact: Reading | None = None) -> Reading:
+        """Evaluate a statement, and raise `RefutedError` or `InconclusiveError` unless it holds.
+
+        On a small graph a rounded trial follows the `exact` reading; pass that if it is at hand.
+        """
 
     def meets(self, hypothesis: Hypothesis) -> bool:
         if hypothesis not in self._meets:
@@ -71,7 +74,6 @@ class SmallSubject(Subject):
 
     def __init__(self, case: Case) -> None:
         super().__init__(case.problem(), case.gamma, salt=case.to_json())
-        self.case = case
 
     @cached_property
     def referee(self) -> AnyModel:
@@ -85,7 +87,6 @@ class SmallSubject(Subject):
         return Reading(decide_exactly).holds(hypothesis.formula(self.referee))
 
     def trial(self, formula: Formula, kind: Kind, exact: Reading | None = None) -> Reading:
-        """A rounded trial follows the exact reading; pass that if it is at hand."""
         exact = exact or self._exact_trial(formula)
         if kind == "high-precision":
             _follow(formula, self._multiprecision, MpJudge(), iter(exact.truths))
@@ -130,8 +131,10 @@ def _follow(formula: Formula, model: AnyModel, judge: RoundedJudge, truths: Iter
 class LargeSubject(Subject):
     """A float64 graph of real size, refereed by Arb or, past a few hundred vertices, by floats."""
 
-    def __init__(self, problem: Problem, gamma: Fraction, at_zero: "LargeSubject | None") -> None:
-        super().__init__(problem, gamma)
+    def __init__(
+        self, problem: Problem, gamma: Fraction, at_zero: "LargeSubject | None", salt: str = ""
+    ) -> None:
+        super().__init__(problem, gamma, salt)
         self._at_zero = at_zero
 
     @classmethod
@@ -176,7 +179,7 @@ class LargeSubject(Subject):
             except SingularError:
                 return False
 
-    def trial(self, formula: Formula, kind: Kind) -> Reading:
+    def trial(self, formula: Formula, kind: Kind, exact: Reading | None = None) -> Reading:
         def to_round_off(atom: Atom) -> bool:
             finding = Float64Judge().finding(atom)
             if finding is None and not holds_on_the_border(atom):

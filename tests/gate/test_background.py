@@ -1,6 +1,7 @@
 """The second process may save time, but must never change a verdict."""
 
 import multiprocessing
+import os
 
 import pytest
 
@@ -19,7 +20,7 @@ float64.kernel_graph = lambda X, bandwidth: sound(X, 2 * bandwidth)
 
 @pytest.fixture
 def plant_in_worker(tmp_path, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     return (tmp_path / "sitecustomize.py").write_text
 
 

@@ -15,7 +15,7 @@ import proofs_check
 from jhf_ref.experiments import datasets
 from proofs_check.claims import CLAIMS
 from proofs_check.cli import app
-from proofs_check.trials.pool import seeded_pool
+from proofs_check.trials.pool import Pool, seeded_pool
 
 PATH = np.array([[1, 0.5, 0, 0], [0.5, 1, 0.25, 0], [0, 0.25, 1, 0.5], [0, 0, 0.5, 1]])
 HUB = np.array([[1.0, 0, 1], [0, 1, 1], [1, 1, 1]])
@@ -44,7 +44,7 @@ def on_graph(W, labeled, *ids, **expected):
     return claims(*ids, "--graph", "graph.npy", "--labeled", labeled, **expected)
 
 
-def test_a_numbered_result_gets_all_four_kinds_of_check(tmp_path):
+def test_a_numbered_result_gets_each_kind_of_check(tmp_path):
     options = ["--markdown", "claims.md", "--junit", "junit.xml", "--errata", "errata.md"]
     found = claims("PROP-8", "joint-null-space", *options)
     assert [claim["verdict"] for claim in found.values()] == ["holds", "erratum"]
@@ -55,6 +55,8 @@ def test_a_numbered_result_gets_all_four_kinds_of_check(tmp_path):
         ("high-precision", 11),
         ("float64", 102),  # with the two moons and the thyroid data
     ]
+    assert [check["largest"] for check in trials] == [12, 7, 215]
+    assert trials[-1]["largest_drawn"] == 64
     page = (tmp_path / "claims.md").read_text(encoding="utf-8")
     assert "```math\n\\mathrm{spec}(S) \\subset [0, 1]\n```" in page
     assert "prop-7 --> prop-8" in page
@@ -81,6 +83,25 @@ def test_a_report_still_has_all_that_format_1_had():
     assert keys(saved) <= keys({"format": 1, "claims": today})
 
 
+def test_an_erratum_says_what_is_printed_what_is_right_and_whether_it_is_a_typo():
+    found = on_graph(PATH, "0,3", "smoother-is-stochastic", "joint-null-space", "eq-4")
+    typo, false = found["smoother-is-stochastic"]["erratum"], found["joint-null-space"]["erratum"]
+    assert (typo["kind"], false["kind"]) == ("typo", "false-statement")
+    assert false["printed"] == "N(ΔS) = N(Δ)."
+    assert typo["corrected"] == "S has nonnegative entries and unit row sums."
+    assert "erratum" not in found["eq-4"]
+    table = run("--graph", "graph.npy", "--labeled", "0,3").stdout
+    assert "Printed (false statement): N(ΔS) = N(Δ)." in table
+    assert "Right: S has nonnegative entries" in table
+
+
+def test_a_proof_names_what_it_assumes():
+    text = str(proofs_check.proof("prop-7"))
+    assert "It assumes: W is symmetric and nonnegative, with positive degrees." in text
+    assert text.count("*Axiom*") == 1
+    assert "taken on trust: D − W and" in text
+
+
 def test_too_few_examples_are_undecided():
     found = claims("eq-4", "--examples", "5", "--junit", "junit.xml", exit_code=1)
     assert found["eq-4"]["verdict"] == "undecided"
@@ -88,8 +109,9 @@ def test_too_few_examples_are_undecided():
 
 
 def test_an_undecided_claims_replay_keeps_the_options():
-    found = claims("eq-4", "--examples", "5", "--seed", "3", exit_code=1)
-    assert found["eq-4"]["replay"] == "proofs-check eq-4 --seed 3 --examples 5"
+    found = claims("eq-4", "--examples", "5", "--seed", "3", "--max-vertices", "5", exit_code=1)
+    assert found["eq-4"]["replay"] == "proofs-check eq-4 --seed 3 --examples 5 --max-vertices 5"
+    assert found["eq-4"]["checks"][0]["largest"] <= 5
 
 
 def test_a_small_graph_is_checked_exactly_and_in_float64():
@@ -178,8 +200,8 @@ def test_the_graphs_depend_on_the_seed_alone(monkeypatch):
     monkeypatch.setenv("PYTHONHASHSEED", "12345")
     monkeypatch.setenv("CI", "true")
     elsewhere = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert [case.to_json() for case in islice(seeded_pool(0), 100)] == elsewhere
-    assert [case.to_json() for case in islice(seeded_pool(3), 100)] != elsewhere
+    assert [case.to_json() for case in islice(seeded_pool(0, None), 100)] == elsewhere
+    assert [case.to_json() for case in islice(Pool(3), 10)] != elsewhere[:10]
 
 
 def test_the_python_function_agrees_with_the_command():
@@ -204,6 +226,6 @@ def test_what_float64_cannot_see_is_undecided_unless_rationals_settle_it():
         return on_graph(W, "0,1", "lemma-17", exit_code=int(n > 16))["lemma-17"]
 
     small = lemma_17(6)
-    assert small["checks"] == [{"kind": "exact", "passed": True, "instances": 1}]
+    assert small["checks"] == [{"kind": "exact", "passed": True, "instances": 1, "largest": 6}]
     assert [check["kind"] for check in small["left_out"]] == ["float64"]
     assert lemma_17(17)["verdict"] == "undecided"

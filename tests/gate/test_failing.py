@@ -184,6 +184,7 @@ FEW = [replace(GENERIC, y=(None, k, None, -1, None)) for k in range(2, 102)]
 def test_a_hundred_graphs_pass_and_ninety_nine_do_not():
     claim = made_up(lambda g: PSD(g.Delta))
     assert sample(claim, FEW, 100) == [Check("exact", "passed", 100)]
+    assert sample(claim, FEW, 100)[0].largest == 5
     assert sample(claim, FEW[:99], 100)[0].status == "undecided"
     assert sample(claim, FEW, 99)[0].status == "undecided"
 

@@ -1,0 +1,86 @@
+"""Claims that are true of small graphs, or of one value of a parameter, must not pass."""
+
+from dataclasses import replace
+from fractions import Fraction
+from itertools import islice
+from random import Random
+
+import numpy as np
+import pytest
+
+from jhf_ref.strategies import FAMILIES, PSD_FAMILIES, families
+from proofs_check.claim import Claim
+from proofs_check.claims import CLAIMS
+from proofs_check.gate import Gate
+from proofs_check.statements import PSD
+from proofs_check.trials import pool
+from proofs_check.trials.models import NumericModel
+from proofs_check.trials.production import Production
+from proofs_check.trials.sampling import sample
+from tests.gate.graphs import GENERIC
+
+LOOPS_WEIGH_A_SEVENTH = Claim(
+    "made-up",
+    "",
+    "S_ii ≥ 1/7",
+    lambda g: bool(min(g.S.fractions().diagonal()) >= Fraction(1, 7)),
+    up_to="exact",
+)
+
+
+def test_a_claim_that_is_true_up_to_seven_vertices_is_refuted_on_eight():
+    (check,) = Gate().check(LOOPS_WEIGH_A_SEVENTH).checks
+    assert (check.status, check.largest) == ("failed", 8)
+    assert max(map(sum, check.failing_case.W)) > 7
+
+
+def test_the_limit_can_be_lowered():
+    (check,) = Gate(max_vertices=7).check(LOOPS_WEIGH_A_SEVENTH).checks
+    assert (check.status, check.largest) == ("passed", 7)
+
+
+def test_a_claim_that_is_true_up_to_sixty_vertices_is_refuted_in_float64():
+    claim = Claim("made-up", "", "No degree exceeds 60.", lambda g: PSD(60 * g.I - g.D))
+    exact, _, rounded = Gate().sample(claim)
+    assert (exact.status, rounded.status, rounded.largest) == ("passed", "failed", 64)
+
+
+def test_the_limit_can_be_raised():
+    sizes = [case.n for case in islice(pool.Pool(0, 80), 28)]
+    assert (max(sizes), max(n for n in sizes if n <= 16)) == (80, 16)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_large_graph_keeps_the_promises_of_its_family(family):
+    W, y = families.drawn(Random(0), family, 70)
+    assert (W.astype(float) == W).all()
+    assert (np.linalg.eigvalsh(W.astype(float))[0] > -1e-12) == (family in PSD_FAMILIES)
+    assert 0 < list(y).count(None) < 70
+
+
+def test_the_extreme_graphs_are_positive_definite():
+    for W, _ in families.extremes(Random(0), 64):
+        assert (W.diagonal() == 1).all()
+        assert np.linalg.eigvalsh(W.astype(float))[0] > 1e-4
+
+
+@pytest.mark.parametrize("id", ["eq-19", "clamping-is-optimal"])
+def test_eta_and_the_loss_are_drawn(id, monkeypatch):
+    seen, sound = [], Production.boundary
+
+    def watched(g, loss, eta):
+        seen.append((loss.middle.tobytes(), eta))
+        return sound(g, loss, eta)
+
+    monkeypatch.setattr(Production, "boundary", watched)
+    sample(CLAIMS[id], [replace(GENERIC, y=(None, k, None, -1, None)) for k in range(9)], 100)
+    assert all(len(set(column)) > 3 for column in zip(*seen, strict=True))
+    assert len(seen) == 9
+
+
+@pytest.mark.parametrize("id", ["weak-strong-mixture", "weak-strong-signs"])
+def test_epsilon_is_drawn(id, monkeypatch):
+    seen, sound = set(), NumericModel.any_number
+    monkeypatch.setattr(NumericModel, "any_number", lambda *a: seen.add(sound(*a)) or sound(*a))
+    sample(CLAIMS[id], [replace(GENERIC, y=(None, k, None, -1, None)) for k in range(9)], 100)
+    assert len(seen) > 3
