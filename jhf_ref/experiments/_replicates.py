@@ -32,8 +32,23 @@ class ClusterError(OSError):
 class Runner:
     """Where replicates run. Results do not depend on any of these choices.
 
-    `jobs` counts local processes (-1: one for each core), and is ignored if `scheduler` gives the
-    address of a Dask scheduler. `progress` is called with the replicates done and their total.
+    Parameters
+    ----------
+    jobs : int
+        Local processes, or -1 for one on each core.
+    scheduler : str, optional
+        The address of a Dask scheduler to use instead.
+    cache : bool
+        Whether finished replicates are kept and reused.
+    progress : callable
+        Called with the replicates done and their total.
+
+    Examples
+    --------
+    >>> from jhf_ref.experiments.figures import Design, compute
+    >>> tables = compute("figure-3", Design(repeats=1), Runner(jobs=1, cache=False))
+    >>> set(tables["errors"]["repeat"])
+    {0}
     """
 
     jobs: int = -1

@@ -13,19 +13,21 @@ from jhf_ref.experiments.protocols.design import Design, Tables
 _FORMAT = 1
 
 
-def write(folder: Path, name: str, tables: Tables, design: Design) -> list[Path]:
-    """Write NAME-TABLE.csv for each table, to six digits, and NAME.json."""
-    paths = [folder / f"{name}-{table}.csv" for table in tables]
-    for path, frame in zip(paths, tables.values(), strict=True):
-        frame.to_csv(path, index=False, float_format="%.6g", lineterminator="\n")
+def as_files(folder: Path, name: str, tables: Tables, design: Design) -> dict[Path, str]:
+    """The text of NAME-TABLE.csv for each table, to six digits, and of NAME.json."""
+    files = {
+        folder / f"{name}-{table}.csv": frame.to_csv(
+            index=False, float_format="%.6g", lineterminator="\n"
+        )
+        for table, frame in tables.items()
+    }
     versions = {package: version(package) for package in ("jhf-ref", "numpy", "scipy")}
     manifest = {"format": _FORMAT, "tables": list(tables), **asdict(design), "versions": versions}
-    (folder / f"{name}.json").write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
-    return [*paths, folder / f"{name}.json"]
+    return files | {folder / f"{name}.json": json.dumps(manifest, indent=2) + "\n"}
 
 
 def read(folder: Path, name: str) -> Tables:
-    """The tables that `write` left in `folder`."""
+    """The tables of the run stored in `folder`."""
     manifest = json.loads((folder / f"{name}.json").read_text(encoding="utf-8"))
     if manifest.get("format") != _FORMAT:
         raise InvalidInputError(f"{name}.json is not in format {_FORMAT}: upgrade jhf-ref")

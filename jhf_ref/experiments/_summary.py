@@ -10,6 +10,27 @@ def summarize(rows: pd.DataFrame, by: Sequence[str], value: str = "error") -> pd
 
     Only repeats are independent: rows of one repeat share their points and their first labels. So
     each repeat is averaged first, and the standard error is taken across repeats.
+
+    Parameters
+    ----------
+    rows : DataFrame
+        With the columns `by`, `value` and "repeat".
+    by : sequence of str
+        The columns that make a group.
+    value : str
+        The column to average.
+
+    Returns
+    -------
+    DataFrame
+        One row for each group.
+
+    Examples
+    --------
+    >>> rows = pd.DataFrame({"data": "a", "repeat": [0, 1], "error": [0.1, 0.3]})
+    >>> summarize(rows, ["data"])
+      data  mean   se
+    0    a   0.2  0.1
     """
     per_repeat = rows.groupby([*by, "repeat"], sort=False)[value].mean()
     return per_repeat.groupby(list(by), sort=False).agg(mean="mean", se="sem").reset_index()
@@ -18,6 +39,27 @@ def summarize(rows: pd.DataFrame, by: Sequence[str], value: str = "error") -> pd
 def difference(
     rows: pd.DataFrame, first: str, second: str, by: Sequence[str] = ("data",)
 ) -> pd.DataFrame:
-    """The error of method `first` minus that of `second`, paired split by split and summarized."""
+    """The error of one method less another's, paired split by split and summarized.
+
+    Parameters
+    ----------
+    rows : DataFrame
+        The table "errors" of Figure 5 or 6.
+    first, second : str
+        Values of its column "method". A negative mean favors `first`.
+    by : sequence of str
+        "data", "labels" or both.
+
+    Returns
+    -------
+    DataFrame
+        As from `summarize`.
+
+    Examples
+    --------
+    >>> from jhf_ref.experiments.figures import load
+    >>> difference(load("figure-5")["errors"], "joint", "clamped")["mean"].round(3).tolist()
+    [-0.028, -0.034]
+    """
     errors = rows.pivot(index=["data", "labels", "repeat"], columns="method", values="error")
     return summarize((errors[first] - errors[second]).rename("error").reset_index(), by)

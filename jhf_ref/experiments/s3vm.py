@@ -32,7 +32,18 @@ _FINE_BLUR = 0.1  # the most that the stages leave of the noise's standard devia
 
 @dataclass(frozen=True, eq=False)
 class Hyperplanes:
-    """One f(x) = w·x + b for each problem: `w` has shape (k, p) and `b` shape (k,)."""
+    """One f(x) = w·x + b for each of k problems.
+
+    Attributes
+    ----------
+    w : ndarray of shape (k, p)
+    b : ndarray of shape (k,)
+
+    Examples
+    --------
+    >>> Hyperplanes(np.array([[2.0]]), np.array([1.0]))([[0], [3]])
+    array([[1., 7.]])
+    """
 
     w: Array
     b: Array
@@ -46,10 +57,30 @@ class Hyperplanes:
 def s3vm(
     X: ArrayLike, y: ArrayLike, labeled_cost: ArrayLike, unlabeled_cost: ArrayLike
 ) -> Hyperplanes:
-    """Fit k problems at once on the same points X, of shape (n, p).
+    """Fit k problems at once on the same points.
 
-    `y` holds ±1, and NaN where unlabeled, with shape (n,) or (k, n). The costs c_1 and c_2 are
-    numbers or have shape (k,).
+    Parameters
+    ----------
+    X : array_like of shape (n, p)
+    y : array_like of shape (n,) or (k, n)
+        ±1, and NaN where unlabeled.
+    labeled_cost, unlabeled_cost : float or array_like of shape (k,)
+        c_1 and c_2.
+
+    Returns
+    -------
+    Hyperplanes
+
+    Raises
+    ------
+    InvalidInputError
+        If the shapes disagree, a cost is negative, or a problem has no label.
+
+    Examples
+    --------
+    >>> planes = s3vm([[-2], [-1], [1], [2]], [-1, None, None, 1], 1, 1)
+    >>> np.sign(planes([[-0.5], [0.5]]))
+    array([[-1.,  1.]])
     """
     points, labels, c_1, c_2 = _checked(X, y, labeled_cost, unlabeled_cost)
     center = points.mean(axis=0)

@@ -20,6 +20,9 @@ _WEIGHT = re.compile(
     r"(edge.?)?weights?|wt?|sim(ilarity)?|affinity|strength|score|count|val(ues?)?|data"
     r"|[svx2]|(v|var|x|column ?)3"
 )
+_NO_SIMILARITY = re.compile(
+    r"year|date|day|time|^ts$|^t$|dist|length|cost|layer|group|class|kind|type|rank|(^|[\W_])id$"
+)
 _ATTRIBUTE = re.compile(r"'([^']*)': (?:np\.\w+\()?('[^']*'|[^ ,)}]*)")
 _NAME_THE_ENDS = "head the ends' columns source and target"
 
@@ -43,8 +46,8 @@ def edge_columns(
 ) -> EdgeColumns:
     """The layout under which most rows hold two `vertices`; see `read_named_edges` on `weight`.
 
-    If a header names several columns and none as the weight, each edge weighs 1, with a warning.
-    With nowhere to `say` so, that is refused.
+    Where a header does not name the weights, its one other column of numbers is taken for them, or
+    of several none, with a warning. With nowhere to `say` so, that is refused.
     """
 
     def edge_count(reading: Reading) -> int:
@@ -191,6 +194,11 @@ def _weight_column(top: Sheet, ends: list[int], weight: str | bool, say: Say | N
     if len(others) == 1 and _WEIGHT.fullmatch(folded(top.header[others[0]])):
         return others[0]
     names = listed([top.header[i] for i in others])
+    if say and len(others) == 1 and not _NO_SIMILARITY.search(folded(top.header[others[0]])):
+        say(
+            f"warning: {names} is taken for the weight; give --weight to confirm it, or --no-weight"
+        )
+        return others[0]
     if say and len(others) > 1:
         say(
             f"warning: every edge has weight 1; give --weight to use one of {names}, or --no-weight"

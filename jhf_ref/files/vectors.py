@@ -8,7 +8,7 @@ from jhf_ref.errors import InvalidInputError
 from jhf_ref.files.matrices import read_array
 from jhf_ref.files.tables.cells import Numbers, is_infinite, is_no_number, looks_numeric
 from jhf_ref.files.tables.readings import lines, readings
-from jhf_ref.files.tables.rows import Reading, Row, counts_rows
+from jhf_ref.files.tables.rows import Reading, Row, collector_paused, counts_rows
 from jhf_ref.files.tables.sheets import INDEX_NAMES, Sheet, one_worksheet
 from jhf_ref.files.tables.wording import folded, listed, without_flags
 from jhf_ref.validation import Array
@@ -62,6 +62,7 @@ def read_vector(path: Path | str, n: int | None = None) -> Array:
     return values
 
 
+@collector_paused()
 def _read_text(path: Path, n: int | None) -> Array:
     # A comma or a space separates cells only if nothing surer does: each may be inside a number.
     candidates = [reading for reading in readings(path, delimiters="\t;|, ") if reading.top]
@@ -72,11 +73,8 @@ def _read_text(path: Path, n: int | None) -> Array:
     is_written = [bool(line.strip()) for line in lines(reading.text)]
     header, rows = _split_header(path, rows, n, sum(is_written) or len(rows))
     width = len(rows[0].cells)
-    if width == 1 and not header:  # Nothing says that 0,5 is one number and not two.
-        rows = [
-            Row(number, cells[0].split(",")) if "," in cells[0] else Row(number, cells)
-            for number, cells in rows
-        ]
+    if width == 1 and not header and b"," in reading.text:  # Nothing says that 0,5 is one number.
+        rows = [Row(number, ",".join(cells).split(",")) for number, cells in rows]
         width = len(rows[0].cells)
     if ragged := next((row for row in rows if len(row.cells) != width), None):
         raise InvalidInputError(
@@ -89,13 +87,16 @@ def _read_text(path: Path, n: int | None) -> Array:
     if len(names) != width and header:
         raise InvalidInputError(f"{path}, row {header.number} does not name the {width} columns")
     sheet = Sheet(path, names, rows, reading.delimiter)
-    columns = list(range(_has_index(sheet, bool(header)), width))
+    indexes = _index_columns(sheet, bool(header))
+    columns = [i for i in range(width) if i not in indexes]
     is_last_unused = not (header and names[-1]) and not any(sheet.column(-1))
     columns = columns[:-1] if is_last_unused else columns  # a separator at each line's end
+    if not columns:
+        raise InvalidInputError(f"{path} holds an index and no values")
     numbers = Numbers.of(sheet, columns, None, finite=False)
     values = np.column_stack([numbers.column(i) for i in columns])
     has_quoted_gaps = sum(is_written[rows[0].number - 1 :]) > len(rows)
-    if columns[0] == 1 or (len(rows) == n and not has_quoted_gaps) or values.shape == (1, n):
+    if indexes or (len(rows) == n and not has_quoted_gaps) or values.shape == (1, n):
         return values
     return _with_empty_rows(sheet, values, reading, is_written, header, n)
 
@@ -132,27 +133,27 @@ def _split_header(
     return rows[start - 1] if start else None, rows[start:]
 
 
-def _has_index(sheet: Sheet, has_header: bool) -> bool:
-    """Whether the first column only numbers the rows. In any other order, it would be ambiguous."""
+def _index_columns(sheet: Sheet, has_header: bool) -> list[int]:
+    """The columns that only number the rows. In any other order, they would be ambiguous."""
     if len(sheet.header) == 1:
-        return False
-    index = sheet.column(0)
-    if has_header and folded(sheet.header[0]) in INDEX_NAMES:
+        return []
+    if not has_header:
+        if len(sheet.rows) == 1 or not counts_rows(sheet.column(0)):
+            return []
+        if any(map(is_no_number, sheet.column(1))):  # Responses are missing together or not at all.
+            return [0]
+        cause = f"{sheet.path}: the first column may be an index or a response"
+        raise InvalidInputError(cause, "add a header, with id over an index")
+    names = enumerate(map(folded, sheet.header))
+    indexes = [i for i, name in names if name in INDEX_NAMES and (name or i == 0)]
+    for index in map(sheet.column, indexes):
         if not counts_rows(index):
             raise InvalidInputError(
                 f"{sheet.path}: the index column ({listed(index, 3)}) does not count the rows from "
                 "0 or 1, so their order is in doubt",
                 "save the rows in the order of the vertices, without the index",
             )
-        return True
-    if has_header or len(index) == 1 or not counts_rows(index):
-        return False
-    if not any(map(is_no_number, sheet.column(1))):  # Responses are missing together or not at all.
-        raise InvalidInputError(
-            f"{sheet.path}: the first column may be an index or a response",
-            "add a header, with id over an index",
-        )
-    return True
+    return indexes
 
 
 def _with_empty_rows(

@@ -10,6 +10,10 @@ from pathlib import Path
 from jhf_ref.errors import InvalidInputError
 
 
+class UnwritableError(InvalidInputError, OSError):
+    """A write failed, and the earlier files are as they were."""
+
+
 def refuse_overwriting(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
     """No output may be an input or another output, by any name. None is an option not given."""
     taken = list(filter(None, inputs))
@@ -32,7 +36,7 @@ def refuse_unwritable(outputs: Iterable[Path | None]) -> None:
 
 
 def write_whole(files: Mapping[Path, bytes | str]) -> None:
-    """Write all of the files, text as UTF-8, or raise `InvalidInputError` and replace none.
+    """Write all of the files, text as UTF-8, or raise `UnwritableError` and replace none.
 
     Each is drafted beside its destination, and moved into place once all are complete. A pipe or
     a device has no earlier content to keep, and is written directly.
@@ -54,7 +58,7 @@ def write_whole(files: Mapping[Path, bytes | str]) -> None:
         for path, draft in drafts.items():
             draft.replace(path.resolve())
     except OSError as error:
-        raise InvalidInputError(f"{path} cannot be written: {error.strerror}") from None
+        raise UnwritableError(f"{path} cannot be written: {error.strerror}") from None
     finally:
         for draft in filter(os.path.exists, drafts.values()):
             draft.unlink()

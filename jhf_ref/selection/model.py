@@ -86,6 +86,5 @@ def learn(
         else:
             return Model(graph, response, method, search, (b, g), fit)
     # The solver's own remedies are arguments that only its callers can give.
-    cause = refusals[0].cause if refusals[0].remedies else str(refusals[0]).rpartition("; ")[0]
     remedy = "give a larger gamma, or none" if method == "joint" else "give a larger bandwidth"
-    raise type(refusals[0])(cause, remedy)
+    raise type(refusals[0])(refusals[0].cause, remedy)

@@ -27,6 +27,7 @@ SAVED = {
     "pandas, no index": lambda path: pd.Series(Y).to_csv(path, index=False),
     "pandas, no header": lambda path: pd.Series(Y).to_csv(path, header=False),
     "pandas, neither": lambda path: pd.Series(Y).to_csv(path, header=False, index=False),
+    "index last": lambda path: pd.DataFrame({"y": Y, "id": range(5)}).to_csv(path),
     "write.csv": f'"","x"\n"1",0\n"2",NA\n"3",{X}\n"4",1\n"5",NA\n',
     "write.csv2": f'"";"x"\n"1";0\n"2";NA\n"3";{X.replace(".", ",")}\n"4";1\n"5";NA\n',
     "write.table": f'"x"\n"1" 0\n"2" NA\n"3" {X}\n"4" 1\n"5" NA\n',

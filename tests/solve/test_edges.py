@@ -142,6 +142,12 @@ def test_every_column_is_accounted_for_by_a_header_or_an_option(solve, edges, op
         assert option.split()[0] in solve(f"{CLAMPED} e.csv").refusal()
 
 
+def test_the_only_other_column_is_the_weight_with_a_warning(solve):
+    outcome = solve(f"{CLAMPED} e.csv", THREE, "source,target,jaccard\na,b,1\nb,c,3\n")
+    assert outcome.scores[1] == pytest.approx(3 / 4)
+    assert "warning: 'jaccard' is taken for the weight" in outcome.stderr
+
+
 @pytest.mark.parametrize("option", ["", "--no-weight"])
 def test_a_matrix_under_a_header_of_ids_is_no_edge_list(solve, option):
     matrix = "0,1,2,3\n0,1,0,0\n1,0,1,0\n0,1,0,1\n0,0,1,0\n"

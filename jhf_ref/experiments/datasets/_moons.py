@@ -13,7 +13,15 @@ _POINTS_PER_MOON = 103
 
 @dataclass(frozen=True, eq=False)
 class TwoMoons(Table):
-    """Points in the plane, the 0-based rows that are `labeled`, and λ of the kernel exp(−d/λ)."""
+    """A `Table` of points in the plane, with the setting of Figure 2.
+
+    Attributes
+    ----------
+    labeled : ndarray of shape (6,)
+        The labeled rows, from 0.
+    bandwidth : float
+        λ of the kernel exp(−d/λ).
+    """
 
     labeled: Array
     bandwidth: float
@@ -29,6 +37,16 @@ def two_moons() -> TwoMoons:
 
     No source states the bandwidth or the labeled row 75: both were found by a search against the
     numbers printed in section 4.2.
+
+    Returns
+    -------
+    TwoMoons
+
+    Examples
+    --------
+    >>> moons = two_moons()
+    >>> moons.X.shape, moons.y[moons.labeled]
+    ((206, 2), array([-1., -1., -1.,  1.,  1.,  1.]))
     """
     u = _r_uniforms(seed=100, count=4 * _POINTS_PER_MOON).reshape(4, -1)
     a, c = 4 * u[0], 2 + 4 * u[2]

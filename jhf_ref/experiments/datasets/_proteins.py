@@ -13,7 +13,15 @@ _SYSTEMS = 13
 
 @dataclass(frozen=True, eq=False)
 class Proteins:
-    """A sparse graph `W` with unit diagonal, and the class `y` = ±1 of every vertex."""
+    """The graph of section 6.
+
+    Attributes
+    ----------
+    W : csr_array of shape (n, n)
+        With a unit diagonal.
+    y : ndarray of shape (n,)
+        Every vertex's class, ±1.
+    """
 
     W: Weights
     y: Array
@@ -23,6 +31,15 @@ def proteins() -> Proteins:
     """The 1237 yeast proteins whose location is known; +1 is nuclear. Not shipped.
 
     W_ij is the share of 13 experimental systems that saw i and j interact. This W is not PSD.
+
+    Returns
+    -------
+    Proteins
+
+    Raises
+    ------
+    DataUnavailableError
+        If the file can be neither downloaded nor read from the folder JHF_DATA.
     """
     source = read_r_object(PROTEINS)
     known = ~source["class"].isna()

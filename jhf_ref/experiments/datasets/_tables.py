@@ -12,7 +12,20 @@ from jhf_ref.validation import Array
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Raw features `X` of shape (n, p), with NaN for gaps, and the class `y` = ±1 of every row."""
+    """A data set of section 7.
+
+    Attributes
+    ----------
+    X : ndarray of shape (n, p)
+        The raw features, with NaN for gaps.
+    y : ndarray of shape (n,)
+        Every row's class, ±1.
+
+    Examples
+    --------
+    >>> Table(np.array([[1], [np.nan], [3]]), np.ones(3)).standardized().ravel()
+    array([-1.,  0.,  1.])
+    """
 
     X: Array
     y: Array
@@ -31,22 +44,62 @@ class Table:
 
 
 def ionosphere() -> Table:
-    """351 radar returns with 34 features; +1 is a good return."""
+    """351 radar returns with 34 features; +1 is a good return.
+
+    Returns
+    -------
+    Table
+
+    Examples
+    --------
+    >>> ionosphere().X.shape
+    (351, 34)
+    """
     return _shipped("ionosphere.csv", ignoring={"class"})
 
 
 def thyroid() -> Table:
-    """215 patients with 5 laboratory tests; +1 is an over- or underactive thyroid."""
+    """215 patients with 5 laboratory tests; +1 is an over- or underactive thyroid.
+
+    Returns
+    -------
+    Table
+
+    Examples
+    --------
+    >>> thyroid().X.shape
+    (215, 5)
+    """
     return _shipped("thyroid.csv", ignoring={"diagnosis"})
 
 
 def breast_cancer() -> Table:
-    """699 samples with 9 scores and 16 gaps; +1 is malignant."""
+    """699 samples with 9 scores and 16 gaps; +1 is malignant.
+
+    Returns
+    -------
+    Table
+
+    Examples
+    --------
+    >>> breast_cancer().X.shape
+    (699, 9)
+    """
     return _shipped("breast_cancer.csv", ignoring={"id", "class"})
 
 
 def solubility() -> Table:
-    """5631 compounds with 72 features and 787 gaps; +1 is soluble. Not shipped."""
+    """5631 compounds with 72 features and 787 gaps; +1 is soluble. Not shipped.
+
+    Returns
+    -------
+    Table
+
+    Raises
+    ------
+    DataUnavailableError
+        If the file can be neither downloaded nor read from the folder JHF_DATA.
+    """
     frame = read_r_object(SOLUBILITY)
     return Table(frame.drop(columns="y").to_numpy(float), frame["y"].to_numpy(float))
 

@@ -19,8 +19,24 @@ Tables: TypeAlias = dict[str, pd.DataFrame]
 class Design:
     """The settings that results depend on.
 
-    A run of fewer `repeats` gives the first repeats of a longer one. `data` limits Figures 5 and 6
-    to the data sets named.
+    Parameters
+    ----------
+    repeats : int
+        A run of fewer gives the first repeats of a longer one.
+    seed : int
+        Seeds the splits and the noise.
+    data : tuple of str
+        Limits Figures 5 and 6 to the data sets named.
+
+    Raises
+    ------
+    InvalidInputError
+        If `repeats` is below 1, or `seed` below 0.
+
+    Examples
+    --------
+    >>> Design(repeats=2, data=("thyroid",))
+    Design(repeats=2, seed=0, data=('thyroid',))
     """
 
     repeats: int = 50

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -13,6 +12,7 @@ from jhf_ref.experiments._nested import FOLDS, folds, held_out_joint
 from jhf_ref.experiments._scoring import best, hide
 from jhf_ref.experiments.s3vm import s3vm
 from jhf_ref.float64 import Fit
+from jhf_ref.options import Method
 from jhf_ref.validation import Array
 
 __all__ = ["COSTS", "GAMMAS", "Methods", "Tuned"]
@@ -106,6 +106,6 @@ class Methods:
         )
 
 
-def _held_out(W: Array, y: Array, method: Literal["clamped", "supervised"]) -> Array:
+def _held_out(W: Array, y: Array, method: Method) -> Array:
     f: Array = jhf.cross_validate(W, y, folds=FOLDS, method=method).predictions[0]
     return f

@@ -1,6 +1,8 @@
 """Rows of text, as a text file or a workbook gives them, and the limits on their size."""
 
-from collections.abc import Callable, Iterable, Sequence
+import gc
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 MAX_BYTES = 100_000_000
@@ -34,6 +36,18 @@ class Reading(NamedTuple):
     delimiter: str | None = None
     worksheet: str | None = None
     text: bytes = b""
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, and looking for some takes most of the time to read a million."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def counts_rows(cells: Sequence[str], starts: Sequence[int] = (0, 1)) -> bool:

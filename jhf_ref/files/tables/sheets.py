@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.files.tables.rows import MAX_CELLS, Reading, Row, UnsavedFormula
+from jhf_ref.files.tables.rows import MAX_CELLS, Reading, Row, UnsavedFormula, collector_paused
 from jhf_ref.files.tables.wording import Flag, folded, listed, quoted
 from jhf_ref.validation import Array, refuse_past
 
@@ -94,6 +94,7 @@ def one_worksheet(path: Path, fitting: list[Reading], what: str) -> None:
         )
 
 
+@collector_paused()
 def sheet_below(path: Path, reading: Reading, header: Row) -> Sheet:
     """The rows under `header`, with a name for each column that holds anything."""
     rows = [row for row in reading.all_rows() if row.number > header.number]
