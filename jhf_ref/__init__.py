@@ -40,6 +40,7 @@ __all__ = [
     "neighbor_graph",
     "quantities",
     "reference",
+    "verify",
 ]
 
 if TYPE_CHECKING:
@@ -55,13 +56,15 @@ if TYPE_CHECKING:
         neighbor_graph,
         quantities,
     )
+    from jhf_ref.verification import verify
 else:
     # Names load on first use, so that the commands start without NumPy, SciPy or sympy.
     def __getattr__(name: str) -> object:
         if name in ("exact", "reference"):
             return import_module(f"jhf_ref.{name}")
         if name in __all__:
-            return getattr(import_module("jhf_ref.float64"), name)
+            home = "verification" if name == "verify" else "float64"
+            return getattr(import_module(f"jhf_ref.{home}"), name)
         raise AttributeError(f"module 'jhf_ref' has no attribute {name!r}")
 
     def __dir__() -> list[str]:

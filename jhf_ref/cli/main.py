@@ -5,16 +5,17 @@ from typing import Annotated
 
 import typer
 
-from jhf_ref.cli import oracle, reproduce, solve
+from jhf_ref.cli import oracle, reproduce, solve, verify
 from jhf_ref.files.command import App
 
 app = App(
-    help="Joint harmonic functions: label a table, grade an implementation, rerun the paper.",
+    help="Joint harmonic functions: label data, verify answers, grade programs, rerun the paper.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
 app.command("solve")(solve.solve)
+app.command("verify")(verify.verify)
 app.add_typer(oracle.app, name="oracle")
 app.command("reproduce")(reproduce.reproduce)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from jhf_ref.errors import AccuracyWarning, warn
+from jhf_ref.errors import AccuracyWarning, Remedy, warn
 from jhf_ref.float64.limits import WARN_PAST
 from jhf_ref.float64.linalg.arrays import largest, padded, row_averages
 from jhf_ref.float64.system import Definiteness, Solution, System
@@ -85,8 +85,4 @@ def warn_if_inaccurate(what: str, error: float, scale: float, cause: str) -> Non
     if not error <= WARN_PAST * scale or error == math.inf:
         amount = f"by as much as {error:.1e}" if error < math.inf else "by any amount"
         cause = cause or "it is at the edge of float64's range"
-        warn(
-            AccuracyWarning(
-                f"{what} may be wrong {amount}: {cause}; jhf.reference gives certified digits"
-            )
-        )
+        warn(AccuracyWarning(f"{what} may be wrong {amount}: {cause}", Remedy.REFERENCE))

@@ -3,10 +3,8 @@
 import math
 from typing import Any
 
-from scipy import sparse
-
 from jhf_ref.problem import Problem
-from jhf_ref.validation import refuse_past, vertex_count
+from jhf_ref.validation import is_stored_sparse, refuse_past, vertex_count
 
 WARN_PAST = 1e-8  # of the labels' scale
 
@@ -42,9 +40,11 @@ def good_enough(n: int) -> float:
 def refuse_if_too_large(W: Any) -> None:
     """Check the size of W before anything is copied."""
     n = vertex_count(W)
-    if sparse.issparse(W):
+    if is_stored_sparse(W):
         refuse_past(n, MAX_SPARSE_VERTICES, "vertices", "solve each component on its own")
-        refuse_past(W.nnz, MAX_SPARSE_ENTRIES, "stored weights", "drop the weakest edges")
+        refuse_past(
+            getattr(W, "nnz", 0), MAX_SPARSE_ENTRIES, "stored weights", "drop the weakest edges"
+        )
     else:
         refuse_past(n, MAX_DENSE_VERTICES, "vertices in a dense W", "pass a SciPy sparse matrix")
 

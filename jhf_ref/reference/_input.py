@@ -12,9 +12,11 @@ from jhf_ref.problem import Problem
 from jhf_ref.reference.limits import MAX_DIGITS, MAX_VERTICES
 from jhf_ref.validation import (
     Array,
+    as_matrix,
     checked_labels,
     checked_similarities,
     checked_weights,
+    in_vertex_order,
     real_array,
     refuse_past,
     vertex_count,
@@ -31,8 +33,8 @@ def checked_digits(digits: object) -> int:
 def unrounded_problem(W: Any, y: Any, limit: int = MAX_VERTICES) -> Problem:
     """The problem with `Fraction`s for labels and a dense W, in float64 only if that is exact."""
     refuse_past(vertex_count(W), limit, "vertices", "use the float64 function of the same name")
-    weights = _unrounded_weights(_dense(W, "W"))
-    labeled, Y_L = checked_labels(y, len(weights), rational=True)
+    weights = _unrounded_weights(_dense(as_matrix(W), "W"))
+    labeled, Y_L = checked_labels(in_vertex_order(y, W), len(weights), rational=True)
     return Problem(weights, labeled, Y_L.reshape(len(labeled), -1), Y_L.ndim == 1)
 
 

@@ -1,0 +1,125 @@
+"""Which proof encloses a fit: its residual, the reference on a small graph, or an assumption."""
+
+import logging
+import math
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from jhf_ref import reference
+from jhf_ref.bounds.balls import EPSILON, Ball, up
+from jhf_ref.bounds.residual import ResidualProof
+from jhf_ref.errors import NotCertifiedError, NotUniqueError, UnreachableWarning, silenced
+from jhf_ref.float64.limits import checked_problem
+from jhf_ref.float64.proposal import Proposal
+from jhf_ref.options import Method, checked_method, estimator
+from jhf_ref.problem import Problem
+from jhf_ref.validation import Array, Weights, checked_gamma
+
+MAX_REFERENCE_VERTICES = 2_000
+_WORTH_ASSUMING = 1_000  # A proved bound is kept unless it is this many times too wide.
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class Enclosure:
+    """The true fit is within `radius` of `f` at every vertex, if all of `assumes` is true.
+
+    `f` is shaped like y, and NaN where nothing determines it. `radius` may be infinite.
+    """
+
+    f: Array
+    radius: float
+    assumes: tuple[str, ...] = ()
+
+
+def enclose(
+    W: Any, y: Any, gamma: float = 0, *, method: Method = "joint", accuracy: float = 1e-11
+) -> Enclosure:
+    """The true fit, to `accuracy` times the largest label if that can be proved.
+
+    The arguments and the refusals are those of the estimators.
+    """
+    method, gamma = checked_method(method), checked_gamma(gamma)
+    return enclose_problem(checked_problem(W, y), gamma, method, accuracy)
+
+
+@np.errstate(all="ignore")
+def enclose_problem(problem: Problem, gamma: float, method: Method, accuracy: float) -> Enclosure:
+    """`enclose`, for input that has been checked."""
+    # Dividing by a power of two brings each response's largest label into [1, 2).
+    units = np.ldexp(1.0, np.frexp(np.abs(problem.Y_L).max(axis=0))[1] - 1)
+    part = replace(problem.reachable_part, Y_L=problem.Y_L / units)
+    labels = np.zeros((part.n, len(units)))
+    labels[part.labeled] = part.Y_L
+
+    def restored(f: Ball, *assumes: str) -> Enclosure:
+        elsewhere = 0.0 if method == "joint" and gamma > 0 else np.nan
+        whole = np.full((problem.n, len(units)), elsewhere)
+        sizes = units * part.Y_L.any(axis=0)  # Labels of zero have the fit zero, exactly.
+        whole[~problem.unreachable], radius = f.high * sizes, float(np.max(f.spread * sizes))
+        # Either product may have underflowed.
+        radius += 2 * math.ulp(0.0) * bool(part.Y_L.any())
+        is_finite = np.isfinite(f.spread).all() and not np.isinf(whole).any()
+        return Enclosure(problem.shaped_like_y(whole), radius if is_finite else math.inf, assumes)
+
+    if method == "supervised":
+        return restored(_averages(part.W[:, part.labeled], part.Y_L))
+    if method == "clamped" and not part.unlabeled.size:
+        return restored(Ball(labels))
+    if method == "joint" and (gamma == math.inf or not part.unlabeled.size):
+        return restored(_averages(part.W, labels))
+
+    enough = accuracy * float(np.abs(problem.Y_L).max())
+    penalty = gamma if method == "joint" else None
+    try:
+        _log.info("solving")
+        proof = ResidualProof(part, penalty, Proposal(problem, penalty))
+    except NotUniqueError:
+        # Singular to round-off is not singular. If it is, let the reference say so.
+        if found := _by_reference(problem, gamma, method):
+            return found
+        raise
+    best = replace(restored(Ball(np.nan_to_num(proof.f.high))), radius=math.inf)
+    for bound in proof.proved_bounds():
+        best = min(best, restored(proof.refined(bound, accuracy / 4)), key=lambda e: e.radius)
+        if best.radius <= enough:
+            return best
+    if found := _by_reference(problem, gamma, method):
+        return found
+    for bound, assumption in (
+        proof.assumed_bounds() if best.radius > _WORTH_ASSUMING * enough else ()
+    ):
+        found = restored(proof.refined(bound, accuracy / 4), assumption)
+        if (best := min(best, found, key=lambda e: e.radius)).radius <= enough:
+            break
+    return best
+
+
+def _averages(weights: Weights, Y: Array) -> Ball:
+    """Each row's average of Y, whose entries are below 2; NaN for a row with no weight."""
+    weights = sparse.csr_array(weights, copy=True)
+    lengths = np.diff(weights.indptr)
+    # With its largest weight near 1, a row neither overflows nor loses more than TINY.
+    exponents = np.frexp(weights.max(axis=1).toarray())[1]
+    weights.data = np.ldexp(weights.data, -np.repeat(exponents, lengths))
+    averages = (weights @ Y) / weights.sum(axis=1)[:, None]
+    return Ball(averages, 0.0, up(2 * (lengths[:, None] + 2) * EPSILON))
+
+
+def _by_reference(problem: Problem, gamma: float, method: Method) -> Enclosure | None:
+    """Ball arithmetic at any precision, which copes with weak links and near singularity."""
+    if problem.n > MAX_REFERENCE_VERTICES:
+        return None
+    _log.info("solving again with jhf.reference")
+    y = np.full((problem.n, problem.Y_L.shape[1]), np.nan)
+    y[problem.labeled] = problem.Y_L
+    with suppress(NotCertifiedError), silenced(UnreachableWarning):
+        fit = estimator(reference, method, gamma)(problem.W, y, digits=20)
+        f = fit.f.astype(float)
+        rounding = 2 * EPSILON * np.nanmax(np.abs(f)) + 2 * math.ulp(0.0)
+        return Enclosure(problem.shaped_like_y(f), float(2 * float(fit.radius) + rounding))
+    return None

@@ -1,0 +1,98 @@
+"""`jhf verify`: the arguments, the files and the exit status."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from jhf_ref.errors import InvalidInputError, JhfError, MissingExtraError, Remedy, needs_extra
+from jhf_ref.files.command import fail
+from jhf_ref.files.writing import printable, refuse_overwriting, refuse_unwritable, write_whole
+from jhf_ref.options import ESTIMATORS, checked_method
+
+_STATUS = {"right": 0, "wrong": 1, "undecided": 3}
+_PICTURES = (".png", ".svg", ".pdf")
+_QUIET_SECONDS = 2
+_log = logging.getLogger(__name__)
+
+
+def _file(flag: str, what: str) -> typer.models.OptionInfo:
+    return typer.Option(flag, metavar="FILE", help=what, show_default=False)  # type: ignore[no-any-return]
+
+
+def verify(
+    graph: Annotated[Path, _file("--graph", "W, as .npz, .npy, .mtx or a list of edges.")],
+    labels: Annotated[
+        Path, _file("--labels", "y, as .npy or a column of text, with a gap where unlabeled.")
+    ],
+    answer: Annotated[Path, _file("--answer", "The fit to be judged, shaped like the labels.")],
+    method: Annotated[str, typer.Option(help=f"One of {', '.join(ESTIMATORS)}.")] = "joint",
+    gamma: Annotated[float, typer.Option(help="The joint method's penalty.")] = 0,
+    tolerance: Annotated[
+        float, typer.Option(help="The error allowed, as a share of the largest label.")
+    ] = 1e-6,
+    json: Annotated[Path | None, _file("--json", "Save the verdict as JSON.")] = None,
+    plot: Annotated[Path | None, _file("--plot", "Draw the error, as .png, .svg or .pdf.")] = None,
+) -> None:
+    """Prove whether an answer on your own graph is right.
+
+    Exit 0 if it is right, 1 if wrong, 2 for a wrong call or bad input, and 3 if undecided.
+    """
+    from jhf_ref import verification
+    from jhf_ref.files.graphs import read_graph
+    from jhf_ref.files.vectors import read_vector
+    from jhf_ref.verification.report import as_json
+
+    try:
+        known = checked_method(method)
+        refuse_overwriting([json, plot], [graph, labels, answer])
+        refuse_unwritable([json, plot])
+        if plot:
+            if plot.suffix.lower() not in _PICTURES:
+                raise InvalidInputError(f"--plot must end in one of {', '.join(_PICTURES)}")
+            with needs_extra("tables"):
+                from jhf_ref.verification.plot import error_plot
+        with _progress():
+            _log.info("reading the files")
+            W = read_graph(graph)
+            y, f = read_vector(labels, n=W.shape[0]), read_vector(answer, n=W.shape[0])
+            report = verification.verify(W, y, f, gamma, method=known, tolerance=tolerance)
+        typer.echo(report)
+        contents: dict[Path, str | bytes] = {json: as_json(report)} if json else {}
+        if plot:
+            contents[plot] = error_plot(report, f, plot.suffix.lower()[1:])
+        write_whole(contents)
+    except JhfError as refusal:
+        # The library's other remedies change the problem, and so judge no answer to this one.
+        worded = {Remedy.LARGER_GAMMA: "check --gamma, --method and the diagonal of the graph"}
+        remedies = [worded.get(r) if isinstance(r, Remedy) else r for r in refusal.remedies]
+        fail(printable(str(JhfError(refusal.cause, *filter(None, remedies)))))
+    except MissingExtraError as missing:
+        fail(missing)
+    except MemoryError:
+        fail("there is not enough memory for this graph")
+    raise typer.Exit(_STATUS[report.verdict])
+
+
+@contextmanager
+def _progress() -> Iterator[None]:
+    """Show on stderr each stage that the library logs, once the run has proved to be long."""
+    start, library = time.monotonic(), logging.getLogger("jhf_ref")
+
+    class Stages(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            if (seconds := time.monotonic() - start) > _QUIET_SECONDS:
+                typer.echo(f"[{seconds:.0f} s] {record.getMessage()}", err=True)
+
+    handler, level = Stages(), library.level
+    library.addHandler(handler)
+    library.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        library.removeHandler(handler)
+        library.setLevel(level)
