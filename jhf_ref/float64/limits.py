@@ -1,4 +1,7 @@
-"""The sizes and accuracies at which the float64 path changes method, warns or refuses."""
+"""The sizes and accuracies at which the float64 path changes method, warns or refuses.
+
+The gate has trials on both sides of each size at which the method changes.
+"""
 
 import math
 from typing import Any
@@ -12,6 +15,14 @@ MAX_DENSE_VERTICES = 30_000
 MAX_SPARSE_VERTICES = 50_000_000
 MAX_SPARSE_ENTRIES = 1_000_000_000
 MAX_QUANTITIES_VERTICES = 6_000
+
+STRIP_ROWS = 256  # of a dense W, read at once
+BLOCK_ROWS = 32  # of a dense W, gathered at once, so that they stay in cache
+GTH_LEAF = 16  # the largest block that is eliminated row by row
+TRIDIAGONAL_FROM = 10  # values of γ; the reduction costs about as many Cholesky factorizations
+RANKED_VERTICES = 1_000  # Up to here the rank of a singular H is found exactly.
+SLICED_ROWS = 1 << 14  # of a sparse W, split at once for an exact product
+FOLD_ENTRIES = 500_000  # in the block of folds and responses that one iteration solves
 
 SMALL_SPARSE_VERTICES = 300  # Up to here a dense factorization is quicker than any iteration.
 FACTORED_SPARSE_VERTICES = 2_000  # Up to here definiteness is never left to an iteration.

@@ -10,7 +10,6 @@ from scipy import linalg, sparse
 
 import jhf_ref as jhf
 from jhf_ref.float64 import limits
-from jhf_ref.float64.joint import pseudoinverse
 from tests.float64.hard_graphs import build, ordinary, rescaled
 from tests.float64.judging import error, outcome, treated_as_large
 
@@ -174,6 +173,6 @@ def test_a_size_at_the_limit_is_accepted(monkeypatch):
 
 
 def test_past_the_size_at_which_ranks_are_exact_a_limit_comes_with_a_warning(monkeypatch):
-    monkeypatch.setattr(pseudoinverse, "_MAX_RANKED_VERTICES", 3)
+    monkeypatch.setattr(limits, "RANKED_VERTICES", 3)
     with pytest.warns(jhf.AccuracyWarning, match="treated as singular"):
         jhf.joint_harmonic(*DEPENDENT, singular="limit")

@@ -97,11 +97,13 @@ def places(node, scope="module"):
 def mutants(path):
     tree = ast.parse(path.read_text(encoding="utf-8"))
     seen = Counter()
+    is_float64 = "float64" in path.parent.parts[-2:]
+    module = f"{path.parent.name}/{path.stem}" if is_float64 else path.stem
     for scope, holder, key in list(places(tree)):
         node = holder[key]
         for variant in variants(node):
             holder[key] = variant
-            name = f"{path.stem}.{scope}: {ast.unparse(node)} -> {ast.unparse(variant)}"
+            name = f"{module}.{scope}: {ast.unparse(node)} -> {ast.unparse(variant)}"
             seen[name] += 1
             yield Mutant(path, name + f" #{seen[name]}" * (seen[name] > 1), ast.unparse(tree))
         holder[key] = node

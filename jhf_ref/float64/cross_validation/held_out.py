@@ -17,8 +17,6 @@ from jhf_ref.float64.joint.shifts import cheapest_first
 from jhf_ref.float64.system import Options, Route, Solution, System
 from jhf_ref.validation import Array
 
-_ENTRIES_AT_ONCE = 10_000_000
-
 
 def supervised(system: System, folds: list[Array], options: Options) -> list[HeldOut]:
     return [_at(solve_supervised(system.hiding(F)), system.labeled[F]) for F in folds]
@@ -50,7 +48,7 @@ def joint(
     system = _dense_if_cheaper(system, len(folds) * len(finite))
     can_share = finite and system.unlabeled.size and folds[0].size
     if can_share and system.graph.is_sparse:
-        batch = max(1, _ENTRIES_AT_ONCE // (system.n * system.Y_L.shape[1]))
+        batch = max(1, limits.FOLD_ENTRIES // (system.n * system.Y_L.shape[1]))
         for start in range(0, len(folds), batch):
             span = slice(start, start + batch)
             for gamma, fits in iterate_on_folds(system, folds[span], finite, tolerance).items():

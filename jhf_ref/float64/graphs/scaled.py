@@ -10,12 +10,10 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from jhf_ref.float64 import limits
 from jhf_ref.float64.linalg.arrays import product
 from jhf_ref.float64.rounding import SMALLEST_NORMAL, sum_error
 from jhf_ref.validation import Array, Weights
-
-_ROWS_AT_ONCE = 256
-_ROWS_IN_CACHE = 32
 
 
 class Graph:
@@ -38,9 +36,9 @@ class Graph:
 
     def strips(self) -> Iterator[tuple[slice, Array]]:
         """Successive rows of the dense W without its loops, in a buffer that is reused."""
-        buffer = np.empty((min(_ROWS_AT_ONCE, self.n), self.n))
-        for start in range(0, self.n, _ROWS_AT_ONCE):
-            rows = slice(start, min(start + _ROWS_AT_ONCE, self.n))
+        buffer = np.empty((min(limits.STRIP_ROWS, self.n), self.n))
+        for start in range(0, self.n, limits.STRIP_ROWS):
+            rows = slice(start, min(start + limits.STRIP_ROWS, self.n))
             strip = np.multiply(self.W[rows], self.scale, out=buffer[: rows.stop - start])
             np.fill_diagonal(strip[:, rows], 0)
             yield rows, strip
@@ -48,8 +46,8 @@ class Graph:
     def block(self, rows: Array, columns: Array) -> Array:
         """A copy of one block of the dense W."""
         block = np.empty((len(rows), len(columns)))
-        for start in range(0, len(rows), _ROWS_IN_CACHE):
-            span = slice(start, start + _ROWS_IN_CACHE)
+        for start in range(0, len(rows), limits.BLOCK_ROWS):
+            span = slice(start, start + limits.BLOCK_ROWS)
             np.multiply(self.W[rows[span]].take(columns, axis=1), self.scale, out=block[span])
         return block
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from jhf_ref.float64 import limits
 from jhf_ref.float64.graphs.scaled import Graph
 from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.linalg.conjugate_gradients import Operator
@@ -13,7 +14,6 @@ from jhf_ref.float64.rounding import EPSILON, sum_error
 from jhf_ref.float64.system import System
 from jhf_ref.validation import Array, Weights
 
-_ROWS_AT_ONCE = 1 << 14
 _BITS = 25  # Sums of products of two such numbers fit the 53 bits of a float64.
 _MAX_SLICES = 4
 
@@ -98,8 +98,8 @@ def _sliced_laplacian(graph: Graph, Y: Array, less: Array, goal: float) -> tuple
     leading = np.rint(whole / unit) * unit
     trailing = (Y - leading) - less
     product, noise = np.zeros_like(Y), 0.0
-    for start in range(0, graph.n, _ROWS_AT_ONCE):
-        rows = slice(start, start + _ROWS_AT_ONCE)
+    for start in range(0, graph.n, limits.SLICED_ROWS):
+        rows = slice(start, start + limits.SLICED_ROWS)
         rest, outflow = graph.edges[rows], graph.outflow[rows] + graph.underflow[rows]
         counts, left = np.diff(rest.indptr), outflow
         for _ in range(_MAX_SLICES):

@@ -7,6 +7,7 @@ from flint import nmod_mat
 from scipy import linalg
 
 from jhf_ref.errors import NoMinimizerError, Remedy
+from jhf_ref.float64 import limits
 from jhf_ref.float64.joint.delta_s import delta_s
 from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.rounding import factorization_error
@@ -14,7 +15,6 @@ from jhf_ref.float64.system import ILL_CONDITIONED, Definiteness, Route, Solutio
 from jhf_ref.validation import Array
 
 _PRIME = 2_147_483_629
-_MAX_RANKED_VERTICES = 1_000
 _UNSURE = "(ΔS)_UU is singular to round-off and was treated as singular, which it may not be"
 
 
@@ -55,7 +55,7 @@ def _exact_structure(system: System) -> tuple[int | None, bool]:
     Floats are rationals, and these are their exact ranks unless the prime divides a pivot. K_UU is
     the Schur complement of D in [[D, W_·U], [W_U·, W_UU]], which spares the division.
     """
-    if system.n > _MAX_RANKED_VERTICES:
+    if system.n > limits.RANKED_VERTICES:
         return None, True
     W, U = _residues(system.graph.W), system.unlabeled
     bordered = np.block([[np.diag(W.sum(axis=1)), W[:, U]], [W[U], W[np.ix_(U, U)]]])

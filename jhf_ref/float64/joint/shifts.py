@@ -8,15 +8,13 @@ from typing import TypeAlias
 import numpy as np
 from scipy.linalg import lapack
 
+from jhf_ref.float64 import limits
 from jhf_ref.float64.joint.delta_s import DeltaS
 from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.rounding import SAMPLING_MARGIN
 from jhf_ref.validation import Array
 
 Solver: TypeAlias = Callable[[Array], Array]
-
-# Reducing to tridiagonal form costs about as much as this many Cholesky factorizations.
-_BREAK_EVEN = 10
 
 
 @dataclass(frozen=True)
@@ -89,6 +87,6 @@ Shifts: TypeAlias = Factored | Tridiagonal
 
 def cheapest_first(K_UU: DeltaS, count: int) -> Iterator[Shifts]:
     """The ways to solve for `count` values of γ. Each takes over where the one before is unsure."""
-    if count >= _BREAK_EVEN and len(K_UU.K) > 1:
+    if count >= limits.TRIDIAGONAL_FROM and len(K_UU.K) > 1:
         yield Tridiagonal(K_UU)
     yield Factored(K_UU)

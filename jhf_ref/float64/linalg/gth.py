@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import blas, lapack
 
+from jhf_ref.float64 import limits
 from jhf_ref.validation import Array
 
-_LEAF = 16
 _HELD_PER_LEAK = 8
 
 
@@ -57,7 +57,7 @@ def _factor(A: Array, leak: Array) -> Array:
     """Eliminate the first half, to which the second is more boundary, and then the second."""
     if _factor_if_dominant(A, leak):
         return np.ones(len(A))
-    if len(A) <= _LEAF:
+    if len(A) <= limits.GTH_LEAF:
         return _factor_leaf(A, leak)
     first, second = slice(len(A) // 2), slice(len(A) // 2, None)
     signs = _factor(A[first, first], leak[first] - A[first, second].sum(axis=1))

@@ -1,0 +1,113 @@
+"""Large problems whose true fits are known: exactly from a small graph, or by a proved bound."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from jhf_ref import exact
+from jhf_ref.bounds import enclose
+from jhf_ref.options import Method, estimator
+from jhf_ref.validation import Array, Weights
+
+
+class UnprovedError(Exception):
+    """The fit that float64 proposed could not be refined into a proof."""
+
+
+@dataclass(frozen=True)
+class Truth:
+    """The true fit is within `radius` of `f`. A radius of 0 leaves only the rounding of `f`."""
+
+    f: Array
+    radius: float = 0.0
+    saddle: bool = False
+
+
+class Instance(ABC):
+    """W and y, with folds that `truth` can hide."""
+
+    name: str
+    W: Weights
+    y: Array
+    folds: list[Array]
+
+    @abstractmethod
+    def truth(self, method: Method, gamma: float, fold: int | None = None, **options: Any) -> Truth:
+        """The true fit, without the labels of `fold`; or the refusal that is due."""
+
+
+class Lift(Instance):
+    """A small graph with each vertex copied m times, and each weight spread over an m × m block.
+
+    Every block's rows and columns sum to the old weight, so the small graph's exact answer,
+    repeated, solves the large one. Labeled vertices with only a loop make up the number n. The
+    vertices are shuffled, so that confusing two of them shows.
+
+    With `mixing`, every block is the same positive definite circulant, which keeps W PSD or not.
+    Without, each is a random permutation, which keeps W diagonally dominant if it was.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        small: tuple[Array, Array],
+        n: int,
+        random: np.random.Generator,
+        *,
+        dense: bool,
+        mixing: bool = False,
+        copies: int | None = None,
+    ) -> None:
+        self.name, (self._W, self._y) = f"{name} lifted to {n:,} vertices", small
+        size = len(self._W)
+        m = copies or n // size
+        spare = n - m * size
+        i, j = np.nonzero(np.triu(self._W, 1))
+        if mixing:  # The small graph's weights are short, so these products are exact.
+            step = sparse.eye_array(m, k=1) + sparse.eye_array(m, k=1 - m)
+            W = sparse.kron(self._W, sparse.eye_array(m) * 3 / 4 + (step + step.T) / 8, "csr")
+        else:
+            rows = (m * i[:, None] + np.arange(m)).ravel()
+            columns = (m * j[:, None] + random.random((len(j), m)).argsort(axis=1)).ravel()
+            W = sparse.coo_array((np.repeat(self._W[i, j], m), (rows, columns)), (m * size,) * 2)
+            W = W + W.T + sparse.diags_array(np.repeat(self._W.diagonal(), m))
+        order = random.permutation(n)
+        W = sparse.block_diag([W, sparse.diags_array(np.ones(spare))], format="csr")
+        W = W[np.ix_(order, order)]
+        self.W = W.toarray() if dense else W
+        # Position `size` stands for the spare vertices.
+        self._origin = np.minimum(np.arange(n) // m, size)[order]
+        self._spare = np.nanmax(self._y, axis=0, keepdims=True)
+        self.y = np.concatenate([self._y, self._spare])[self._origin]
+        labeled = np.flatnonzero(~np.isnan(self._y.reshape(size, -1)[:, 0]))
+        self._small_folds = [labeled[0::2], labeled[1::2]]
+        self.folds = [np.flatnonzero(np.isin(self._origin, F)) for F in self._small_folds]
+
+    def truth(self, method: Method, gamma: float, fold: int | None = None, **options: Any) -> Truth:
+        y = self._y.copy()
+        if fold is not None:
+            y[self._small_folds[fold]] = np.nan
+        fit = estimator(exact, method, gamma)(self._W, y, **options)
+        f = np.concatenate([np.array(fit.f, dtype=float), self._spare])
+        return Truth(f[self._origin], saddle=fit.saddle)
+
+
+class Enclosed(Instance):
+    """Any graph on which `jhf_ref.bounds` assumes nothing. An iteration finds no shortcut here."""
+
+    def __init__(self, name: str, W: Weights, y: Array, folds: int = 2) -> None:
+        self.name, self.W, self.y = f"{name} of {len(y):,} vertices", W, y
+        labeled = np.flatnonzero(~np.isnan(y.reshape(len(y), -1)[:, 0]))
+        self.folds = [labeled[start::folds] for start in range(folds)]
+
+    def truth(self, method: Method, gamma: float, fold: int | None = None, **options: Any) -> Truth:
+        y = self.y.copy()
+        if fold is not None:
+            y[self.folds[fold]] = np.nan
+        found = enclose(self.W, y, gamma, method=method, accuracy=1e-13)
+        if found.assumes or not found.radius <= 1e-11 * np.nanmax(np.abs(y)):
+            raise UnprovedError(f"the true fit is known only to within {found.radius:.1e}")
+        return Truth(found.f, found.radius)

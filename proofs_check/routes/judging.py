@@ -1,0 +1,111 @@
+"""One call of the float64 path, held against the truth."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from jhf_ref import float64
+from jhf_ref.errors import JhfError, NoMinimizerError, NotUniqueError
+from jhf_ref.options import Method, estimator
+from jhf_ref.validation import Array
+from proofs_check.routes.instances import Instance, Truth
+
+_QUIET = 1e-8  # Past this share of the labels' scale, a fit warns.
+
+
+class MismatchError(Exception):
+    """What float64 got wrong."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A fit, or a path or a cross-validation, which is checked at both ends of its grid and folds.
+
+    `meant_for` is the route that is charged with a failure that names none. Unless it
+    `may_warn`, a fit must be accurate as well as honest about its error.
+    """
+
+    meant_for: str
+    instance: Callable[[], Instance]
+    gammas: tuple[float, ...] = (0.0,)
+    method: Method = "joint"
+    cross_validated: bool = False
+    may_warn: bool = False
+    options: dict[str, Any] = field(default_factory=dict)
+
+    def run(self, instance: Instance) -> tuple[list[str], Callable[[], None]]:
+        """The routes that the call took, and the check that raises `MismatchError` if it erred."""
+        W, y, gammas, options = instance.W, instance.y, self.gammas, self.options
+        if self.cross_validated:
+            table = float64.cross_validate(W, y, gammas, instance.folds, method=self.method)
+            return [*table.routes], lambda: self._check_table(instance, table)
+        if len(gammas) > 1:
+            fits = float64.joint_harmonic_path(W, y, gammas, **options)
+        else:
+            fits = [_answer(lambda: estimator(float64, self.method, gammas[0])(W, y, **options))]
+        ends = {gammas[end]: fits[end] for end in (0, -1)}
+
+        def check() -> None:
+            for gamma, fit in ends.items():
+                self._check_fit(instance, gamma, fit)
+
+        return [fit.route for fit in ends.values() if not isinstance(fit, JhfError)], check
+
+    def _check_fit(self, instance: Instance, gamma: float, fit: Any) -> None:
+        truth = _answer(lambda: instance.truth(self.method, gamma, **self.options))
+        if isinstance(fit, JhfError) or isinstance(truth, JhfError):
+            if type(fit) is not type(truth):
+                got, due = (getattr(each, "code", "a fit") for each in (fit, truth))
+                raise MismatchError(f"at γ = {gamma:g} it gave {got} where {due} is due")
+            return
+        if fit.saddle != truth.saddle:
+            raise MismatchError(f"at γ = {gamma:g} it says saddle={fit.saddle}")
+        self._compare(instance, gamma, fit.f, fit.error_estimate, truth)
+        if self.method == "joint" and not self.may_warn:
+            # Remark 5: a vertex's own row of W predicts its fit. This holds `y` to account.
+            own = Truth(truth.f[:20], truth.radius)
+            self._compare(
+                instance, gamma, fit.predict(instance.W[:20]), _QUIET * _scale(instance), own
+            )
+
+    def _check_table(self, instance: Instance, table: Any) -> None:
+        for g in sorted({0, len(self.gammas) - 1}):
+            gamma, marked = self.gammas[g], table.no_minimizer[g] or table.not_unique[g]
+            for k in (0, len(instance.folds) - 1):
+                fold = instance.folds[k]
+                truth = _answer(lambda: instance.truth(self.method, gamma, k))  # noqa: B023
+                if marked != isinstance(truth, JhfError):
+                    raise MismatchError(f"γ = {gamma:g} is {'' if marked else 'not '}marked")
+                if not marked:
+                    predicted = table.predictions[g, np.searchsorted(table.labeled, fold)]
+                    held_out = Truth(truth.f[fold], truth.radius)
+                    self._compare(instance, gamma, predicted, table.error_estimate[g], held_out)
+
+    def _compare(
+        self, instance: Instance, gamma: float, f: Array, estimate: float, truth: Truth
+    ) -> None:
+        at = f"at γ = {gamma:g}"
+        if not np.array_equal(np.isnan(f), np.isnan(truth.f)):
+            raise MismatchError(f"{at} it is NaN at other vertices than the true fit")
+        errors = np.abs(f - truth.f) - np.spacing(np.abs(truth.f)) / 2 - truth.radius
+        error = errors[~np.isnan(truth.f)].max(initial=0)
+        if not error <= estimate:
+            raise MismatchError(f"{at} it is off by {error:.1e}, and estimates {estimate:.1e}")
+        if not (self.may_warn or estimate <= _QUIET * _scale(instance)):
+            raise MismatchError(f"{at} its error estimate is {estimate:.1e}")
+        tiny = (np.abs(truth.f) < estimate) & (np.abs(truth.f) > 1e3 * truth.radius)
+        if not self.may_warn and (np.sign(f) != np.sign(truth.f))[tiny].any():
+            raise MismatchError(f"{at} a tiny score has lost its sign")
+
+
+def _answer(call: Callable[[], Any]) -> Any:
+    try:
+        return call()
+    except (NoMinimizerError, NotUniqueError) as refusal:
+        return refusal
+
+
+def _scale(instance: Instance) -> float:
+    return float(np.nanmax(np.abs(instance.y)))

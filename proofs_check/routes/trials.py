@@ -1,0 +1,163 @@
+"""The trials: each route, on both sides of each size at which the float64 path changes its way.
+
+The sizes are read from `limits`, so a threshold that moves takes its trials along.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from jhf_ref.float64 import limits
+from jhf_ref.float64.system import Route
+from jhf_ref.validation import Array, Weights
+from proofs_check.routes import graphs
+from proofs_check.routes.instances import Enclosed, Instance, Lift
+from proofs_check.routes.judging import Trial
+
+_SADDLE: dict[str, Any] = {"allow_saddle": True}
+_LIMIT: dict[str, Any] = {"singular": "limit"}
+
+
+def trials(seed: int) -> Iterator[Trial]:
+    """The cheapest come first. An instance is built when its trial runs."""
+    random = np.random.default_rng(seed)
+
+    def lift(kind: str, n: int, k: int = 1, **how: Any) -> Callable[[], Instance]:
+        how = {"dense": False, "mixing": kind not in ("ordinary", "weakly joined")} | how
+        return lambda: Lift(f"a graph ({kind})", graphs.small(random, kind, k), n, random, **how)
+
+    def enclosed(
+        build: Callable[..., Weights],
+        n: int,
+        *shape: Any,
+        count: int = 10,
+        k: int = 1,
+        folds: int = 2,
+    ) -> Callable[[], Instance]:
+        name = f"a {build.__name__}"
+        return lambda: Enclosed(
+            name, build(random, n, *shape), graphs.labels(random, n, count, k), folds
+        )
+
+    def path(n: int, links: Any = 0.25, *, dense: bool = False) -> Callable[[], Instance]:
+        """A path on which a large γ makes the scores fall to 1e-30, with either sign."""
+        W = np.eye(40) + np.diag(links * np.ones(39), 1) + np.diag(links * np.ones(39), -1)
+        y = np.r_[1, np.full(38, np.nan), -1.5]
+        return lambda: Lift("a path", (W, y), n, random, dense=dense)
+
+    def star(n: int, weight: float, y: Array) -> Callable[[], Instance]:
+        return lambda: Enclosed("a star of equal weights", graphs.star(n, weight), y)
+
+    def islands(n: int, *, dense: bool) -> Callable[[], Instance]:
+        def build() -> Instance:
+            W = sparse.block_diag([graphs.plane(random, 50), graphs.plane(random, n - 50)], "csr")
+            y = np.r_[np.full(50, np.nan), graphs.labels(random, n - 50, 20)]
+            return Enclosed("a graph with an unlabeled island", W.toarray() if dense else W, y)
+
+        return build
+
+    def all_methods(
+        instance: Callable[[], Instance], gamma: float, joint: Route, clamped: Route, *, dense: bool
+    ) -> Iterator[Trial]:
+        yield Trial(joint, instance, (gamma,))
+        yield Trial(clamped, instance, method="clamped")
+        supervised = Route.SUPERVISED_DENSE if dense else Route.SUPERVISED_SPARSE
+        yield Trial(supervised, instance, method="supervised")
+
+    cross = partial(Trial, cross_validated=True)
+    few, many = (tuple(np.logspace(-2, 1, count)) for count in _around(limits.TRIDIAGONAL_FROM - 1))
+
+    # Dense graphs are eliminated in leaves, copied in blocks and read in strips.
+    for n in (*_around(limits.GTH_LEAF + 4), *_around(limits.BLOCK_ROWS + 4)):
+        narrow = enclosed(graphs.kernel, n, 0.1, count=4)
+        yield from all_methods(narrow, 0.0, Route.CHOLESKY, Route.GTH, dense=True)
+    for n in (*_around(limits.STRIP_ROWS), 2 * limits.STRIP_ROWS + 1):
+        for bandwidth, gamma in ((0.15, 0.0), (2.0, 0.1)):  # K comes from Δ, or from W.
+            instance = enclosed(graphs.kernel, n, bandwidth, count=n // 8, k=2)
+            yield from all_methods(instance, gamma, Route.CHOLESKY, Route.GTH, dense=True)
+        yield Trial(Route.AVERAGE, instance, (math.inf,))
+        weak = lift("weakly joined", n, dense=True)
+        yield from all_methods(weak, 1e-40, Route.SIGNED_GTH, Route.GTH, dense=True)
+        for gamma, options in ((0.01, {}), (0.01, _SADDLE)):
+            yield Trial(Route.LU, lift("not PSD", n, dense=True), (gamma,), options=options)
+        for gamma, options in ((0.0, {}), (0.0, _LIMIT), (0.3, {})):
+            yield Trial(Route.CHOLESKY, lift("twins", n, dense=True), (gamma,), options=options)
+
+    n = limits.STRIP_ROWS + 1
+    yield Trial(Route.CHOLESKY, path(n, dense=True), (10.0,))
+    yield Trial(Route.PATH_CHOLESKY, path(n, dense=True), tuple(10 * np.array(many)))
+    yield Trial(Route.SIGNED_GTH, lift("weakly joined", n, dense=True), (0.0, 1e-41, 1.0))
+    yield Trial(Route.CHOLESKY, islands(n, dense=True), (0.0, 0.5))
+    kernel = enclosed(graphs.kernel, n, 0.5, count=40, k=2)
+    yield Trial(Route.PATH_CHOLESKY, kernel, few)
+    yield Trial(Route.PATH_TRIDIAGONAL, kernel, many)
+    yield cross(Route.FOLDS_CHOLESKY, kernel, few)
+    yield cross(Route.FOLDS_TRIDIAGONAL, kernel, many)
+    yield cross(Route.FOLDS_REDUCED, kernel, method="clamped")
+    yield cross(Route.SUPERVISED_DENSE, kernel, method="supervised")
+    yield cross(Route.SIGNED_GTH, lift("weakly joined", n, dense=True), (0.0, math.inf))
+    yield cross(Route.FOLDS_CHOLESKY, lift("not PSD", n, dense=True), (0.001, 100.0))
+    yield Trial(Route.PSEUDOINVERSE, lift("dependent", n, dense=True))
+    yield Trial(Route.PSEUDOINVERSE, lift("dependent", n, dense=True), options=_LIMIT)
+
+    # A sparse graph is made dense, then factored where it is not dominant, then only iterated on.
+    for n in (*_around(limits.SMALL_SPARSE_VERTICES), *_around(limits.FACTORED_SPARSE_VERTICES)):
+        plane = enclosed(graphs.plane, n, count=n // 20, k=2)
+        yield from all_methods(plane, 0.1, Route.JACOBI, Route.CLAMPED_JACOBI, dense=False)
+        yield Trial(Route.AVERAGE, plane, (math.inf,))
+        yield Trial(Route.BAND, enclosed(graphs.plane, n, 0.7), (0.0,))
+        yield Trial(Route.JACOBI, lift("twins", n), (0.3,))
+        yield Trial(Route.JACOBI, lift("not PSD", n), (0.01,))
+    n = limits.FACTORED_SPARSE_VERTICES + 1
+    yield Trial(Route.JACOBI, path(n), (10.0,))
+    yield Trial(Route.JACOBI, islands(n, dense=False), (0.0, 0.5))
+    yield Trial(Route.MINRES, lift("not PSD", n), (0.01,), options=_SADDLE)
+    yield Trial(Route.SPARSE_GTH, lift("weakly joined", n), method="clamped")
+    yield Trial(Route.SIGNED_GTH, lift("weakly joined", limits.SMALL_SPARSE_VERTICES + 1))
+    plane = enclosed(graphs.plane, n, count=100, k=2, folds=3)
+    yield cross(Route.FOLDS_ITERATION, plane, (0.01, 0.3, 3.0))
+    yield cross(Route.CLAMPED_JACOBI, plane, method="clamped")
+    yield cross(Route.SUPERVISED_SPARSE, plane, method="supervised")
+    yield cross(Route.FOLDS_ITERATION, lift("not dominant", n), (0.0, 1.0))
+    yield cross(Route.FOLDS_TRIDIAGONAL, enclosed(graphs.plane, 400, count=40, folds=20), many)
+    for width in (1, limits.NARROW_BAND // 4, limits.NARROW_BAND + 1):
+        ribbon = enclosed(graphs.ribbon, 3_000, width, count=2)
+        yield Trial(Route.BAND, ribbon)
+        yield Trial(Route.CLAMPED_BAND, ribbon, method="clamped")
+
+    # Past the size of a dense rescue, an iteration stands alone. Exact products go by chunks.
+    for n in _around(limits.RESCUED_SPARSE_VERTICES):
+        yield Trial(Route.JACOBI, enclosed(graphs.expander, n))
+    n = limits.SLICED_ROWS + 1
+    plane = enclosed(graphs.plane, n, count=4)
+    yield from all_methods(plane, 0.0, Route.MULTIGRID, Route.CLAMPED_MULTIGRID, dense=False)
+    yield Trial(Route.MULTIGRID, enclosed(graphs.plane, n - 1, count=4, k=2), (1e-4,))
+    yield Trial(Route.JACOBI, enclosed(graphs.plane, n, count=n // 20), (0.3,))
+    yield Trial(Route.JACOBI, lift("not dominant", n))
+    yield Trial(Route.SPARSE_GTH, path(n, 10 ** -random.uniform(1, 30, 39)), method="clamped")
+    responses = limits.FOLD_ENTRIES // n // 2 + 1  # so many that each fold is a batch of its own
+    yield cross(Route.FOLDS_ITERATION, lift("ordinary", n, responses), (1.0,))
+
+    n = 30_001
+    ones, two = np.r_[1, np.nan, np.ones(n - 2)], np.r_[np.nan, 1, -0.7, np.full(n - 3, np.nan)]
+    yield Trial(Route.JACOBI, star(n, 1e-16, ones))
+    yield Trial(Route.CLAMPED_JACOBI, star(n, 1e-16, ones), method="clamped")
+    yield from all_methods(star(n, 1e-5, two), 0.0, Route.JACOBI, Route.CLAMPED_JACOBI, dense=False)
+
+    for n in _around(limits.RANKED_VERTICES):
+        instance = lift(
+            "dependent", n, copies=5
+        )  # With few copies, U is small and quick to factor.
+        unranked = n > limits.RANKED_VERTICES
+        yield Trial(Route.PSEUDOINVERSE, instance, options=_LIMIT, may_warn=unranked)
+    for n in _around(limits.RESCUED_SPARSE_VERTICES):
+        instance = lift("near twins", n, copies=5)
+        yield Trial(Route.CHOLESKY, instance, may_warn=True)
+
+
+def _around(threshold: int) -> tuple[int, int]:
+    return threshold, threshold + 1

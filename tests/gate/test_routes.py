@@ -1,0 +1,93 @@
+"""Bugs that show only at scale turn the route trials red. The gate itself runs them when sound."""
+
+import inspect
+import textwrap
+from enum import StrEnum
+
+import numpy as np
+import pytest
+
+from jhf_ref.float64.cross_validation import block_iteration, held_out
+from jhf_ref.float64.graphs.scaled import Graph
+from jhf_ref.float64.harmonic import routes as harmonic
+from jhf_ref.float64.harmonic import sparse_gth
+from jhf_ref.float64.iteration import equations
+from jhf_ref.float64.iteration.solver import Solver
+from proofs_check.routes import check_routes, graphs, tally
+from proofs_check.routes.instances import Lift
+from proofs_check.routes.trials import trials
+
+
+def plant(monkeypatch, owner, name, sound, wrong, *users):
+    """Replace text in the source of a function, there and in the modules that imported it."""
+    function = getattr(owner, name)
+    function = inspect.unwrap(getattr(function, "func", function))
+    source, scope = textwrap.dedent(inspect.getsource(function)), {}
+    assert sound in source
+    exec(source.replace(sound, wrong), function.__globals__, scope)
+    if hasattr(scope[name], "__set_name__"):
+        scope[name].__set_name__(owner, name)
+    for each in (owner, *users):
+        monkeypatch.setattr(each, name, scope[name])
+
+
+def first_failure(monkeypatch, route):
+    """Only the trials that are meant for `route` are run, to save time."""
+    monkeypatch.setattr(tally, "trials", lambda s: (t for t in trials(s) if t.meant_for == route))
+    failed = [each for each in check_routes(stop_at_failure=True) if each.status == "failed"]
+    return failed[0].detail
+
+
+@pytest.mark.parametrize(
+    ("route", "bug", "where"),
+    [
+        ("joint/cholesky", (Graph, "strips", "strip[:, rows]", "strip"), "257 vertices"),
+        (
+            "joint/jacobi",
+            (equations.Equations, "operator", "penalty * V", "penalty * graph.smooth(V)"),
+            "301 vertices",
+        ),
+        (
+            "clamped/multigrid",
+            (equations, "_sliced_laplacian", "range(0, graph.n,", "range(0, graph.n - 1,"),
+            "16,385 vertices",
+        ),
+        (
+            "clamped/sparse_gth",
+            (sparse_gth, "extend_by_sparse_gth", "later + pull", "later - pull", harmonic),
+            "2,001 vertices",
+        ),
+        (
+            "folds/jacobi",
+            (block_iteration, "iterate_on_folds", "graph.smooth(Y)", "Y", held_out),
+            "2,001 vertices",
+        ),
+        (
+            "joint/multigrid",
+            (Solver, "extend", "(Y - smoothing) + smooth(correction)", "Y + correction"),
+            "16,385 vertices",
+        ),
+    ],
+)
+def test_a_planted_bug_is_found(monkeypatch, route, bug, where):
+    plant(monkeypatch, *bug)
+    assert where in first_failure(monkeypatch, route)
+
+
+def test_a_route_that_nothing_reaches_is_undecided(monkeypatch):
+    monkeypatch.setattr(tally, "Route", StrEnum("Route", {"OLD": "joint/cholesky", "NEW": "new"}))
+    monkeypatch.setattr(tally, "trials", lambda seed: [next(trials(seed))])
+    assert [(r.route, r.status, r.instances) for r in check_routes()] == [
+        ("joint/cholesky", "passed", 1),
+        ("new", "undecided", 0),
+    ]
+
+
+@pytest.mark.parametrize("mixing", [False, True])
+def test_a_lift_solves_the_large_problem(mixing):
+    random = np.random.default_rng(0)
+    lift = Lift("", graphs.small(random, "ordinary", 1), 38, random, dense=True, mixing=mixing)
+    U, S = np.isnan(lift.y), lift.W / lift.W.sum(axis=1, keepdims=True)
+    K, Y = lift.W - lift.W @ S, np.nan_to_num(lift.y)
+    Y[U] = np.linalg.solve(K[U][:, U] + 0.5 * np.eye(U.sum()), -K[U] @ Y)
+    assert lift.truth("joint", 0.5).f == pytest.approx(S @ Y, abs=1e-13)
