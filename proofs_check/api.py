@@ -2,33 +2,65 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from jhf_ref.errors import InvalidInputError
 from proofs_check.algebra.library import Library
 from proofs_check.algebra.scripts import SCRIPTS
+from proofs_check.case import Case
+from proofs_check.claim import Claim
 from proofs_check.claims import CLAIMS, selected
+from proofs_check.conjectures import prepared
 from proofs_check.gate import Gate
 from proofs_check.given import GivenGraph
+from proofs_check.limits import LEAST_VERTICES, MOST_VERTICES
 from proofs_check.reports import markdown, proof_steps, words
 from proofs_check.results import Result, Verdict
 
 
 @dataclass(frozen=True, repr=False)
 class Report:
+    """What `check` found. It is true if it passed, and each dictionary is by claim id.
+
+    Attributes
+    ----------
+    passed : bool
+        Whether no claim failed or is undecided.
+    verdicts : dict of str
+        "holds", "erratum", "not-applicable", "failed" or "undecided".
+    proved : dict of bool
+        Whether it was proved for all sizes. A claim that holds and is not proved was tested.
+    counterexamples : dict of Case
+        For each claim that a drawn graph refutes, that graph, shrunk: `W`, `y` and `gamma`.
+    """
+
     _results: Sequence[Result]
 
     @property
     def passed(self) -> bool:
-        """Whether no claim failed or is undecided."""
         return all(result.is_as_recorded for result in self._results)
 
     @property
     def verdicts(self) -> dict[str, Verdict]:
         return {result.claim.id: result.verdict for result in self._results}
 
+    @property
+    def proved(self) -> dict[str, bool]:
+        return {result.claim.id: result.is_proved for result in self._results}
+
+    @property
+    def counterexamples(self) -> dict[str, Case]:
+        return {r.claim.id: r.failing_case for r in self._results if r.failing_case}
+
+    def __bool__(self) -> bool:
+        return self.passed
+
     def __repr__(self) -> str:
-        return "\n".join(map(words.one_line, self._results))
+        return "\n".join(
+            "\n  ".join([words.one_line(r), *([] if r.is_as_recorded else words.trouble(r))])
+            for r in self._results
+        )
 
     def _repr_markdown_(self) -> str:
         return "\n\n".join(markdown.section(each, markdown.NOTEBOOK) for each in self._results)
@@ -36,6 +68,8 @@ class Report:
 
 @dataclass(frozen=True, repr=False)
 class ProofText:
+    """A proof's steps. It prints as Markdown, which a notebook renders."""
+
     _markdown: str
 
     def __repr__(self) -> str:
@@ -44,20 +78,106 @@ class ProofText:
     _repr_markdown_ = __repr__
 
 
-def check(*ids: str, W: Any = None, labeled: Sequence[int] | None = None, seed: int = 0) -> Report:
-    """Check the named claims, or all of them; with `W` and `labeled`, on that one graph."""
-    claims = selected(ids)
+def check(
+    *ids: str | Claim,
+    W: Any = None,
+    labeled: Sequence[int] | None = None,
+    seed: int = 0,
+    max_vertices: int | None = None,
+) -> Report:
+    """Check claims: by proof, on random graphs and on real data, or else on one given graph.
+
+    Parameters
+    ----------
+    *ids : str or Claim
+        Ids of the gate's claims, such as "prop-7", or your own from `claim`. By default, all ids.
+    W : array_like of shape (n, n), optional
+        The one graph to check them on, with n up to 2,000.
+    labeled : sequence of int, optional
+        The labeled vertices of `W`, from 0.
+    seed : int, default 0
+        Seeds the random graphs, or the labels of `W`.
+    max_vertices : int, optional
+        The largest random graph, from 4 to 256; exact arithmetic stops at 16. By default it is
+        64 in float64 and 12 in exact arithmetic.
+
+    Returns
+    -------
+    Report
+
+    Raises
+    ------
+    InvalidInputError
+        If an id is unknown or taken, or an argument is invalid.
+    TooLargeError
+        If `W` is past its limit.
+
+    Examples
+    --------
+    >>> hub = [[1, 0, 1], [0, 1, 1], [1, 1, 1]]
+    >>> check("prop-7", "prop-8", W=hub, labeled=[0, 1])
+    prop-7: holds (exact 1, float64 1)
+    prop-8: not-applicable (W is not PSD: its least eigenvalue is -0.4142)
+    """
     if (W is None) != (labeled is None):
         raise InvalidInputError("W and labeled go together")
-    examiner = Gate(seed) if labeled is None else GivenGraph.of_weights(W, labeled, seed)
-    return Report([examiner.check(claim) for claim in claims])
+    if max_vertices not in (None, *range(LEAST_VERTICES, MOST_VERTICES + 1)):
+        raise InvalidInputError(f"max_vertices must be from {LEAST_VERTICES} to {MOST_VERTICES}")
+    claims = _claims(ids) if ids else selected([])
+    if labeled is not None:
+        return Report(list(map(GivenGraph.of_weights(W, labeled, seed).check, claims)))
+    gate = Gate(seed, max_vertices=max_vertices and int(max_vertices), library=_library())
+    return Report([gate.check(c) if c.id in CLAIMS else gate.check_own(c) for c in claims])
 
 
-def proof(id: str) -> ProofText:
-    """The steps by which the checker accepted a claim for all sizes."""
-    (claim,) = selected([id])
-    if claim.id not in SCRIPTS:
-        raise InvalidInputError(
-            f"{claim.id} is tested, not proved; these are: {', '.join(SCRIPTS)}"
-        )
-    return ProofText(proof_steps.page(claim, Library(CLAIMS.values()).proof(claim.id)))
+def proof(id: str | Claim) -> ProofText:
+    """The steps by which the Python checker accepted a claim for all sizes.
+
+    Parameters
+    ----------
+    id : str or Claim
+        The id of one of the gate's claims, or your own from `claim`.
+
+    Returns
+    -------
+    ProofText
+
+    Raises
+    ------
+    InvalidInputError
+        If the id is unknown, or the checker has no proof of the claim.
+
+    Examples
+    --------
+    >>> str(proof("prop-7")).splitlines()[-1]
+    'It trusts: edge sum.'
+    """
+    (claim,) = _claims([id])
+    if claim.id in SCRIPTS:
+        return ProofText(proof_steps.page(claim, _library().proof(claim.id)))
+    if claim.id in CLAIMS:
+        listed = ", ".join(SCRIPTS)
+        raise InvalidInputError(f"{claim.id} is tested, not proved in Python; these are: {listed}")
+    found = _library().attempt(claim)
+    if found is None:
+        raise InvalidInputError(f"the search finds no proof of {claim.id}, which refutes nothing")
+    return ProofText(proof_steps.page(claim, found))
+
+
+def _claims(ids: Sequence[str | Claim]) -> list[Claim]:
+    found: dict[str, Claim] = {}
+    for id in ids:
+        if isinstance(id, str):
+            (claim,) = selected([id])
+        elif isinstance(id, Claim):
+            claim = id if CLAIMS.get(id.id) is id else prepared(id)
+        else:
+            raise InvalidInputError(f"{id!r} is neither an id nor made by @proofs_check.claim")
+        if found.setdefault(claim.id, claim) != claim:
+            raise InvalidInputError(f"two claims are named {claim.id}")
+    return list(found.values())
+
+
+@cache
+def _library() -> Library:
+    return Library(CLAIMS.values())

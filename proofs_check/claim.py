@@ -5,10 +5,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from inspect import getdoc
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-from proofs_check.case import Case
+from jhf_ref.errors import InvalidInputError
 from proofs_check.statements import And, Implies, Statement
+
+if TYPE_CHECKING:  # The package imports this module, and must start without NumPy.
+    from proofs_check.case import Case
+
+# The paper's numbered results.
+NUMBERED = (
+    *(f"prop-{number}" for number in (7, 8, 10, 11, 12, 16, 19)),
+    *(f"lemma-{number}" for number in (9, 13, 14, 15, 17, 20)),
+    *(f"theorem-{number}" for number in (18, 21)),
+)
 
 Formula: TypeAlias = Callable[[Any], Statement]  # from a model to what is said of it
 
@@ -41,7 +51,7 @@ class Erratum:
     fault: Fault
     printed: str
     formula: Formula
-    counterexample: Case
+    counterexample: "Case"
     reading: str  # the charitable one
 
 
@@ -50,7 +60,7 @@ class Example:
     """Something that is true of one particular case."""
 
     text: str
-    case: Case
+    case: "Case"
     formula: Formula
 
 
@@ -72,7 +82,7 @@ class Claim:
     @property
     def is_numbered(self) -> bool:
         """Whether it is one of the paper's results 7 to 21."""
-        return re.fullmatch(r"(prop|lemma|theorem)-\d+", self.id) is not None
+        return self.id in NUMBERED
 
     @property
     def depends_on_gamma(self) -> bool:
@@ -90,10 +100,60 @@ class Claim:
         return Implies(premise, self.conclusion(model))
 
 
-def claim(id: str, where: str, **details: Any) -> Callable[[Formula], Claim]:
-    """Make a claim of a function. Its docstring is the statement in words."""
+def claim(
+    id: str, where: str = "", *, assuming: Sequence[Hypothesis | Formula] = (), **details: Any
+) -> Callable[[Formula], Claim]:
+    """Make a claim of a function, for `proofs_check.check`. Nothing is registered.
 
-    def made_of(formula: Formula) -> Claim:
-        return Claim(id, where, " ".join((getdoc(formula) or "").split()), formula, **details)
+    The function gets a graph `g` of any size, and returns a statement such as ``PSD(g.Delta)``.
+    Its docstring is the statement in words. `g` has the matrices of `jhf_ref.quantities`, and
+    `W`, `I`, `Y_L` and the penalty ``G`` = γI. They have ``@``, ``+``, ``-``, ``.T``,
+    ``.inverse()``, the blocks ``.LL`` to ``.UU``, and multiples by an integer or `Fraction`.
 
-    return made_of
+    Parameters
+    ----------
+    id : str
+        A name made of letters, digits, hyphens, dots and underscores.
+    where : str, optional
+        Its place in a paper.
+    assuming : sequence, optional
+        Its hypotheses: those of `proofs_check`, such as `w_is_psd`, or functions like the claim's.
+    **details
+        Further fields of `Claim`, which the gate's own claims use.
+
+    Returns
+    -------
+    callable
+        The decorator.
+
+    Raises
+    ------
+    InvalidInputError
+        If `id` is not such a name.
+
+    Examples
+    --------
+    >>> import proofs_check
+    >>> @proofs_check.claim("my-bound", assuming=[proofs_check.w_is_psd])
+    ... def my_bound(g):
+    ...     "ΔS ⪯ Δ."
+    ...     return proofs_check.PSD(g.Delta - g.DeltaS)
+    >>> proofs_check.check(my_bound, W=[[1, 0.5], [0.5, 1]], labeled=[0]).verdicts
+    {'my-bound': 'holds'}
+    """
+    if not (isinstance(id, str) and re.fullmatch(r"[\w.-]+", id)):
+        raise InvalidInputError(f'a claim needs a name, as in @claim("my-bound"), not {id!r}')
+    hypotheses = [each if isinstance(each, Hypothesis) else _hypothesis(each) for each in assuming]
+    return lambda formula: Claim(id, where, _words(formula), formula, hypotheses, **details)
+
+
+def _hypothesis(formula: Formula) -> Hypothesis:
+    if not callable(formula):
+        raise InvalidInputError(f"a hypothesis is a function of the graph, not {formula!r}")
+    text = _words(formula).removesuffix(".")
+    # It may read γ, so it is decided afresh for each.
+    return Hypothesis(text, formula, f"the graph misses: {text}", about_gamma=True)
+
+
+def _words(formula: Formula) -> str:
+    return " ".join((getdoc(formula) or getattr(formula, "__name__", "")).split())

@@ -1,8 +1,8 @@
 """The `proofs-check` command."""
 
 import shlex
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
@@ -16,15 +16,14 @@ from typer import Argument, Option
 from jhf_ref.errors import InvalidInputError, JhfError
 from jhf_ref.files.command import App, fail, hypothesis_in_scratch
 from jhf_ref.files.writing import refuse_overwriting, refuse_unwritable, write_whole
+from proofs_check.limits import LEAST_VERTICES, MOST_VERTICES
 
 if TYPE_CHECKING:
     from proofs_check.claim import Claim
-    from proofs_check.gate import Gate
     from proofs_check.given import GivenGraph
-    from proofs_check.results import Result
+    from proofs_check.results import Check, Result
 
 _MOST_EXAMPLES = 10_000
-_MOST_VERTICES = 256
 
 app = App(add_completion=False, pretty_exceptions_enable=False)
 
@@ -51,13 +50,17 @@ def proofs_check(
     max_vertices: Annotated[
         int | None,
         Option(
-            min=4,
-            max=_MOST_VERTICES,
+            min=LEAST_VERTICES,
+            max=MOST_VERTICES,
             show_default="64, and 12 in exact arithmetic",
             help="The largest random graph; exact arithmetic stops at 16.",
         ),
     ] = None,
     fail_fast: Annotated[bool, Option("--fail-fast", help="Stop at the first bad claim.")] = False,
+    coq: Annotated[bool, Option("--coq", help="Also have Coq check its proofs.")] = False,
+    coq_sources: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Write the Coq files there; check nothing.")
+    ] = None,
     graph: Annotated[Path | None, _file("Check this W alone: .npy, .npz or .mtx.")] = None,
     labeled: Annotated[
         str | None, Option(metavar="I,J,...", help="The labeled vertices of --graph, from 0.")
@@ -69,45 +72,56 @@ def proofs_check(
 ) -> None:
     """Check the statements of Culp and Ryan's "Joint Harmonic Functions" (JMLR 2013).
 
-    Exit 0: all as recorded. 1: a claim failed or is undecided. 2: a wrong call.
+    Exit 0: all as recorded. 1: a claim failed or is undecided. 2: a wrong call, or no Coq.
     """
     outputs = {"json": json, "junit": junit, "markdown": markdown, "errata": errata}
     files = {kind: path for kind, path in outputs.items() if path}
     with hypothesis_in_scratch():
         from proofs_check.claims import selected
+        from proofs_check.coq import kernel
+        from proofs_check.gate import Gate
         from proofs_check.reports import PAGES, terminal
+        from proofs_check.results import Run
 
         try:
             claims = selected(ids or [])
             if list_ids:
                 return terminal.show_claims(claims)
+            if coq_sources:
+                return _write_folder(coq_sources, kernel.project())
             refuse_overwriting(files.values(), [graph])
             refuse_unwritable(files.values())
+            if (coq or max_vertices) and (graph or case is not None):
+                raise InvalidInputError("--coq and --max-vertices do not go with a given graph")
+            coq_version = coq and kernel.require_coq()
             if given := _given_graph(seed, graph, labeled, case):
-                results = _run(claims, given.check, fail_fast)
+                run = Run(_run(claims, given.check, fail_fast))
             else:
-                with _gate(seed, examples, max_vertices, ahead=[] if ids else claims) as gate:
-                    results = _run(claims, gate.check, fail_fast)
-            terminal.show(results, in_detail=bool(ids), unchecked=len(claims) - len(results))
-            write_whole({path: PAGES[kind](results) for kind, path in files.items()})
+                with _real_data(ahead=[] if ids else claims) as on_real_data:
+                    audit = kernel.audit(coq_version) if coq_version else None
+                    gate = Gate(seed, examples, on_real_data, max_vertices, audit)
+                    run = Run(_run(claims, gate.check, fail_fast), audit)
+            terminal.show(run, in_detail=bool(ids), unchecked=len(claims) - len(run.results))
+            write_whole({path: PAGES[kind](run) for kind, path in files.items()})
         except (JhfError, OSError) as error:
             fail(error)
-    raise typer.Exit(0 if all(result.is_as_recorded for result in results) else 1)
+    raise typer.Exit(0 if run.passed else 1)
 
 
-@contextmanager
-def _gate(
-    seed: int, examples: int, max_vertices: int | None, ahead: Sequence["Claim"]
-) -> Iterator["Gate"]:
+def _real_data(ahead: Sequence["Claim"]) -> AbstractContextManager[Callable[["Claim"], "Check"]]:
     """A few named claims would not repay the start of a second process, so none is `ahead`."""
     from proofs_check.background import real_data_in_background
-    from proofs_check.gate import Gate
+    from proofs_check.real_data import check_real_data
 
-    if not ahead:
-        yield Gate(seed, examples, max_vertices=max_vertices)
-        return
-    with real_data_in_background(ahead) as on_real_data:
-        yield Gate(seed, examples, on_real_data, max_vertices)
+    return real_data_in_background(ahead) if ahead else nullcontext(check_real_data)
+
+
+def _write_folder(folder: Path, texts: dict[str, str]) -> None:
+    if folder.exists() and any(folder.iterdir()):
+        raise InvalidInputError(f"{folder} is not empty", "name a new folder")
+    folder.mkdir(exist_ok=True)
+    write_whole({folder / name: text for name, text in texts.items()})
+    typer.echo(f"Wrote {len(texts)} files to {folder}.")
 
 
 def _given_graph(

@@ -10,8 +10,9 @@ from proofs_check.algebra.scripts import SCRIPTS
 from proofs_check.case import MAX_EXACT_VERTICES
 from proofs_check.claim import Claim
 from proofs_check.claims import CLAIMS
+from proofs_check.coq.theorems import PROVED_CLAIMS
 from proofs_check.real_data import check_real_data
-from proofs_check.results import Check, Result
+from proofs_check.results import Audit, Check, Result
 from proofs_check.symbolic import check_symbolically
 from proofs_check.trials.pool import seeded_pool
 from proofs_check.trials.sampling import LEAST_GRAPHS, failure_on, sample
@@ -29,12 +30,15 @@ class Gate:
         examples: int = LEAST_GRAPHS,
         on_real_data: Callable[[Claim], Check] = check_real_data,
         max_vertices: int | None = None,
+        audit: Audit | None = None,
+        library: Library | None = None,
     ) -> None:
-        self._on_real_data = on_real_data
+        self._on_real_data, self._audit = on_real_data, audit
         self._pool, self._examples = seeded_pool(seed, max_vertices), examples
         self._options = ["--seed", str(seed), "--examples", str(examples)]
         self._options += ["--max-vertices", str(max_vertices)] if max_vertices else []
-        self._library = Library(CLAIMS.values())
+        self._options += ["--coq"] if audit else []
+        self._library = library or Library(CLAIMS.values())
 
     def check(self, claim: Claim) -> Result:
         checks = [self._proof(claim)] if claim.is_numbered or claim.id in SCRIPTS else []
@@ -43,11 +47,22 @@ class Gate:
             return Result(claim, [*checks, witnessed], replay=f"proofs-check {claim.id}")
         checks += [self._completed(claim, check) for check in self.sample(claim)]
         checks += check_symbolically(claim)
-        case = next((check.failing_case for check in checks if check.failing_case), None)
+        if self._audit and claim.id in PROVED_CLAIMS:
+            checks.append(self._audit.check)
+        result = Result(claim, checks, needed_hypotheses(claim))
+        case = result.failing_case
         is_short = case and case.n <= MAX_EXACT_VERTICES
         options = ["--case", case.to_json()] if case and is_short else self._options
-        replay = ["proofs-check", claim.id, *options]
-        return Result(claim, checks, needed_hypotheses(claim), replay=shlex.join(replay))
+        return replace(result, replay=shlex.join(["proofs-check", claim.id, *options]))
+
+    def check_own(self, claim: Claim) -> Result:
+        """A user's claim has no script. If the search finds no proof, it is only tested."""
+        result = replace(self.check(claim), replay="")
+        proof = None if result.verdict == "failed" else self._library.attempt(claim)
+        if proof is None:
+            return result
+        proved = Check("proof", "passed", cites=proof.cites, trusts=proof.trusts)
+        return replace(result, checks=[proved, *result.checks])
 
     def sample(self, claim: Claim) -> list[Check]:
         draws = _DRAWS_PER_EXAMPLE * max(self._examples, LEAST_GRAPHS)

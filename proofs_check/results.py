@@ -70,5 +70,29 @@ class Result:
         return self.proof is not None and self.proof.passed
 
     @property
+    def failing_case(self) -> Case | None:
+        return next((check.failing_case for check in self.checks if check.failing_case), None)
+
+    @property
     def problems(self) -> list[Check]:
         return [check for check in self.checks if not check.passed]
+
+
+@dataclass(frozen=True)
+class Audit:
+    """Coq's one verdict on all that is proved in it."""
+
+    check: Check
+    version: str
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Run:
+    results: Sequence[Result]
+    audit: Audit | None = None
+
+    @property
+    def passed(self) -> bool:
+        audited = self.audit is None or self.audit.check.passed
+        return audited and all(result.is_as_recorded for result in self.results)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from proofs_check.algebra.checker import Context, RejectedError, Theorem, check
 from proofs_check.algebra.graph import GRAPH, LetterModel
 from proofs_check.algebra.prover import Prover
-from proofs_check.algebra.scripts import SCRIPTS, Script
+from proofs_check.algebra.scripts import SCRIPTS, Script, automatic
 from proofs_check.algebra.search import NotFoundError
 from proofs_check.algebra.second_opinion import certificates, sympy_confirms
 from proofs_check.algebra.sequents import sequents
@@ -57,17 +57,29 @@ class Library:
         while claim_id not in self._proofs and claim_id not in self._errors:
             claim = self._waiting.pop(0)
             try:
-                self._admit(claim)
+                theorem, proof = self._prove(claim, SCRIPTS[claim.id])
+                self.theorems[claim.id], self._proofs[claim.id] = theorem, proof
             except (NotFoundError, RejectedError, SecondOpinionError, TypeError) as error:
                 self._errors[claim.id] = error
         if claim_id in self._errors:
             raise self._errors[claim_id]
         return self._proofs[claim_id]
 
-    def _admit(self, claim: Claim) -> None:
+    def attempt(self, claim: Claim) -> Proof | None:
+        """A proof of a claim that has no script, if the search finds one. It is not kept."""
+        if claim.up_to == "exact":  # Letters have no entries.
+            return None
+        try:
+            for cited in list(self._waiting):
+                self.proof(cited.id)
+            return self._prove(claim, automatic)[1]
+        except (NotFoundError, RejectedError, TypeError):
+            return None
+
+    def _prove(self, claim: Claim, script: Script) -> tuple[Theorem, Proof]:
         statement = claim.with_hypotheses(LetterModel(GRAPH))
         # A copy, so that a script cannot add to what the checker believes.
-        certificate = find(statement, SCRIPTS[claim.id], dict(self.theorems))
+        certificate = find(statement, script, dict(self.theorems))
         theorem = check(statement, certificate, self.theorems)
         if not all(sympy_confirms(c) for proof in certificate for c in certificates(proof)):
             raise SecondOpinionError("sympy does not confirm a certificate")
@@ -75,5 +87,4 @@ class Library:
         trusts = theorem.grounds.difference(cites).union(
             _READINGS.get(claim.id, ()), *(self._proofs[cited].trusts for cited in cites)
         )
-        self.theorems[claim.id] = theorem
-        self._proofs[claim.id] = Proof(tuple(cites), tuple(sorted(trusts)), certificate)
+        return theorem, Proof(tuple(cites), tuple(sorted(trusts)), certificate)

@@ -15,7 +15,7 @@ class Prover:
     """Collects the steps of one sequent, trying each on a scratch context as it goes."""
 
     def __init__(self, context: Context, goals: tuple[Fact, ...] = ()) -> None:
-        self._context, self._goals = context, goals
+        self._context, self.goals = context, goals
         self._relevant = [GRAPH.W, GRAPH.D.inverse(), GRAPH.G]
         self._derived: set[Expression] = set()
         self.steps: list[steps.Step] = []
@@ -23,8 +23,15 @@ class Prover:
     def knows(self, *atoms: Atom) -> bool:
         return all(self._context.knows(facts(atom)) for atom in atoms)
 
+    @property
+    def citable(self) -> list[str]:
+        return list(self._context.earlier)
+
+    def known_psd(self) -> list[Expression]:
+        return [fact.matrix for fact in self._context.known if isinstance(fact, PSD)]
+
     def wants(self, atom: Atom) -> bool:
-        return any(fact in self._goals for fact in facts(atom))
+        return any(fact in self.goals for fact in facts(atom))
 
     def also_relevant(self, *helpful: Expression) -> None:
         """Let every later search use the relations among these letters."""
@@ -32,7 +39,7 @@ class Prover:
 
     def finish(self) -> list[steps.Step]:
         """Search for the identities that are still open, and return all the steps."""
-        for goal in self._goals:
+        for goal in self.goals:
             if isinstance(goal, Vanishes):
                 self.zero(goal.block)
         return self.steps
@@ -53,7 +60,7 @@ class Prover:
         """Search with the relations among the letters of the target and of `helpful`."""
         for block in target.nonzero_blocks():
             if not self.knows(Zero(block)):
-                self.take(find_certificate(block, self._relations(block, *helpful)))
+                self.take(find_certificate(block, self.relations(block, *helpful)))
                 self._derived.add(block)
 
     def psd(self, target: Expression, *squares: tuple[Expression, Expression]) -> None:
@@ -113,7 +120,7 @@ class Prover:
         script(inner, v)
         return tuple(inner.steps)
 
-    def _relations(self, *about: Expression) -> list[Expression]:
+    def relations(self, *about: Expression) -> list[Expression]:
         """Irrelevant or redundant relations can make a certificate a thousand times as long."""
         about += tuple(self._relevant)
         relevant = {x for A in about for side in (A, A.T) for x in side.letters()}

@@ -6,12 +6,16 @@ tell them apart. Below, Z = Δ_UU S_UU, K = (ΔS)_UU and M = W* + Δ*.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeAlias
 
 from jhf_ref.arithmetic.interface import inv, stack
-from proofs_check.algebra.graph import LetterModel
+from proofs_check.algebra.checker import RejectedError
+from proofs_check.algebra.graph import AXIOMS, LetterModel
 from proofs_check.algebra.letters import Expression
 from proofs_check.algebra.prover import Prover
+from proofs_check.algebra.sequents import matrices
+from proofs_check.algebra.squares import find_squares
 from proofs_check.algebra.steps import Axiom, UsePositive
 from proofs_check.statements import (
     PD,
@@ -258,3 +262,22 @@ def _eq_31(p: Prover, g: LetterModel) -> None:
 @proves("any-penalty")
 def _any_penalty(p: Prover, g: LetterModel) -> None:
     p.cite("prop-12", "theorem-21")
+
+
+def automatic(p: Prover, g: LetterModel) -> None:
+    """For a claim with no script: take all that is known, then look for sums of squares."""
+    for name in AXIOMS:
+        p.take(Axiom(name))
+    _degrees(p, g)
+    for move in (_interior_blocks, _smoother_blocks):
+        p.cite(*p.citable)
+        with suppress(RejectedError):  # The hypotheses do not allow it.
+            move(p, g)
+    if any(set(g.ones.letters()) & set(A.letters()) for goal in p.goals for A in matrices(goal)):
+        p.also_relevant(g.D_tilde_LU, g.D_tilde_UL, g.ones)
+    # Inner inverses first, since nothing is known of one until it is shown to exist.
+    wanted = [goal for goal in p.goals if isinstance(goal, PSD | Invertible)]
+    for goal in sorted(wanted, key=lambda goal: len(list(goal.matrix.letters()))):
+        if not p.knows(goal):
+            show = p.psd if isinstance(goal, PSD) else p.definite
+            show(goal.matrix, *find_squares(p, g, goal.matrix))

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property
-from itertools import count
+from itertools import count, islice
 from typing import TypeAlias
 
 from proofs_check.algebra.letters import Expression, Inverse, Letter, Word
@@ -50,20 +50,48 @@ class _Rule:
         return {key: a for key, a in totals.items() if a}
 
 
+def _alphabet(*expressions: Expression) -> dict[Letter | Inverse, str]:
+    letters = sorted({x for A in expressions for x in A.letters()}, key=_rank)
+    return {x: chr(index) for index, x in enumerate(letters)}
+
+
+def _encoded(block: Expression, code: dict[Letter | Inverse, str]) -> Polynomial:
+    return {"".join(map(code.__getitem__, word.letters)): a for word, a in block.terms}
+
+
+def _with_transposes(relations: Sequence[Expression]) -> list[Expression]:
+    return list(dict.fromkeys([*relations, *(relation.T for relation in relations)]))
+
+
+def remainders(
+    matrices: Sequence[Expression], relations: Sequence[Expression]
+) -> list[dict[tuple[str, str, str], Fraction]]:
+    """Each matrix reduced by the relations, as coefficients by row part, column part and word."""
+    relations = _with_transposes(relations)
+    code = _alphabet(*matrices, *relations)
+    bases = _growing_basis([_Rule(_encoded(r, code), r) for r in relations])
+    *_, rules = [], *islice(bases, _MOST_RULES)
+    return [
+        {
+            (block.rows, block.columns, word): a
+            for block in A.nonzero_blocks()
+            for word, a in _reduced(_encoded(block, code), rules)[0].items()
+        }
+        for A in matrices
+    ]
+
+
 def find_certificate(target: Expression, relations: Sequence[Expression]) -> Ideal:
     """A step that derives target = 0 from these zero blocks and their transposes."""
-    relations = list(dict.fromkeys([*relations, *(relation.T for relation in relations)]))
-    letters = sorted({x for A in (target, *relations) for x in A.letters()}, key=_rank)
-    code = {x: chr(index) for index, x in enumerate(letters)}
-
-    def encoded(A: Expression) -> Polynomial:
-        return {"".join(map(code.__getitem__, word.letters)): a for word, a in A.terms}
+    relations = _with_transposes(relations)
+    code = _alphabet(target, *relations)
+    letters = list(code)
 
     def decoded(a: Fraction, text: str, row: str, column: str) -> Expression:
         word = Word(row, tuple(letters[ord(character)] for character in text), column)
         return Expression(frozenset([(word, a)]), row, column)
 
-    multiples = _express(encoded(target), [_Rule(encoded(r), r) for r in relations])
+    multiples = _express(_encoded(target, code), [_Rule(_encoded(r, code), r) for r in relations])
     terms = tuple(
         (
             decoded(a, left, target.rows, r.rows),

@@ -21,9 +21,10 @@ PAGE, NOTEBOOK = Style("### {}", "```math\n{}\n```"), Style("**{}**", "$$\n{}\n$
 _INTRODUCTION = """\
 # Claims
 
-Written by `proofs-check --markdown` from one run. Only a claim with a proof is proved for all \
-sizes; the others are tested. A proof names what it trusts, and docs/trust.md explains those \
-names. An erratum's formula and checks are those of its right form. Vertices count from 0, and \
+Written by `proofs-check --markdown` from one run. Only a claim with a proof, in Python or \
+in Coq, is proved for all sizes; the others are tested. A Python proof names what it trusts, and \
+docs/trust.md explains those names. \
+An erratum's formula and checks are those of its right form. Vertices count from 0, and \
 `?` marks an unlabeled one."""
 
 _NOTATION = """\

@@ -28,10 +28,16 @@ def page(claim: Claim, proof: Proof) -> str:
     parts = [markdown.prose(f"{claim.id}: {claim.text} It assumes: {assumed}.")]
     for number, certificate in enumerate(proof.certificate, start=1):
         parts.append(f"Part {number} of {len(proof.certificate)}:")
-        used = (s for s in certificate if not isinstance(s, steps.Axiom) or s.name in proof.trusts)
-        parts.append("\n".join(_lines(used)))
+        parts.append("\n".join(_lines(step for step in certificate if _is_used(step, proof))))
     parts.append(f"It trusts: {', '.join(proof.trusts)}.")
     return "\n\n".join(parts)
+
+
+def _is_used(step: steps.Step, proof: Proof) -> bool:
+    """A script may take an axiom or cite a claim, and then need nothing from it."""
+    if isinstance(step, steps.Cite):
+        return step.claim in proof.cites
+    return not isinstance(step, steps.Axiom) or step.name in proof.trusts
 
 
 def _lines(certificate: Iterable[steps.Step]) -> Iterator[str]:

@@ -1,14 +1,14 @@
 """A run as JSON and as JUnit XML."""
 
 import json
-from collections.abc import Sequence
 from typing import Any, Literal
 
 from jhf_ref.files import junit
 from proofs_check.case import Case
 from proofs_check.claim import Claim
+from proofs_check.coq.theorems import FURTHER, PROVED_CLAIMS
 from proofs_check.reports import words
-from proofs_check.results import Check, Result
+from proofs_check.results import Audit, Check, Result, Run
 
 FORMAT = 1
 _OUTCOMES: dict[str, Literal["failure", "skipped"]] = {
@@ -18,8 +18,14 @@ _OUTCOMES: dict[str, Literal["failure", "skipped"]] = {
 }
 
 
-def as_json(results: Sequence[Result]) -> str:
-    return json.dumps({"format": FORMAT, "claims": list(map(_claim, results))}, indent=1) + "\n"
+def as_json(run: Run) -> str:
+    report = {"format": FORMAT, "claims": list(map(_claim, run.results))}
+    return json.dumps(report | _present(coq=run.audit and _audit(run.audit)), indent=1) + "\n"
+
+
+def _audit(audit: Audit) -> dict[str, Any]:
+    proved = {"claims": PROVED_CLAIMS, "further": FURTHER}
+    return {"version": audit.version, **_check(audit.check), **proved}
 
 
 def _claim(result: Result) -> dict[str, Any]:
@@ -72,8 +78,12 @@ def _present(**fields: Any) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value}
 
 
-def as_junit(results: Sequence[Result]) -> str:
-    return junit.as_junit("proofs-check", map(_test_case, results))
+def as_junit(run: Run) -> str:
+    cases = list(map(_test_case, run.results))
+    if audit := run.audit:
+        outcome = _OUTCOMES.get(audit.check.status) or "passed"
+        cases.append(junit.JunitCase("coq", "audit", audit.seconds, outcome, words.audit(audit)))
+    return junit.as_junit("proofs-check", cases)
 
 
 def _test_case(result: Result) -> junit.JunitCase:

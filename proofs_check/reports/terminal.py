@@ -12,7 +12,7 @@ from rich.text import Text
 
 from proofs_check.claim import Claim
 from proofs_check.reports import words
-from proofs_check.results import Result
+from proofs_check.results import Result, Run
 
 _STYLES = {
     "holds": "green",
@@ -28,8 +28,8 @@ _LEGEND = (
 )
 
 
-def show(results: Sequence[Result], *, in_detail: bool, unchecked: int) -> None:
-    console = _console()
+def show(run: Run, *, in_detail: bool, unchecked: int) -> None:
+    console, results = _console(), run.results
     if in_detail:
         for result in results:
             statement = words.statement(result.claim)
@@ -43,6 +43,8 @@ def show(results: Sequence[Result], *, in_detail: bool, unchecked: int) -> None:
     reasons = Counter(reason for result in results for reason in result.inapplicable)
     for reason, count in reasons.most_common():
         console.print(f"Not applicable ({count}): {reason}", soft_wrap=True)
+    if run.audit:
+        console.print(words.audit(run.audit), soft_wrap=True)
     if errata := words.errata(results):
         console.print(errata, soft_wrap=True)
     stopped = f" Stopped with {unchecked} not checked." if unchecked else ""

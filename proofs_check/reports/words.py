@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from proofs_check.claim import Claim
-from proofs_check.results import Check, Result
+from proofs_check.claims import CLAIMS
+from proofs_check.coq.theorems import FURTHER, PROVED_CLAIMS
+from proofs_check.results import Audit, Check, Result
 
 
 def source(claim: Claim) -> str:
@@ -27,7 +29,27 @@ def checks(result: Result) -> str:
 
 
 def one_line(result: Result) -> str:
-    return f"{result.claim.id}: {result.verdict} ({checks(result)})"
+    verdict = ", ".join(filter(None, [result.verdict, standing(result)]))
+    return f"{result.claim.id}: {verdict} ({checks(result)})"
+
+
+def standing(result: Result) -> str:
+    """What "holds" is worth for a user's own claim."""
+    if result.claim.id in CLAIMS or result.verdict != "holds":
+        return ""
+    if result.is_proved:
+        return "proved for all sizes"
+    tried = [n for check in result.checks for n in (*check.sizes, check.largest)]
+    return f"tested on {sizes(tried)} and not proved"
+
+
+def audit(audit: Audit) -> str:
+    if not audit.check.passed:
+        return f"Coq {audit.version}: {audit.check.status}: {audit.check.detail}"
+    return (
+        f"Coq {audit.version} accepts {len(PROVED_CLAIMS)} claims and {len(FURTHER)} further "
+        "theorems, with no axiom, and with a graph that meets the hypotheses of each."
+    )
 
 
 def summary(results: Sequence[Result]) -> str:
@@ -60,9 +82,13 @@ def facts(result: Result) -> Iterator[tuple[str, str]]:
     claim, erratum = result.claim, result.claim.erratum
     if claim.assuming:
         yield "Assumes", assumptions(claim)
+    if standing(result):
+        yield "Standing", standing(result)
     yield from (("Not applicable", reason) for reason in result.inapplicable)
     yield from ((check.kind.capitalize(), _outcome(check)) for check in result.checks)
     yield from ((each.kind.capitalize(), f"left out: {each.detail}") for each in result.left_out)
+    if claim.id in PROVED_CLAIMS and all(check.kind != "kernel" for check in result.checks):
+        yield "Coq", "has a proof for all sizes, which proofs-check --coq checks"
     # The witnesses were recomputed, but a bad verdict may be because one of them failed.
     if result.verdict in ("holds", "erratum"):
         for hypothesis, case in result.needed:
@@ -89,6 +115,8 @@ def _outcome(check: Check) -> str:
     if check.kind == "proof":
         cited = f"; cites {', '.join(check.cites)}" if check.cites else ""
         return f"for all sizes{cited}; trusts {', '.join(check.trusts) or 'the letters alone'}"
+    if check.kind == "kernel":
+        return "for all sizes, by Coq; no axiom, and the hypotheses can be met"
     if check.kind == "symbolic":
         return f"its algebra holds for all weights at {check.instances} sizes, up to {size(check)}"
     drawn = (check.instances or 0) - len(check.real_data)

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from proofs_check.statements import And, Atom, Either, Iff, Implies, Statement
+from proofs_check.statements import And, Atom, Compound, Either, Iff, Implies, Statement
 
 Place: TypeAlias = tuple[int, ...]  # the way down to a part of a statement
 Branch: TypeAlias = tuple[Place, bool]
@@ -36,7 +36,8 @@ class Reading:
         if isinstance(statement, Atom):
             self.truths.append(self.decide(statement))
             return self.truths[-1]
-        parts = (self.holds(statement[i], (*place, i)) for i in range(len(statement)))
+        count = len(statement) if isinstance(statement, Compound) else 0
+        parts = (self.holds(statement[i], (*place, i)) for i in range(count))
         if isinstance(statement, And):
             return all(parts)
         if isinstance(statement, Either):
@@ -46,7 +47,7 @@ class Reading:
         if isinstance(statement, Iff):
             first = self._branch(place, next(parts), {True, False})
             return all(side == first for side in parts)
-        raise TypeError(f"{statement!r} is not a statement")
+        raise TypeError(f"{type(statement).__name__} is not a statement, as PSD(...) is")
 
     def _branch(self, place: Place, truth: bool, required: set[bool]) -> bool:
         self.taken.add((place, truth))

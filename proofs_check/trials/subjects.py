@@ -56,6 +56,13 @@ class Subject(ABC):
         On a small graph a rounded trial follows the `exact` reading; pass that if it is at hand.
         """
 
+    def refutes(self, formula: Formula) -> bool:
+        try:
+            self.trial(formula, "exact")
+        except RefutedError:
+            return True
+        return False
+
     def meets(self, hypothesis: Hypothesis) -> bool:
         if hypothesis not in self._meets:
             self._meets[hypothesis] = self._decide(hypothesis)
@@ -84,7 +91,10 @@ class SmallSubject(Subject):
         return NumericModel(numeric_graph(MpMatrix, self.problem, self.gamma), self._salt)
 
     def _decide(self, hypothesis: Hypothesis) -> bool:
-        return Reading(decide_exactly).holds(hypothesis.formula(self.referee))
+        try:
+            return Reading(decide_exactly).holds(hypothesis.formula(self.referee))
+        except SingularError:
+            return False
 
     def trial(self, formula: Formula, kind: Kind, exact: Reading | None = None) -> Reading:
         exact = exact or self._exact_trial(formula)
@@ -103,13 +113,6 @@ class SmallSubject(Subject):
         if not holds:
             raise RefutedError("it is false in exact arithmetic")
         return reading
-
-    def refutes(self, formula: Formula) -> bool:
-        try:
-            self._exact_trial(formula)
-        except RefutedError:
-            return True
-        return False
 
 
 def _follow(formula: Formula, model: AnyModel, judge: RoundedJudge, truths: Iterator[bool]) -> None:

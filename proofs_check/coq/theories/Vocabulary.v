@@ -1,0 +1,84 @@
+(** The words that the statements are written in. This file is trusted: read it.
+
+    psd A, pd A                 A is symmetric and positive semidefinite, or definite
+    spectrum_in_01 X            every complex eigenvalue of X is real and lies in [0, 1]
+    radius_below_one X          every complex eigenvalue of X has modulus below 1
+    positive_on_null_space A B  the form of A is positive on the nonzero null vectors of B
+    is_stochastic A             no entry is negative, and each row sums to 1
+    within v bounds             each entry of v lies between two entries of bounds
+    graph                       a partly labeled graph of any size, over any ordered field *)
+
+From mathcomp Require Import all_ssreflect ssralg ssrnum zmodp matrix.
+Local Open Scope ring_scope.
+
+Notation invertible A := (A \in unitmx).
+Notation LL := ulsubmx.
+Notation LU := ursubmx.
+Notation UL := dlsubmx.
+Notation UU := drsubmx.
+
+Section Matrices.
+Context {R : realFieldType}.
+
+Definition form {n} (A : 'M[R]_n) (x y : 'cV_n) : R := (x^T *m A *m y) 0 0.
+Definition psd {n} (A : 'M[R]_n) := A^T = A /\ forall x, 0 <= form A x x.
+Definition pd {n} (A : 'M[R]_n) := A^T = A /\ forall x, x != 0 -> 0 < form A x x.
+
+Definition positive_on_null_space {n} (A B : 'M[R]_n) :=
+  forall x, x != 0 -> B *m x = 0 -> 0 < form A x x.
+
+(** X (x + iy) = (a + ib)(x + iy) for some x + iy <> 0, in real and imaginary parts. *)
+Definition has_eigenvalue {n} (X : 'M[R]_n) (a b : R) := exists x y : 'cV_n,
+  [/\ (x != 0) || (y != 0), X *m x = a *: x - b *: y & X *m y = b *: x + a *: y].
+Definition spectrum_in_01 {n} (X : 'M[R]_n) :=
+  forall a b, has_eigenvalue X a b -> b = 0 /\ 0 <= a <= 1.
+Definition radius_below_one {n} (X : 'M[R]_n) :=
+  forall a b, has_eigenvalue X a b -> a ^+ 2 + b ^+ 2 < 1.
+
+Definition is_nonnegative {m n} (A : 'M[R]_(m, n)) := forall i j, 0 <= A i j.
+Definition is_stochastic {m n} (A : 'M[R]_(m, n)) :=
+  is_nonnegative A /\ forall i, \sum_j A i j = 1.
+Definition within {m n} (v : 'cV[R]_m) (bounds : 'cV[R]_n) :=
+  forall i, exists j k, bounds j 0 <= v i 0 <= bounds k 0.
+
+Definition row_sums {m n} (A : 'M[R]_(m, n)) := diag_mx (\row_i \sum_j A i j).
+
+(** Remark 4's generalized inverse of a diagonal matrix: in MathComp, 0^-1 is 0. *)
+Definition diagonal_pseudoinverse {n} (A : 'M[R]_n) := diag_mx (\row_i (A i i)^-1).
+
+End Matrices.
+
+(** The first l vertices are labeled, and the other u are not. The paper's penalty G is γI;
+    here it is any matrix that meets a statement's hypotheses. *)
+Class graph := Graph {
+  R : realFieldType;
+  l : nat;
+  u : nat;
+  W : 'M[R]_(l + u);
+  Y_L : 'cV[R]_l;
+  G : 'M[R]_u;
+  W_symmetric : W^T = W;
+  W_nonnegative : is_nonnegative W;
+  degree_positive : forall i, 0 < \sum_j W i j
+}.
+
+Section OnAGraph.
+Context {g : graph}.
+
+(** What `jhf_ref.paper.numeric_graph` computes from the entries. *)
+Definition D := row_sums W.
+Definition D_tilde_LL := row_sums (LL W).
+Definition D_tilde_LU := row_sums (LU W).
+Definition D_tilde_UL := row_sums (UL W).
+Definition D_tilde_UU := row_sums (UU W).
+Definition D_tilde_LL_pinv := diagonal_pseudoinverse D_tilde_LL.
+Definition D_tilde_LU_pinv := diagonal_pseudoinverse D_tilde_LU.
+Definition D_tilde_UL_pinv := diagonal_pseudoinverse D_tilde_UL.
+Definition ones : 'cV[R]_(l + u) := const_mx 1.
+
+Definition adjacent : rel 'I_(l + u) := fun i j => W i j != 0.
+Definition every_component_has_a_label :=
+  forall i, exists label : 'I_l, connect adjacent i (lshift u label).
+Definition no_more_components_than_labels := (n_comp adjacent predT <= l)%N.
+
+End OnAGraph.

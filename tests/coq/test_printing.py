@@ -1,0 +1,123 @@
+"""What is handed to Coq, and what is made of its answer. None of this needs Coq."""
+
+import json
+import re
+from dataclasses import replace
+
+import pytest
+from typer.testing import CliRunner
+
+from proofs_check.claim import Claim
+from proofs_check.claims import CLAIMS
+from proofs_check.claims import vocabulary as v
+from proofs_check.claims.hypotheses import w_is_psd
+from proofs_check.cli import app
+from proofs_check.coq import kernel, printing
+from proofs_check.coq.terms import CoqModel
+from proofs_check.coq.theorems import FURTHER, PROVED_CLAIMS
+from proofs_check.reports import PAGES
+from proofs_check.results import Audit, Check, Result, Run
+from proofs_check.statements import PD, PSD, And, Either, Equal, Iff, Implies, Invertible
+
+
+def stated(formula, *assuming):
+    text = printing.statements([Claim("c", "", "", formula, assuming)])
+    return " ".join(re.search(r"Definition c : Prop :=(.*?)\.\n", text, re.DOTALL)[1].split())
+
+
+@pytest.mark.parametrize(
+    ("formula", "text"),
+    [
+        (lambda g: g.W - (g.D - g.W), "W - (D - W)"),
+        (lambda g: (g.W + g.D) @ (g.W @ g.D), "(W + D) *m (W *m D)"),
+        (lambda g: -(g.W @ g.D).T + -g.W, "- (W *m D)^T + (- W)"),
+        (lambda g: g.W.LU.T @ g.I.LL, "(LU W)^T *m 1%:M"),
+        (lambda g: g.I.LU, "LU 1%:M"),
+        (lambda g: g.S.block("LU", "U").L, "usubmx (rsubmx S)"),
+        (lambda g: g.harmonic(g.Y_L), "col_mx Y_L (extension_UL *m Y_L)"),
+    ],
+)
+def test_a_term_keeps_its_structure(formula, text):
+    assert formula(CoqModel()).text == text
+
+
+@pytest.mark.parametrize(
+    ("formula", "text"),
+    [
+        (lambda g: PSD(g.S), r"invertible D /\ psd S"),
+        (lambda g: Equal(g.W, 0 * g.S), r"invertible D /\ W = 0"),
+        (lambda g: And(Invertible(g.D), PSD(g.S)), r"invertible D /\ psd S"),
+        (lambda g: Implies(PD(g.S), PSD(g.W)), r"(pd S -> invertible D /\ psd W)"),
+        (lambda g: Implies(Invertible(g.D), PSD(g.S)), "(invertible D -> psd S)"),
+        (
+            lambda g: Implies(Either(Invertible(g.D), PD(g.W)), PSD(g.S)),
+            r"((invertible D \/ pd W) -> invertible D /\ psd S)",
+        ),
+        (
+            lambda g: And(Implies(Invertible(g.D), PSD(g.W)), PSD(g.S)),
+            r"(invertible D -> psd W) /\ invertible D /\ psd S",
+        ),
+        (
+            lambda g: Iff(PD(g.W), PD(g.S), PD(g.D)),
+            r"(pd W <-> pd S) /\ (pd W <-> pd D) /\ (pd W -> invertible D)",
+        ),
+        (lambda g: v.is_stochastic(g.S), r"invertible D /\ is_stochastic S"),
+    ],
+)
+def test_each_inverse_is_owed_unless_it_is_vouched_for(formula, text):
+    assert stated(formula) == text
+
+
+def test_hypotheses_come_first():
+    assert stated(lambda g: PSD(g.Delta), w_is_psd) == "(psd W -> psd Delta)"
+
+
+def test_a_phrase_cannot_be_dropped_by_pythons_and():
+    with pytest.raises(TypeError):
+        stated(lambda g: v.is_stochastic(g.S) and PSD(g.W))
+
+
+def test_every_theorem_is_audited_and_every_numbered_result_is_one():
+    texts = kernel.sources()
+    audit = texts.pop("Audit.v")
+    proved = set(re.findall(r"Theorem (\w+)_holds", "".join(texts.values())))
+    assert proved == {*(id.replace("-", "_") for id in PROVED_CLAIMS), *FURTHER}
+    assert {id for id, claim in CLAIMS.items() if claim.is_numbered} <= set(PROVED_CLAIMS)
+    members = set(re.findall(r"\w+", audit.partition("every_theorem :=")[2]))
+    applicable = re.findall(r"Definition (\w+)_applies", "".join(texts.values()))
+    assert {f"{name}_checked" for name in proved} <= members
+    assert {f"{name}_not_vacuous" for name in applicable} <= members
+
+
+def test_without_coq_the_command_says_how_to_install_it(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    outcome = CliRunner().invoke(app, ["prop-7", "--coq"])
+    assert outcome.exit_code == 2
+    assert "apt-get install coq libcoq-mathcomp-algebra" in outcome.stderr
+
+
+def test_the_sources_go_to_a_new_folder_only(tmp_path):
+    arguments = ["--coq-sources", str(tmp_path / "coq")]
+    assert CliRunner().invoke(app, arguments).exit_code == 0
+    assert "Definition prop_7 : Prop := psd Delta." in (tmp_path / "coq/Statements.v").read_text()
+    assert CliRunner().invoke(app, arguments).exit_code == 2
+
+
+@pytest.mark.parametrize(("status", "exit_code"), [("passed", 0), ("undecided", 1)])
+@pytest.mark.parametrize("id", ["maximum-principle", "eq-4"])
+def test_the_audit_decides_the_exit_code(monkeypatch, tmp_path, id, status, exit_code):
+    monkeypatch.setattr(kernel, "require_coq", lambda: "8.16")
+    monkeypatch.setattr(kernel, "compiled", lambda folder, texts: Check("kernel", status))
+    outcome = CliRunner().invoke(app, [id, "--coq", "--json", str(tmp_path / "report.json")])
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert (outcome.exit_code, report["coq"]["passed"]) == (exit_code, not exit_code)
+    kinds = [check["kind"] for check in report["claims"][0]["checks"]]
+    assert ("kernel" in kinds) == (id != "eq-4")
+
+
+@pytest.mark.parametrize("page", ["markdown", "errata"])
+def test_a_page_is_the_same_with_and_without_coq(page):
+    accepted = Check("kernel", "passed")
+    plain = Result(CLAIMS["prop-7"], [Check("proof", "passed")])
+    audited = replace(plain, checks=[*plain.checks, accepted])
+    assert PAGES[page](Run([audited], Audit(accepted, "8.16", 1))) == PAGES[page](Run([plain]))

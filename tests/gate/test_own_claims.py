@@ -1,0 +1,114 @@
+"""A user's own claim gets the gate's trials and the proof search, and changes nothing of its."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+import proofs_check
+from jhf_ref.errors import InvalidInputError
+from proofs_check import PD, PSD, Equal, Zero, api, check, claim, gate, w_is_psd
+from proofs_check.claims import CLAIMS
+from proofs_check.conjectures import prepared
+from proofs_check.results import Check
+
+
+@pytest.fixture(autouse=True)
+def quick(monkeypatch, library):
+    """The proofs are shared with other tests, and the real data have tests of their own."""
+    monkeypatch.setattr(api, "_library", lambda: library)
+    monkeypatch.setattr(
+        api, "Gate", lambda *a, **k: gate.Gate(*a, **k, on_real_data=lambda _: Check("", "passed"))
+    )
+
+
+def mine(formula, *assuming):
+    return claim("mine", assuming=assuming)(formula)
+
+
+def test_a_true_claim_is_proved_and_is_not_registered():
+    before = dict(CLAIMS)
+    bound = mine(lambda g: PSD(g.Delta - g.DeltaS), w_is_psd)
+    report = check(bound, max_vertices=7)
+    assert (report.verdicts, report.proved) == ({"mine": "holds"}, {"mine": True})
+    assert str(report).startswith("mine: holds, proved for all sizes")
+    assert "*Congruence:*" in str(proofs_check.proof(bound))
+    assert before == CLAIMS
+
+
+def test_a_true_claim_with_no_proof_is_called_tested():
+    report = check(mine(lambda g: PSD(g.D + g.W)), max_vertices=7)
+    assert report
+    assert report.proved == {"mine": False}
+    assert "tested on 3 to 7 vertices and not proved" in str(report)
+    assert "tested on 3 to 7 vertices" in report._repr_markdown_()
+
+
+def test_a_false_claim_gets_a_small_exact_counterexample():
+    report = check(mine(lambda g: PSD(Fraction(1, 5) * g.D - g.DeltaS), w_is_psd))
+    case = report.counterexamples["mine"]
+    W = np.array(case.W, dtype=float)
+    D = np.diag(W.sum(axis=1))
+    assert not report
+    assert (len(W), type(case.W[0][1])) == (3, Fraction)
+    assert np.linalg.eigvalsh(D / 5 - (D - W) @ np.linalg.solve(D, W))[0] < -1e-3
+    assert str(case) in str(report)
+
+
+def test_a_claim_that_is_silent_on_gamma_is_tried_at_positive_gamma():
+    report = check(mine(lambda g: Equal(g.H, g.DeltaS.UU)))
+    assert report.counterexamples["mine"].gamma > 0
+
+
+def test_a_claim_on_entries_is_tried_exactly():
+    report = check(mine(lambda g: bool((g.S.fractions() <= 1).all())))
+    assert str(report) == "mine: holds, tested on 3 to 12 vertices and not proved (exact 100)"
+
+
+def test_hypotheses_that_nothing_meets_leave_it_undecided(monkeypatch):
+    monkeypatch.setattr(gate, "_DRAWS_PER_EXAMPLE", 1)
+    report = check(mine(lambda g: PD(g.Delta), lambda g: Zero(g.W)), max_vertices=7)
+    assert report.verdicts == {"mine": "undecided"}
+
+
+@pytest.mark.parametrize(
+    ("formula", "assuming", "is_proved"),
+    [
+        (lambda g: PSD(Fraction(1, 4) * g.D - g.DeltaS), [], True),
+        (lambda g: PSD(Fraction(249, 1000) * g.D - g.DeltaS), [], False),
+        (lambda g: PSD(2 * g.DeltaS - g.Delta), [lambda g: PSD(2 * g.W - g.D)], True),
+        (lambda g: PSD(2 * g.DeltaS - g.Delta), [w_is_psd], False),
+        (lambda g: PD(g.H), [w_is_psd, proofs_check.gamma_is_positive], True),
+        (lambda g: PD(g.H), [w_is_psd], False),
+        (lambda g: Zero(g.DeltaS @ g.ones), [], True),
+        (lambda g: Zero((g.Delta @ g.f_clamped).U), [proofs_check.labels_reach_all], True),
+        (lambda g: Zero((g.Delta @ g.f_clamped).U), [], False),
+    ],
+)
+def test_the_search_proves_the_true_and_not_the_false(library, formula, assuming, is_proved):
+    assert (library.attempt(prepared(mine(formula, *assuming))) is not None) == is_proved
+
+
+@pytest.mark.parametrize(
+    ("make", "error", "words"),
+    [
+        (lambda: claim("prop-7")(lambda g: PD(g.Delta)), InvalidInputError, "another name"),
+        (lambda: claim(lambda g: PSD(g.W)), InvalidInputError, "needs a name"),
+        (lambda: lambda g: PSD(g.W), InvalidInputError, "neither an id"),
+        (lambda: mine(lambda g: PSD(g.W), "W is PSD"), InvalidInputError, "a function"),
+        (lambda: mine(lambda g: g.W == g.W.T), InvalidInputError, "write Equal"),
+        (lambda: mine(lambda g: PD(g.Delta) and PSD(g.D)), InvalidInputError, "with And"),
+        (lambda: mine(lambda g: PSD(g.Detla)), AttributeError, "Detla"),
+        (lambda: mine(lambda g: PSD(g.W.LL + g.W.UU)), TypeError, "do not match"),
+        (lambda: mine(lambda g: g.Delta), TypeError, "not a statement"),
+    ],
+)
+def test_a_slip_in_the_claim_is_an_error_and_no_verdict(make, error, words):
+    with pytest.raises(error, match=words):
+        check(make())
+
+
+def test_the_module_named_claim_still_imports():
+    from proofs_check.claim import Claim
+
+    assert isinstance(proofs_check.claim("mine")(lambda g: PSD(g.D)), Claim)
