@@ -62,7 +62,8 @@ def kernel(random: Random, n: int, bandwidth: float) -> Array:
 
 def small(random: Random, kind: str, responses: int) -> tuple[Array, Array]:
     """W and y on a few vertices, to be lifted. The first four vertices are labeled."""
-    W = np.triu(random.integers(100, 1024, (9, 9)) / 1024, 1)
+    # The weights are fixed, since a draw could put γ next to the threshold of its graph.
+    W = np.triu(np.random.default_rng(0).integers(100, 1024, (9, 9)) / 1024, 1)
     W += W.T
     y = np.r_[random.uniform(-3, 3, (4, responses)), np.full((5, responses), np.nan)].squeeze()
     if kind == "weakly joined":  # The last three hang by threads.

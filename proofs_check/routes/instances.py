@@ -9,6 +9,7 @@ from scipy import sparse
 
 from jhf_ref import exact
 from jhf_ref.bounds import enclose
+from jhf_ref.errors import JhfError
 from jhf_ref.options import Method, estimator
 from jhf_ref.validation import Array, Weights
 
@@ -107,7 +108,10 @@ class Enclosed(Instance):
         y = self.y.copy()
         if fold is not None:
             y[self.folds[fold]] = np.nan
-        found = enclose(self.W, y, gamma, method=method, accuracy=1e-13)
+        try:
+            found = enclose(self.W, y, gamma, method=method, accuracy=1e-13)
+        except JhfError as refusal:  # It is float64's own, and so no evidence.
+            raise UnprovedError(f"a problem that has a fit was refused: {refusal}") from None
         if found.assumes or not found.radius <= 1e-11 * np.nanmax(np.abs(y)):
             raise UnprovedError(f"the true fit is known only to within {found.radius:.1e}")
         return Truth(found.f, found.radius)

@@ -109,7 +109,7 @@ def trials(seed: int) -> Iterator[Trial]:
         plane = enclosed(graphs.plane, n, count=n // 20, k=2)
         yield from all_methods(plane, 0.1, Route.JACOBI, Route.CLAMPED_JACOBI, dense=False)
         yield Trial(Route.AVERAGE, plane, (math.inf,))
-        yield Trial(Route.BAND, enclosed(graphs.plane, n, 0.7), (0.0,))
+        yield Trial(Route.BAND, enclosed(graphs.plane, n, 0.9), (0.0,))
         yield Trial(Route.JACOBI, lift("twins", n), (0.3,))
         yield Trial(Route.JACOBI, lift("not PSD", n), (0.01,))
     n = limits.FACTORED_SPARSE_VERTICES + 1

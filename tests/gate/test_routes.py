@@ -49,7 +49,7 @@ def first_failure(monkeypatch, route):
         ),
         (
             "clamped/multigrid",
-            (equations, "_sliced_laplacian", "range(0, graph.n,", "range(0, graph.n - 1,"),
+            (equations, "_sliced_laplacian", "top @ trailing", "top @ (0 * trailing)"),
             "16,385 vertices",
         ),
         (
