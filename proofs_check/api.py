@@ -8,15 +8,16 @@ from typing import Any
 from jhf_ref.errors import InvalidInputError
 from proofs_check.algebra.library import Library
 from proofs_check.algebra.scripts import SCRIPTS
+from proofs_check.background import LongChecks
 from proofs_check.case import Case
 from proofs_check.claim import Claim
-from proofs_check.claims import CLAIMS, selected
+from proofs_check.claims import CLAIMS, selected, selects_routes
 from proofs_check.conjectures import prepared
 from proofs_check.gate import Gate
 from proofs_check.given import GivenGraph
 from proofs_check.limits import LEAST_VERTICES, MOST_VERTICES
 from proofs_check.reports import markdown, proof_steps, words
-from proofs_check.results import Result, Verdict
+from proofs_check.results import Result, Routes, Run, Verdict
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,7 +27,7 @@ class Report:
     Attributes
     ----------
     passed : bool
-        Whether no claim failed or is undecided.
+        Whether no claim or route failed or is undecided.
     verdicts : dict of str
         "holds", "erratum", "not-applicable", "failed" or "undecided".
     proved : dict of bool
@@ -36,10 +37,11 @@ class Report:
     """
 
     _results: Sequence[Result]
+    _routes: Routes | None = None
 
     @property
     def passed(self) -> bool:
-        return all(result.is_as_recorded for result in self._results)
+        return Run(self._results, routes=self._routes).passed
 
     @property
     def verdicts(self) -> dict[str, Verdict]:
@@ -57,13 +59,19 @@ class Report:
         return self.passed
 
     def __repr__(self) -> str:
-        return "\n".join(
+        lines = [
             "\n  ".join([words.one_line(r), *([] if r.is_as_recorded else words.trouble(r))])
             for r in self._results
-        )
+        ]
+        return "\n".join([*lines, *self._route_lines()])
 
     def _repr_markdown_(self) -> str:
-        return "\n\n".join(markdown.section(each, markdown.NOTEBOOK) for each in self._results)
+        sections = [markdown.section(each, markdown.NOTEBOOK) for each in self._results]
+        return "\n\n".join([*sections, *map(markdown.prose, self._route_lines())])
+
+    def _route_lines(self) -> list[str]:
+        found = self._routes
+        return [words.routes(found), *words.route_trouble(found)] if found else []
 
 
 @dataclass(frozen=True, repr=False)
@@ -90,7 +98,8 @@ def check(
     Parameters
     ----------
     *ids : str or Claim
-        Ids of the gate's claims, such as "prop-7", or your own from `claim`. By default, all ids.
+        Ids of the gate's claims, such as "prop-7"; your own from `claim`; or "routes", for the
+        routes of the float64 path. By default, all of the gate's claims and the routes.
     W : array_like of shape (n, n), optional
         The one graph to check them on, with n up to 2,000.
     labeled : sequence of int, optional
@@ -125,9 +134,12 @@ def check(
         raise InvalidInputError(f"max_vertices must be from {LEAST_VERTICES} to {MOST_VERTICES}")
     claims = _claims(ids) if ids else selected([])
     if labeled is not None:
+        if max_vertices or (ids and selects_routes(ids)):
+            raise InvalidInputError("routes and max_vertices take no given graph")
         return Report(list(map(GivenGraph.of_weights(W, labeled, seed).check, claims)))
     gate = Gate(seed, max_vertices=max_vertices and int(max_vertices), library=_library())
-    return Report([gate.check(c) if c.id in CLAIMS else gate.check_own(c) for c in claims])
+    results = [gate.check(c) if c.id in CLAIMS else gate.check_own(c) for c in claims]
+    return Report(results, LongChecks(seed).routes() if selects_routes(ids) else None)
 
 
 def proof(id: str | Claim) -> ProofText:
@@ -152,6 +164,8 @@ def proof(id: str | Claim) -> ProofText:
     >>> str(proof("prop-7")).splitlines()[-1]
     'It trusts: edge sum.'
     """
+    if selects_routes([id]):
+        raise InvalidInputError("the routes are tested, not proved")
     (claim,) = _claims([id])
     if claim.id in SCRIPTS:
         return ProofText(proof_steps.page(claim, _library().proof(claim.id)))
@@ -167,6 +181,8 @@ def proof(id: str | Claim) -> ProofText:
 def _claims(ids: Sequence[str | Claim]) -> list[Claim]:
     found: dict[str, Claim] = {}
     for id in ids:
+        if selects_routes([id]):
+            continue
         if isinstance(id, str):
             (claim,) = selected([id])
         elif isinstance(id, Claim):

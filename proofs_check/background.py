@@ -1,47 +1,65 @@
-"""The real data's checks, a third of a full run, made meanwhile in a second process."""
+"""The checks on real data and of the routes, which a second process makes during a full run."""
 
 import multiprocessing
 import signal
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
+from time import perf_counter
+from typing import Any
 
 from proofs_check.claim import Claim
-from proofs_check.claims import CLAIMS
+from proofs_check.claims import CLAIMS, ROUTES
 from proofs_check.real_data import check_real_data
-from proofs_check.results import Check
+from proofs_check.results import Check, Routes
+from proofs_check.routes import check_routes
+
+
+class LongChecks:
+    """Gives each check from the worker, or makes it here if there is no worker, or no longer."""
+
+    def __init__(self, seed: int, receiver: Connection | None = None) -> None:
+        self._seed, self._receiver = seed, receiver
+        self._received: dict[str, Any] = {}
+
+    def real_data(self, claim: Claim) -> Check:
+        check: Check | None = self._awaited(claim.id)
+        return check or check_real_data(claim)
+
+    def routes(self) -> Routes:
+        routes: Routes | None = self._awaited(ROUTES)
+        start = perf_counter()
+        return routes or Routes(check_routes(self._seed), self._seed, perf_counter() - start)
+
+    def _awaited(self, name: str) -> Any:
+        with suppress(EOFError, OSError):
+            while self._receiver and name not in self._received:
+                self._received.update(self._receiver.recv())
+        return self._received.get(name)
 
 
 @contextmanager
-def real_data_in_background(claims: Sequence[Claim]) -> Iterator[Callable[[Claim], Check]]:
-    """A stand-in for `check_real_data`, which has already begun on these registered claims."""
+def in_background(claims: Sequence[Claim], seed: int) -> Iterator[LongChecks]:
+    """Begin on these registered claims, and then on the routes."""
     # Not an executor, whose idle worker would outlive a killed gate. This one ends by itself.
     context = multiprocessing.get_context("spawn")
     receiver, sender = context.Pipe(duplex=False)
     ids = [claim.id for claim in claims if claim.formula and claim.up_to == "float64"]
-    worker = context.Process(target=_send_checks, args=(ids, sender))
+    worker = context.Process(target=_send_checks, args=(ids, seed, sender))
     with sender:
         worker.start()
-    received: dict[str, Check] = {}
-
-    def check(claim: Claim) -> Check:
-        try:
-            while claim.id not in received:
-                received.update(receiver.recv())
-        except (EOFError, OSError):  # The worker is gone, and the check must still be made.
-            return check_real_data(claim)
-        return received[claim.id]
-
     try:
-        yield check
+        yield LongChecks(seed, receiver)
     finally:
         worker.terminate()
         worker.join()
         receiver.close()
 
 
-def _send_checks(ids: Sequence[str], sender: Connection) -> None:
+def _send_checks(ids: Sequence[str], seed: int, sender: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the gate's to answer.
+    checks = LongChecks(seed)
     with suppress(BrokenPipeError):
         for id in ids:
-            sender.send({id: check_real_data(CLAIMS[id])})
+            sender.send({id: checks.real_data(CLAIMS[id])})
+        sender.send({ROUTES: checks.routes()})

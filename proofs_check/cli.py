@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
@@ -21,7 +21,7 @@ from proofs_check.limits import LEAST_VERTICES, MOST_VERTICES
 if TYPE_CHECKING:
     from proofs_check.claim import Claim
     from proofs_check.given import GivenGraph
-    from proofs_check.results import Check, Result
+    from proofs_check.results import Result
 
 _MOST_EXAMPLES = 10_000
 
@@ -37,7 +37,7 @@ def _file(help: str) -> typer.models.OptionInfo:
 def proofs_check(
     ids: Annotated[
         list[str] | None,
-        Argument(metavar="[ID]...", help="Claims such as prop-7 or eq-31; by default, all."),
+        Argument(metavar="[ID]...", help="Claims such as prop-7, or routes; by default, all."),
     ] = None,
     json: Annotated[Path | None, _file("Write the results as JSON.")] = None,
     junit: Annotated[Path | None, _file("Write the results as JUnit XML.")] = None,
@@ -72,12 +72,13 @@ def proofs_check(
 ) -> None:
     """Check the statements of Culp and Ryan's "Joint Harmonic Functions" (JMLR 2013).
 
-    Exit 0: all as recorded. 1: a claim failed or is undecided. 2: a wrong call, or no Coq.
+    Exit 0: all as recorded. 1: a claim or route failed or is undecided. 2: a wrong call, or no Coq.
     """
     outputs = {"json": json, "junit": junit, "markdown": markdown, "errata": errata}
     files = {kind: path for kind, path in outputs.items() if path}
     with hypothesis_in_scratch():
-        from proofs_check.claims import selected
+        from proofs_check.background import LongChecks, in_background
+        from proofs_check.claims import selected, selects_routes
         from proofs_check.coq import kernel
         from proofs_check.gate import Gate
         from proofs_check.reports import PAGES, terminal
@@ -91,29 +92,25 @@ def proofs_check(
                 return _write_folder(coq_sources, kernel.project())
             refuse_overwriting(files.values(), [graph])
             refuse_unwritable(files.values())
-            if (coq or max_vertices) and (graph or case is not None):
-                raise InvalidInputError("--coq and --max-vertices do not go with a given graph")
+            is_general = coq or max_vertices or (ids and selects_routes(ids))
+            if is_general and (graph or case is not None):
+                raise InvalidInputError("routes, --coq and --max-vertices take no given graph")
             coq_version = coq and kernel.require_coq()
             if given := _given_graph(seed, graph, labeled, case):
                 run = Run(_run(claims, given.check, fail_fast))
             else:
-                with _real_data(ahead=[] if ids else claims) as on_real_data:
+                # A few named claims would not repay the start of a second process.
+                with nullcontext(LongChecks(seed)) if ids else in_background(claims, seed) as long:
                     audit = kernel.audit(coq_version) if coq_version else None
-                    gate = Gate(seed, examples, on_real_data, max_vertices, audit)
+                    gate = Gate(seed, examples, long.real_data, max_vertices, audit)
                     run = Run(_run(claims, gate.check, fail_fast), audit)
+                    if selects_routes(ids or []) and (run.passed or not fail_fast):
+                        run = replace(run, routes=long.routes())
             terminal.show(run, in_detail=bool(ids), unchecked=len(claims) - len(run.results))
             write_whole({path: PAGES[kind](run) for kind, path in files.items()})
         except (JhfError, OSError) as error:
             fail(error)
     raise typer.Exit(0 if run.passed else 1)
-
-
-def _real_data(ahead: Sequence["Claim"]) -> AbstractContextManager[Callable[["Claim"], "Check"]]:
-    """A few named claims would not repay the start of a second process, so none is `ahead`."""
-    from proofs_check.background import real_data_in_background
-    from proofs_check.real_data import check_real_data
-
-    return real_data_in_background(ahead) if ahead else nullcontext(check_real_data)
 
 
 def _write_folder(folder: Path, texts: dict[str, str]) -> None:

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from proofs_check.case import Case
 from proofs_check.claim import Claim, Hypothesis
+
+if TYPE_CHECKING:
+    from proofs_check.routes import RouteResult
 
 Kind: TypeAlias = Literal["proof", "exact", "high-precision", "float64", "symbolic", "kernel"]
 Status: TypeAlias = Literal["passed", "failed", "undecided"]
@@ -88,11 +91,26 @@ class Audit:
 
 
 @dataclass(frozen=True)
+class Routes:
+    """The trials of the float64 path's routes. A trial can serve several, so they share a time."""
+
+    results: Sequence["RouteResult"]
+    seed: int
+    seconds: float
+
+    @property
+    def problems(self) -> list["RouteResult"]:
+        return [route for route in self.results if route.status != "passed"]
+
+
+@dataclass(frozen=True)
 class Run:
     results: Sequence[Result]
     audit: Audit | None = None
+    routes: Routes | None = None
 
     @property
     def passed(self) -> bool:
         audited = self.audit is None or self.audit.check.passed
-        return audited and all(result.is_as_recorded for result in self.results)
+        routed = self.routes is None or not self.routes.problems
+        return audited and routed and all(result.is_as_recorded for result in self.results)

@@ -37,6 +37,8 @@ CLAIMS = {
     if isinstance(claim, Claim)
 }
 
+ROUTES = "routes"  # not a claim, but named like one: the trials of the float64 path's routes
+
 # The numbered displays that only define something, and so have no claim.
 DEFINITIONS = {
     1: "the blocks of a matrix",
@@ -54,12 +56,17 @@ DEFINITIONS = {
 
 def selected(ids: Sequence[str]) -> list[Claim]:
     """The named claims, or all of them. A display's number finds the claim that covers it."""
+    ids = [id for id in ids or CLAIMS if id.lower() != ROUTES]
     by_display = {f"eq-{number}": claim for claim in CLAIMS.values() for number in claim.displays}
     known = by_display | CLAIMS
     for id in ids:
         if id.lower() not in known:
             raise InvalidInputError(f"no claim is named {id!r}; {_hint(id.lower())}")
-    return list({known[id.lower()].id: known[id.lower()] for id in ids or CLAIMS}.values())
+    return list({known[id.lower()].id: known[id.lower()] for id in ids}.values())
+
+
+def selects_routes(ids: Sequence[object]) -> bool:
+    return not ids or any(isinstance(id, str) and id.lower() == ROUTES for id in ids)
 
 
 def _hint(id: str) -> str:
@@ -70,6 +77,6 @@ def _hint(id: str) -> str:
         return "ids look like prop-7, and --labeled takes commas"
     number = id.rpartition("-")[2]
     numbered = [c.id for c in CLAIMS.values() if c.is_numbered and c.id.endswith(f"-{number}")]
-    close = numbered or get_close_matches(id, CLAIMS, n=1)
+    close = numbered or get_close_matches(id, [*CLAIMS, ROUTES], n=1)
     guesses = "".join(f"did you mean {guess}? " for guess in close)
     return f"{guesses}`proofs-check --list` names them all"

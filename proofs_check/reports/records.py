@@ -1,6 +1,7 @@
 """A run as JSON and as JUnit XML."""
 
 import json
+from dataclasses import asdict
 from typing import Any, Literal
 
 from jhf_ref.files import junit
@@ -20,7 +21,9 @@ _OUTCOMES: dict[str, Literal["failure", "skipped"]] = {
 
 def as_json(run: Run) -> str:
     report = {"format": FORMAT, "claims": list(map(_claim, run.results))}
-    return json.dumps(report | _present(coq=run.audit and _audit(run.audit)), indent=1) + "\n"
+    routes = run.routes and [asdict(route) for route in run.routes.results]
+    report |= _present(routes=routes, coq=run.audit and _audit(run.audit))
+    return json.dumps(report, indent=1) + "\n"
 
 
 def _audit(audit: Audit) -> dict[str, Any]:
@@ -80,6 +83,11 @@ def _present(**fields: Any) -> dict[str, Any]:
 
 def as_junit(run: Run) -> str:
     cases = list(map(_test_case, run.results))
+    if routes := run.routes:
+        share = routes.seconds / len(routes.results)
+        for each in routes.results:
+            outcome = _OUTCOMES.get(each.status) or "passed"
+            cases.append(junit.JunitCase("routes", each.route, share, outcome, each.detail))
     if audit := run.audit:
         outcome = _OUTCOMES.get(audit.check.status) or "passed"
         cases.append(junit.JunitCase("coq", "audit", audit.seconds, outcome, words.audit(audit)))

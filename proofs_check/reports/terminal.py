@@ -12,10 +12,11 @@ from rich.text import Text
 
 from proofs_check.claim import Claim
 from proofs_check.reports import words
-from proofs_check.results import Result, Run
+from proofs_check.results import Result, Routes, Run
 
 _STYLES = {
     "holds": "green",
+    "passed": "green",
     "erratum": "yellow",
     "not-applicable": "dim",
     "failed": "bold red",
@@ -36,6 +37,8 @@ def show(run: Run, *, in_detail: bool, unchecked: int) -> None:
             console.print(_heading(result), statement, _details(result), "", sep="\n")
     else:
         console.print(_table(results))
+    if run.routes:
+        console.print(_routes_table(run.routes), *words.route_trouble(run.routes), sep="\n")
     for result in results:
         if not result.is_as_recorded:
             # Unwrapped, so that the replay can be pasted.
@@ -48,7 +51,9 @@ def show(run: Run, *, in_detail: bool, unchecked: int) -> None:
     if errata := words.errata(results):
         console.print(errata, soft_wrap=True)
     stopped = f" Stopped with {unchecked} not checked." if unchecked else ""
-    console.print(words.summary(results) + stopped, soft_wrap=True)
+    summaries = [words.summary(results) + stopped] if results else []
+    summaries += [words.routes(run.routes)] if run.routes else []
+    console.print(*summaries, soft_wrap=True)
 
 
 def show_claims(claims: Sequence[Claim]) -> None:
@@ -80,6 +85,15 @@ def _table(results: Sequence[Result]) -> Table:
         table.add_row(
             result.claim.id, words.statement(result.claim), _checks(result), _verdict(result)
         )
+    return table
+
+
+def _routes_table(routes: Routes) -> Table:
+    counts = Column("instances", justify="right"), Column("most vertices", justify="right")
+    table = Table("float64 route", *counts, "status", box=box.SIMPLE_HEAD, pad_edge=False)
+    for each in routes.results:
+        status = Text(each.status, _STYLES[each.status])
+        table.add_row(each.route, str(each.instances), f"{each.largest:,}", status)
     return table
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from proofs_check.claim import Claim
 from proofs_check.claims import CLAIMS
 from proofs_check.coq.theorems import FURTHER, PROVED_CLAIMS
-from proofs_check.results import Audit, Check, Result
+from proofs_check.results import Audit, Check, Result, Routes
 
 
 def source(claim: Claim) -> str:
@@ -61,6 +61,18 @@ def summary(results: Sequence[Result]) -> str:
     if numbered:
         text += f" Proved for all sizes: {proved} of {_counted(len(numbered), 'numbered result')}."
     return text
+
+
+def routes(found: Routes) -> str:
+    statuses = Counter(route.status for route in found.results)
+    counts = ", ".join(f"{status} {count}" for status, count in statuses.most_common())
+    return f"{_counted(len(found.results), 'float64 route')}: {counts}."
+
+
+def route_trouble(found: Routes) -> Iterator[str]:
+    yield from (f"route {each.route} {each.status}: {each.detail}" for each in found.problems)
+    if found.problems:
+        yield f"replay: proofs-check routes --seed {found.seed}"
 
 
 def errata(results: Sequence[Result]) -> str:

@@ -6,7 +6,7 @@ import os
 import pytest
 
 from proofs_check import background
-from proofs_check.background import real_data_in_background
+from proofs_check.background import in_background
 from proofs_check.claims import CLAIMS
 from proofs_check.gate import Gate
 
@@ -26,15 +26,15 @@ def plant_in_worker(tmp_path, monkeypatch):
 
 def test_checks_come_from_the_worker_in_any_order(monkeypatch):
     monkeypatch.delattr(background, "check_real_data")
-    with real_data_in_background([FIRST, SECOND]) as on_real_data:
-        for check in map(on_real_data, [SECOND, FIRST]):
+    with in_background([FIRST, SECOND], 0) as long:
+        for check in map(long.real_data, [SECOND, FIRST]):
             assert (check.status, check.real_data) == ("passed", ("two moons", "thyroid"))
 
 
 def test_a_failure_in_the_worker_fails_the_claim(plant_in_worker):
     plant_in_worker(WRONG_KERNEL)
-    with real_data_in_background([FIRST]) as on_real_data:
-        result = Gate(on_real_data=on_real_data).check(FIRST)
+    with in_background([FIRST], 0) as long:
+        result = Gate(on_real_data=long.real_data).check(FIRST)
     assert result.verdict == "failed"
     assert "kernel_graph is not" in result.problems[0].detail
 
@@ -42,14 +42,21 @@ def test_a_failure_in_the_worker_fails_the_claim(plant_in_worker):
 def test_the_gate_makes_the_check_that_a_dead_worker_owes(monkeypatch):
     monkeypatch.setattr(background, "check_real_data", lambda claim: f"{claim.id}, made here")
     others = set(multiprocessing.active_children())
-    with real_data_in_background([FIRST]) as on_real_data:
+    with in_background([FIRST], 0) as long:
         (worker,) = set(multiprocessing.active_children()) - others
         worker.kill()
-        assert on_real_data(FIRST) == "prop-7, made here"
+        assert long.real_data(FIRST) == "prop-7, made here"
 
 
 def test_stopping_early_leaves_no_worker():
     others = set(multiprocessing.active_children())
-    with real_data_in_background(list(CLAIMS.values())):
+    with in_background(list(CLAIMS.values()), 0):
         assert set(multiprocessing.active_children()) > others
     assert set(multiprocessing.active_children()) == others
+
+
+def test_the_routes_come_from_the_worker_with_the_seed(plant_in_worker, monkeypatch):
+    plant_in_worker("from proofs_check import routes; routes.check_routes = lambda seed: [seed]")
+    monkeypatch.delattr(background, "check_routes")
+    with in_background([], 5) as long:
+        assert long.routes().results == [5]

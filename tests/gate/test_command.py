@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
 from xml.etree import ElementTree
@@ -13,8 +14,10 @@ from typer.testing import CliRunner
 import jhf_ref as jhf
 import proofs_check
 from jhf_ref.experiments import datasets
+from proofs_check import background
 from proofs_check.claims import CLAIMS
 from proofs_check.cli import app
+from proofs_check.routes import RouteResult
 from proofs_check.trials.pool import Pool, seeded_pool
 
 PATH = np.array([[1, 0.5, 0, 0], [0.5, 1, 0.25, 0], [0, 0.25, 1, 0.5], [0, 0, 0.5, 1]])
@@ -172,6 +175,9 @@ def test_sparse_files_give_the_same_report():
         ("--graph huge.npz --labeled 0", "2,000"),
         ("--graph graph.npy --labeled 0 --json graph.npy", "would replace"),
         ("--graph graph.npy --labeled 0 --json link.json", "would replace graph.npy"),
+        ("routes --graph graph.npy --labeled 0", "no given graph"),
+        ("--coq --graph graph.npy --labeled 0", "no given graph"),
+        ("route", "did you mean routes?"),
         ("--json nowhere/report.json", "folder does not exist"),
         ("--case {}", "a case is JSON"),
         ('--case {"W":[[1e999]],"y":[1],"gamma":0}', "a case is JSON"),
@@ -229,3 +235,39 @@ def test_what_float64_cannot_see_is_undecided_unless_rationals_settle_it():
     assert small["checks"] == [{"kind": "exact", "passed": True, "instances": 1, "largest": 6}]
     assert [check["kind"] for check in small["left_out"]] == ["float64"]
     assert lemma_17(17)["verdict"] == "undecided"
+
+
+@pytest.mark.parametrize(("status", "exit_code"), [("passed", 0), ("failed", 1), ("undecided", 1)])
+def test_each_route_is_reported_and_must_pass(monkeypatch, status, exit_code):
+    found = [RouteResult("a/b", "passed", 3, 900), RouteResult("c/d", status, 1, 5, "why")]
+    monkeypatch.setattr(background, "check_routes", lambda seed: found)
+    outcome = run("routes", "--seed", "4", "--json", "report.json", "--junit", "junit.xml")
+    assert outcome.exit_code == exit_code
+    assert outcome.stdout.splitlines()[-1].startswith("2 float64 routes: passed")
+    assert ("replay: proofs-check routes --seed 4" in outcome.stdout) == bool(exit_code)
+    first, second = json.loads(Path("report.json").read_text())["routes"]
+    assert (first["instances"], first["largest"], second["status"]) == (3, 900, status)
+    suite = ElementTree.parse("junit.xml").find("testsuite")
+    assert (suite.get("tests"), suite.get("failures")) == ("2", str(exit_code))
+    assert proofs_check.check("routes").passed == (not exit_code)
+
+
+def test_a_default_run_includes_the_routes(monkeypatch):
+    monkeypatch.setattr("proofs_check.claims.selected", lambda ids: [])
+    monkeypatch.setattr(background, "check_routes", lambda _: [RouteResult("a", "failed", 1, 5)])
+    monkeypatch.setattr(
+        background, "in_background", lambda _, seed: nullcontext(background.LongChecks(seed))
+    )
+    assert run().exit_code == 1
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a shell with ulimit")
+def test_a_report_survives_a_closed_pipe_and_a_full_disk():
+    np.save("graph.npy", PATH)
+    gate = f"{sys.executable} -m proofs_check eq-6 eq-49 --graph graph.npy --labeled 0 --json r"
+    assert subprocess.run(["bash", "-c", f"set -o pipefail; {gate} | true"]).returncode == 0
+    earlier = Path("r").read_text()
+    assert len(earlier) > 1024
+    full = subprocess.run(["bash", "-c", f"ulimit -f 1; {gate}"], capture_output=True)
+    assert (full.returncode, Path("r").read_text()) == (2, earlier)
