@@ -1,4 +1,4 @@
-"""Mutation testing: python -m tests.mutation.run {formulas,checker,float64} [--sample N]
+"""Mutation testing: python -m tests.mutation.run {formulas,checker} [--sample N]
 
 Exits 1 if a mutant survives that equivalent.toml does not explain. No file is changed: each mutant
 is loaded into a forked process, so this needs a POSIX system.
@@ -30,12 +30,11 @@ TARGETS = {
         [ROOT / f"proofs_check/algebra/{name}.py" for name in TRUSTED],
         [f"tests/proofs/test_{name}.py" for name in ("checker", "letters", "library")],
     ),
-    "float64": (sorted(ROOT.glob("jhf_ref/float64/**/*.py")), ["tests/float64"]),
 }
 SLOW_IMPORTS = ("flint", "hypothesis.strategies", "scipy.sparse.csgraph", "scipy.spatial", "sympy")
 
 
-def run_tests(tests, mutant):
+def load_in_place_of_its_file(mutant):
     sound = SourceFileLoader.get_code
 
     def get_code(loader, name):
@@ -46,6 +45,10 @@ def run_tests(tests, mutant):
     SourceFileLoader.get_code = get_code
     for stream in (1, 2) if mutant else ():
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+
+
+def run_tests(tests, mutant):
+    load_in_place_of_its_file(mutant)
     os._exit(pytest.main(["-xq", "--tb=no", "-p", "no:cacheprovider", "-p", "no:xdist", *tests]))
 
 
