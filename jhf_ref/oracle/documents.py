@@ -2,16 +2,28 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from jhf_ref.files.writing import write_whole
+
 
 class HarnessError(Exception):
-    """No verdict is possible: a wrong call, a bad file, or a program that does not start."""
+    """No verdict is possible: a wrong call, a bad file, or a program that does not start.
+
+    Examples
+    --------
+    >>> from jhf_ref import oracle
+    >>> try:
+    ...     oracle.cases("real", op="P")
+    ... except oracle.HarnessError as error:
+    ...     print(error)
+    no case in the chosen vectors matches P
+    """
 
 
 class Document(BaseModel):
@@ -44,11 +56,6 @@ def excerpt(text: str, length: int = 120) -> str:
     return text if len(text) <= length else text[:length] + "..."
 
 
-def printable(text: str) -> str:
-    """`text` with control characters spelled out, so that no terminal or XML parser obeys them."""
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
-
-
 @contextmanager
 def reading(path: Path) -> Iterator[str]:
     """The text of a file. Whatever the block finds wrong with it is reported under its name."""
@@ -58,16 +65,20 @@ def reading(path: Path) -> Iterator[str]:
         raise HarnessError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise HarnessError(f"{path} is not UTF-8; save it in that encoding") from None
+    except RecursionError:
+        raise HarnessError(f"{path}: its lists are nested too deeply") from None
     except ValueError as error:
         raise HarnessError(f"{path}: {explain(error)}") from None
 
 
-def write(path: Path, text: str) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(text.encode())
-    except OSError as error:
-        raise HarnessError(f"cannot write {path}: {error.strerror}") from None
+def write(files: Mapping[Path, str]) -> None:
+    """Write all of the files or none, in folders that are made if need be."""
+    for path in files:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise HarnessError(f"cannot write {path}: {error.strerror}") from None
+    write_whole(files)
 
 
 def diffable(value: Any, indent: str = "") -> str:

@@ -45,6 +45,12 @@ def centered(W, labeled, y, gamma):
     return {"f": joint(W, labeled, y - y.mean(), gamma)["f"] + y.mean()}
 
 
+def r_package(W, labeled, y, gamma):
+    """The author's package at its defaults: centered labels, and S = (D + I/1000)⁻¹W."""
+    ridged = with_step(smoother=lambda self, W: W / (W.sum(axis=1, keepdims=True) + 1e-3))
+    return {"f": ridged(W, labeled, y - y.mean(), gamma)["f"] + y.mean()}
+
+
 def overwrite_labels(f, labeled, y, **_):
     f[labeled] = y
     return f
@@ -146,7 +152,7 @@ BUGS = {
     "dropped minus": Bug(with_step(solve=negated), "sign-of-y-u"),
     "dropped minus, clamped": Bug(with_step(CLAMPED, solve=negated), "sign-of-y-u", CLAMPED),
     "small weights dropped": Bug(given(W=lambda W, **_: W * (W > 1e-6 * W.max()))),
-    "early stop": Bug(with_step(base=ConjugateGradients, tolerance=1e-6)),
+    "early stop": Bug(with_step(base=ConjugateGradients, tolerance=1e-6), "stopped-early"),
     "f_U for y_u": Bug(wrong_y_u),
     "-1 means unlabeled": Bug(minus_one_is_missing),
     "guarded division": Bug(

@@ -49,5 +49,20 @@ def three_cases():
 
 
 @pytest.fixture
+def saved(tmp_path):
+    """Options that grade these replies to fuzz/a, fuzz/b and fuzz/c; by default, right ones."""
+
+    def options(**replies):
+        right = {"a": [1, 1], "b": [5 / 7, 3 / 7], "c": [1, 1]}
+        replies = {name: {"result": {"f": f}} for name, f in right.items()} | replies
+        lines = [{"name": "saved", "ops": ["joint_harmonic"]}]
+        lines += [{"id": f"fuzz/{name}"} | reply for name, reply in replies.items() if reply]
+        (tmp_path / "saved.jsonl").write_text("\n".join(map(json.dumps, lines)))
+        return ["--vectors", HERE / "formats/vectors-1.json", "--results", "saved.jsonl"]
+
+    return options
+
+
+@pytest.fixture
 def puppet():
     return lambda *arguments: ["--", sys.executable, "-S", HERE / "puppet.py", *arguments]

@@ -5,6 +5,7 @@ import os
 import re
 import runpy
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 from xml.etree import ElementTree
@@ -12,10 +13,11 @@ from xml.etree import ElementTree
 import pytest
 
 from jhf_ref import oracle
+from jhf_ref.oracle import suite
 from jhf_ref.oracle.generate import __main__ as generate
-from jhf_ref.oracle.vectors import suite
 
 ROOT = Path(__file__).parents[2]
+FORMATS = Path(__file__).parent / "formats"
 ACTION = ROOT / ".github/actions/oracle"
 
 
@@ -65,6 +67,16 @@ def test_a_report_does_not_replace_an_input_under_another_name(jhf_oracle, tmp_p
     run = jhf_oracle("check", "--known-failures", known, "--junit", "link", "--", "absent")
     assert (run.status, known.read_text()) == (2, "format = 1")
     assert "would replace" in run.output
+
+
+def test_a_full_disk_leaves_the_earlier_report(tmp_path):
+    (tmp_path / "report.json").write_text("earlier")
+    jhf = [sys.executable, "-B", "-c", "from jhf_ref.cli.main import app; app()", "oracle", "check"]
+    files = ["--vectors", FORMATS / "vectors-1.json", "--results", FORMATS / "results-1.jsonl"]
+    limited = ["sh", "-c", 'ulimit -f 1; exec "$@"', "-", *jhf, *files, "--json", "report.json"]
+    run = subprocess.run(limited, cwd=tmp_path, capture_output=True, text=True)
+    assert (run.returncode, "report.json cannot be written" in run.stderr) == (2, True)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
 
 
 def test_export_does_not_replace_a_file_with_its_folder(jhf_oracle, tmp_path):
@@ -126,6 +138,39 @@ def test_the_actions_inputs_stay_text(action, tmp_path, inputs, message):
     status, log = action(**inputs)
     assert (status, list(tmp_path.iterdir())) == (2, [])
     assert message in re.fullmatch(r"(?s)::stop-commands::(\w+)\n(.*)::\1::\n", log)[2]
+
+
+def test_the_action_passes_on_the_standard(action):
+    command = shlex.join([sys.executable, str(ROOT / "docs/adapters/adapter.py")])
+    status, log = action(command=command, precision="float32", tolerance="1e-3")
+    assert (status, "to float32 round-off, or 0.001" in log) == (0, True)
+
+
+@pytest.mark.parametrize("callers", [{}, {"LD_LIBRARY_PATH": "/callers/lib"}])
+def test_the_actions_python_gets_its_library_and_the_program_does_not(tmp_path, callers):
+    """The steps' own scripts, with a Python that starts only if its lib is on the path."""
+    python = tmp_path / "tool/bin/python"
+    for path, then in ((python, "exit"), (tmp_path / "jhf-oracle/bin/python", sys.executable)):
+        path.parent.mkdir(parents=True)
+        finds_it = f'[ "${{LD_LIBRARY_PATH%%:*}}" = "{tmp_path}/tool/lib" ] || exit 127'
+        path.write_text(
+            f'#!/bin/sh\n{finds_it}\n[ "$2" = -m ] || shift; [ "$2" = -m ] || {then} "$@"\n'
+        )
+        path.chmod(0o755)
+    text = (ACTION / "action.yml").read_text()
+    given = dict.fromkeys(re.findall(r"(ORACLE_\w+): \$\{\{ inputs", text), "")
+    given |= dict.fromkeys(re.findall(r"(\w+): \$\{\{ steps.python", text), str(python))
+    given["ORACLE_COMMAND"] = """sh -c 'echo "sees ${LD_LIBRARY_PATH-nothing}." >&2'"""
+    given |= {"RUNNER_TEMP": str(tmp_path), "GITHUB_ACTION_PATH": str(ACTION), **callers}
+    inherited = {name: x for name, x in os.environ.items() if name != "LD_LIBRARY_PATH"}
+    install, grade = (
+        subprocess.run(
+            ["bash", "-ec", script], env=inherited | given, capture_output=True, text=True
+        )
+        for script in re.findall(r"run: \|\n((?: {8}.*\n)+)", text)
+    )
+    assert install.returncode == 0
+    assert f"sees {callers.get('LD_LIBRARY_PATH', 'nothing')}." in grade.stdout
 
 
 def test_the_action_writes_no_input_into_a_script():

@@ -1,11 +1,14 @@
-"""When a slip is not named. That each planted bug gets its name is in test_soundness.py."""
+"""Diagnosis of a run. That each planted bug gets its name is in test_soundness.py."""
 
 import numpy as np
 import pytest
 
 from jhf_ref import oracle
 from jhf_ref.oracle.diagnosis.causes import diagnose
+from jhf_ref.oracle.diagnosis.patterns import crashes, onsets
 from jhf_ref.oracle.programs import protocol
+from tests.oracle import bugs
+from tests.oracle.test_soundness import answer
 
 CASES = oracle.cases(op="joint_harmonic")[::4]
 
@@ -52,3 +55,42 @@ def test_degenerate_graphs_are_diagnosed_quietly(capfd):
     cases = [case for case in oracle.cases("refusal") if "f" in case.expected]
     assert diagnose(replies(cases, noise(1e-4))) == []
     assert capfd.readouterr() == ("", "")
+
+
+def no_loops_and_y_for_f(W, labeled, y, gamma):
+    return bugs.sound.response(W - np.diag(W.diagonal()), labeled, y, gamma)
+
+
+@pytest.mark.parametrize(
+    ("solver", "slips"),
+    [
+        (bugs.r_package, ["centered-labels", "jitter"]),
+        (
+            lambda gamma, **rest: bugs.centered(gamma=gamma + 1e-3, **rest),
+            ["centered-labels", "jitter"],
+        ),
+        (no_loops_and_y_for_f, ["dropped-diagonal", "y-returned-for-f"]),
+    ],
+)
+def test_two_slips_at_once_are_both_named(solver, slips):
+    found = diagnose((case, answer(solver, case)) for case in oracle.cases(op="joint_harmonic"))
+    assert [each.slip for each in found] == [each.together_with for each in found][::-1] == slips
+
+
+def test_failures_that_begin_at_a_size_are_said_to():
+    cases = oracle.cases(op="joint_harmonic")
+    (onset,) = onsets((case, case.input.size > 12) for case in cases)
+    assert "passes up to 12 vertices" in str(onset)
+    assert list(onsets((case, place % 2 == 0) for place, case in enumerate(cases))) == []
+    assert list(onsets((case, True) for case in cases)) == []
+
+
+def test_crashes_are_grouped_by_their_message(jhf_oracle, saved):
+    singular = [{"error": f"pivot {row} is zero"} for row in (1, 20)]
+    run = jhf_oracle("check", *saved(a=singular[0], b={"error": "no memory"}, c=singular[1]))
+    assert [crash["ids"] for crash in run.report["crashes"]] == [["fuzz/a", "fuzz/c"], ["fuzz/b"]]
+    assert "In 2 of the cases the program reported an error: pivot 1 is zero" in run.output
+    assert run.output.count("replay: ") == 2
+    logs = [f"Error in {where}\nExecution halted" for where in ("solve", "chol", "solve")]
+    grouped = crashes((id, "exited", log) for id, log in zip("abc", logs, strict=True))
+    assert [crash.ids for crash in grouped] == [["a", "c"], ["b"]]

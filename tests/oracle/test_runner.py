@@ -106,6 +106,16 @@ def test_a_line_after_the_last_reply_fails(jhf_oracle, three_cases, puppet):
     assert "after the last reply" in run.output
 
 
+def test_a_bad_ending_after_the_last_reply_is_reported(jhf_oracle, three_cases, puppet):
+    for status, warnings in (
+        (0, []),
+        (3, ["The program exited with status 3 after its last reply."]),
+    ):
+        program = puppet(f"say(right); sys.exit({status})")
+        run = jhf_oracle("check", *three_cases, "--case", "*b", *program)
+        assert (run.status, run.report["warnings"]) == (0, warnings)
+
+
 @pytest.mark.parametrize("reply", ["'error': 'not_unique'", "'refused': 'invalid_input'"])
 def test_only_the_right_refusal_counts_as_one(jhf_oracle, tmp_path, reply):
     name = "refusal/joint_harmonic/identical-pair/gamma-0"

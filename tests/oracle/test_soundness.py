@@ -8,13 +8,14 @@ import pytest
 
 import jhf_ref
 from jhf_ref import oracle
-from jhf_ref.oracle.diagnosis.causes import EXPLANATIONS, diagnose
+from jhf_ref.oracle.diagnosis.causes import diagnose
+from jhf_ref.oracle.diagnosis.evidence import EXPLANATIONS
 from jhf_ref.oracle.generate.cases import case_from, draft
 from jhf_ref.oracle.grading.grade import grade
 from jhf_ref.oracle.programs import protocol
 from jhf_ref.oracle.runs import in_process
+from jhf_ref.oracle.suite import STORED_TIERS
 from jhf_ref.oracle.vectors.operations import OPERATIONS
-from jhf_ref.oracle.vectors.suite import TIERS
 from tests.oracle.bugs import BUGS
 from tests.oracle.solvers import SOUND, Literal
 
@@ -43,7 +44,7 @@ def test_sound_solvers_pass_core_with_room_to_spare(solver):
     assert max(grade(*pair).ratio for pair in pairs) < 0.1
 
 
-@pytest.mark.parametrize("tier", TIERS)
+@pytest.mark.parametrize("tier", STORED_TIERS)
 def test_our_float64_path_passes(tier):
     for case in oracle.cases(tier):
         oracle.check(case, lambda case=case, **_: OPERATIONS[case.op].evaluate(jhf_ref, case.input))
@@ -68,7 +69,7 @@ def test_the_formulas_as_printed_fail_every_hard_estimate_by_cancellation():
         assert [found.slip for found in diagnose(pairs)] == ["cancellation"]
 
 
-@pytest.mark.parametrize("tier", TIERS)
+@pytest.mark.parametrize("tier", STORED_TIERS)
 def test_zeros_pass_no_case(tier):
     for case in oracle.cases(tier):
         zeros = {name: 0 * x.array() for name, x in case.expected.items()}
@@ -76,7 +77,7 @@ def test_zeros_pass_no_case(tier):
         assert grade(case, protocol.reply_in({"id": case.id, "result": result})).fault, case
 
 
-@pytest.mark.parametrize("tier", TIERS)
+@pytest.mark.parametrize("tier", STORED_TIERS)
 def test_every_output_is_held_to_its_tolerance(tier):
     for case in oracle.cases(tier):
         right = {name: x.array() for name, x in case.expected.items()}

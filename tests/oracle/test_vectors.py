@@ -9,12 +9,17 @@ import numpy as np
 import pytest
 
 from jhf_ref import oracle
+from jhf_ref.oracle import suite
 from jhf_ref.oracle.generate import graphs, truth
 from jhf_ref.oracle.generate.cases import UnfairCaseError, case_from, draft
-from jhf_ref.oracle.vectors import suite
+from jhf_ref.oracle.vectors.cases import VectorFile
 from jhf_ref.oracle.vectors.operations import OPERATIONS
 
-CASES = [case for tier in suite.TIERS for case in suite.shipped(tier).cases]
+CASES = [
+    case
+    for tier in suite.STORED_TIERS
+    for case in VectorFile.read(suite.DATA / f"{tier}.json").cases
+]
 
 
 def test_export_is_strict_json_that_meets_its_schema(jhf_oracle, tmp_path):

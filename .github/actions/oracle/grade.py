@@ -14,9 +14,19 @@ def given(name: str) -> str:
 
 def options() -> list[str]:
     """Each value is joined to its option, so that none can pass for another option."""
-    lists = [("tier", given("tiers")), ("op", given("ops"))]
+    lists = [("tier", given("tiers")), ("op", given("ops")), ("gamma", given("gammas"))]
     pairs = [(name, word) for name, text in lists for word in text.replace(",", " ").split()]
-    pairs += [(name, given(name)) for name in ("known-failures", "timeout", "json", "junit")]
+    singles = (
+        "precision",
+        "tolerance",
+        "graph",
+        "labels",
+        "known-failures",
+        "timeout",
+        "json",
+        "junit",
+    )
+    pairs += [(name, given(name)) for name in singles]
     return [f"--{name}={value}" for name, value in pairs if value]
 
 
@@ -28,7 +38,17 @@ def command() -> list[str]:
         sys.exit(2)
 
 
+def restore_library_path() -> None:
+    """The program must load its own libraries, not those of the oracle's Python."""
+    callers = os.environ.pop("CALLERS_LIBRARY_PATH", None)
+    if callers:
+        os.environ["LD_LIBRARY_PATH"] = callers
+    elif callers is not None:
+        del os.environ["LD_LIBRARY_PATH"]
+
+
 if __name__ == "__main__":
+    restore_library_path()
     # The report quotes the program, and the runner would obey a line such as "::add-mask::x".
     token = secrets.token_hex(16)
     sys.stderr = sys.stdout  # the runner keeps lines in order only within one stream

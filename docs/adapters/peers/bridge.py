@@ -4,6 +4,7 @@ import json
 import sys
 
 import numpy as np
+from scipy import sparse
 
 
 def serve(name, clamped_harmonic):
@@ -16,16 +17,21 @@ def serve(name, clamped_harmonic):
     for line in sys.stdin:
         request = json.loads(line)
         if request["op"] == "hello":
-            reply = {"name": name, "ops": ["clamped_harmonic"]}
+            reply = {"name": name, "ops": ["clamped_harmonic"], "edges": True, "dense": True}
         else:
             reply = {"id": request["id"]} | outcome(clamped_harmonic, settings, **request["input"])
         print(json.dumps(reply), flush=True)
 
 
-def outcome(clamped_harmonic, settings, W, labeled, y):
+def outcome(clamped_harmonic, settings, labeled, y, W=None, n=None, edges=None):
+    if edges:
+        rows, columns, weights = np.array(edges).T
+        W = sparse.csr_array((weights, (rows.astype("i4"), columns.astype("i4"))), shape=(n, n))
+    else:
+        W = np.array(W)
     values, classes = np.unique(y, return_inverse=True)
     try:
-        f = clamped_harmonic(np.array(W), np.array(labeled, int), classes, values, **settings)
+        f = clamped_harmonic(W, np.array(labeled, int), classes, values, **settings)
     except Exception as error:
         return {"error": repr(error)}
     return {"result": {"f": [x if np.isfinite(x) else None for x in f.tolist()]}}

@@ -20,6 +20,8 @@ ENTRANTS = [
     ("networkx", {}),
     ("networkx", {"max_iter": 1000}),
 ]
+# On so many vertices the total change never falls to 1e-15, and every step would be taken.
+SKLEARN_ON_LARGE = {"tol": 1e-9, "max_iter": 20_000}
 
 
 def fits(command, cases):
@@ -74,6 +76,8 @@ def scores(cases, fs, *, classes_only):
 def rows(tier):
     cases = oracle.cases(tier, op=OP)
     for library, settings in ENTRANTS:
+        if (tier, library) == ("large", "sklearn") and settings:
+            settings = SKLEARN_ON_LARGE
         adapter = [sys.executable, HERE / f"with_{library}.py", json.dumps(settings)]
         name, fs = fits(adapter, cases)
         shown = ", ".join(f"`{key}={value:g}`" for key, value in settings.items()) or "defaults"
@@ -85,6 +89,6 @@ def rows(tier):
 if __name__ == "__main__":
     print("| tier | library | settings | passed | median error | worst error | right classes |")
     print("|---|---|---|--:|--:|--:|--:|")
-    for tier in sys.argv[1:] or ["core", "hard", "real"]:
+    for tier in sys.argv[1:] or ["core", "hard", "real", "large"]:
         for row in rows(tier):
             print(f"| {tier} | {' | '.join(row)} |", flush=True)

@@ -6,10 +6,11 @@
 import networkx
 from bridge import serve
 from networkx.algorithms.node_classification import harmonic_function
+from scipy import sparse
 
 
 def clamped_harmonic(W, labeled, classes, values, **settings):
-    graph = networkx.from_numpy_array(W)
+    graph = networkx.from_scipy_sparse_array(sparse.csr_array(W))
     labels = dict(zip(labeled.tolist(), classes.tolist(), strict=True))
     networkx.set_node_attributes(graph, labels, "label")
     return values[harmonic_function(graph, **settings)]

@@ -7,10 +7,11 @@ from sklearn.semi_supervised import LabelPropagation
 
 
 def clamped_harmonic(W, labeled, classes, values, **settings):
-    targets = np.full(len(W), -1)
+    targets = np.full(W.shape[0], -1)
     targets[labeled] = classes
     # The kernel is the only way in for a given graph. The fit overwrites what it returns.
-    model = LabelPropagation(kernel=lambda *_: W.copy(), **settings).fit(W, targets)
+    model = LabelPropagation(kernel=lambda *_: W.copy(), **settings)
+    model.fit(np.zeros((len(targets), 1)), targets)
     return model.label_distributions_ @ values
 
 

@@ -1,124 +1,158 @@
-"""Name the slip that explains a program's wrong numbers."""
+"""Name the cause of a program's wrong numbers, or of one wrong fit."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from typing import TypeAlias
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
-from jhf_ref.oracle.diagnosis.slips import ESTIMATORS, SLIPS, Estimator
+from jhf_ref.options import checked_method
+from jhf_ref.oracle.diagnosis.evidence import EXPLANATIONS, Evidence
+from jhf_ref.oracle.diagnosis.model import Model, distance
 from jhf_ref.oracle.documents import Document
-from jhf_ref.oracle.grading.grade import grade
+from jhf_ref.oracle.grading.standard import STRICTEST, Standard
 from jhf_ref.oracle.programs.protocol import Answer, Reply
 from jhf_ref.oracle.vectors.cases import Case
-from jhf_ref.oracle.vectors.inputs import Array
-from jhf_ref.oracle.vectors.operations import OPERATIONS
+from jhf_ref.oracle.vectors.operations import METHODS, OPERATIONS
+from jhf_ref.problem import Problem
+from jhf_ref.validation import Array, checked_gamma
 
-_RESEMBLANCE = 1e-3  # an imitation must leave no more than this share of the error unexplained
-_SINGLE_OVER_DOUBLE = 2.0**29
-
-# In order of precedence, for slips that explain equally many answers.
-EXPLANATIONS = {
-    "cancellation": "Digits cancel, as they do in the printed formulas, above all in D − W.",
-    "single-precision": "Single precision is used, in the input, the solve or the output.",
-    "digits-lost": "Digits are lost in transport. Print 17 significant digits of each number.",
-    "transposed": "The matrix is transposed. Send it row by row.",
-} | {slip.name: slip.explanation for slip in SLIPS}
-
-_Wrong: TypeAlias = tuple[Case, Array]
+_PAIR_SEARCHES = 4  # wrong answers of an operation, on which every pair of slips is tried
+_MOST_LARGE = 4  # wrong answers of an operation on large graphs, which are slow to examine
+_ROUND_OFF = 2.0**-48  # of the labels' scale
 
 
 class Diagnosis(Document):
-    """A slip that reproduces `explained` of an operation's `wrong` numerical answers."""
+    """A slip that reproduces `explained` of the `wrong` numerical answers to an operation."""
 
     slip: str
     explanation: str
     op: str
     explained: int
     wrong: int
+    together_with: str | None = None
 
 
-def diagnose(answers: Iterable[tuple[Case, Answer]]) -> list[Diagnosis]:
-    """For each operation, the slip that explains most wrong answers, if that is over half."""
-    by_op: dict[str, list[set[str]]] = defaultdict(list)
-    for case, got in _wrong_numbers(answers):
-        by_op[case.op].append(_slips_that_explain(case, got))
-    found = (_commonest(op, matches) for op, matches in by_op.items())
-    return [each for each in found if 2 * each.explained > each.wrong]
-
-
-def _commonest(op: str, matches: list[set[str]]) -> Diagnosis:
-    counts = {slip: sum(slip in match for match in matches) for slip in EXPLANATIONS}
-    slip = max(counts, key=counts.__getitem__)
-    return Diagnosis(
-        slip=slip, explanation=EXPLANATIONS[slip], op=op, explained=counts[slip], wrong=len(matches)
-    )
-
-
-def _wrong_numbers(answers: Iterable[tuple[Case, Answer]]) -> Iterator[_Wrong]:
-    """The main outputs that have the right shape, no null, and too large an error."""
+def diagnose(
+    answers: Iterable[tuple[Case, Answer]], standard: Standard = STRICTEST
+) -> list[Diagnosis]:
+    """For each operation, the slip or two that explain most wrong answers, if that is over half."""
+    by_op: dict[str, list[Evidence]] = defaultdict(list)
     for case, answer in answers:
-        if isinstance(answer, Reply) and answer.result and (grade(case, answer).ratio or 0) > 1:
-            name = OPERATIONS[case.op].output
-            got, expected = np.array(getattr(answer.result, name), float), case.expected[name]
-            right = expected.array()
-            if got.shape == right.shape and _distance(got, right) > expected.tolerance:
-                yield case, got
-
-
-def _slips_that_explain(case: Case, got: Array) -> set[str]:
-    expected = case.expected[OPERATIONS[case.op].output]
-    right = expected.array()
-    slack = _RESEMBLANCE * _distance(got, right)
+        large = [each for each in by_op[case.op] if each.model and not each.model.is_small]
+        if (evidence := _evidence(case, answer, standard)) and (
+            len(large) < _MOST_LARGE or not evidence.model or evidence.model.is_small
+        ):
+            by_op[case.op].append(evidence)
     with np.errstate(all="ignore"):
-        slips = {name for name, fit in _imitations(case, got) if _distance(fit, got) <= slack}
-        if right.ndim == 2 and right.T.shape == got.shape and _distance(right.T, got) <= slack:
-            slips.add("transposed")
-        if _is_rounded(got, right, expected.tolerance):
-            slips.add("digits-lost")
-        if _is_single(got) and _distance(got, right) <= _SINGLE_OVER_DOUBLE * expected.tolerance:
-            slips.add("single-precision")
-    # Where the plain formulas go wrong, so does every slip that happens to change nothing.
-    return {"cancellation"} if "cancellation" in slips else slips
+        return [found for op, wrong in by_op.items() if wrong for found in _commonest(op, wrong)]
 
 
-def _imitations(case: Case, got: Array) -> Iterator[tuple[str, Array]]:
-    if case.op not in ESTIMATORS:
-        return
-    e = Estimator.of(case)
-    with suppress(np.linalg.LinAlgError):
-        yield "cancellation", e.fit()
-    for slip in SLIPS:
-        if case.op in slip.ops:
-            with suppress(np.linalg.LinAlgError):
-                yield from ((slip.name, fit) for fit in slip.imitate(e, got))
-    with suppress(np.linalg.LinAlgError):
-        yield "single-precision", e.but(W=_single(e.W)).fit()
-        yield "single-precision", e.but(W=_single(e.W), y=_single(e.y)).fit()
+def likely_cause(
+    W: Any, y: Any, f: Any, right: Any, gamma: float, method: str
+) -> tuple[str, str] | None:
+    """The known slip that accounts for a wrong fit, if there is one.
+
+    Past 800 vertices a slip's equations are tested, not solved, and a sparse W stays sparse.
+
+    Parameters
+    ----------
+    W : array_like or sparse, shape (n, n)
+        The weights.
+    y : array_like, shape (n,) or (n, k)
+        The responses, with NaN where unlabeled.
+    f, right : array_like, shaped like y
+        The wrong fit and the true one, with NaN where no label determines it. Of several
+        responses, the one with the largest error is examined.
+    gamma : float
+        The penalty of the joint method.
+    method : {"joint", "clamped", "supervised"}
+
+    Returns
+    -------
+    tuple of str, or None
+        The slip's name and an explanation. Two slips at once are named "first + second".
+
+    Examples
+    --------
+    >>> W, y = [[1, 0.5], [0.5, 1]], [1, None]
+    >>> likely_cause(W, y, [1, 1 / 7], [5 / 7, 3 / 7], 1, "joint")
+    ('y-returned-for-f', 'The completed response Y is returned for f. The fit is f = SY.')
+    """
+    problem, known = Problem.of(W, y), checked_method(method)
+    gamma = checked_gamma(gamma) if known == "joint" else 0.0
+    got, true = (np.asarray(x, dtype=float).reshape(problem.n, -1) for x in (f, right))
+    determined = ~np.isnan(true[:, 0])
+    if not np.isfinite(got[determined]).all() or not np.isfinite(gamma):
+        return None
+    if known == "supervised":
+        got = np.where(determined[:, None], got, np.nan)
+    elif not determined.all():
+        problem, got, true = problem.reachable_part, got[determined], true[determined]
+    with np.errstate(all="ignore"):
+        worst = np.nanmax(abs(got - true), axis=0).argmax()
+        model = Model(known, problem.W, problem.labeled, problem.Y_L[:, worst], gamma)
+        round_off = _ROUND_OFF * distance(model.y, 0)
+        evidence = Evidence(got[:, worst], true[:, worst], model, round_off)
+        if evidence.error <= round_off:
+            return None
+        singles = ((name,) for name in evidence.causes())
+        for names in chain(singles, evidence.pairs()):
+            return " + ".join(names), " ".join(EXPLANATIONS[name] for name in names)
+    return None
 
 
-def _is_rounded(got: Array, right: Array, tolerance: float) -> bool:
-    """Whether `got` is `right`, printed to some number of decimals or of significant digits."""
-    for style in (f".{digits}{kind}" for digits in range(2, 15) for kind in "fe"):
-        if all(float(format(x, style)) == x for x in got.flat):
-            last_place = 10.0 ** -int(style[1:-1]) * (abs(right) if "e" in style else 1)
-            if np.all(abs(got - right) <= last_place / 2 + tolerance):
-                return True
-    return False
+def _commonest(op: str, wrong: list[Evidence]) -> Iterator[Diagnosis]:
+    causes = [set(evidence.causes()) for evidence in wrong]
+    counts: dict[tuple[str, ...], int] = {
+        (name,): sum(name in each for each in causes) for name in EXPLANATIONS
+    }
+    best = max(counts, key=counts.__getitem__)
+
+    # A second slip is named only if it explains most of what the first one leaves.
+    left = len(wrong) - counts[best]
+    unexplained = [evidence for evidence, each in zip(wrong, causes, strict=True) if not each]
+    unexplained.sort(key=lambda evidence: abs(len(evidence.got) - 8))  # quick, and no coincidence
+    searched = unexplained[:_PAIR_SEARCHES] if 2 * len(unexplained) >= left else []
+    for pair in dict.fromkeys(pair for evidence in searched for pair in evidence.pairs()):
+        count = sum(
+            not each.isdisjoint(pair) or evidence.is_explained_by(*pair)
+            for evidence, each in zip(wrong, causes, strict=True)
+        )
+        if 2 * (len(wrong) - count) < left and count > counts[best]:
+            best, counts[pair] = pair, count
+
+    if 2 * counts[best] > len(wrong):
+        for name, other in zip(best, best[::-1], strict=True):
+            yield Diagnosis(
+                slip=name,
+                explanation=EXPLANATIONS[name],
+                op=op,
+                explained=counts[best],
+                wrong=len(wrong),
+                together_with=None if other == name else other,
+            )
 
 
-def _is_single(got: Array) -> bool:
-    """Whether each entry is a float32, in full or as its shortest decimal, and some need be."""
-    exactly = np.array_equal(_single(got), got)
-    shortest = all(float(str(np.float32(x))) == x for x in got.flat)
-    return (exactly or shortest) and any(float(f"{x:.6g}") != x for x in got.flat)
-
-
-def _single(values: Array) -> Array:
-    return values.astype(np.float32).astype(float)
-
-
-def _distance(first: Array, second: Array) -> float:
-    with np.errstate(over="ignore", invalid="ignore"):
-        return float(abs(first - second).max())
+def _evidence(case: Case, answer: Answer, standard: Standard) -> Evidence | None:
+    """The main output, if it has the right shape and nulls, and too large an error."""
+    name = OPERATIONS[case.op].output
+    if not (isinstance(answer, Reply) and answer.result and case.expected):
+        return None
+    expected = case.expected[name]
+    right: Array = expected.array()
+    try:
+        got = np.array(getattr(answer.result, name), dtype=float)
+    except ValueError:  # Its rows differ in length.
+        return None
+    if got.shape != right.shape or (np.isnan(got) != np.isnan(right)).any():
+        return None
+    if distance(got, right) <= standard.allowed(case, name):
+        return None
+    model = None
+    if case.op in METHODS:
+        given = case.input.arrays()
+        gamma = given.get("gamma", 0.0)
+        model = Model(METHODS[case.op], given["W"], given["labeled"], given["y"], gamma)
+    return Evidence(got, right, model, expected.tolerance, Standard("float32").allowed(case, name))

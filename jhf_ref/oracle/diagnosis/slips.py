@@ -1,208 +1,151 @@
-"""Known slips, each as the answers that a program which makes it would give.
+"""Known slips, each as the change that it makes to what a program computes.
 
-The formulas here are plain float64: they only have to resemble somebody's mistake.
+A slip takes a model and the wrong answer to the models of its variants, so slips compose.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, TypeAlias
+from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
+from scipy import sparse
 
-from jhf_ref.oracle.vectors.cases import Case
-from jhf_ref.oracle.vectors.inputs import Array
+from jhf_ref.options import ESTIMATORS, Method
+from jhf_ref.oracle.diagnosis.model import Model
+from jhf_ref.validation import Array
 
-ESTIMATORS = ("joint_harmonic", "clamped_harmonic", "nadaraya_watson")
 _LARGEST_JITTER = 2e-3
+_R_PACKAGE_RIDGE = 1e-3
 
-
-@dataclass(frozen=True)
-class Estimator:
-    """One of the three estimators on one graph, in pieces that a slip can replace."""
-
-    op: str
-    W: Array
-    L: Array
-    y: Array
-    gamma: float  # added to the diagonal of whatever is inverted
-
-    @classmethod
-    def of(cls, case: Case) -> "Estimator":
-        given = case.input.arrays()
-        return cls(case.op, given["W"], given["labeled"], given["y"], given.get("gamma", 0.0))
-
-    def but(self, **changes: Any) -> "Estimator":
-        return replace(self, **changes)
-
-    @cached_property
-    def U(self) -> Array:
-        return np.setdiff1d(np.arange(len(self.W)), self.L)
-
-    @cached_property
-    def degrees(self) -> Array:
-        return np.asarray(self.W.sum(axis=1))
-
-    @cached_property
-    def Delta(self) -> Array:
-        return np.asarray(np.diag(self.degrees) - self.W)
-
-    @cached_property
-    def S(self) -> Array:
-        return np.asarray(self.W / self.degrees[:, None])
-
-    def completed(self, K: Array, gamma: float) -> Array:
-        """The Y that makes YᵀKY + γ|Y_U|² stationary."""
-        L, U, Y = self.L, self.U, np.zeros(len(self.W))
-        Y[L] = self.y
-        Y[U] = np.linalg.solve(K[np.ix_(U, U)] + gamma * np.eye(len(U)), -K[np.ix_(U, L)] @ self.y)
-        return Y
-
-    def fit(self, Delta: Array | None = None, S: Array | None = None) -> Array:
-        Delta, S = self.Delta if Delta is None else Delta, self.S if S is None else S
-        if self.op == "joint_harmonic":
-            return S @ self.completed(Delta @ S, self.gamma)
-        if self.op == "clamped_harmonic":
-            return self.completed(Delta, self.gamma)
-        return np.asarray(self.W[:, self.L] @ self.y / self.W[:, self.L].sum(axis=1))
-
-    def apparent_gamma(self, f: Array) -> float:
-        """The γ under which `f` would be right, from (Δf)_U = −γY_U; NaN if any γ might be."""
-        if len(self.U) < 2 or self.op == "nadaraya_watson":
-            return np.nan
-        if not np.isfinite(self.S).all():  # LAPACK's least squares would complain on stdout
-            return np.nan
-        Y_U = f[self.U]
-        if self.op == "joint_harmonic":
-            Y_U = np.linalg.lstsq(self.S[:, self.U], f - self.S[:, self.L] @ self.y)[0]
-        return float(-(self.Delta @ f)[self.U] @ Y_U / (Y_U @ Y_U))
-
-
-# From an estimator and the wrong f, to the fits that the slip's variants would give.
-Imitation: TypeAlias = Callable[[Estimator, Array], Iterator[Array]]
+_Variants: TypeAlias = Callable[[Model, Array], Iterator[Model]]
 
 
 @dataclass(frozen=True)
 class Slip:
     name: str
     explanation: str
-    ops: tuple[str, ...]
-    imitate: Imitation
+    methods: tuple[Method, ...]
+    change: _Variants
+
+    def variants(self, model: Model, f: Array) -> Iterator[Model]:
+        return self.change(model, f) if model.method in self.methods else iter(())
 
 
-SLIPS: list[Slip] = []
+# In order of precedence. Those that read their size off the wrong answer come last.
+SLIPS: dict[str, Slip] = {}
 
 
-def _slip(name: str, *ops: str) -> Callable[[Imitation], Imitation]:
+def _slip(name: str, *methods: Method) -> Callable[[_Variants], _Variants]:
     """Register a slip. Its docstring is what the user reads."""
 
-    def register(imitate: Imitation) -> Imitation:
-        SLIPS.append(Slip(name, imitate.__doc__ or name, ops or ESTIMATORS, imitate))
-        return imitate
+    def register(change: _Variants) -> _Variants:
+        SLIPS[name] = Slip(name, change.__doc__ or name, methods or tuple(ESTIMATORS), change)
+        return change
 
     return register
 
 
 @_slip("centered-labels")
-def _centered(e: Estimator, f: Array) -> Iterator[Array]:
+def _centered(m: Model, f: Array) -> Iterator[Model]:
     """The labels are centered before the fit. The paper shrinks Y_U to 0, not to their mean."""
-    centered = e.but(y=e.y - e.y.mean()).fit()
-    yield from (centered + e.y.mean(), centered)
+    mean = m.y.mean()
+    yield from (m.but(y=m.y - mean, offset=mean), m.but(y=m.y - mean))
 
 
 @_slip("dropped-diagonal")
-def _dropped_diagonal(e: Estimator, f: Array) -> Iterator[Array]:
+def _dropped_diagonal(m: Model, f: Array) -> Iterator[Model]:
     """The diagonal of W is dropped. Loops cancel in Δ, but they count in D and S."""
-    yield e.but(W=e.W - np.diag(e.W.diagonal())).fit()
+    yield m.but(W=m.W - sparse.diags_array(m.W.diagonal()))
 
 
 @_slip("forced-diagonal")
-def _forced_diagonal(e: Estimator, f: Array) -> Iterator[Array]:
+def _forced_diagonal(m: Model, f: Array) -> Iterator[Model]:
     """The diagonal of W is set to 1, or 1 is added to it. W is to be used as given."""
-    yield e.but(W=e.W + np.diag(1 - e.W.diagonal())).fit()
-    yield e.but(W=e.W + np.eye(len(e.W))).fit()
+    for added in (1 - m.W.diagonal(), np.ones(m.n)):
+        yield m.but(W=m.W + sparse.diags_array(added))
 
 
-@_slip("normalized-laplacian", *ESTIMATORS[:2])
-def _normalized(e: Estimator, f: Array) -> Iterator[Array]:
+@_slip("normalized-laplacian", "joint", "clamped")
+def _normalized(m: Model, f: Array) -> Iterator[Model]:
     """A normalized Laplacian is used. The paper's is Δ = D − W, and its smoother S = D⁻¹W."""
-    scale = np.sqrt(np.outer(e.degrees, e.degrees))
-    yield from (e.fit(e.Delta / scale), e.fit(e.Delta / scale, e.W / scale))
-    yield from (e.fit(e.Delta / e.degrees[:, None]), e.fit(S=e.W / scale))
+    symmetric = (0.5, 0.5)
+    yield from (m.but(laplacian_powers=symmetric), m.but(laplacian_powers=(1, 0)))
+    if m.method == "joint":
+        yield m.but(laplacian_powers=symmetric, smoother_powers=symmetric)
+        yield m.but(smoother_powers=symmetric)
 
 
-@_slip("columns-normalized", "joint_harmonic")
-def _by_columns(e: Estimator, f: Array) -> Iterator[Array]:
+@_slip("columns-normalized", "joint")
+def _by_columns(m: Model, f: Array) -> Iterator[Model]:
     """S's columns sum to 1, as `W / degrees` makes them. Its rows should: S = D⁻¹W."""
-    yield e.fit(S=e.S.T)
+    yield m.but(smoother_powers=(0, 1))
 
 
-@_slip("sign-of-y-u", *ESTIMATORS[:2])
-def _dropped_minus(e: Estimator, f: Array) -> Iterator[Array]:
+@_slip("sign-of-y-u", "joint", "clamped")
+def _dropped_minus(m: Model, f: Array) -> Iterator[Model]:
     """The solution on U has the wrong sign. Its formula begins with a minus."""
-    is_joint = e.op == "joint_harmonic"
-    Y = e.completed(e.Delta @ e.S if is_joint else e.Delta, e.gamma)
-    Y[e.U] *= -1
-    yield e.S @ Y if is_joint else Y
+    yield m.but(sign=-1)
 
 
-@_slip("y-returned-for-f", "joint_harmonic")
-def _response_for_fit(e: Estimator, f: Array) -> Iterator[Array]:
+@_slip("y-returned-for-f", "joint")
+def _response_for_fit(m: Model, f: Array) -> Iterator[Model]:
     """The completed response Y is returned for f. The fit is f = SY."""
-    yield e.completed(e.Delta @ e.S, e.gamma)
+    yield m.but(returns="Y")
 
 
-@_slip("clamped-boundary", "joint_harmonic", "nadaraya_watson")
-def _clamped(e: Estimator, f: Array) -> Iterator[Array]:
+@_slip("clamped-boundary", "joint", "supervised")
+def _clamped(m: Model, f: Array) -> Iterator[Model]:
     """The boundary is clamped: f equals the labels on L. This estimator smooths them too."""
-    overwritten = e.fit()
-    overwritten[e.L] = e.y
-    yield from (overwritten, e.completed(e.Delta, 0), e.completed(e.Delta, e.gamma))
+    yield m.but(returns="f, with y on L")
+    yield from (m.but(method="clamped", gamma=gamma) for gamma in {0, m.gamma})
 
 
 @_slip("labeled-first")
-def _labeled_first(e: Estimator, f: Array) -> Iterator[Array]:
+def _labeled_first(m: Model, f: Array) -> Iterator[Model]:
     """Labeled-first order is assumed, in W or in f. Both are in the caller's vertex order."""
-    yield e.but(L=np.arange(len(e.L))).fit()
-    yield from (e.fit()[np.concatenate([L, e.U])] for L in (e.L, np.sort(e.L)))
+    yield m.but(L=np.arange(len(m.L)))
+    for L in (m.L, np.sort(m.L)):
+        yield m.but(order=np.concatenate([L, np.flatnonzero(m.U)]))
 
 
 @_slip("labels-out-of-order")
-def _sorted_labels(e: Estimator, f: Array) -> Iterator[Array]:
+def _sorted_labels(m: Model, f: Array) -> Iterator[Model]:
     """y is dealt out in vertex order. It follows `labeled`, which need not be sorted."""
-    yield e.but(L=np.sort(e.L)).fit()
+    if (np.diff(m.L) < 0).any():
+        yield m.but(L=np.sort(m.L))
 
 
-@_slip("gamma-ignored", "joint_harmonic")
-def _ignored_gamma(e: Estimator, f: Array) -> Iterator[Array]:
+@_slip("gamma-ignored", "joint")
+def _ignored_gamma(m: Model, f: Array) -> Iterator[Model]:
     """γ has no effect: it is ignored, or added to the labeled block, which is never inverted."""
-    yield e.but(gamma=0).fit()
+    if m.gamma:
+        yield m.but(gamma=0)
 
 
-@_slip("gamma-on-wrong-block", "joint_harmonic")
-def _misplaced_gamma(e: Estimator, f: Array) -> Iterator[Array]:
+@_slip("gamma-on-wrong-block", "joint")
+def _misplaced_gamma(m: Model, f: Array) -> Iterator[Model]:
     """γ is added to the wrong block. It belongs on the diagonal of (ΔS)_UU alone."""
-    everywhere = np.eye(len(e.W))
-    on_U = np.diag(np.isin(np.arange(len(e.W)), e.U) * 1.0)
-    for G in (e.gamma * on_U, e.gamma * everywhere):
-        smoother = np.linalg.solve(np.diag(e.degrees) + G, e.W)  # a penalty on f, not on Y
-        yield smoother @ e.completed(e.W - e.W @ smoother, 0)
-        for K in ((e.Delta + G) @ e.S, e.Delta @ (e.S + G)):
-            yield e.S @ e.completed(K, 0)
-    for G in (np.ones_like(e.W), np.outer(on_U.diagonal(), on_U.diagonal())):
-        yield e.S @ e.completed(e.Delta @ e.S + e.gamma * G, 0)
+    if not m.gamma:
+        return
+    yield m.but(penalty=Model.smoother)  # in Δ
+    for where in (m.U * 1.0, np.ones(m.n)):
+        yield m.but(penalty=Model.smoother, ridge=m.gamma * where)  # a penalty on f, not on Y
+        yield m.but(penalty=lambda m, Y, where=where: m.laplacian((Y.T * where).T))  # in S
+        yield m.but(penalty=lambda m, Y, where=where: np.multiply.outer(where, where @ Y))
 
 
-@_slip("jitter", *ESTIMATORS[:2])
-def _jitter(e: Estimator, f: Array) -> Iterator[Array]:
+@_slip("jitter", "joint", "clamped")
+def _jitter(m: Model, f: Array) -> Iterator[Model]:
     """A small jitter is added to the diagonal. Solve the system as it is, or refuse it."""
-    gamma = e.apparent_gamma(f)
-    if 0 < gamma - e.gamma <= _LARGEST_JITTER:
-        yield e.but(gamma=gamma).fit()
+    gamma = m.apparent_gamma(f)
+    if 0 < gamma - m.gamma <= _LARGEST_JITTER:
+        yield m.but(gamma=gamma)
+    if m.method == "joint":
+        yield m.but(ridge=_R_PACKAGE_RIDGE)
 
 
-@_slip("gamma-scaled", "joint_harmonic")
-def _scaled_gamma(e: Estimator, f: Array) -> Iterator[Array]:
+@_slip("gamma-scaled", "joint")
+def _scaled_gamma(m: Model, f: Array) -> Iterator[Model]:
     """γ is scaled or otherwise transformed. The matrix to invert is (ΔS)_UU + γI."""
-    if e.gamma > 0:
-        yield e.but(gamma=e.apparent_gamma(f)).fit()
+    if m.gamma > 0:
+        yield m.but(gamma=m.apparent_gamma(f))

@@ -9,8 +9,8 @@ import typer
 from jhf_ref.oracle.documents import write
 from jhf_ref.oracle.generate import core, hard, real, refusal
 from jhf_ref.oracle.generate.cases import case_from
+from jhf_ref.oracle.suite import DATA
 from jhf_ref.oracle.vectors.cases import VectorFile, schema
-from jhf_ref.oracle.vectors.suite import DATA
 
 
 def fresh_files() -> Iterator[tuple[str, str]]:
@@ -28,7 +28,7 @@ def main(check: Annotated[bool, typer.Option("--check", help="Write nothing.")] 
         path = DATA / name
         same = path.exists() and path.read_bytes() == text.encode()
         if not same and not check:
-            write(path, text)
+            write({path: text})
         typer.echo(f"{name}: {'identical' if same else 'DIFFERS' if check else 'written'}")
         stale |= not same
     raise typer.Exit(int(check and stale))

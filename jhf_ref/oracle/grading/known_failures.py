@@ -1,22 +1,71 @@
-"""An implementer's own list of the cases that their program is known to fail."""
+"""An implementer's own list of the cases that their program is known to fail, and how."""
 
+import json
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, StringConstraints, model_validator
 
 from jhf_ref.oracle.documents import Document, reading
 
-_Reason = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+_ERROR_GROWTH = 10  # round-off differs this much between machines
+_COUNT_GROWTH = 2
+_HEADER = (
+    "# Written by jhf oracle check --write-known-failures, which keeps each reason.\nformat = 2"
+)
+
+
+class KnownFailure(Document):
+    """`faults` are those of a `Grade`. Without them the case may fail in any way."""
+
+    reason: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+    faults: dict[str, Annotated[float, Field(gt=0)]] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_bare_reason(cls, entry: Any) -> Any:
+        return entry if isinstance(entry, dict) else {"reason": entry}
+
+    def exceeded_by(self, faults: Mapping[str, float]) -> str | None:
+        """How `faults` go beyond the recorded ones, if they do."""
+        if self.faults is None:
+            return None
+        for kind, size in faults.items():
+            if kind not in self.faults:
+                return f"fails differently, with {kind} and not {', '.join(self.faults)}"
+            growth = _ERROR_GROWTH if kind.endswith("-error") else _COUNT_GROWTH
+            if size > growth * self.faults[kind]:
+                return (
+                    f"fails much worse, with {kind} at {size:.2g} and not {self.faults[kind]:.2g}"
+                )
+        return None
 
 
 class _KnownFailures(Document):
-    format: Literal[1]
-    failures: dict[str, _Reason] = Field({}, description="From a case's id to why it fails.")
+    format: Literal[1, 2]
+    failures: dict[str, KnownFailure] = Field(default={})
 
 
-def read_known_failures(path: Path) -> dict[str, str]:
-    """The reason for each id in a TOML file."""
+def read_known_failures(path: Path) -> dict[str, KnownFailure]:
+    """The entry for each id in a TOML file."""
     with reading(path) as text:
         return _KnownFailures.model_validate(tomllib.loads(text)).failures
+
+
+def as_toml(failures: Mapping[str, KnownFailure]) -> str:
+    lines = [_HEADER]
+    for name, failure in sorted(failures.items()):
+        lines += ["", f"[failures.{_quoted(name)}]", f"reason = {_quoted(failure.reason)}"]
+        if failure.faults is not None:
+            # Two digits keep a diff quiet, but near the largest float they would round to inf.
+            sizes = (f"{_quoted(k)} = {min(x, 1e308):.2g}" for k, x in failure.faults.items())
+            lines.append(f"faults = {{ {', '.join(sizes)} }}")
+    return "\n".join(lines) + "\n"
+
+
+def _quoted(text: str) -> str:
+    """A TOML string is a JSON string, but for DEL and lone surrogates."""
+    text = text.encode(errors="backslashreplace").decode()
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")

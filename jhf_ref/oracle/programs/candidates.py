@@ -8,17 +8,20 @@ from typing import Any, Protocol, Self
 
 from jhf_ref.oracle.documents import HarnessError, excerpt, explain, parse_json, reading
 from jhf_ref.oracle.programs import protocol
-from jhf_ref.oracle.programs.process import HangError, NoLineError, Process
+from jhf_ref.oracle.programs.process import MAX_LINE_BYTES, NoLineError, Process
 from jhf_ref.oracle.programs.protocol import Answer, Breakdown, Hello
 from jhf_ref.oracle.vectors.cases import Case
 
 _START_FACTOR = 3  # a start may include a compilation
 _GRACE_SECONDS = 1.0
 MOST_HANGS = 5
+_WEIGHTS_PER_TIMEOUT = 100_000
+_REPLY_BYTES_PER_VERTEX = 256
 
 
 class Candidate(Protocol):
     hello: Hello
+    warnings: list[str]
 
     def answer(self, case: Case, *, last: bool = False) -> Answer: ...
 
@@ -33,6 +36,7 @@ class Program:
         self._command, self._timeout = command, timeout
         self._process: Process | None = None
         self._log, self._hangs = "", 0
+        self.warnings: list[str] = []
 
     def __enter__(self) -> Self:
         try:
@@ -52,17 +56,23 @@ class Program:
 
     def answer(self, case: Case, *, last: bool = False) -> Answer:
         if self.abandoned:
-            return Breakdown(f"not sent: the program had hung on {MOST_HANGS} cases in a row")
+            return Breakdown(
+                f"not sent: the program had hung on {MOST_HANGS} cases in a row", "hang"
+            )
         try:
             process = self._process or self._start()[0]
-            process.send(protocol.line(protocol.request(case, edges=self.hello.edges)))
+            process.send(protocol.line(protocol.request(case, self.hello)))
             answer = self._reply(process, case)
         except NoLineError as error:
-            self._hangs = self._hangs + 1 if isinstance(error, HangError) else 0
+            self._hangs = self._hangs + 1 if error.kind == "hang" else 0
             self._stop()
-            return Breakdown(str(error))
+            return Breakdown(str(error), error.kind)
         self._hangs = 0
-        return (_last_words(process) or answer) if last else answer
+        if last:
+            answer = _last_words(process) or answer
+            if ending := process.bad_ending():
+                self.warnings.append(f"The program {ending} after its last reply.")
+        return answer
 
     def take_log(self) -> str:
         log, self._log = self._log, ""
@@ -85,7 +95,9 @@ class Program:
             self._log, self._process = self._process.take_log(), None
 
     def _reply(self, process: Process, case: Case) -> Answer:
-        message = _addressed_to(case, process.receive(self._timeout))
+        seconds = self._timeout * max(1, case.input.entries / _WEIGHTS_PER_TIMEOUT)
+        most_bytes = max(MAX_LINE_BYTES, _REPLY_BYTES_PER_VERTEX * case.input.size)
+        message = _addressed_to(case, process.receive(seconds, most_bytes))
         if not isinstance(message, Breakdown):
             return protocol.reply_in(message)
         if not _catches_up(process, case):
@@ -98,6 +110,7 @@ class Transcript:
 
     def __init__(self, path: Path, known_ids: Collection[str]) -> None:
         self._replies: dict[str, Answer] = {}
+        self.warnings: list[str] = []
         with reading(path) as text:
             lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
             if not lines:
@@ -109,7 +122,9 @@ class Transcript:
                     raise ValueError(f"line {number}: {explain(error)}") from None
 
     def answer(self, case: Case, *, last: bool = False) -> Answer:
-        return self._replies.get(case.id, Breakdown("the file has no reply to this case"))
+        return self._replies.get(
+            case.id, Breakdown("the file has no reply to this case", "missing")
+        )
 
     def take_log(self) -> str:
         return ""
@@ -133,7 +148,7 @@ def _greet(process: Process, seconds: float) -> Hello:
     try:
         line = process.receive(seconds)
     except NoLineError as error:
-        raise type(error)(f"the greeting was not answered: {error}") from None
+        raise NoLineError(f"the greeting was not answered: {error}", error.kind) from None
     try:
         return Hello.model_validate(parse_json(line))
     except ValueError as error:

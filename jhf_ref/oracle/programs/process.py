@@ -7,7 +7,7 @@ import subprocess
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import IO, cast
+from typing import IO, Literal, cast
 
 MAX_LINE_BYTES = 16 * 2**20
 _LOG_BYTES = 2000
@@ -18,9 +18,9 @@ _TICK_SECONDS = 0.05
 class NoLineError(Exception):
     """The process will not give the line that is due. The message says why."""
 
-
-class HangError(NoLineError):
-    """The time ran out."""
+    def __init__(self, why: str, kind: Literal["malformed", "crash", "hang"] = "malformed") -> None:
+        super().__init__(why)
+        self.kind = kind
 
 
 class Process:
@@ -50,18 +50,22 @@ class Process:
         self._ended.add(self._stdin)
         self._stdin.close()
 
-    def receive(self, seconds: float) -> bytes:
+    def receive(self, seconds: float, most_bytes: int = MAX_LINE_BYTES) -> bytes:
         """The next line of stdout."""
         deadline = time.monotonic() + seconds
-        while (end := self._unread.find(b"\n", 0, MAX_LINE_BYTES + 1)) < 0:
-            if len(self._unread) > MAX_LINE_BYTES:
-                raise NoLineError(f"the reply is longer than {MAX_LINE_BYTES // 2**20} MiB")
+        while (end := self._unread.find(b"\n", 0, most_bytes + 1)) < 0:
+            if len(self._unread) > most_bytes:
+                raise NoLineError(f"the reply is longer than {most_bytes // 2**20} MiB")
             if time.monotonic() > deadline:
-                raise HangError(f"no reply in {seconds:g} s; {self._hint()}")
+                raise NoLineError(f"no reply in {seconds:.3g} s; {self._hint()}", "hang")
             self._advance()
         line = bytes(self._unread[:end])
         del self._unread[: end + 1]
         return line
+
+    def bad_ending(self) -> str | None:
+        """How the process ended, if it has, and not with status 0."""
+        return _ending(status) if (status := self._child.poll()) else None
 
     def take_log(self) -> str:
         """The end of what stderr has received since the last call."""
@@ -85,7 +89,7 @@ class Process:
             self._serve(each)
         if status is not None and self._stdout not in ready:
             if not self._unread:
-                raise NoLineError(f"the program {_ending(status)} without a reply")
+                raise NoLineError(f"the program {_ending(status)} without a reply", "crash")
             self._unread += b"\n"
 
     def _ready(self, seconds: float) -> list[IO[bytes]]:

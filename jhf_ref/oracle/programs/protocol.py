@@ -9,6 +9,7 @@ from pydantic import ConfigDict, model_validator
 
 from jhf_ref.oracle.documents import Document, explain
 from jhf_ref.oracle.vectors.cases import Case
+from jhf_ref.oracle.vectors.edges import Edges
 from jhf_ref.oracle.vectors.inputs import Input
 
 GREETING = {"op": "hello", "protocol": 1}
@@ -25,18 +26,22 @@ class Hello(_Message):
     name: str
     ops: list[str]
     edges: bool = False
+    dense: bool = False  # beside `edges`: the program takes W in either form
     protocol: Literal[1] = 1
 
-    def accepts(self, case: Case) -> bool:
+    def can_be_sent(self, case: Case) -> bool:
+        """An edge list has no way to say that W is not square."""
         W = case.input.W
-        # An edge list has no way to say that W is not square.
-        return case.op in self.ops and not (self.edges and W and len(W) != len(W[0]))
+        return self.dense or not (self.edges and W and len(W) != len(W[0]))
 
 
 class Result(_Message):
+    model_config = ConfigDict(extra="allow")  # kept, to point out a misspelled key
+
     f: list[float | None] | None = None
     y_u: list[float | None] | None = None
     matrix: list[list[float | None]] | None = None
+    classes: Any = None  # checked when graded, since beside f it may be the program's own key
 
 
 class Reply(_Message):
@@ -59,6 +64,7 @@ class Breakdown:
     """Why a case has no reply that can be graded."""
 
     reason: str
+    kind: Literal["malformed", "crash", "hang", "missing"] = "malformed"
 
 
 Answer: TypeAlias = Reply | Breakdown
@@ -71,12 +77,14 @@ def reply_in(message: object) -> Answer:
         return Breakdown(f"malformed reply: {explain(error)}")
 
 
-def request(case: Case, *, edges: bool) -> dict[str, Any]:
-    given = case.input.given()
-    if edges and "W" in given:
-        W = given.pop("W")
-        entries = [[i, j, w] for i, row in enumerate(W) for j, w in enumerate(row) if w]
-        given = {"n": len(W), "edges": entries} | given
+def request(case: Case, hello: Hello) -> dict[str, Any]:
+    """The message for `case`, with W in the form that the program asked for if it can be."""
+    given, n = case.input.given(), case.input.size
+    if "W" in given and hello.edges and not hello.dense:
+        given = {"n": n, "edges": Edges.of(np.array(given.pop("W"), ndmin=2)).tolist()} | given
+    elif "edges" in given and not hello.edges and not case.input.needs_edges:
+        del given["n"], given["edges"]
+        given = {"W": case.input.weights.toarray().tolist()} | given
     return {"id": case.id, "op": case.op, "input": given}
 
 

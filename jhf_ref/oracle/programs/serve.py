@@ -8,6 +8,8 @@ from jhf_ref.oracle.documents import explain, parse_json
 from jhf_ref.oracle.programs import protocol
 from jhf_ref.oracle.vectors.operations import OPERATIONS
 
+_HELLO = protocol.Hello(name="jhf-ref float64", ops=list(OPERATIONS), edges=True, dense=True)
+
 
 def serve(lines: Iterable[bytes]) -> Iterator[str]:
     """One line in reply to each line that is not blank."""
@@ -20,7 +22,7 @@ def _respond(line: bytes) -> dict[str, Any]:
     except ValueError as error:
         return {"id": None, "error": f"the request is not JSON: {error}"}
     if message == protocol.GREETING:
-        return {"name": "jhf-ref float64", "ops": list(OPERATIONS), "protocol": 1}
+        return _HELLO.model_dump()
     name = message.get("id") if isinstance(message, dict) else None
     return {"id": name if isinstance(name, str) else None} | _outcome(message)
 
@@ -38,6 +40,6 @@ def _evaluate(request: protocol.Request) -> dict[str, Any]:
     if request.op not in OPERATIONS:
         raise ValueError(f"no operation is named {request.op!r}")
     operation = OPERATIONS[request.op]
-    if set(request.input.given()) != set(operation.inputs):
+    if request.input.names() != set(operation.inputs):
         raise ValueError(f"{request.op} takes {', '.join(operation.inputs)}")
     return operation.evaluate(jhf_ref, request.input)

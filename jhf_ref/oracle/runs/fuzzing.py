@@ -1,8 +1,10 @@
 """Fresh cases from Hypothesis, graded like the golden ones, and shrunk when one fails."""
 
+import random
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeAlias
 
 import hypothesis
@@ -14,19 +16,25 @@ from jhf_ref.options import KERNEL_POWERS
 from jhf_ref.oracle.documents import HarnessError
 from jhf_ref.oracle.generate import graphs as shapes
 from jhf_ref.oracle.generate.cases import UnfairCaseError, case_from, draft
-from jhf_ref.oracle.grading.grade import grade
+from jhf_ref.oracle.grading.grade import grade, overlooked
+from jhf_ref.oracle.grading.standard import STRICTEST, Standard
+from jhf_ref.oracle.large.graphs import FAMILIES, Family
+from jhf_ref.oracle.large.tier import Scene
 from jhf_ref.oracle.programs.candidates import Program
 from jhf_ref.oracle.programs.protocol import Answer
 from jhf_ref.oracle.vectors.cases import Case
-from jhf_ref.oracle.vectors.operations import OPERATIONS
+from jhf_ref.oracle.vectors.operations import METHODS, OPERATIONS
 from jhf_ref.strategies import PSD_FAMILIES, graphs
 
 _Arguments: TypeAlias = dict[str, Any]  # of all operations; each takes its own
 _Invariance: TypeAlias = Callable[[st.DrawFn, _Arguments], _Arguments]
 
-_FAMILIES = [family for family in PSD_FAMILIES if family != "unlabeled-component"]
+_SMALL_FAMILIES = [family for family in PSD_FAMILIES if family != "unlabeled-component"]
 _GAMMAS = st.sampled_from([1.0, 0.0, 0.5, 0.1, 3.0, 1e-3, 1e-7, 250.0]) | st.floats(2**-10, 2**10)
 _EIGHTHS = st.integers(1, 8).map(lambda k: k / 8)
+_FEWEST_SEEDED_VERTICES = 8
+_LARGE_GAMMAS = (0.0, 0.0, 0.01, 0.3, 2.0)
+_LABEL_SHARES = (4, 20, 100)  # One vertex in so many is labeled.
 
 
 @dataclass(frozen=True)
@@ -38,11 +46,18 @@ class Failure:
 
 @dataclass
 class Fuzzer:
-    """`graded` counts the answers; `failures` are all those met while shrinking."""
+    """`graded` counts the answers, and `largest` is the most vertices that one had.
+
+    `outputs` and `warnings` are ordered sets. `failures` are all those met while shrinking.
+    """
 
     program: Program
     seed: int
+    standard: Standard = STRICTEST
     graded: int = 0
+    largest: int = 0
+    outputs: dict[str, None] = field(default_factory=dict)
+    warnings: dict[str, None] = field(default_factory=dict)
     failures: list[Failure] = field(default_factory=list)
 
     def smallest_failure(self, op: str, examples: int) -> Failure | None:
@@ -52,8 +67,48 @@ class Fuzzer:
         with suppress(_WrongAnswerError, _AbandonedError, Flaky, Unsatisfiable):
             self._search(op, examples)
         if self.graded == before:
-            raise HarnessError(f"no input that is fair for {op} was found; try more examples")
+            raise HarnessError(
+                f"no input was found on which {op} can be graded to {self.standard}; "
+                "try more examples"
+            )
+        return self._smallest()
+
+    def smallest_large_failure(self, op: str, examples: int, max_vertices: int) -> Failure | None:
+        """Try seeded graphs whose sizes grow geometrically, and bisect the size of one that fails.
+
+        Hypothesis would seldom draw the largest sizes, and would shrink through hundreds of them.
+        """
+        self.largest = 0
+        draw, passing = random.Random(self.seed), _FEWEST_SEEDED_VERTICES - 1
+        sizes = np.geomspace(max_vertices, _FEWEST_SEEDED_VERTICES, examples).round()[::-1]
+        with suppress(_AbandonedError):
+            # Each family reaches the full size.
+            for step, n in enumerate([*map(int, sizes), *[max_vertices] * (len(FAMILIES) - 1)]):
+                family = list(FAMILIES.values())[step % len(FAMILIES)]
+                gamma, seed = draw.choice(_LARGE_GAMMAS), draw.randrange(2**31)
+                fails = partial(self._fails, op, family, draw.choice(_LABEL_SHARES), gamma, seed)
+                if fails(n):
+                    while n - passing > 1:
+                        middle = (passing + n) // 2
+                        passing, n = (passing, middle) if fails(middle) else (middle, n)
+                    break
+        if not self.failures and self.largest < max_vertices:
+            raise HarnessError(f"no graph of that size could be graded to {self.standard}")
+        return self._smallest()
+
+    def _smallest(self) -> Failure | None:
         return min(reversed(self.failures), key=lambda x: x.case.input.size, default=None)
+
+    def _fails(self, op: str, family: Family, share: int, gamma: float, seed: int, n: int) -> bool:
+        catches = f"Found by fuzzing, on a {family.__name__} graph."
+        scene = Scene(f"seed-{self.seed}", catches, family, n, 2 + n // share, (gamma,), seed=seed)
+        (entry,) = scene.entries("fuzz", METHODS[op])
+        try:
+            with suppress(UnfairCaseError):
+                self._try(entry.build())
+        except _WrongAnswerError:
+            return True
+        return False
 
     def _search(self, op: str, examples: int) -> None:
         @hypothesis.seed(self.seed)
@@ -84,9 +139,14 @@ class Fuzzer:
     def _try(self, case: Case) -> None:
         if self.program.abandoned:
             raise _AbandonedError
+        if why := self.standard.cannot_grade(case):
+            raise UnfairCaseError(why)
         answer, log = self.program.answer(case), self.program.take_log()
-        self.graded += 1
-        if grade(case, answer).fault:
+        verdict = grade(case, answer, self.standard)
+        self.graded, self.largest = self.graded + 1, max(self.largest, case.input.size)
+        self.outputs |= dict.fromkeys(verdict.graded)
+        self.warnings |= dict.fromkeys(overlooked(answer))
+        if verdict.fault:
             self.failures.append(Failure(case, answer, log))
             raise _WrongAnswerError
 
@@ -114,7 +174,7 @@ def _variants(draw: st.DrawFn, op: str) -> dict[str, _Arguments]:
 
 @st.composite
 def _labeled_graph(draw: st.DrawFn) -> _Arguments:
-    graph = draw(graphs(*_FAMILIES))
+    graph = draw(graphs(*_SMALL_FAMILIES))
     # The families start at three vertices, and a principal part of a PSD matrix is PSD.
     n = len(graph.W) if draw(st.integers(0, 9)) else 2
     labeled = [vertex for vertex in graph.labeled if vertex < n]

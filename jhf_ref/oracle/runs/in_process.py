@@ -4,38 +4,116 @@ from collections.abc import Callable, Mapping
 from os import PathLike
 from pathlib import Path
 
-from jhf_ref.errors import JhfError
+from jhf_ref.errors import JhfError, JhfWarning, warn
 from jhf_ref.oracle.diagnosis.causes import diagnose
+from jhf_ref.oracle.documents import HarnessError
 from jhf_ref.oracle.grading.grade import grade
+from jhf_ref.oracle.grading.standard import Precision, Standard
 from jhf_ref.oracle.programs import protocol
-from jhf_ref.oracle.vectors import suite
-from jhf_ref.oracle.vectors.cases import Case, VectorFile
+from jhf_ref.oracle.runs.runner import looser_settings, warnings_on
+from jhf_ref.oracle.suite import Selection
+from jhf_ref.oracle.vectors.cases import Case
 from jhf_ref.oracle.vectors.operations import OPERATIONS
 
 
-def cases(source: str | PathLike[str] = "core", *, op: str | None = None) -> list[Case]:
-    """The cases of a tier, or of the vector file at a `Path`; with `op`, only that operation's.
+def cases(
+    source: str | PathLike[str] = "core",
+    *,
+    op: str | None = None,
+    precision: Precision = "float64",
+    tolerance: float = 0.0,
+) -> list[Case]:
+    """The cases of a tier or of a vector file, for `pytest.mark.parametrize`.
 
-    An empty choice raises `HarnessError`, because pytest would let it pass as a skip.
+    Parameters
+    ----------
+    source : str or pathlib.Path
+        "core", "hard", "refusal", "real" or "large"; or the `Path` of a vector file.
+    op : str, optional
+        Only the cases of this operation.
+    precision, tolerance
+        As in `check`. The cases that cannot be graded under them are left out.
+
+    Returns
+    -------
+    list of Case
+
+    Raises
+    ------
+    HarnessError
+        The file is bad, or no case is chosen, which pytest would let pass as a skip.
+
+    Examples
+    --------
+    >>> cases("core", op="P")[0].op
+    'P'
+    >>> len(cases("real", precision="float32")) < len(cases("real"))
+    True
     """
-    file = suite.shipped(source) if isinstance(source, str) else VectorFile.read(Path(source))
-    return suite.select([file], [] if op is None else [op])
+    tiers, paths = ([source], []) if isinstance(source, str) else ([], [Path(source)])
+    standard, selection = (
+        Standard(precision, tolerance),
+        Selection(tiers, [op] if op is not None else [], (), paths),
+    )
+    built = (entry.build() for entry in selection.entries())
+    if not (chosen := [case for case in built if not standard.cannot_grade(case)]):
+        raise HarnessError(f"no case of {source} can be graded to {standard}")
+    return chosen
 
 
-def check(case: Case, solver: Callable[..., object]) -> None:
-    """Raise `AssertionError` unless `solver` answers `case` rightly.
+def check(
+    case: Case,
+    solver: Callable[..., object],
+    *,
+    precision: Precision = "float64",
+    tolerance: float = 0.0,
+) -> None:
+    """Assert that `solver` answers `case` rightly.
 
-    The solver gets the protocol's input as keyword arguments, with NumPy arrays for lists. It
-    returns f or the matrix, or a dict such as {"f": f, "y_u": y_u}, with NaN or None where an
-    entry is undetermined. It refuses by raising a `jhf_ref.JhfError`.
+    Parameters
+    ----------
+    case : Case
+        One of `cases`.
+    solver : callable
+        It gets the protocol's input as keyword arguments, with NumPy arrays for lists, and a
+        `scipy.sparse.csr_array` for the W of a sparse case. It returns f or the matrix, or a
+        dict such as ``{"f": f, "y_u": y_u}`` or ``{"classes": signs}``, with NaN or None where
+        an entry is undetermined. It refuses by raising a `jhf_ref.JhfError`.
+    precision : {"float64", "float32"}
+        The round-off to allow for.
+    tolerance : float
+        An error of this times the largest label is accepted too.
+
+    Raises
+    ------
+    AssertionError
+        The answer is wrong. The message has the likely cause, if one is known.
+    HarnessError
+        The case cannot be graded so loosely. `cases` leaves such cases out.
+
+    Examples
+    --------
+    >>> def average(W, labeled, y):
+    ...     return (W[:, labeled] @ y / W[:, labeled].sum(axis=1)).round(6)
+    >>> for case in cases(op="nadaraya_watson", tolerance=1e-3):
+    ...     check(case, average, tolerance=1e-3)
     """
     __tracebackhide__ = True  # pytest then shows the caller's line, not this function
-    answer = answer_of(solver, case)
-    fault = grade(case, answer).fault
-    if fault:
-        causes = [f"Likely cause: {found.explanation}" for found in diagnose([(case, answer)])]
-        lines = [f"{case.id}: {fault}", f"This case catches: {case.catches}", *causes]
+    standard = Standard(precision, tolerance)
+    if why := standard.cannot_grade(case):
+        raise HarnessError(
+            f"{case.id} cannot be graded to {standard}: {why}; "
+            "give oracle.cases the same precision and tolerance"
+        )
+    answers = [(case, answer_of(solver, case))]
+    if fault := grade(*answers[0], standard).fault:
+        lines = [f"{case.id}: {fault}", f"This case catches: {case.catches}", *warnings_on(answers)]
+        for looser in looser_settings(answers, standard):
+            lines.append(f"It would pass with {looser.keywords()}.")
+        lines += [f"Likely cause: {found.explanation}" for found in diagnose(answers, standard)]
         raise AssertionError("\n".join(lines))
+    for warning in warnings_on(answers):
+        warn(JhfWarning(warning))
 
 
 def answer_of(solver: Callable[..., object], case: Case) -> protocol.Answer:

@@ -2,39 +2,50 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import track
 from rich.table import Table
 
+from jhf_ref.files.writing import printable
 from jhf_ref.oracle.diagnosis.causes import Diagnosis
-from jhf_ref.oracle.documents import printable
 from jhf_ref.oracle.runs.report import Outcome, Report
-from jhf_ref.oracle.vectors.cases import Case
 
 _FAILURES_IN_FULL = 10
+_Item = TypeVar("_Item")
 
 
-def progress(cases: list[Case]) -> Iterable[Case]:
+def progress(items: list[_Item], doing: str) -> Iterable[_Item]:
     """A bar on a terminal; in a log, one line."""
     console = Console(stderr=True, highlight=False)
     if not console.is_terminal:
-        console.print(f"Cases to grade: {len(cases)}")
-    return track(cases, "Grading", console=console, transient=True, disable=not console.is_terminal)
+        console.print(f"{doing} {len(items)} cases")
+    return track(items, doing, console=console, transient=True, disable=not console.is_terminal)
 
 
 def show(report: Report, *, every_failure: bool = False) -> None:
-    bad = [outcome for outcome in [*report.stale_entries(), *report.cases] if outcome.is_bad]
-    shown = bad if every_failure else bad[:_FAILURES_IN_FULL]
+    bad = [outcome for outcome in [*report.faults_of_the_run(), *report.cases] if outcome.is_bad]
+    repeats = {id for crash in report.crashes for id in crash.ids[1:]}
+    shown = bad if every_failure else [x for x in bad if x.id not in repeats][:_FAILURES_IN_FULL]
     for outcome in shown:
         show_failure(outcome)
     if len(bad) > len(shown):
         say(f"... and {len(bad) - len(shown)} more failures; --verbose shows them all.\n")
     Console().print(_table(report.cases))
+    for crash in report.crashes if every_failure else report.crashes[:_FAILURES_IN_FULL]:
+        say(f"In {len(crash.ids)} of the cases {crash.message}", "yellow")
+    for onset in report.onsets:
+        say(str(onset), "yellow")
     show_diagnoses(report.diagnoses)
-    if not report.diagnoses and any((x.error_over_tolerance or 0) > 1 for x in bad):
+    show_settings(report.would_pass_with)
+    is_explained = report.diagnoses or report.onsets or report.would_pass_with
+    if not is_explained and any((x.error_over_tolerance or 0) > 1 for x in bad):
         say("No known slip explains the wrong answers; `jhf oracle fuzz` finds a small failure.")
     _show_gaps(report)
+    for warning in report.warnings:
+        say(f"Warning: {warning}", "yellow")
+    say(report.scope())
     say(_verdict(report), "bold green" if report.passed else "bold red")
 
 
@@ -48,8 +59,14 @@ def show_failure(outcome: Outcome) -> None:
 def show_diagnoses(diagnoses: list[Diagnosis]) -> None:
     for found in diagnoses:
         share = f"{found.explained} of {found.wrong} wrong answers to {found.op}"
-        say(f"Likely cause: {found.slip}, which explains {share}.", "yellow")
+        which = f"which with {found.together_with}" if found.together_with else "which"
+        say(f"Likely cause: {found.slip}, {which} explains {share}.", "yellow")
         say(f"  {found.explanation}")
+
+
+def show_settings(options: list[str]) -> None:
+    if options:
+        say(f"These answers would pass with {' or with '.join(options)}.", "yellow")
 
 
 def say(text: str, style: str | None = None, *, stderr: bool = False) -> None:
@@ -85,12 +102,12 @@ def _worst(outcomes: list[Outcome]) -> str:
 
 
 def _show_gaps(report: Report) -> None:
-    skipped: dict[str | None, set[str]] = defaultdict(set)
+    skipped: dict[str | None, Counter[str]] = defaultdict(Counter)
     for outcome in report.cases:
         if outcome.status == "skipped":
-            skipped[outcome.explanation].add(outcome.op)
+            skipped[outcome.explanation][outcome.op] += 1
     for why, ops in skipped.items():
-        say(f"Not graded ({why}): {', '.join(sorted(ops))}")
+        say(f"Not graded ({why}): {', '.join(f'{op} ({ops[op]})' for op in sorted(ops))}")
     if report.unknown_ops:
         say(f"Not graded (no such operation): {', '.join(report.unknown_ops)}", "yellow")
 

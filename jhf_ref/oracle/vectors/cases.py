@@ -1,11 +1,14 @@
 """The format of the golden vectors."""
 
 from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from jhf_ref.oracle.documents import Document, diffable, parse_json, reading
 from jhf_ref.oracle.vectors.inputs import Array, Input
@@ -20,14 +23,19 @@ class Expected(Document):
     """One output of an operation. An entry that nothing determines is null."""
 
     tolerance: float = Field(ge=0.0, description="On the absolute error of each entry.")
+    float32_tolerance: float | None = Field(
+        default=None, gt=0.0, description="If not 2²⁹ times that."
+    )
     values: list[float | None] | list[list[float | None]]
-    digits: list[_Digits | None] | list[list[_Digits | None]] = Field(
-        description="The same values, to 40 significant digits."
+    digits: list[_Digits | None] | list[list[_Digits | None]] | None = Field(
+        default=None,
+        description="The same values, to 40 significant digits. Large cases have none.",
     )
 
     @model_validator(mode="after")
     def _same_shape(self) -> Self:
-        if np.shape(self.array()) != np.array(self.digits, dtype=object).shape:
+        shape = self.array().shape
+        if self.digits is not None and shape != np.array(self.digits, dtype=object).shape:
             raise ValueError("values and digits differ in shape")
         return self
 
@@ -35,24 +43,55 @@ class Expected(Document):
         """The values, with NaN for null."""
         return np.array(self.values, dtype=float)
 
+    def largest(self) -> float:
+        return float(np.nan_to_num(abs(self.array())).max(initial=0))
+
 
 class Case(Document):
-    """An input, and every answer to it that is mathematically right."""
+    """An input, and every answer to it that is mathematically right.
+
+    Attributes
+    ----------
+    id, tier, op : str
+        A stable name, the tier that it begins with, and the operation.
+    catches : str
+        The bug that the case is there to catch.
+    input
+        The operation's arguments, as attributes; `arrays()` gives them as a solver gets them.
+    expected : dict
+        For each output, its `values` and their `tolerance`. It is empty if no result is right.
+    refusals : list of str
+        The codes of the refusals that are right.
+
+    Examples
+    --------
+    >>> from jhf_ref import oracle
+    >>> case = next(x for x in oracle.cases() if x.id.endswith("two-vertices/gamma-1"))
+    >>> case.input.W, case.input.y
+    ([[1.0, 0.5], [0.5, 1.0]], [1.0])
+    """
+
+    model_config = ConfigDict(json_schema_extra={"description": "An input and its right answers."})
 
     id: str = Field(pattern=r"^[a-z]+/[A-Za-z0-9_./+-]+$", description="Begins with the tier.")
     op: str = Field(json_schema_extra={"enum": [*OPERATIONS]})
     catches: str = Field(description="The bug that the case is there to catch.")
-    graph: str | None = Field(None, description="The key in `graphs` that stands for input.W.")
+    graph: str | None = Field(
+        default=None, description="The key in `graphs` that stands for input.W."
+    )
     input: Input
-    expected: dict[str, Expected] = Field({}, description="Absent if no result is right.")
-    refusals: list[Refusal] = Field([], description="The refusals that are right.")
+    expected: dict[str, Expected] = Field(default={}, description="Absent if no result is right.")
+    refusals: list[Refusal] = Field(default=[], description="The refusals that are right.")
+    assumes: list[str] = Field(
+        default=[], description="What `expected` rests on, and was not proved."
+    )
 
     @model_validator(mode="after")
     def _fits_its_operation(self) -> Self:
         if self.op not in OPERATIONS:
             raise ValueError(f"no operation is named {self.op!r}")
         operation = OPERATIONS[self.op]
-        if {*self.input.given(), *(["W"] if self.graph else [])} != set(operation.inputs):
+        if {*self.input.names(), *(["W"] if self.graph else [])} != set(operation.inputs):
             raise ValueError(f"{self.op} takes {', '.join(operation.inputs)}")
         if operation.output not in self.expected and (self.expected or not self.refusals):
             raise ValueError(f"a case needs expected.{operation.output}, or only refusals")
@@ -62,11 +101,29 @@ class Case(Document):
     def tier(self) -> str:
         return self.id.partition("/")[0]
 
+    @property
+    def scale(self) -> float:
+        """What errors are relative to: the largest label or, without labels, the answer."""
+        if self.input.y:
+            return max(map(abs, self.input.y))
+        return self.expected[OPERATIONS[self.op].output].largest()
+
     def __str__(self) -> str:
         return self.id
 
     def __repr__(self) -> str:
         return f"Case({self.id!r})"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A case that is built only if it is needed. `source` has the options that name its file."""
+
+    id: str
+    op: str
+    build: Callable[[], Case]
+    needs_edges: bool = False
+    source: tuple[str, ...] = ()
 
 
 class VectorFile(Document):
@@ -94,7 +151,13 @@ class VectorFile(Document):
     def text(self) -> str:
         return diffable(self.model_dump(exclude_defaults=True)) + "\n"
 
-    def expanded(self, case: Case) -> Case:
+    def entries(self, *source: str) -> list[Entry]:
+        return [
+            Entry(case.id, case.op, partial(self._expanded, case), case.input.needs_edges, source)
+            for case in self.cases
+        ]
+
+    def _expanded(self, case: Case) -> Case:
         """`case` with its W written out."""
         if not case.graph:
             return case

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from jhf_ref.errors import UnreachableWarning, silenced
+from jhf_ref.options import ESTIMATORS
 from jhf_ref.oracle.vectors import conditioning
 from jhf_ref.oracle.vectors.inputs import Array, Input
 
@@ -30,20 +31,20 @@ class Operation:
 def _estimator(name: str) -> _Formula:
     def formula(library: Library, given: Input) -> Arrays:
         gamma = () if given.gamma is None else (given.gamma,)
-        fit = getattr(library, name)(given.W, given.responses(), *gamma)
+        fit = getattr(library, name)(given.weights, given.responses(), *gamma)
         return {"f": fit.f, "y_u": fit.y[given.unlabeled]}
 
     return formula
 
 
 def _prediction(library: Library, given: Input) -> Arrays:
-    fit = library.joint_harmonic(given.W, given.responses(), given.gamma)
+    fit = library.joint_harmonic(given.weights, given.responses(), given.gamma)
     return {"f": fit.predict(given.similarities)}
 
 
 def _quantity(name: str) -> _Formula:
     def formula(library: Library, given: Input) -> Arrays:
-        quantities = library.quantities(given.W, given.responses(), given.gamma or 0)
+        quantities = library.quantities(given.weights, given.responses(), given.gamma or 0)
         return {"matrix": getattr(quantities, name)}
 
     return formula
@@ -52,6 +53,8 @@ def _quantity(name: str) -> _Formula:
 def _kernel(library: Library, given: Input) -> Arrays:
     return {"matrix": library.kernel_graph(given.X, given.bandwidth, given.kernel)}
 
+
+METHODS = {op: method for method, op in ESTIMATORS.items()}  # of the operations that have one
 
 _GRAPH = ("W", "labeled")
 _LABELS = (*_GRAPH, "y")

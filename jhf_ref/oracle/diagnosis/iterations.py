@@ -1,0 +1,68 @@
+"""The marks that an iteration leaves on an answer when it is stopped early.
+
+A small residual is not one of them: slightly wrong weights leave one too.
+"""
+
+import numpy as np
+from scipy.sparse.linalg import LinearOperator, cg
+
+from jhf_ref.oracle.diagnosis.model import Model, distance
+from jhf_ref.validation import Array
+
+_FEWEST_UNKNOWNS = 3
+_FEWEST_FOR_A_LIKENESS = 30  # In fewer dimensions two vectors can be alike by chance.
+_MOST_STEPS = 2000
+
+
+def is_unconverged(model: Model, got: Array, right: Array, slack: float) -> bool:
+    """Whether `got` is an iterate of conjugate gradients, or of sweeps of averaging."""
+    U = model.U
+    if model.method == "supervised" or U.sum() < _FEWEST_UNKNOWNS:
+        return False
+    Y = model.response_behind(got)
+    if not Y[U].any() or distance(model.smoother(Y), got) > slack:  # An iterate has Y_L = y.
+        return False
+    x, error = U * Y, Y - model.response_behind(right)
+    b, residual = -(U * model.gradient(model.with_labels())), U * model.gradient(Y)
+
+    # Conjugate gradients from zero keep x ⊥ r, whatever the preconditioner. For another x,
+    # x·r = b·e + e·r has the size of its terms.
+    overlap = abs(x @ residual) / max(float(np.linalg.norm(b * error)), 10 * error @ residual)
+    if overlap < 1e-3:
+        return True
+    if U.sum() < _FEWEST_FOR_A_LIKENESS:
+        return False
+
+    # Sweeps leave the residual in the slowest modes of the walk on U. It is then far smaller
+    # than the error, and two more steps of the walk keep its direction.
+    loops = model.W.diagonal()
+    strength = np.maximum(model.degrees - loops, np.finfo(float).tiny)
+    walked = step = residual / strength
+    for _ in range(2):
+        walked = U * (model.W @ walked - loops * walked) / strength
+    if distance(got, right) > 3 * distance(step, 0) and _unexplained(step, walked) < 0.3:
+        # A ridge or a shift leaves as smooth a residual, made of the answer and the degrees.
+        ridges = [part * size / strength for part in (x, U * got, U) for size in (1, model.degrees)]
+        return _unexplained(step, *ridges) > 0.05
+
+    # Over many steps round-off wears down x ⊥ r, but another run still passes close to x.
+    if not overlap < 0.1:
+        return False
+    gaps = [np.inf]
+    cg(
+        LinearOperator(model.W.shape, lambda v: U * model.gradient(v), dtype=float),
+        b,
+        rtol=0,
+        atol=np.linalg.norm(residual) / 4,
+        maxiter=_MOST_STEPS,
+        callback=lambda iterate: gaps.append(float(np.linalg.norm(iterate - x))),
+    )
+    return bool(min(gaps) < np.linalg.norm(error) / 2)
+
+
+def _unexplained(vector: Array, *basis: Array) -> float:
+    """The share of `vector` that lies outside the span of `basis`."""
+    A = np.nan_to_num(np.column_stack(basis))
+    return float(
+        np.linalg.norm(vector - A @ np.linalg.lstsq(A, vector)[0]) / np.linalg.norm(vector)
+    )

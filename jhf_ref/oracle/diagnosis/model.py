@@ -1,0 +1,203 @@
+"""What a program computes: one of the estimators, in pieces that a slip can replace.
+
+The formulas here are plain float64: they only have to resemble somebody's mistake. On a small
+graph a model is solved. On a large one a given answer is put into its equations, which takes a
+few products with W.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import reverse_cuthill_mckee
+from scipy.sparse.linalg import LinearOperator, cg, splu
+
+from jhf_ref.options import Method
+from jhf_ref.validation import Array, Weights
+
+MOST_SOLVED_VERTICES = 800
+_MOST_STEPS = 100
+_MOST_BANDED_FLOPS = 2e10
+_FAINT_GAMMA = 1e-6  # of the mean degree; dividing by less would magnify the program's round-off
+
+Penalty: TypeAlias = Callable[["Model", Array], Array]
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Y_L = y, (ΔSY + γ·penalty(Y))_U = 0 and f = SY. For the clamped method S is I.
+
+    The defaults are the paper's. The operators take a vector, or a matrix by its columns.
+    """
+
+    method: Method
+    W: Weights
+    L: Array
+    y: Array
+    gamma: float
+    laplacian_powers: tuple[float, float] = (0, 0)  # p and q in D⁻ᵖ(D − W)D⁻ᑫ
+    smoother_powers: tuple[float, float] = (1, 0)  # p and q in (D + ridge)⁻ᵖWD⁻ᑫ
+    ridge: Array | float = 0.0
+    penalty: Penalty | None = None  # Y itself
+    sign: int = 1  # of Y_U, once it is solved for
+    returns: Literal["f", "Y", "f, with y on L"] = "f"
+    offset: float = 0.0
+    order: Array | None = None
+
+    def but(self, **changes: Any) -> "Model":
+        return replace(self, **changes)
+
+    @property
+    def n(self) -> int:
+        return int(self.W.shape[0])
+
+    @property
+    def is_small(self) -> bool:
+        return self.n <= MOST_SOLVED_VERTICES
+
+    @cached_property
+    def U(self) -> Array:
+        """The mask of the unlabeled vertices."""
+        mask = np.ones(self.n, dtype=bool)
+        mask[self.L] = False
+        return mask
+
+    @cached_property
+    def degrees(self) -> Array:
+        return np.asarray(self.W.sum(axis=1))
+
+    def with_labels(self, Y: Array | float = 0.0) -> Array:
+        """A copy of Y that is y on L."""
+        Y = np.zeros(self.n) + Y
+        Y[self.L] = self.y
+        return Y
+
+    def laplacian(self, F: Array) -> Array:
+        (p, q), d = self.laplacian_powers, self.degrees
+        F = _divided(F, d, q)
+        return _divided((F.T * d).T - self.W @ F, d, p)
+
+    def smoother(self, Y: Array) -> Array:
+        if self.method == "clamped":
+            return Y
+        (p, q), d = self.smoother_powers, self.degrees
+        return _divided(self.W @ _divided(Y, d, q), d + self.ridge, p)
+
+    def gradient(self, Y: Array) -> Array:
+        """The left side of the equations, which is zero on U at their solution."""
+        return self.laplacian(self.smoother(Y)) + self._penalized(Y)
+
+    def answer(self) -> Array:
+        """What the program returns, by a dense solve of the formulas as they are printed."""
+        if self.method == "supervised":
+            return self._returned(self.W @ self.with_labels() / (self.W @ (~self.U * 1.0)))
+        identity, U, Y = np.eye(self.n), self.U, self.with_labels()
+        K = self.laplacian(identity) @ self.smoother(identity) + self._penalized(identity)
+        Y[U] = np.linalg.solve(K[np.ix_(U, U)], -K[np.ix_(U, self.L)] @ self.y)
+        return self._answer_from(Y)
+
+    def residual(self, answer: Array, of_interest: float = np.inf) -> float:
+        """How far `answer` is from satisfying the equations, in the units of the labels.
+
+        No system is solved for an answer that is already known to miss by `of_interest`.
+        """
+        if self.method == "supervised":
+            return distance(self.answer(), answer)
+        f, U = self.fit_behind(answer), self.U
+        # The size of each row of the equations
+        size = self.degrees ** (1 - sum(self.laplacian_powers)) + abs(self.gamma)
+        if self.method == "clamped":
+            Y = self.with_labels(f)
+        elif self.returns == "Y":
+            Y = self.with_labels(self.sign * self._unreturned(answer))
+        elif not self.penalty and abs(self.gamma) > _FAINT_GAMMA * self.degrees.mean():
+            Y = self.with_labels(-self.laplacian(f) / self.gamma)
+        elif (miss := distance(U * (self.laplacian(f) + self.gamma * f) / size, 0)) > of_interest:
+            return miss
+        else:
+            Y = self.response_behind(f)
+        misses = [distance(self._answer_from(Y), answer), distance(U * self.gradient(Y) / size, 0)]
+        return max(misses)
+
+    def fit_behind(self, answer: Array) -> Array:
+        """SY, if the program returned `answer`."""
+        f = self._unreturned(answer)
+        f = self.smoother(f) if self.returns == "Y" else f
+        return f if self.sign == 1 else 2 * self.smoother(self.with_labels()) - f
+
+    def response_behind(self, f: Array) -> Array:
+        """A Y that is y on L and has SY = f, as nearly as a modest effort can find one."""
+        if self.method == "clamped":
+            return self.with_labels(f)
+        U, Y = self.U, self.with_labels()
+        rest = f - self.smoother(Y)
+        if self.is_small:
+            S_U = self.smoother(np.eye(self.n))[:, U]
+            # LAPACK's least squares would complain of a NaN on stdout.
+            Y[U] = np.linalg.lstsq(np.nan_to_num(S_U), np.nan_to_num(rest))[0]
+            return Y
+        (p, q), d = self.smoother_powers, self.degrees
+        Z = _solved_on(U, self.W, _divided(rest, d + self.ridge, -p))
+        return self.with_labels(_divided(Z, d, -q))
+
+    def apparent_gamma(self, answer: Array) -> float:
+        """The γ under which `answer` would be right; NaN if any γ might be.
+
+        (Δf)_U = −γY_U, so S takes the U part of Δf to −γ(f − SY_L).
+        """
+        if self.U.sum() < 2 or self.method == "supervised":
+            return np.nan
+        f = self.fit_behind(answer)
+        rest = f - self.smoother(self.with_labels())
+        return float(-self.smoother(self.U * self.laplacian(f)) @ rest / (rest @ rest))
+
+    def _penalized(self, Y: Array) -> Array:
+        return self.gamma * (self.penalty(self, Y) if self.penalty else Y)
+
+    def _answer_from(self, Y: Array) -> Array:
+        Y = self.with_labels(self.sign * Y)
+        return self._returned(Y if self.returns == "Y" else self.smoother(Y))
+
+    def _returned(self, f: Array) -> Array:
+        f = (self.with_labels(f) if self.returns == "f, with y on L" else f) + self.offset
+        return f if self.order is None else f[self.order]
+
+    def _unreturned(self, answer: Array) -> Array:
+        return (answer if self.order is None else answer[np.argsort(self.order)]) - self.offset
+
+
+def distance(first: Array, second: Array | float) -> float:
+    """In the max-norm, but for where `second` is NaN. A NaN elsewhere is infinitely far."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        worst = float(abs(first - second).max(initial=0, where=~np.isnan(second)))
+    return np.inf if np.isnan(worst) else worst
+
+
+def _divided(X: Array, divisors: Array, power: float) -> Array:
+    """Each row of X over a power of its divisor."""
+    return np.asarray((X.T / divisors**power).T if power else X)
+
+
+def _solved_on(U: Array, W: Weights, b: Array) -> Array:
+    """The x that is 0 off U and has (Wx)_U = b_U, or else some vector that does not."""
+    x, loops = np.zeros(len(b)), W.diagonal()
+    if loops[U].all():  # Heavy loops make W_UU well conditioned.
+        W_UU = LinearOperator(W.shape, lambda v: U * (W @ v), dtype=float)
+        jacobi = sparse.diags_array(U / np.where(U, loops, 1))
+        x, unconverged = cg(W_UU, U * b, rtol=1e-14, maxiter=_MOST_STEPS, M=jacobi)
+        if not unconverged:
+            return np.asarray(x)
+    if sparse.issparse(W) and U.any():
+        block = W[U][:, U]
+        place = np.argsort(reverse_cuthill_mckee(block, symmetric_mode=True))
+        rows, columns = block.nonzero()
+        bandwidth = float(abs(place[rows] - place[columns]).max(initial=0))
+        if len(b) * bandwidth**2 <= _MOST_BANDED_FLOPS:
+            try:
+                x[U] = splu(block.tocsc()).solve(b[U])
+            except RuntimeError as singular:
+                raise np.linalg.LinAlgError from singular
+    return np.asarray(x)

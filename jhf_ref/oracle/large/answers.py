@@ -1,0 +1,114 @@
+"""From a labeled graph of any size to a case: its certified answer, and a fair tolerance."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+import jhf_ref
+from jhf_ref.errors import JhfWarning, silenced
+from jhf_ref.options import Method, estimator
+from jhf_ref.oracle.documents import HarnessError
+from jhf_ref.oracle.large.graphs import Labeled, Stream
+from jhf_ref.oracle.vectors.cases import Case, Expected
+from jhf_ref.oracle.vectors.edges import Edges
+from jhf_ref.oracle.vectors.inputs import Array, Input
+from jhf_ref.problem import Problem
+
+# All are relative to the largest label. docs/oracle.md gives the reasons.
+_DOUBLE_ROUND_OFF = 128 * 2.0**-52
+_SINGLE_ROUND_OFF = 8 * 2.0**-23
+_TIGHTEST, _LOOSEST = 2.0**-30, 2.0**-17
+_TOLERANCE_OVER_RADIUS = 16
+_LEAK = 2.0**-40
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """The true `outputs` are within `radius` of these, given what is in `assumes`."""
+
+    outputs: dict[str, Array]
+    radius: float
+    condition: float
+    assumes: tuple[str, ...] = ()
+
+
+def proved(graph: Labeled, method: Method, gamma: float) -> Truth:
+    """By a residual with a proved bound, which works on any graph."""
+    from jhf_ref.bounds import enclose  # brings in sympy, which the stored tiers do not need
+
+    with silenced(JhfWarning):
+        fit = enclose(graph.W, graph.responses(), gamma, method=method)
+    return Truth({"f": fit.f}, float(fit.radius), condition(graph, method, gamma), fit.assumes)
+
+
+def lifted(base: Labeled, original: Array, method: Method, gamma: float) -> Truth:
+    """The certified answer on a small graph, repeated on the copies of each vertex."""
+    fit = estimator(jhf_ref.reference, method, gamma)(base.W, base.responses(), digits=20)
+    f, Y = (np.array(values, dtype=float)[original] for values in (fit.f, fit.y))
+    outputs = {"f": f, "y_u": Y[~np.isin(original, base.labeled)]}
+    radius = float(fit.radius) + float(np.spacing(np.nanmax(abs(np.append(f, Y)))))
+    return Truth(outputs, radius, condition(base, method, gamma))
+
+
+def condition(graph: Labeled, method: Method, gamma: float) -> float:
+    """How far f moves, per unit of relative round-off in each row of its equations.
+
+    That is the largest entry of v = (Δ_UU + γI)⁻¹(d + γ): at γ = 0, the longest that a walk takes
+    to reach a label, on average. Let each vertex leak δ(d + γ) to a new label of 1 and γ to a new
+    label of 0, and set the old labels to 0. The clamped fit is then δv, to first order in δ.
+    """
+    if method == "supervised":
+        return 1.0
+    W = sparse.csr_array(graph.W)
+    reached = ~Problem.of(W, graph.responses()).unreachable
+    leaks = sparse.csr_array(
+        np.column_stack([_LEAK * (W.sum(axis=1) + gamma) * reached, np.full(graph.n, gamma)])
+    )
+    leaking = sparse.block_array([[W, leaks], [leaks.T, None]], format="csr")
+    with silenced(JhfWarning):
+        fit = jhf_ref.clamped_harmonic(leaking, np.append(0 * graph.responses(), [1, 0]))
+    return max(1.0, float(np.nanmax(fit.f[: graph.n])) / _LEAK)
+
+
+def as_input(graph: Labeled, stream: Stream) -> Input:
+    """A sparse W becomes shuffled edges, and a dense one its rows."""
+    labels = {"labeled": graph.labeled.tolist(), "y": graph.y.tolist()}
+    if not sparse.issparse(graph.W):
+        return Input.model_validate(labels | {"W": graph.W.tolist()})
+    edges = Edges.of(graph.W.sorted_indices())
+    shuffled = edges[stream.permutation(len(edges))]
+    return Input.model_validate(labels | {"n": graph.n, "edges": shuffled})
+
+
+def as_case(
+    id: str, op: str, catches: str, given: Input, gamma: float | None, truth: Truth
+) -> Case:
+    scale = max(map(abs, given.y or ()))
+    relative = min(max(_TIGHTEST, _DOUBLE_ROUND_OFF * truth.condition), _LOOSEST)
+    tolerance = _power_of_two_above(relative * scale)
+    if not _TOLERANCE_OVER_RADIUS * truth.radius <= tolerance:
+        raise HarnessError(
+            f"{id} cannot be graded: its answer is proved only to within {truth.radius:.2g}"
+        )
+    # Summing a long row in float32 costs digits that no conditioning accounts for.
+    growth = max(truth.condition, math.sqrt(given.most_neighbors))
+    single = _power_of_two_above(_SINGLE_ROUND_OFF * growth * scale)
+    expected = {
+        name: Expected(
+            tolerance=tolerance,
+            float32_tolerance=single,
+            values=np.where(np.isnan(values), np.array(None), values).tolist(),
+        )
+        for name, values in truth.outputs.items()
+    }
+    given = given.model_copy(update={"gamma": gamma})
+    return Case(
+        id=id, op=op, catches=catches, input=given, expected=expected, assumes=[*truth.assumes]
+    )
+
+
+def _power_of_two_above(value: float) -> float:
+    # The nudge keeps an estimate that is a power of two from falling on either side by chance.
+    return math.ldexp(1, math.frexp(value * (1 - 2**-10))[1])

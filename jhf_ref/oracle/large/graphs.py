@@ -1,0 +1,143 @@
+"""Graphs of any size from a seed, in integer arithmetic, so with the same bits everywhere.
+
+Each loop outweighs the rest of its row by half, so W ⪰ D/5 and every estimator has one answer.
+No graph has a wide separator or a hub of more than about 1,100, so a sparse direct solver can
+form ΔS and factor it.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+import numpy as np
+from scipy import sparse
+
+from jhf_ref.validation import Array, Weights
+
+_HUB_DEGREES = (1100, 300, 60)
+
+
+class Stream:
+    """SplitMix64 (Steele, Lea and Flood, 2014). NumPy's generators may change between versions."""
+
+    def __init__(self, seed: int) -> None:
+        self._drawn = seed % 2**31 << 32
+
+    def below(self, limit: int | Array, count: int) -> Array:
+        """`count` integers, each from 0 up to its `limit`."""
+        z = np.arange(self._drawn + 1, self._drawn + 1 + count, dtype=np.uint64)
+        self._drawn += count
+        z *= np.uint64(0x9E3779B97F4A7C15)
+        z = (z ^ z >> 30) * np.uint64(0xBF58476D1CE4E5B9)
+        z = (z ^ z >> 27) * np.uint64(0x94D049BB133111EB)
+        return np.asarray(((z ^ z >> 31) >> 2).astype(np.int64) % limit)
+
+    def permutation(self, n: int) -> Array:
+        return np.argsort(self.below(2**62, n), kind="stable")
+
+
+@dataclass(frozen=True, eq=False)
+class Labeled:
+    """A graph, with the responses `y` of its vertices `labeled`, which are in any order."""
+
+    W: Weights
+    labeled: Array
+    y: Array
+
+    @property
+    def n(self) -> int:
+        return int(self.W.shape[0])
+
+    def responses(self) -> Array:
+        """y as the library takes it: NaN where unlabeled."""
+        responses = np.full(self.n, np.nan)
+        responses[self.labeled] = self.y
+        return responses
+
+    def covered(self, stream: Stream) -> "Labeled":
+        """With a label on each vertex that had none in reach of one step."""
+        bare = np.flatnonzero(self.W @ np.isfinite(self.responses()) == 0)
+        labeled, y = np.append(self.labeled, bare), np.append(self.y, _responses(len(bare), stream))
+        return replace(self, labeled=labeled, y=y)
+
+
+Family: TypeAlias = Callable[[int, Stream], Weights]
+
+
+def planar(n: int, stream: Stream) -> Weights:
+    """A grid, with a diagonal across a third of its cells."""
+    width, vertex = math.isqrt(n) + 1, np.arange(n)
+    across = vertex[vertex % width < width - 1]
+    slanted = across[stream.below(3, len(across)) == 0]
+    ends = np.concatenate([across + 1, vertex + width, slanted + width + 1])
+    return _weighted(n, np.concatenate([across, vertex, slanted])[ends < n], ends[ends < n], stream)
+
+
+def path(n: int, stream: Stream) -> Weights:
+    return _weighted(n, np.arange(n - 1), np.arange(1, n), stream)
+
+
+def hubs(n: int, stream: Stream) -> Weights:
+    """A random tree, in which the first three vertices adopt many of the last ones."""
+    children = np.arange(1, n)
+    parents = stream.below(children, n - 1)
+    adopted = np.repeat(np.arange(3), [degree * min(n, 3000) // 3000 for degree in _HUB_DEGREES])
+    parents[n - 1 - len(adopted) :] = adopted
+    return _weighted(n, parents, children, stream)
+
+
+def complete(n: int, stream: Stream) -> Weights:
+    """A dense array. Weights halve with each step between the groups that the vertices are in."""
+    group, (i, j) = stream.below(8, n), np.triu_indices(n, 1)
+    thousandths = (1000 + stream.below(1000, len(i))) >> 1 + abs(group[i] - group[j])
+    return _with_loops(n, i, j, thousandths, stream).toarray()
+
+
+FAMILIES: dict[str, Family] = {"planar": planar, "hubs": hubs, "path": path}
+
+
+def shuffled(W: Weights, stream: Stream) -> Weights:
+    order = stream.permutation(W.shape[0])
+    return W[order][:, order]
+
+
+def with_labels(W: Weights, count: int, stream: Stream) -> Labeled:
+    return Labeled(W, stream.permutation(W.shape[0])[:count], _responses(count, stream))
+
+
+def lift(base: Labeled, copies: int, stream: Stream) -> tuple[Labeled, Array]:
+    """A shuffled graph with `copies` of each vertex of `base`, and the original of each vertex.
+
+    Each edge joins copy c of one end to copy c or c + 1 of the other, around a ring. A vertex
+    has its original's weights, to copies of its original's neighbors. So the base's answer,
+    repeated, satisfies the lift's equations, which have no other solution.
+    """
+    upper, n = sparse.triu(base.W, 1).tocoo(), base.n * copies
+    places = stream.permutation(n).reshape(base.n, copies)
+    shifted = (np.arange(copies) + stream.below(2, upper.nnz)[:, None]) % copies
+    ends = places[upper.row].ravel(), places[upper.col[:, None], shifted].ravel()
+    half = sparse.csr_array((np.repeat(upper.data, copies), ends), shape=(n, n))
+    original = np.argsort(places.ravel()) // copies
+    W = half + half.T + sparse.diags_array(base.W.diagonal()[original])
+    labeled = places[base.labeled].ravel()
+    return Labeled(W.tocsr(), labeled, np.repeat(base.y, copies)), original
+
+
+def _responses(count: int, stream: Stream) -> Array:
+    """Eighths from 1/2 to 2 in size, of alternating sign."""
+    return np.asarray((4 + stream.below(13, count)) * (1 - np.arange(count) % 2 * 2) / 8)
+
+
+def _weighted(n: int, i: Array, j: Array, stream: Stream) -> Weights:
+    return _with_loops(n, i, j, 250 + stream.below(751, len(i)), stream)
+
+
+def _with_loops(n: int, i: Array, j: Array, thousandths: Array, stream: Stream) -> Weights:
+    half = sparse.csr_array((thousandths, (i, j)), shape=(n, n))
+    A = half + half.T
+    loops = 3 * A.sum(axis=1) // 2 + 1 + stream.below(500, n)
+    W = sparse.csr_array(A + sparse.diags_array(loops, dtype=np.int64))
+    W.sort_indices()
+    W.data = W.data / 1000  # SciPy's own division multiplies by a rounded 1/1000.
+    return W

@@ -1,0 +1,58 @@
+"""Cases on a user's own graph."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from jhf_ref.errors import JhfError, Remedy
+from jhf_ref.files.graphs import read_graph
+from jhf_ref.files.vectors import read_vector
+from jhf_ref.options import ESTIMATORS, Method
+from jhf_ref.oracle.documents import HarnessError
+from jhf_ref.oracle.large import answers
+from jhf_ref.oracle.large.graphs import Labeled, Stream
+from jhf_ref.oracle.vectors.cases import Case, Entry
+from jhf_ref.oracle.vectors.inputs import MOST_VERTICES_WITHOUT_EDGES
+from jhf_ref.problem import Problem
+from jhf_ref.validation import checked_gamma, refuse_past
+
+MOST_VERTICES = 1_000_000
+MOST_WEIGHTS = 12_000_000
+_INSTEAD = "`jhf verify` checks a saved answer on a graph of any size that it can read"
+
+
+def entries(graph_file: Path, labels_file: Path, gammas: Sequence[float]) -> Iterator[Entry]:
+    """A case for each estimator, each γ of the joint one, and each column of the labels."""
+    W = read_graph(graph_file, max_vertices=MOST_VERTICES)
+    weights = W.nnz if sparse.issparse(W) else int(np.count_nonzero(W))
+    refuse_past(weights, MOST_WEIGHTS, "nonzero weights to send", _INSTEAD)
+    problem = Problem.of(sparse.csr_array(W), read_vector(labels_file, n=W.shape[0]))
+    gammas = [checked_gamma(gamma) for gamma in dict.fromkeys(gammas or [0.0])]
+    if not np.isfinite(gammas).all():
+        raise HarnessError("--gamma must be finite")
+    source = ("--graph", str(graph_file), "--labels", str(labels_file))
+    needs_edges = problem.n > MOST_VERTICES_WITHOUT_EDGES
+    for column, y in enumerate(problem.Y_L.T):
+        graph = Labeled(problem.W, problem.labeled, y)
+        name = "graph" if problem.Y_L.shape[1] == 1 else f"column-{column}"
+        for method, op in ESTIMATORS.items():
+            for gamma in gammas if method == "joint" else [None]:
+                text = repr(gamma).removesuffix(".0")
+                id = f"own/{op}/{name}" + ("" if gamma is None else f"/gamma-{text}")
+                options = source if gamma is None else (*source, "--gamma", text)
+                yield Entry(id, op, partial(_case, id, graph, method, gamma), needs_edges, options)
+
+
+def _case(id: str, graph: Labeled, method: Method, gamma: float | None) -> Case:
+    try:
+        truth = answers.proved(graph, method, gamma or 0.0)
+    except JhfError as refusal:
+        larger = "pass a larger --gamma, or " * (Remedy.LARGER_GAMMA in refusal.remedies)
+        raise HarnessError(
+            f"{id} has no answer to grade by: {refusal.cause}; {larger}choose others with --op"
+        ) from None
+    catches, given = "A fault on your own graph.", answers.as_input(graph, Stream(0))
+    return answers.as_case(id, ESTIMATORS[method], catches, given, gamma, truth)

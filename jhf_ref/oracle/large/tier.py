@@ -1,0 +1,106 @@
+"""The `large` tier: faults that need size to show."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+
+import numpy as np
+
+from jhf_ref.options import ESTIMATORS, Method
+from jhf_ref.oracle.large import answers, graphs
+from jhf_ref.oracle.large.graphs import Family, Labeled, Stream
+from jhf_ref.oracle.vectors.cases import Case, Entry
+from jhf_ref.oracle.vectors.inputs import Input
+
+_BLOCK_SIZES = (64, 128, 256, 512, 1024)
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A seeded graph on n vertices or, with `copies`, the lift of one.
+
+    The supervised estimator gets more labels, so that it is determined at every vertex.
+    """
+
+    name: str
+    catches: str
+    family: Family
+    n: int
+    labels: int
+    gammas: Sequence[float] = (0.0,)
+    methods: Sequence[Method] = ("joint", "clamped")
+    copies: int = 0
+    seed: int = 0
+    two_classes: bool = False
+
+    def entries(self, tier: str, method: Method) -> Iterator[Entry]:
+        op, is_sparse = ESTIMATORS[method], self.family is not graphs.complete
+        for gamma in self.gammas if method == "joint" else [None]:
+            id = f"{tier}/{op}/{self.name}" + ("" if gamma is None else f"/gamma-{gamma:g}")
+            yield Entry(id, op, partial(self._case, id, method, gamma), needs_edges=is_sparse)
+
+    def _case(self, id: str, method: Method, gamma: float | None) -> Case:
+        given, solve = _built(self, covered=method == "supervised")
+        truth = solve(method, gamma or 0.0)
+        return answers.as_case(id, ESTIMATORS[method], self.catches, given, gamma, truth)
+
+
+@lru_cache(maxsize=2)
+def _built(
+    scene: Scene, *, covered: bool
+) -> tuple[Input, Callable[[Method, float], answers.Truth]]:
+    stream = Stream(scene.seed)
+    W = scene.family(scene.n, stream)
+    if scene.family is graphs.path and scene.copies:  # Its ends are as far apart as labels can be.
+        graph = Labeled(W, np.array([scene.n - 1, 0]), np.array([2, -0.5]))
+    else:  # The labels do not depend on the seed, so that twins differ in W alone.
+        graph = graphs.with_labels(graphs.shuffled(W, stream), scene.labels, Stream(scene.n))
+    graph = replace(graph, y=np.sign(graph.y)) if scene.two_classes else graph
+    graph = graph.covered(stream) if covered else graph
+    if not scene.copies:
+        return answers.as_input(graph, stream), partial(answers.proved, graph)
+    lift, original = graphs.lift(graph, scene.copies, stream)
+    return answers.as_input(lift, stream), partial(answers.lifted, graph, original)
+
+
+_ALL = tuple(ESTIMATORS)
+_TWINS = "Anything kept from the last request, which had as many vertices and edges."
+
+# fmt: off
+SCENES = [
+    *(
+        Scene(f"dense-{n}", f"A wrong first or last block of {block} rows.",
+              graphs.complete, n, 12, (0.5,), _ALL)
+        for block in _BLOCK_SIZES for n in (block, block + 1)
+    ),
+    Scene("planar-1000", "Edges that are assumed to come in order.",
+          graphs.planar, 1000, 20, (0.0, 0.01), _ALL),
+    Scene("paths-1932", "A cap on iterations: no label is within 160 steps of another.",
+          graphs.path, 161, 2, copies=12),
+    Scene("twin-a", _TWINS, graphs.path, 2500, 210, (0.1,), seed=1),
+    Scene("twin-b", _TWINS, graphs.path, 2500, 210, (0.1,), seed=2),
+    Scene("path-4000", "A cap on iterations, or a stopping rule that a slow mode fools.",
+          graphs.path, 4000, 6, two_classes=True),
+    Scene("hubs-6000", "A limit on the length of a row: one vertex has over 1,100 neighbors.",
+          graphs.hubs, 6000, 600, (0.0, 0.5), _ALL),
+    Scene("planar-33000", "Signed 16-bit indices, and a slow solve from few labels.",
+          graphs.planar, 33_000, 21, two_classes=True),
+    Scene("ring-65536", "A count of vertices that is 0 in 16 bits, or that fills its blocks.",
+          graphs.planar, 32, 4, (0.25,), copies=2048),
+    Scene("planar-70000", "16-bit indices, and a limit on the number of labels.",
+          graphs.planar, 70_000, 3500, (0.02,), _ALL, two_classes=True),
+    Scene("ring-135000", "A key i·n + j for an edge that overflows 32 bits.",
+          graphs.planar, 30, 3, (0.0, 0.5), copies=4500),
+]
+# fmt: on
+
+
+def entries() -> list[Entry]:
+    """By operation, so that the twins are sent one after the other whatever else is."""
+    return [
+        entry
+        for method in ESTIMATORS
+        for scene in SCENES
+        if method in scene.methods
+        for entry in scene.entries("large", method)
+    ]
