@@ -17,6 +17,7 @@ THIRDS = [0, 1 / 3, 2 / 3, 1]
 DOORS = {
     "float64": lambda W, y: jhf.clamped_harmonic(W, y).f,
     "exact": lambda W, y: jhf.exact.clamped_harmonic(W, y).f,
+    "reference": lambda W, y: jhf.reference.clamped_harmonic(W, y).f,
     "estimator": lambda W, y: (
         JointHarmonicRegressor(kernel="precomputed", method="clamped", cv=None).fit(W, y).scores_
     ),
@@ -76,3 +77,8 @@ def test_float32_round_off_is_no_asymmetry(fit, container):
 def test_a_doubt_is_refused(fit, W, y, cause):
     with pytest.raises(jhf.InvalidInputError, match=cause):
         fit(W, y)
+
+
+def test_a_large_networkx_graph_stays_sparse():
+    fit = jhf.nadaraya_watson(nx.star_graph(40_000), {0: 2.0, 1: 2.0})
+    assert_allclose(fit.f, 2)

@@ -1,7 +1,9 @@
 """What the classifier and the regressor share: parameters, input checks and fitted attributes."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -44,6 +46,7 @@ class JointHarmonicBase(BaseEstimator):  # type: ignore[misc]
     cv: int | None = 5
     standardize: bool = True
     unlabeled: object = None
+    verbose: bool = False
     neighbors: int | None = None
     folds: int | None = None
 
@@ -81,7 +84,8 @@ class JointHarmonicBase(BaseEstimator):  # type: ignore[misc]
             setting = self.bandwidth
         grid = Grid.of(graph, method, setting, self.gamma)
         folds = self.cv if self.folds is None else self.folds
-        self._model = model = learn(graph, response, method, grid, folds)
+        progress = partial(print, file=sys.stderr) if self.verbose else None
+        self._model = model = learn(graph, response, method, grid, folds, progress)
         if method == "joint" and type(graph) is GivenGraph and graph.negative_eigenvalue:
             remedies = "pass loops=4", "leave gamma and loops at their defaults"
             warn(JhfWarning(f"W is not PSD, so {NOT_PSD_EFFECT}", *remedies))

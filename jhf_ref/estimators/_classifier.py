@@ -44,6 +44,8 @@ class JointHarmonicClassifier(ClassifierMixin, JointHarmonicBase):  # type: igno
         Whether distances are taken after scaling each column to variance 1.
     unlabeled : object
         A value of y that marks an unlabeled row as NaN and None do, such as -1.
+    verbose : bool
+        Whether the search's progress is shown on stderr.
     neighbors, folds : int or None
         The names that `jhf solve` has for `n_neighbors` and `cv`.
 

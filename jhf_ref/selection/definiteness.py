@@ -15,8 +15,8 @@ _STEPS = 100
 def negative_eigenvalue(W: Weights) -> float | None:
     """A Ritz value below 0 by more than round-off, which shows that W is not PSD.
 
-    Lanczos's iteration (Golub and Van Loan, Matrix Computations, section 10.1) is run for a fixed
-    number of steps: ARPACK gives no value at all until it has converged, and a witness need not.
+    Lanczos's iteration is run for a fixed number of steps: ARPACK gives no value at all until it
+    has converged, and a witness need not converge.
     """
     degrees = W.sum(axis=1)
     if (2 * W.diagonal() >= degrees).all():  # Gershgorin

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.linalg import LinearOperator
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
@@ -132,6 +133,16 @@ class NeighborKernel(DenseKernel):
     def weights(self, bandwidth: float) -> Weights:
         return self._search.graph(bandwidth, self.kernel)
 
+    def products(self, bandwidth: float) -> tuple[Weights, Array]:
+        """W = (I + AAᵀ)/2 as an operator, which has a fraction of W's entries, and its diagonal."""
+        A, n = self._search.factor(bandwidth, self.kernel), len(self.points)
+        halved_transpose = (A.T / 2).tocsr()
+
+        def times(V: Array) -> Array:
+            return np.asarray(A @ (halved_transpose @ V) + V / 2)
+
+        return LinearOperator((n, n), times, matmat=times, dtype=float), np.ones(n)
+
     def _extend(self, fit: Fit, bandwidth: float, points: Array) -> Array:
         A = self._search.factor(bandwidth, self.kernel)
         scores = _average(fit, self._search.factor(bandwidth, self.kernel, new=points) @ A.T)
@@ -184,6 +195,10 @@ class LazyGraph(GivenGraph):
 
     def weights(self, setting: float) -> Weights:
         return lazy_graph(self.W, loops=setting)
+
+    def products(self, setting: float) -> tuple[Weights, Array]:
+        W = self.weights(setting)
+        return W, W.diagonal()
 
 
 Graph: TypeAlias = DenseKernel | GivenGraph

@@ -1,6 +1,5 @@
 """Choose a setting and fit it: what the estimators and `jhf solve` have in common."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,9 +8,9 @@ import numpy as np
 from jhf_ref import float64
 from jhf_ref.errors import NoMinimizerError, NotUniqueError
 from jhf_ref.options import Method, estimator
-from jhf_ref.selection.graphs import Graph
+from jhf_ref.selection.graphs import Graph, LazyGraph
 from jhf_ref.selection.responses import Response
-from jhf_ref.selection.search import Grid, Scores, score_grid
+from jhf_ref.selection.search import Cell, Grid, Progress, Scores, score_grid
 from jhf_ref.validation import Array
 
 
@@ -23,7 +22,7 @@ class Model:
     response: Response
     method: Method
     search: Scores
-    chosen: tuple[int, int]
+    chosen: Cell
     fit: float64.Fit
 
     @property
@@ -71,13 +70,14 @@ def learn(
     method: Method,
     grid: Grid,
     folds: int | None,
-    progress: Callable[[int, int], None] = lambda step, steps: None,
+    progress: Progress | None = None,
 ) -> Model:
     """Fit the best setting of `grid`, or without any scores the most typical that has a fit."""
     hidden = response.folds(folds) if folds else []
-    search = score_grid(graph, response, method, grid, hidden, progress)
+    search = score_grid(graph, response, method, grid, hidden, progress or (lambda line: None))
     refusals = []
-    for b, g in search.ranking(response.standard_errors_tied):
+    # On a plain graph no γ is typical enough to keep against a clear difference, label by label.
+    for b, g in search.ranking(response.standard_errors_tied, paired=isinstance(graph, LazyGraph)):
         try:
             estimate = estimator(float64, method, grid.gammas[g])
             fit = estimate(graph.weights(grid.settings[b]), response.coded)

@@ -41,12 +41,13 @@ class Classes:
 
     @property
     def held_out_columns(self) -> Array:
-        return self.coded
+        """With two classes, the one column of −1 and +1 says as much as both indicators."""
+        return self.scores(self.coded).reshape(len(self.y), -1)
 
     def losses(self, held_out: Array, folds: list[Array]) -> Array:
-        """Whether each hidden label is missed, from scores of shape (γ, labels, classes)."""
-        hidden = np.searchsorted(self.labeled, np.concatenate(folds))
-        return np.asarray(self.predictions(held_out[:, hidden]) != self._codes[hidden])
+        """Whether each hidden label is missed, from fits of shape (γ, hidden labels, columns)."""
+        f = held_out * [-1, 1] if len(self.precedence) == 2 else held_out
+        return np.asarray(self.predictions(f) != self.y[np.concatenate(folds)])
 
     def predictions(self, f: Array) -> Array:
         """The class with the highest score. A row of NaN is a tie."""
@@ -101,12 +102,10 @@ class RealResponse:
 
     def losses(self, held_out: Array, folds: list[Array]) -> Array:
         """Squared errors at each γ, with each fold centered on the labels that it leaves."""
-        errors = []
-        for rows in folds:
-            f = np.nan_to_num(held_out[:, np.searchsorted(self.labeled, rows)])
-            shift = self._offset_of(np.setdiff1d(self.labeled, rows)) - self.offset
-            errors.append(self._size * f[..., 0] + shift * (1 - f[..., 1]) - self.coded[rows, 0])
-        return np.asarray(np.hstack(errors) ** 2)
+        offsets = [self._offset_of(np.setdiff1d(self.labeled, rows)) for rows in folds]
+        shifts = np.repeat(offsets, list(map(len, folds))) - self.offset
+        f, labels = np.nan_to_num(held_out), self.coded[np.concatenate(folds), 0]
+        return np.asarray((self._size * f[..., 0] + shifts * (1 - f[..., 1]) - labels) ** 2)
 
     def predictions(self, f: Array) -> Array:
         """The response, or the labels' mean where there is no score."""

@@ -1,9 +1,9 @@
-"""A default fit with its cross-validation at n = 2000, in literal NumPy fits. Exit 1 past 25.
+"""A default fit with its search, in literal NumPy fits at n = 2,000. Exit 1 past a target.
 
-    OPENBLAS_NUM_THREADS=1 python -m tests.benchmarks.estimators_cost
+    python -m tests.benchmarks.estimators_cost
 
-Each figure is the best CPU time of three runs. Ours includes building six graphs; the literal fit
-is given its W.
+Each figure is a CPU time, at n = 2,000 the best of three. Ours includes the search for neighbors;
+the literal fit is given its W.
 """
 
 import sys
@@ -17,33 +17,35 @@ import jhf_ref as jhf
 from jhf_ref.estimators import JointHarmonicClassifier, JointHarmonicRegressor
 from tests.benchmarks.peers import literal_joint
 
-N, TARGET = 2000, 25
+TARGETS = {2000: 4, 20_000: 60}
 
 
-def seconds(work):
-    return min(timeit.repeat(work, timer=time.process_time, number=1, repeat=3))
+def seconds(work, repeat=3):
+    return min(timeit.repeat(work, timer=time.process_time, number=1, repeat=repeat))
 
 
 def main():
-    print("| estimator | features | labels | seconds | literal | ratio | target | met |")
+    print("| rows | features | labels | literal | classifier | regressor | target | met |")
     print("|---" * 8 + "|")
     missed = False
-    for features, labels in ((5, 10), (5, 100), (30, 100), (5, 1000)):
-        X = np.random.default_rng(0).normal(size=(N, features))
-        response = np.where(np.arange(N) < labels, X[:, 0] + X[:, 1], np.nan)
-        literal = seconds(partial(literal_joint, jhf.kernel_graph(X, 0.5), response, 0.1))
-        for name, estimator, y in (
-            ("classifier", JointHarmonicClassifier(), np.sign(response)),
-            ("regressor", JointHarmonicRegressor(), response),
-        ):
-            ours = seconds(partial(estimator.fit, X, y))
-            met = ours / literal <= TARGET
+    for n, target in TARGETS.items():
+        for features, labels in ((2, 10), (5, 100), (5, 1000), (30, 100)):
+            X = np.random.default_rng(0).normal(size=(n, features))
+            y = np.where(np.arange(n) < labels, X[:, 0] + X[:, 1], np.nan)
+            literal = seconds(
+                partial(literal_joint, jhf.kernel_graph(X[:2000], 0.5), y[:2000], 0.1)
+            )
+            fits = (
+                partial(JointHarmonicClassifier().fit, X, np.sign(y)),
+                partial(JointHarmonicRegressor().fit, X, y),
+            )
+            ratios = [seconds(fit, 3 if n == 2000 else 1) / literal for fit in fits]
             print(
-                f"| {name} | {features} | {labels} | {ours:.2f} | {literal:.2f} "
-                f"| {ours / literal:.1f} | <= {TARGET} | {met} |",
+                f"| {n:,} | {features} | {labels:,} | {literal:.2f} s | {ratios[0]:.1f} "
+                f"| {ratios[1]:.1f} | {target} | {max(ratios) <= target} |",
                 flush=True,
             )
-            missed |= not met
+            missed |= max(ratios) > target
     return missed
 
 

@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 import jhf_ref as jhf
 from jhf_ref.estimators import JointHarmonicClassifier, JointHarmonicRegressor
 from jhf_ref.selection import search
+from jhf_ref.selection.rough_fits import RoughFits
 from tests.estimators.support import blobs, graph, kernel, literal
 
 GRID = {"bandwidth": [0.1, 0.5, 3], "gamma": [0.01, 1], "n_neighbors": None, "standardize": False}
@@ -97,3 +98,31 @@ def test_a_search_does_not_hide_the_warnings_of_another_thread(monkeypatch):
     X, _, y = blobs()
     with pytest.warns(jhf.UnreachableWarning, match="1 of 2 vertices"):
         JointHarmonicRegressor(**GRID).fit(X, y)
+
+
+@pytest.mark.parametrize("kind", [JointHarmonicClassifier, JointHarmonicRegressor])
+def test_a_long_table_is_searched_in_part_and_to_the_same_end(kind, capsys):
+    X, _, y = blobs(size=260, labels=15, spread=0.6)
+    y = y if kind is JointHarmonicClassifier else np.sin(2 * X[:, 0]) + 0 * y
+    walked = kind(verbose=True).fit(X, y)
+    whole = kind(gamma=np.unique(walked.cv_results_["gamma"])).fit(X, y)
+    rough, exact = walked.cv_results_["error"], whole.cv_results_["error"]
+    scored = ~np.isnan(rough)
+    assert 4 < scored.sum() < 27
+    assert capsys.readouterr().err.count("cross-validating") == scored.sum()
+    assert_allclose(rough[scored], exact[scored], rtol=0.02)
+    assert walked.cv_error_ <= whole.cv_error_ + whole.cv_results_["standard_error"].min() / 4
+
+
+@pytest.mark.parametrize("gammas", [(1, 0.01), (0.01, 1)])
+def test_rough_fits_keep_the_signs_of_tiny_scores(gammas):
+    n = 120
+    W, y = graph(n, [(i, i + 1, 1) for i in range(n - 1)], diagonal=4), np.full(n, np.nan)
+    y[[0, 50, 119]] = 1, -1, -1
+    fits = RoughFits(W, W.diagonal(), y[:, None], [np.array([0]), np.array([50])])
+    for gamma in gammas:
+        expected = [
+            literal(W, np.where(np.arange(n) == row, np.nan, y), gamma=gamma)[0][row]
+            for row in (0, 50)
+        ]
+        assert_allclose(fits.at(gamma)[:, 0], expected, rtol=0.1)

@@ -73,7 +73,7 @@ def _describe_search(model: Model, table: Table, say: Say) -> None:
     say(
         f"cross-validated error: {error:.3g} ± {search.standard_error[model.chosen]:.2g} ({kind} "
         f"of {sum(map(len, search.folds)):,} labels in {len(search.folds)} folds; "
-        f"settings tried: {search.error.size})"
+        f"settings tried: {np.count_nonzero(~np.isnan(search.error) | search.no_minimizer)})"
     )
     if (least := np.nanmin(search.error)) < error:
         say(f"the least error, {least:.3g}, is within noise of that; a more typical setting won")

@@ -86,12 +86,8 @@ def _model(table: Table, graph: Graph, options: Options, say: Say) -> Model:
         graph, options.method, options.bandwidth or options.loops or None, options.gamma or None
     )
     report.describe_graph(graph, options, say)
-
-    def progress(step: int, steps: int) -> None:
-        say(f"cross-validating: graph {step} of {steps}")
-
     try:
-        return learn(graph, response, options.method, grid, options.folds, progress)
+        return learn(graph, response, options.method, grid, options.folds, say)
     except NotUniqueError as refusal:
         raise NotUniqueError(f"{refusal} (vertex 0 is the table's first row)") from None
 
