@@ -1,14 +1,12 @@
 """Hypotheses decided on a graph too large for rationals, by Arb's rigorous balls."""
 
-from fractions import Fraction
-from typing import Any
-
 import numpy as np
 
 from jhf_ref.arithmetic.balls import BallMatrix
 from jhf_ref.arithmetic.definiteness import ball_definiteness, definiteness
 from jhf_ref.arithmetic.interface import SingularError
 from jhf_ref.arithmetic.rational import RationalMatrix
+from jhf_ref.validation import as_fraction
 from proofs_check.statements import PD, PSD, Atom, Equal, Invertible
 
 
@@ -48,9 +46,4 @@ def _as_rationals(A: BallMatrix) -> RationalMatrix | None:
     """Balls cannot show a matrix to be singular, but W and Δ have no radius to begin with."""
     if not all(x.is_exact() for x in A.entries.flat):
         return None
-    return RationalMatrix.of(np.frompyfunc(_fraction, 1, 1)(A.entries), A.rows, A.columns)
-
-
-def _fraction(ball: Any) -> Fraction:
-    mantissa, exponent = ball.man_exp()
-    return int(mantissa) * Fraction(2) ** int(exponent)
+    return RationalMatrix.of(np.frompyfunc(as_fraction, 1, 1)(A.entries), A.rows, A.columns)

@@ -50,9 +50,9 @@ def links(text):
     return re.findall(r"\]\(([^)#]+)", text)
 
 
-def test_the_index_lists_all_twelve_in_order():
+def test_the_index_lists_all_thirteen_in_order():
     assert links((FOLDER / "README.md").read_text(encoding="utf-8")) == list(NOTEBOOKS)
-    assert len(NOTEBOOKS) == 12
+    assert len(NOTEBOOKS) == 13
 
 
 def test_every_numbered_result_and_remark_is_checked_live():
