@@ -1,5 +1,5 @@
 """Choose bandwidth or loops, and γ, by cross-validation: for the estimators and `jhf solve`.
 
-`graphs` gives W at each setting, `responses` codes the labels, `search` scores the settings, and
-`model` fits the best.
+`graphs` gives W at each setting, `responses` codes the labels, `search` scores the settings (on
+long tables by `rough_fits`), and `model` fits the best.
 """
