@@ -73,7 +73,10 @@ class Basis:
         return self.indicators.T.tocsr()[self.U]
 
     def _stretched(self, values: Array) -> Array:
-        return np.asarray(balls(self.stretch[self.U, None]) * values)
+        twins = np.flatnonzero(self.stretch[self.U] != 1)
+        stretched = values.copy()
+        stretched[twins] *= balls(self.stretch[self.U[twins], None])
+        return stretched
 
 
 def _distances(W: Array, gamma: float, leaves: Array, is_fixed: Array) -> Array:

@@ -3,7 +3,7 @@
     python -m tests.benchmarks.reference
 
 The proteins and the solubility data are read from the folder that JHF_DATA names. Times are
-CPU seconds on one thread. The exit status is 1 if a target is missed or a run is not certified.
+wall seconds with the default threads. The exit status is 1 if a target is missed or a run is not certified.
 """
 
 import os
@@ -15,7 +15,6 @@ import warnings
 
 import mpmath
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 import jhf_ref as jhf
 from jhf_ref.experiments import datasets
@@ -25,7 +24,7 @@ GAMMA = 0.1
 
 
 def seconds(work, repeat):
-    return min(timeit.repeat(work, timer=time.process_time, number=1, repeat=repeat))
+    return min(timeit.repeat(work, number=1, repeat=repeat))
 
 
 def problem(n):
@@ -67,8 +66,8 @@ def targets_hold():
     print(f"n = 100: {ours:.4f} s, mpmath {theirs:.2f} s: {faster:.0f}× faster (target ≥ 100)")
     ours, theirs = compared(2000, literal_float64, 1e-10, repeat=3)
     slower = ours / theirs
-    print(f"n = 2000: {ours:.2f} s, float64 {theirs:.2f} s: {slower:.1f}× slower (target ≤ 15)")
-    return faster >= 100 and slower <= 15
+    print(f"n = 2000: {ours:.2f} s, float64 {theirs:.2f} s: {slower:.1f}× slower (target ≤ 10)")
+    return faster >= 100 and slower <= 10
 
 
 def graphs():
@@ -91,12 +90,12 @@ def kernel_graphs(name):
 
 
 def run(estimator, *arguments, **options):
-    start = time.process_time()
+    start = time.perf_counter()
     try:
         result = f"radius {mpmath.nstr(estimator(*arguments, **options).radius, 1)}"
     except jhf.JhfError as refusal:
         result = refusal.code
-    return f"{time.process_time() - start:.2f} s, {result}"
+    return f"{time.perf_counter() - start:.2f} s, {result}"
 
 
 def data_sets_are_certified():
@@ -115,5 +114,4 @@ def data_sets_are_certified():
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        sys.exit(not all([targets_hold(), data_sets_are_certified()]))
+    sys.exit(not all([targets_hold(), data_sets_are_certified()]))

@@ -33,7 +33,7 @@ def test_either_side_of_the_threshold(offset, code, distance):
 
 
 def test_no_minimizer_gives_the_threshold():
-    with pytest.raises(jhf.NoMinimizerError, match=r"must exceed 0\.3334,"):
+    with pytest.raises(jhf.NoMinimizerError, match=r"must exceed 0\.3334;"):
         joint_harmonic(PATH, ENDS)
 
 
@@ -66,7 +66,7 @@ def test_the_protein_graph_needs_the_gamma_that_its_refusal_names():
     y = np.where(np.arange(1237) % 12 == 0, proteins.y, np.nan)
     with pytest.raises(jhf.NoMinimizerError) as refusal:
         joint_harmonic(proteins.W, y, 0.01)
-    gamma = float(re.search(r"exceed ([\d.]+),", str(refusal.value))[1])
+    gamma = float(re.search(r"exceed ([\d.]+);", str(refusal.value))[1])
     assert not outcome(joint_harmonic, proteins.W, y, gamma).saddle
     assert outcome(joint_harmonic, proteins.W, y, gamma * 0.998, allow_saddle=True).saddle
 
