@@ -8,10 +8,9 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-24.04
-    timeout-minutes: 15
+    container: debian:12 # for Coq 8.16 with MathComp 1.15, and Python 3.11
+    timeout-minutes: 30
     steps:
+      - run: apt-get update -qq && apt-get install -qq git python3-venv > /dev/null
       - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
-        with:
-          python-version: "3.11"
       - run: bash .ci/run

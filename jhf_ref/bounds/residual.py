@@ -47,7 +47,7 @@ class ResidualProof:
             self._move_to(self.Y + Ball(self.proposal.correction(self.residual.high, share)))
             if not (error := self._error(bound)).max() < before.max():
                 return Ball(f.high, f.low, up(f.radius + before))
-        # (g): f = SY is no further off than Y.
+        # (f): the fit SY is no further off than Y.
         return Ball(self.f.high, self.f.low, up(self.f.radius + error))
 
     def proved_bounds(self) -> Iterator[ErrorBound]:
@@ -125,6 +125,6 @@ class ResidualProof:
 
 
 def _energy_bound(b: Array) -> Iterator[ErrorBound]:
-    """(f): if H ⪰ diag(b) ≻ 0 and He = r, then bᵢeᵢ² ≤ Σⱼ rⱼ²/bⱼ."""
+    """(e): if H ⪰ diag(b) ≻ 0 and He = r, then bᵢeᵢ² ≤ Σⱼ rⱼ²/bⱼ."""
     if ((b > 0) & (b < math.inf)).all():
         yield lambda r: up(np.sqrt(up(up((up(r / b) * r).sum(axis=0)) / b.min())))

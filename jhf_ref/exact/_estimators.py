@@ -10,7 +10,7 @@ import sympy
 
 from jhf_ref.arithmetic.definiteness import definiteness
 from jhf_ref.arithmetic.rational import RationalMatrix
-from jhf_ref.errors import NoMinimizerError
+from jhf_ref.errors import NoMinimizerError, Remedy
 from jhf_ref.exact._conversion import rational_problem, sympy_array
 from jhf_ref.exact.refusals import no_minimizer, not_unique
 from jhf_ref.paper import Paper, numeric_graph
@@ -30,10 +30,21 @@ from jhf_ref.validation import (
 class Fit:
     """An exact fit in the caller's vertex order.
 
-    f: the fitted values, shaped like the labels.
-    y: the completed training response.
-    unreachable: the mask of vertices that no label reaches.
-    saddle: whether this is a saddle point of (24) rather than its minimizer.
+    Attributes
+    ----------
+    f, y : ndarray of object, shape (n,) or (n, k)
+        The fitted values, and the completed training response.
+    unreachable : ndarray of bool, shape (n,)
+        The vertices that no label reaches.
+    saddle : bool
+        Whether this is a saddle point of (24) rather than its minimizer.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> fit = jhf.exact.joint_harmonic([[1, 0.5], [0.5, 1]], [1, None], gamma=1)
+    >>> fit.y, fit.predict([1, 1])
+    (array([1, 1/7], dtype=object), 4/7)
     """
 
     f: Array
@@ -62,10 +73,31 @@ def joint_harmonic(
     singular: Literal["raise", "limit"] = "raise",
     allow_saddle: bool = False,
 ) -> Fit:
-    """Proposition 12's minimizer of (24) for `gamma` in [0, inf].
+    """Proposition 12's minimizer of (24), in rational arithmetic.
 
-    If (ΔS)_UU + γI is singular, `singular="limit"` gives the limit from larger γ. If it has a
-    negative eigenvalue, `allow_saddle` gives the paper's formula all the same.
+    Parameters
+    ----------
+    W, y, gamma, singular, allow_saddle
+        As in `jhf_ref.joint_harmonic`, and taken exactly: rationals stay as they are, and a float
+        stands for its binary value.
+
+    Returns
+    -------
+    Fit
+        Its `f` is shaped like `y`, and holds sympy rationals, or None where it is undetermined.
+
+    Raises
+    ------
+    InvalidInputError, TooLargeError
+        If the input is outside the model, or past a limit of size.
+    NotUniqueError, NoMinimizerError
+        If (ΔS)_UU + γI is singular, or has a negative eigenvalue.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> jhf.exact.joint_harmonic([[1, 0.5], [0.5, 1]], [1, None], gamma=1).f
+    array([5/7, 3/7], dtype=object)
     """
     check_singular_option(singular)
     gamma = checked_gamma(gamma, rational=True)
@@ -86,14 +118,62 @@ def joint_harmonic(
 
 
 def clamped_harmonic(W: Any, y: Any) -> Fit:
-    """The harmonic function that equals `y` on the labeled vertices."""
+    """The harmonic function that equals the labels on L, in rational arithmetic.
+
+    Parameters
+    ----------
+    W, y
+        As in `jhf_ref.clamped_harmonic`, and taken exactly: rationals stay as they are, and a float
+        stands for its binary value.
+
+    Returns
+    -------
+    Fit
+        Its `f` is shaped like `y`, and holds sympy rationals, or None where it is undetermined.
+
+    Raises
+    ------
+    InvalidInputError, TooLargeError
+        If the input is outside the model, or past a limit of size.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> W, y = [[1, 1, 0], [1, 1, 2], [0, 2, 1]], [1, None, 0]
+    >>> jhf.exact.clamped_harmonic(W, y).f
+    array([1, 1/3, 0], dtype=object)
+    """
     problem = rational_problem(W, y)
     f = _paper(problem.reachable_part).f_clamped
     return _fit(problem, f, f, elsewhere=None)
 
 
 def nadaraya_watson(W: Any, y: Any) -> Fit:
-    """Display (6): each vertex's weighted average of its labeled neighbors."""
+    """Display (6), each vertex's average of its labeled neighbors, in rational arithmetic.
+
+    Parameters
+    ----------
+    W, y
+        As in `jhf_ref.nadaraya_watson`, and taken exactly: rationals stay as they are, and a float
+        stands for its binary value.
+
+    Returns
+    -------
+    Fit
+        Its `f` is shaped like `y`, and holds sympy rationals, or None where it is undetermined.
+
+    Raises
+    ------
+    InvalidInputError, TooLargeError
+        If the input is outside the model, or past a limit of size.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> W, y = [[1, 1, 0], [1, 1, 2], [0, 2, 1]], [1, None, 0]
+    >>> jhf.exact.nadaraya_watson(W, y).f
+    array([1, 1/3, 0], dtype=object)
+    """
     problem = rational_problem(W, y)
     paper = _paper(problem)
     unreachable = ~(problem.W[:, problem.labeled] != 0).any(axis=1)
@@ -112,8 +192,8 @@ def _limit_from_above(paper: Paper[RationalMatrix]) -> Paper[RationalMatrix]:
     null = paper.H.null_space()
     if not (null.T @ paper.DeltaS.UL @ paper.Y_L).is_zero.all():
         raise NoMinimizerError(
-            "(ΔS)_UU + γI is singular and the fit grows without bound near this gamma; "
-            "use a larger one"
+            "(ΔS)_UU + γI is singular and the fit grows without bound near this gamma",
+            Remedy.LARGER_GAMMA,
         )
     return Paper(replace(paper.graph, G=paper.G + null @ null.T))
 

@@ -21,6 +21,12 @@ class Quantities:
 
     An axis over all vertices is in the caller's order, and one over L or U in increasing order.
     A formula that inverts a singular matrix raises `NotUniqueError`.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> jhf.exact.quantities([[1, 1], [1, 3]], [1, None]).S[1]
+    array([1/4, 3/4], dtype=object)
     """
 
     def __init__(self, W: Any, y: Any, gamma: Any = 0) -> None:
@@ -62,5 +68,29 @@ class Quantities:
 
 
 def quantities(W: Any, y: Any, gamma: Any = 0) -> Quantities:
-    """The paper's matrices and vectors on this graph, such as `M_LL`, `P` and `Gamma_LL`."""
+    """The paper's matrices and vectors on this graph, in rational arithmetic.
+
+    Parameters
+    ----------
+    W, y, gamma
+        As in `jhf_ref.quantities`, and taken exactly.
+
+    Returns
+    -------
+    Quantities
+        Each attribute, such as `M_LL`, `P` or `Gamma_LL`, is computed when it is read.
+
+    Raises
+    ------
+    InvalidInputError, TooLargeError
+        If the input is outside the model, or past a limit of size.
+    NotUniqueError
+        On reading a quantity whose formula inverts a singular matrix.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> jhf.exact.quantities([[1, 1], [1, 3]], [1, None]).S[1]
+    array([1/4, 3/4], dtype=object)
+    """
     return Quantities(W, y, gamma)

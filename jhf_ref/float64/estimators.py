@@ -27,16 +27,56 @@ def joint_harmonic(
 ) -> Fit:
     """The joint harmonic fit of Proposition 12.
 
-    Args:
-        W: Symmetric nonnegative weights, shape (n, n), dense or SciPy sparse.
-        y: Responses, shape (n,) or (n, k), with NaN or None at the unlabeled vertices.
-        gamma: The penalty on the estimated responses, in [0, inf].
-        singular: With "limit", a singular system at γ = 0 gets the limit as γ falls to 0.
-        allow_saddle: Return the paper's formula even where it is a saddle point.
+    It minimizes objective (24) over both the fit f and the unlabeled part of the response Y::
 
-    Raises:
-        NotUniqueError: (ΔS)_UU + γI is singular to round-off.
-        NoMinimizerError: It has a negative eigenvalue, which needs a W that is not PSD.
+        (Y − f)ᵀ W (Y − f) + fᵀ Δ f + γ Y_Uᵀ Y_U
+
+    Here Y equals the labels on the labeled vertices L, U is the rest, D is the diagonal matrix of
+    W's row sums, and Δ = D − W. With S = D⁻¹W and H = (ΔS)_UU + γI, the minimizer is f = SY, where
+    H·Y_U = −(ΔS)_UL·Y_L.
+
+    Parameters
+    ----------
+    W : array_like, sparse matrix or NetworkX graph, of shape (n, n)
+        Symmetric nonnegative weights, used as given. They should be positive semidefinite (PSD),
+        which `kernel_graph`, `neighbor_graph` and `lazy_graph` ensure.
+    y : array_like of shape (n,) or (n, k)
+        The labels of k responses, with NaN or None at the unlabeled vertices.
+    gamma : float in [0, inf]
+        The penalty γ. At 0 the fit is harmonic on U, and at infinity it is supervised.
+    singular : {"raise", "limit"}
+        With "limit", a singular H at γ = 0 gets the limit of the fit as γ falls to 0.
+    allow_saddle : bool
+        Return the solution of the equations even where it is a saddle point.
+
+    Returns
+    -------
+    Fit
+        Its `f` is shaped like `y`.
+
+    Raises
+    ------
+    InvalidInputError
+        If an argument is outside the model. The message names the entry.
+    NotUniqueError
+        If H is singular to round-off.
+    NoMinimizerError
+        If H has a negative eigenvalue, which takes a W that is not PSD.
+    TooLargeError
+        If W is past a limit of size.
+
+    Warns
+    -----
+    UnreachableWarning
+        If a component has no label.
+    AccuracyWarning
+        If the error may be past 1e-8 of the largest label.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> jhf.joint_harmonic([[1, 0.5], [0.5, 1]], [1, None], gamma=1).f
+    array([0.71428571, 0.42857143])
     """
     gammas = [checked_gamma(gamma)]
     return joint_harmonic_path(W, y, gammas, singular=singular, allow_saddle=allow_saddle)[0]
@@ -50,9 +90,31 @@ def joint_harmonic_path(
     singular: Literal["raise", "limit"] = "raise",
     allow_saddle: bool = False,
 ) -> list[Fit]:
-    """`joint_harmonic` at each of `gammas`, in their order, from one decomposition.
+    """`joint_harmonic` at several values of γ, from one decomposition if W is dense.
 
-    A γ with no minimizer is refused, or with `allow_saddle` marked by its fit's `saddle`.
+    Parameters
+    ----------
+    W, y, singular, allow_saddle
+        As in `joint_harmonic`.
+    gammas : array_like of shape (g,)
+        Values of γ in [0, inf].
+
+    Returns
+    -------
+    list of Fit
+        One for each γ, in their order.
+
+    Raises
+    ------
+    JhfError
+        As `joint_harmonic` does, at the first γ that it would refuse.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> fits = jhf.joint_harmonic_path([[1, 0.5], [0.5, 1]], [1, None], [0, 1, float("inf")])
+    >>> [fit.f.round(2).tolist() for fit in fits]
+    [[1.0, 1.0], [0.71, 0.43], [0.67, 0.33]]
     """
     check_singular_option(singular)
     grid, problem = checked_grid(gammas).tolist(), checked_problem(W, y)
@@ -66,7 +128,35 @@ def joint_harmonic_path(
 
 
 def clamped_harmonic(W: Any, y: Any) -> Fit:
-    """The harmonic function that equals the labels on L. Arguments as in `joint_harmonic`."""
+    """The f that equals the labels on L and minimizes fᵀΔf.
+
+    Each unlabeled vertex gets the weighted average of its neighbors. W need not be PSD, and its
+    diagonal has no effect.
+
+    Parameters
+    ----------
+    W, y
+        As in `joint_harmonic`.
+
+    Returns
+    -------
+    Fit
+        Its `f` is shaped like `y`, and NaN on a component with no label.
+
+    Raises
+    ------
+    InvalidInputError, TooLargeError
+        As `joint_harmonic` does.
+    NotUniqueError
+        If the weights span more than the range of float64.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> W, y = [[0, 1, 0], [1, 0, 3], [0, 3, 0]], [1, None, -1]
+    >>> jhf.clamped_harmonic(W, y).f
+    array([ 1. , -0.5, -1. ])
+    """
     problem = checked_problem(W, y)
     system = System.of(problem)
     solution = solve_clamped(system)
@@ -75,7 +165,29 @@ def clamped_harmonic(W: Any, y: Any) -> Fit:
 
 
 def nadaraya_watson(W: Any, y: Any) -> Fit:
-    """The weighted average of each vertex's labeled neighbors. Arguments as in `joint_harmonic`."""
+    """The supervised fit (6): at each vertex, the weighted average of its labeled neighbors.
+
+    Parameters
+    ----------
+    W, y
+        As in `joint_harmonic`. A labeled vertex with a loop is its own neighbor.
+
+    Returns
+    -------
+    Fit
+        Its `f` is shaped like `y`, and NaN at a vertex with no labeled neighbor.
+
+    Raises
+    ------
+    InvalidInputError, TooLargeError
+        As `joint_harmonic` does.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> jhf.nadaraya_watson([[1, 1, 0], [1, 1, 3], [0, 3, 1]], [1, None, -1]).f
+    array([ 1. , -0.5, -1. ])
+    """
     problem = checked_problem(W, y)
     system = System.of(problem)
     fit = make_fit(problem, system, solve_supervised(system), math.nan)

@@ -19,14 +19,30 @@ from jhf_ref.validation import Array, checked_similarities, checked_sparse_simil
 class Fit:
     """An estimate at every vertex, in the caller's order.
 
-    Attributes:
-        f: The fit, shaped like the caller's y; NaN where it is undetermined.
-        y: The completed training response.
-        unreachable: The mask of the vertices that no label reaches.
-        error_estimate: An estimate from above of the largest error in `f`. It is not a proof.
-        saddle: Whether `f` is a saddle point of the objective, and so no minimizer.
-        definiteness: How `saddle` was decided: "established" by a factorization, with a margin
-            for round-off, or only "estimated" by an iteration on a large sparse graph.
+    Attributes
+    ----------
+    f : ndarray of shape (n,) or (n, k)
+        The fit, shaped like the caller's y; NaN where it is undetermined.
+    y : ndarray, shaped like `f`
+        The completed training response.
+    unreachable : ndarray of bool, shape (n,)
+        The vertices that no label reaches.
+    error_estimate : float
+        An estimate from above of the largest error in `f`. It is not a proof; `verify` gives one.
+    saddle : bool
+        Whether `f` is a saddle point of the objective, and so no minimizer.
+    definiteness : {"established", "estimated"}
+        How `saddle` was decided: by a factorization or the diagonal dominance of W, with a margin
+        for round-off, or only by an iteration on a large sparse graph.
+    route : str
+        The algorithm that gave the fit. The names may change with the algorithms.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> fit = jhf.joint_harmonic([[1, 0.5], [0.5, 1]], [1, None], gamma=1)
+    >>> fit.y, fit.route
+    (array([1.        , 0.14285714]), 'joint/cholesky')
     """
 
     f: Array
@@ -41,8 +57,22 @@ class Fit:
     def predict(self, similarities: Any) -> Any:
         """Remark 5: the average of `y`, where it is determined, weighted by `similarities`.
 
-        They have shape (n,) for one new case or (m, n) for m cases, dense or sparse. A case
-        that is similar to no such vertex gets NaN.
+        Parameters
+        ----------
+        similarities : array_like or sparse matrix, of shape (n,) or (m, n)
+            The nonnegative weights from one new case, or from each of m, to the vertices.
+
+        Returns
+        -------
+        float or ndarray
+            A prediction for each case and response; NaN for a case similar to no such vertex.
+
+        Examples
+        --------
+        >>> import jhf_ref as jhf
+        >>> fit = jhf.clamped_harmonic([[1, 1], [1, 1]], [0, 4])
+        >>> fit.predict([[3, 1], [0, 0]])
+        array([ 1., nan])
         """
         n, Y = len(self.y), self.y.reshape(len(self.y), -1)
         stays_sparse = sparse.issparse(similarities) and similarities.ndim == 2

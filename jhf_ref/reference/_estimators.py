@@ -34,11 +34,36 @@ def joint_harmonic(
     singular: Literal["raise", "limit"] = "raise",
     allow_saddle: bool = False,
 ) -> Fit:
-    """Proposition 12's minimizer of (24) for `gamma` in [0, inf].
+    """Proposition 12's minimizer of (24), with certified digits.
 
-    The fit's `radius` is at most 10**-digits, and that times the largest label if this is below 1.
-    If (ΔS)_UU + γI is singular, `singular="limit"` gives the limit from larger γ. If it has a
-    negative eigenvalue, `allow_saddle` gives the paper's formula all the same.
+    Parameters
+    ----------
+    W, y, gamma, singular, allow_saddle
+        As in `jhf_ref.joint_harmonic`, and taken exactly: rationals stay as they are, and a float
+        stands for its binary value.
+    digits : int
+        The result's `radius` is at most 10**-digits, and that times the largest label if this is
+        below 1.
+
+    Returns
+    -------
+    Fit
+        Its `f` is shaped like `y`, and holds mpmath numbers, or NaN where it is undetermined.
+
+    Raises
+    ------
+    InvalidInputError, TooLargeError
+        If the input is outside the model, or past a limit of size.
+    NotUniqueError, NoMinimizerError
+        If (ΔS)_UU + γI is singular, or has a negative eigenvalue.
+    NotCertifiedError
+        If the digits cannot be proved.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> jhf.reference.joint_harmonic([[1, 0.5], [0.5, 1]], [1, None], gamma=1).f.astype(float)
+    array([0.71428571, 0.42857143])
     """
     check_singular_option(singular)
     gamma = checked_gamma(gamma, rational=True)
@@ -51,7 +76,36 @@ def joint_harmonic(
 
 
 def clamped_harmonic(W: Any, y: Any, digits: int = 50) -> Fit:
-    """The harmonic function that equals `y` on the labeled vertices."""
+    """The harmonic function that equals the labels on L, with certified digits.
+
+    Parameters
+    ----------
+    W, y
+        As in `jhf_ref.clamped_harmonic`, and taken exactly: rationals stay as they are, and a float
+        stands for its binary value.
+    digits : int
+        The result's `radius` is at most 10**-digits, and that times the largest label if this is
+        below 1.
+
+    Returns
+    -------
+    Fit
+        Its `f` is shaped like `y`, and holds mpmath numbers, or NaN where it is undetermined.
+
+    Raises
+    ------
+    InvalidInputError, TooLargeError
+        If the input is outside the model, or past a limit of size.
+    NotCertifiedError
+        If the digits cannot be proved.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> W, y = [[1, 1, 0], [1, 1, 2], [0, 2, 1]], [1, None, 0]
+    >>> jhf.reference.clamped_harmonic(W, y).f.astype(float)
+    array([1.        , 0.33333333, 0.        ])
+    """
     problem, goal = _checked_request(W, y, digits)
     part = problem.reachable_part
     solution = (
@@ -64,7 +118,36 @@ def clamped_harmonic(W: Any, y: Any, digits: int = 50) -> Fit:
 
 
 def nadaraya_watson(W: Any, y: Any, digits: int = 50) -> Fit:
-    """Display (6): each vertex's weighted average of its labeled neighbors."""
+    """Display (6), each vertex's average of its labeled neighbors, with certified digits.
+
+    Parameters
+    ----------
+    W, y
+        As in `jhf_ref.nadaraya_watson`, and taken exactly: rationals stay as they are, and a float
+        stands for its binary value.
+    digits : int
+        The result's `radius` is at most 10**-digits, and that times the largest label if this is
+        below 1.
+
+    Returns
+    -------
+    Fit
+        Its `f` is shaped like `y`, and holds mpmath numbers, or NaN where it is undetermined.
+
+    Raises
+    ------
+    InvalidInputError, TooLargeError
+        If the input is outside the model, or past a limit of size.
+    NotCertifiedError
+        If the digits cannot be proved.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> W, y = [[1, 1, 0], [1, 1, 2], [0, 2, 1]], [1, None, 0]
+    >>> jhf.reference.nadaraya_watson(W, y).f.astype(float)
+    array([1.        , 0.33333333, 0.        ])
+    """
     problem, goal = _checked_request(W, y, digits)
     weights = problem.W[:, problem.labeled]
     unreachable = ~(weights != 0).any(axis=1)

@@ -27,11 +27,23 @@ class Solution(NamedTuple):
 class Fit:
     """A certified fit in the caller's vertex order.
 
-    f: the fitted values, shaped like the labels.
-    y: the completed training response.
-    unreachable: the mask of vertices that no label reaches.
-    radius: a proved bound on the error of each entry of `f` and `y`, and of `predict`.
-    saddle: whether this is proved to be a saddle point of (24) rather than its minimizer.
+    Attributes
+    ----------
+    f, y : ndarray of object, shape (n,) or (n, k)
+        The fitted values, and the completed training response.
+    unreachable : ndarray of bool, shape (n,)
+        The vertices that no label reaches.
+    radius : mpmath.mpf
+        A proved bound on the error of each entry of `f` and `y`, and of `predict`.
+    saddle : bool
+        Whether this is a saddle point of (24) rather than its minimizer.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> fit = jhf.reference.joint_harmonic([[1, 0.5], [0.5, 1]], [1, None], gamma=1)
+    >>> fit.radius < 1e-50
+    True
     """
 
     f: Array

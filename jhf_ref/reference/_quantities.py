@@ -30,7 +30,14 @@ _LEAST_SCALE = Fraction(1, 2**1074)
 
 @dataclass(frozen=True, eq=False)
 class Enclosure:
-    """An array of mpmath numbers, and a proved bound on the error of each."""
+    """An array of mpmath numbers, and a proved bound on the error of each.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> jhf.reference.quantities([[1, 1], [1, 2]], [1, None], digits=30).S.radius < 1e-30
+    True
+    """
 
     value: Array
     radius: Any
@@ -61,6 +68,12 @@ class Quantities:
 
     An axis over all vertices is in the caller's order, and one over L or U in increasing order.
     A formula that is proved to invert a singular matrix raises `NotUniqueError`.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> jhf.reference.quantities([[1, 1], [1, 3]], [1, None]).S.value[1].astype(float)
+    array([0.25, 0.75])
     """
 
     def __init__(self, W: Any, y: Any, gamma: Any = 0, digits: int = 50) -> None:
@@ -145,9 +158,32 @@ class Quantities:
 
 
 def quantities(W: Any, y: Any, gamma: Any = 0, digits: int = 50) -> Quantities:
-    """The paper's matrices and vectors on this graph, such as `M_LL`, `P` and `Gamma_LL`.
+    """The paper's matrices and vectors on this graph, with certified digits.
 
-    Each `radius` is at most 10**-digits, and that times the largest entry if this is below 1.
+    Parameters
+    ----------
+    W, y, gamma
+        As in `jhf_ref.quantities`, and taken exactly.
+    digits : int
+        A quantity's `radius` is at most 10**-digits, and that times its size if this is below 1.
+
+    Returns
+    -------
+    Quantities
+        Each attribute, such as `M_LL`, `P` or `Gamma_LL`, is computed when it is read.
+
+    Raises
+    ------
+    InvalidInputError, TooLargeError
+        If the input is outside the model, or past a limit of size.
+    NotUniqueError
+        On reading a quantity whose formula inverts a singular matrix.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> jhf.reference.quantities([[1, 1], [1, 3]], [1, None]).S.value[1].astype(float)
+    array([0.25, 0.75])
     """
     return Quantities(W, y, gamma, digits)
 

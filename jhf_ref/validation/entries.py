@@ -87,12 +87,14 @@ def nonnegative(array: Array, name: str) -> Array:
 
 
 def nonnegative_sparse(given: Any, name: str) -> Weights:
-    """A float64 copy in canonical form, with no stored zero."""
+    """A float64 matrix in canonical form, with no stored zero; a copy only if need be."""
     if given.dtype.kind not in "biuf":
         raise InvalidInputError(f"{name} must hold real numbers, not {given.dtype}")
-    A = sparse.csr_array(given, dtype=np.float64, copy=True)
-    A.sum_duplicates()
-    A.eliminate_zeros()
+    A = sparse.csr_array(given, dtype=np.float64)
+    if not (A.has_canonical_format and A.data.all()):
+        A = A.copy()
+        A.sum_duplicates()
+        A.eliminate_zeros()
     for faulty, fault in ((~np.isfinite(A.data), "is not finite"), (A.data < 0, "is negative")):
         if faulty.any():
             at, entries = faulty.argmax(), A.tocoo()

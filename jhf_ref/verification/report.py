@@ -41,6 +41,13 @@ class Verification:
         if the labels are not classes, or nothing could be proved.
     cause : (str, str) or None
         The name of a known slip that gives a wrong answer, and its explanation. It is not proved.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> report = jhf.verify([[1, 1], [1, 1]], [2, None], [2, 2], method="clamped")
+    >>> bool(report), report.allowed
+    (True, 2e-06)
     """
 
     verdict: Literal["right", "wrong", "undecided"]

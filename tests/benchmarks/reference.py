@@ -3,7 +3,7 @@
     python -m tests.benchmarks.reference
 
 The proteins and the solubility data are read from the folder that JHF_DATA names. Times are
-wall seconds with the default threads. The exit status is 1 if a target is missed or a run is not certified.
+wall seconds with the default threads. Exit 1 if a target is missed or a run is not certified.
 """
 
 import os

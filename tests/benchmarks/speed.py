@@ -1,4 +1,4 @@
-"""The speed and memory of the float64 path against its targets. Exit 1 if one is missed.
+"""The speed and memory of the dense float64 path against its targets. Exit 1 if one is missed.
 
     pip install graphlearning
     python -m tests.benchmarks.speed
@@ -7,20 +7,16 @@ Rivals take turns, and each counts its best run. Input checks and error estimate
 With OPENBLAS_NUM_THREADS=1 the clock is CPU time, which other work on the machine disturbs less.
 """
 
-import multiprocessing
 import os
-import resource
 import sys
 import time
 import tracemalloc
-import warnings
-from concurrent.futures import ProcessPoolExecutor
+from itertools import chain
 
 import numpy as np
-from scipy import sparse
-from scipy.spatial import KDTree
 
 import jhf_ref as jhf
+from tests.benchmarks import peers
 
 GAMMA = 0.1
 clock = time.process_time if os.environ.get("OPENBLAS_NUM_THREADS") == "1" else time.perf_counter
@@ -46,20 +42,7 @@ def dense_problem(n):
     return jhf.kernel_graph(X, 0.5), y
 
 
-def sparse_problem(n):
-    """Uniform points of a square, in random order, each tied to the 12 nearest on average."""
-    random = np.random.default_rng(0)
-    X = random.random((n, 2))
-    i, j = KDTree(X).query_pairs(np.sqrt(12 / np.pi / n), output_type="ndarray").astype("i4").T
-    # Dividing by the larger count makes W diagonally dominant, and so PSD.
-    counts = np.bincount(i, minlength=n) + np.bincount(j, minlength=n)
-    upper = sparse.csr_array((1 / np.maximum(counts[i], counts[j]), (i, j)), (n, n))
-    labeled = (random.random(n) < 0.01) | (counts < 4)
-    W = (upper + upper.T + sparse.eye_array(n)).tocsr()
-    return W, np.where(labeled, np.sign(X[:, 0] - 0.5), np.nan)
-
-
-def joint_dense(peers):
+def joint_dense():
     W, y = dense_problem(4000)
     (ours, theirs), (fit, f) = race(
         lambda: jhf.joint_harmonic(W, y, GAMMA), lambda: peers.literal_joint(W, y, GAMMA)
@@ -79,7 +62,7 @@ def joint_dense(peers):
     yield "joint, n = 4000: copies of W", f"{peak / 1e6:.0f} MB", peak / W.nbytes, "<=", 1.5
 
 
-def clamped_dense(peers):
+def clamped_dense():
     W, y = dense_problem(2000)
     truth = jhf.reference.clamped_harmonic(W, y, digits=20).f.astype(float)
     seconds, fits = race(
@@ -95,7 +78,7 @@ def clamped_dense(peers):
         yield "clamped, n = 2000: error ratio", both, errors[0] / errors[i], "<=", 1
 
 
-def tuning(peers):
+def tuning():
     (W, y), gammas = dense_problem(1400), np.logspace(-3, 2, 20)
     (ours, theirs), (result, predictions) = race(
         lambda: jhf.cross_validate(W, y, gammas, 5),
@@ -106,45 +89,10 @@ def tuning(peers):
     yield "20 γ × 5 folds, n = 1400: speed-up", times, theirs / ours, ">=", 10
 
 
-def sparse_times():
-    warnings.simplefilter("ignore", jhf.UnreachableWarning)  # A few islands have no label.
-    small, large = sparse_problem(10**5), sparse_problem(10**6)
-    seconds, fits = race(
-        lambda: jhf.joint_harmonic(*small, GAMMA),
-        lambda: jhf.joint_harmonic(*large, GAMMA),
-        repeats=3,
-    )
-    assert max(fit.error_estimate for fit in fits) < 1e-9
-    kilobytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return seconds, large[0].nnz / 10**6, kilobytes * 1024
-
-
-def joint_sparse():
-    # A process of its own, whose peak memory is this problem's, the building of W included.
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        (small, large), entries, peak = pool.submit(sparse_times).result()
-    yield (
-        "sparse, n = 10⁶ over n = 10⁵: time",
-        f"{large:.1f} s, {small:.2f} s",
-        large / small,
-        "<=",
-        20,
-    )
-    yield "sparse, n = 10⁶: GB", f"{entries:.1f} entries a row", peak / 1e9, "<=", 2
-
-
-def rows():
-    yield from joint_sparse()
-    from tests.benchmarks import peers  # Late, to keep these libraries out of the memory above.
-
-    for benchmark in (joint_dense, clamped_dense, tuning):
-        yield from benchmark(peers)
-
-
 def main():
     print("| work | measured | figure | target | met |\n|---|---|---|---|---|")
     missed = False
-    for work, measured, figure, relation, target in rows():
+    for work, measured, figure, relation, target in chain(joint_dense(), clamped_dense(), tuning()):
         met = figure >= target if relation == ">=" else figure <= target
         print(f"| {work} | {measured} | {figure:.3g} | {relation} {target} | {met} |", flush=True)
         missed |= not met

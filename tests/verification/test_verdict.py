@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.sparse import linalg
 from typer.testing import CliRunner
 
 import jhf_ref as jhf
@@ -153,3 +154,14 @@ def test_bad_input_is_one_line_and_status_2(command, rest, message):
     assert (result.exit_code, result.stdout) == (2, "")
     (line,) = result.stderr.splitlines()
     assert message in line
+
+
+def test_the_cause_of_a_wrong_answer_is_named():
+    n = 500
+    path = sparse.diags_array([1.0, 4.0, 1.0], offsets=[-1, 0, 1], shape=(n, n), format="csr")
+    y = np.r_[1, np.full(n - 2, np.nan), -2]
+    interior = (sparse.diags_array(path.sum(axis=1)) - path)[1:-1]
+    early, _ = linalg.cg(interior[:, 1:-1], -interior @ np.nan_to_num(y), maxiter=100)
+    report = jhf.verify(path, y, np.r_[1, early, -2], method="clamped")
+    assert report.cause[0] == "stopped-early"
+    assert report.cause[1] in str(report)

@@ -33,16 +33,34 @@ Outcome: TypeAlias = list[HeldOut] | JhfError
 class CrossValidation:
     """Held-out fits, with one row for each γ.
 
-    Attributes:
-        gammas: The grid, in the caller's order.
-        labeled: The labeled vertices, in increasing order.
-        predictions: `[g, i]` is f at `labeled[i]` when its fold is hidden; a third axis follows
-            y's. It is NaN at a marked γ, for a label in no fold, and where f is undetermined.
-        loss: The mean squared error of the held-out labels, NaN at a marked γ. An undetermined
-            prediction counts as Remark 4's 0.
-        no_minimizer: Marks each γ at which some fold, or the whole problem, has no minimizer.
-        not_unique: Marks each other γ at which one of them is singular to round-off.
-        error_estimate: For each γ, an estimate from above of the largest error in a prediction.
+    Attributes
+    ----------
+    gammas : ndarray of shape (g,)
+        The grid, in the caller's order.
+    labeled : ndarray of shape (l,)
+        The labeled vertices, in increasing order.
+    predictions : ndarray of shape (g, l) or (g, l, k)
+        At `[g, i]`, f at `labeled[i]` when its fold is hidden. It is NaN at a marked γ, for a
+        label in no fold, and where f is undetermined.
+    loss : ndarray of shape (g,)
+        The mean squared error of the held-out labels, NaN at a marked γ. An undetermined
+        prediction counts as Remark 4's 0.
+    no_minimizer : ndarray of bool, shape (g,)
+        Marks each γ at which some fold, or the whole problem, has no minimizer.
+    not_unique : ndarray of bool, shape (g,)
+        Marks each other γ at which one of them is singular to round-off.
+    error_estimate : ndarray of shape (g,)
+        An estimate from above of the largest error in a prediction.
+    routes : tuple of str
+        The algorithms that gave the predictions, as in `Fit.route`.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> W = jhf.kernel_graph([[0], [1], [2], [7], [8], [9]], bandwidth=1)
+    >>> result = jhf.cross_validate(W, [1, None, 1, -1, None, -1], gammas=[0, 10], folds=4)
+    >>> result.labeled, result.predictions.shape
+    (array([0, 2, 3, 5]), (2, 4))
     """
 
     gammas: Array
@@ -76,14 +94,37 @@ def cross_validate(
     method: Method = "joint",
     singular: Literal["raise", "limit"] = "raise",
 ) -> CrossValidation:
-    """Predict each fold's labels from the other labels, at every γ, from one decomposition.
+    """Predict each fold's labels from the other labels, at every γ. Hidden vertices stay in W.
 
-    Args:
-        W, y, singular: As in `joint_harmonic`.
-        gammas: The grid, in [0, inf]. Only the joint estimator depends on γ.
-        folds: A count, to which the labeled vertices are dealt out in order, or a list of disjoint
-            arrays of vertex indices. A count of |L| or more is leave-one-out.
-        method: The estimator: "joint", "clamped", or "supervised" for Nadaraya-Watson.
+    Parameters
+    ----------
+    W, y, singular
+        As in `joint_harmonic`.
+    gammas : array_like of shape (g,)
+        The grid, in [0, inf]. Only the joint estimator depends on γ.
+    folds : int or list of array_like
+        A count, to which the labeled vertices are dealt out in order, or disjoint lists of
+        labeled vertices. A count of |L| or more is leave-one-out.
+    method : {"joint", "clamped", "supervised"}
+        The estimator. The last is `nadaraya_watson`.
+
+    Returns
+    -------
+    CrossValidation
+        A γ with no unique minimizer is marked in it, and not refused.
+
+    Raises
+    ------
+    InvalidInputError, TooLargeError
+        As `joint_harmonic` does, or if the folds overlap or leave no label.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> W = jhf.kernel_graph([[0], [1], [2], [7], [8], [9]], bandwidth=1)
+    >>> result = jhf.cross_validate(W, [1, None, 1, -1, None, -1], gammas=[0, 10], folds=4)
+    >>> result.best_gamma
+    0.0
     """
     check_singular_option(singular)
     return validated(W, y, gammas, folds, method, Options(limit=singular == "limit"))

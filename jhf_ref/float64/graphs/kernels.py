@@ -16,10 +16,37 @@ from jhf_ref.validation import Array, finite_array, real_array, refuse_past
 
 
 def kernel_graph(X: Any, bandwidth: float, kernel: Kernel = "exponential") -> Array:
-    """The dense W with entries exp(−d/λ), or exp(−d²/λ) for the "gaussian" kernel.
+    """The dense graph of a kernel on points, which is positive semidefinite.
 
-    Here d is the Euclidean distance between two rows of X, shape (n, p), and λ is `bandwidth`.
-    Weights that underflow raise an `AccuracyWarning`.
+    Parameters
+    ----------
+    X : array_like of shape (n, p)
+        The points.
+    bandwidth : float
+        The positive λ below.
+    kernel : {"exponential", "gaussian"}
+        The weight at a Euclidean distance d is exp(−d/λ), or exp(−d²/λ).
+
+    Returns
+    -------
+    ndarray of shape (n, n)
+
+    Raises
+    ------
+    InvalidInputError, TooLargeError
+        If X is not a finite table, or has too many rows for a dense graph.
+
+    Warns
+    -----
+    AccuracyWarning
+        If weights underflow.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> jhf.kernel_graph([[0], [2]], bandwidth=2).round(3)
+    array([[1.   , 0.368],
+           [0.368, 1.   ]])
     """
     power, bandwidth = kernel_power(kernel), _checked_bandwidth(bandwidth)
     points, unit = checked_points(X, MAX_DENSE_VERTICES, "use neighbor_graph")

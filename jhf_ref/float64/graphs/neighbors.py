@@ -20,10 +20,38 @@ def neighbor_graph(
 ) -> Weights:
     """A sparse nearest-neighbor graph that is positive definite, as a plain one is not.
 
-    Row i of A holds the kernel's weights on point i and its `neighbors` nearest points, scaled to
-    unit length, and W = (I + AAᵀ)/2. It has a unit diagonal and no eigenvalue below 1/2, so the
-    joint fit is unique at every γ. With no `bandwidth`, each point takes the one that gives its
-    farthest neighbor the weight 1/e. Weights that underflow raise an `AccuracyWarning`.
+    Row i of A holds the kernel's weights on point i and its nearest points, scaled to unit length,
+    and W = (I + AAᵀ)/2. It has a unit diagonal and no eigenvalue below 1/2, so the joint fit is
+    unique at every γ.
+
+    Parameters
+    ----------
+    X, kernel
+        As in `kernel_graph`.
+    neighbors : int
+        How many of the nearest points each row of A holds, from 1 to n − 1.
+    bandwidth : float, optional
+        By default each point takes the one that gives its farthest neighbor the weight 1/e.
+
+    Returns
+    -------
+    csr_array of shape (n, n)
+
+    Raises
+    ------
+    InvalidInputError, TooLargeError
+        If X is not a finite table, or the graph would be past a limit of size.
+
+    Warns
+    -----
+    AccuracyWarning
+        If weights underflow.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> jhf.neighbor_graph([[0], [1], [5], [6]], neighbors=1).toarray()[0].round(2)
+    array([1.  , 0.32, 0.  , 0.  ])
     """
     return NeighborSearch(X, neighbors).graph(bandwidth, kernel)
 

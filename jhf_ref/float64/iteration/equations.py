@@ -61,7 +61,7 @@ class Equations:
         """Δ_UU + γI, or if `smoothed` H, which has many more entries."""
         graph, U = self.graph, np.flatnonzero(self.free)
         diagonal = sparse.diags_array(graph.outflow[U] + self.penalty[U, 0], format="csr")
-        M = diagonal - graph.edges[np.ix_(U, U)]
+        M = diagonal - graph.edges[U][:, U]
         if smoothed:
             Delta_U = (sparse.diags_array(graph.outflow, format="csr") - graph.edges)[U]
             half = Delta_U @ sparse.diags_array(graph.degrees**-0.5)

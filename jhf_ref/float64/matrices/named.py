@@ -29,11 +29,35 @@ from jhf_ref.validation import (
 
 
 def quantities(W: Any, y: Any, gamma: float = 0.0) -> "Quantities":
-    """The paper's matrices and fits on one graph, at a finite γ, each computed when first read.
+    """The paper's matrices and fits on one graph, each computed when first read.
 
-    Results with n rows are in the caller's vertex order, and L and U blocks in increasing vertex
-    index. One whose formula inverts a singular matrix raises `NotUniqueError`, and one that may
-    have lost digits raises `AccuracyWarning`. All are dense.
+    An axis over all vertices is in the caller's order, and one over L or U in increasing order.
+
+    Parameters
+    ----------
+    W, y
+        As in `joint_harmonic`. A sparse W is made dense.
+    gamma : float
+        A finite γ.
+
+    Returns
+    -------
+    Quantities
+        Its attributes are named as in `jhf_ref.paper.Paper`; docs/api.md lists them.
+
+    Raises
+    ------
+    InvalidInputError, TooLargeError
+        As `joint_harmonic` does.
+    NotUniqueError
+        On reading a quantity whose formula inverts a singular matrix.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> jhf.quantities([[1, 1], [1, 3]], [1, None]).S
+    array([[0.5 , 0.5 ],
+           [0.25, 0.75]])
     """
     refuse_past(vertex_count(W), MAX_QUANTITIES_VERTICES, "vertices", "use the estimators")
     gamma = checked_finite_gamma(gamma)
@@ -41,7 +65,15 @@ def quantities(W: Any, y: Any, gamma: float = 0.0) -> "Quantities":
 
 
 class Quantities(SubtractionFreeQuantities):
-    """The attributes are named as in `jhf_ref.paper.Paper`, which has their formulas."""
+    """The attributes are named as in `jhf_ref.paper.Paper`, which has their formulas.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> jhf.quantities([[1, 1], [1, 3]], [1, None]).Delta
+    array([[ 1., -1.],
+           [-1.,  1.]])
+    """
 
     def __init__(self, problem: Problem, gamma: float) -> None:
         super().__init__(problem)
