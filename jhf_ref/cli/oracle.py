@@ -1,5 +1,6 @@
 """`jhf oracle`: grade an implementation against the golden vectors."""
 
+import gc
 import random
 import signal
 import sys
@@ -172,8 +173,13 @@ def serve() -> None:
     """Answer the protocol on stdin and stdout with this package's float64 path."""
     from jhf_ref.oracle.programs.serve import serve
 
-    for line in serve(sys.stdin.buffer):
-        print(line, end="", flush=True)
+    gc.disable()  # It would walk a request's million edges again and again while they are read.
+    try:
+        for line in serve(sys.stdin.buffer):
+            print(line, end="", flush=True)
+            gc.collect(1)
+    finally:
+        gc.enable()
 
 
 @contextmanager

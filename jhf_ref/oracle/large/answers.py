@@ -18,7 +18,7 @@ from jhf_ref.problem import Problem
 
 # All are relative to the largest label. docs/oracle.md gives the reasons.
 _DOUBLE_ROUND_OFF = 128 * 2.0**-52
-_SINGLE_ROUND_OFF = 8 * 2.0**-23
+_SINGLE_ROUND_OFF = 4 * 2.0**-23
 _TIGHTEST, _LOOSEST = 2.0**-30, 2.0**-17
 _TOLERANCE_OVER_RADIUS = 16
 _LEAK = 2.0**-40

@@ -75,8 +75,8 @@ SCENES = [
     ),
     Scene("planar-1000", "Edges that are assumed to come in order.",
           graphs.planar, 1000, 20, (0.0, 0.01), _ALL),
-    Scene("paths-1932", "A cap on iterations: no label is within 160 steps of another.",
-          graphs.path, 161, 2, copies=12),
+    Scene("paths-1928", "A cap on iterations: no label is within 240 steps of another.",
+          graphs.path, 241, 2, copies=8),
     Scene("twin-a", _TWINS, graphs.path, 2500, 210, (0.1,), seed=1),
     Scene("twin-b", _TWINS, graphs.path, 2500, 210, (0.1,), seed=2),
     Scene("path-4000", "A cap on iterations, or a stopping rule that a slow mode fools.",
@@ -90,7 +90,7 @@ SCENES = [
     Scene("planar-70000", "16-bit indices, and a limit on the number of labels.",
           graphs.planar, 70_000, 3500, (0.02,), _ALL, two_classes=True),
     Scene("ring-135000", "A key i·n + j for an edge that overflows 32 bits.",
-          graphs.planar, 30, 3, (0.0, 0.5), copies=4500),
+          graphs.planar, 30, 3, copies=4500),
 ]
 # fmt: on
 

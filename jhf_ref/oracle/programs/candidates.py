@@ -61,7 +61,7 @@ class Program:
             )
         try:
             process = self._process or self._start()[0]
-            process.send(protocol.line(protocol.request(case, self.hello)))
+            process.send(protocol.request(case, self.hello))
             answer = self._reply(process, case)
         except NoLineError as error:
             self._hangs = self._hangs + 1 if error.kind == "hang" else 0

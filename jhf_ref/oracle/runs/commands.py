@@ -94,9 +94,9 @@ def check(
             if entry.needs_edges and entry.op in hello.ops:
                 require_edges(hello, entry.id, "leave it out" if entry.source else _DENSE_ONLY)
         runner = Runner(candidate, replay, subject.standard, known, unknown)
-        cases, skipped = runner.sort(terminal.progress(entries, "Building"))
+        cases, skipped = runner.sort(terminal.progress(entries, "prepare"))
         _require_graded(selection, entries, skipped, hello)
-        report = runner.run(cases, skipped, lambda cases: terminal.progress(cases, "Grading"))
+        report = runner.run(cases, skipped, lambda cases: terminal.progress(cases, "grade"))
 
     texts = (
         (to.json, report.as_json),
@@ -153,7 +153,7 @@ def requests(selection: Selection, *, edges: bool) -> Iterator[str]:
     hello = protocol.Hello(name="", ops=list(OPERATIONS), edges=edges)
     yield protocol.line(protocol.GREETING)
     for case in filter(hello.can_be_sent, (entry.build() for entry in entries)):
-        yield protocol.line(protocol.request(case, hello))
+        yield protocol.request(case, hello)
 
 
 def _require_graded(

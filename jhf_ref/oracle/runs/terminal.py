@@ -16,12 +16,14 @@ _FAILURES_IN_FULL = 10
 _Item = TypeVar("_Item")
 
 
-def progress(items: list[_Item], doing: str) -> Iterable[_Item]:
+def progress(items: list[_Item], verb: str) -> Iterable[_Item]:
     """A bar on a terminal; in a log, one line."""
     console = Console(stderr=True, highlight=False)
     if not console.is_terminal:
-        console.print(f"{doing} {len(items)} cases")
-    return track(items, doing, console=console, transient=True, disable=not console.is_terminal)
+        console.print(f"Cases to {verb}: {len(items)}")
+    return track(
+        items, f"Cases to {verb}", console=console, transient=True, disable=not console.is_terminal
+    )
 
 
 def show(report: Report, *, every_failure: bool = False) -> None:
