@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -61,20 +62,23 @@ def condition(graph: Labeled, method: Method, gamma: float) -> float:
     """
     if method == "supervised":
         return 1.0
-    W = sparse.csr_array(graph.W)
+    W = graph.W
     reached = ~Problem.of(W, graph.responses()).unreachable
-    leaks = sparse.csr_array(
-        np.column_stack([_LEAK * (W.sum(axis=1) + gamma) * reached, np.full(graph.n, gamma)])
-    )
-    leaking = sparse.block_array([[W, leaks], [leaks.T, None]], format="csr")
+    leaks = np.column_stack([_LEAK * (W.sum(axis=1) + gamma) * reached, np.full(graph.n, gamma)])
+    blocks = [[W, leaks], [leaks.T, np.zeros((2, 2))]]
+    leaking = sparse.block_array(blocks, format="csr") if sparse.issparse(W) else np.block(blocks)
     with silenced(JhfWarning):
         fit = jhf_ref.clamped_harmonic(leaking, np.append(0 * graph.responses(), [1, 0]))
     return max(1.0, float(np.nanmax(fit.f[: graph.n])) / _LEAK)
 
 
+def labels_of(graph: Labeled) -> dict[str, Any]:
+    return {"labeled": graph.labeled.tolist(), "y": graph.y.tolist()}
+
+
 def as_input(graph: Labeled, stream: Stream) -> Input:
     """A sparse W becomes shuffled edges, and a dense one its rows."""
-    labels = {"labeled": graph.labeled.tolist(), "y": graph.y.tolist()}
+    labels = labels_of(graph)
     if not sparse.issparse(graph.W):
         return Input.model_validate(labels | {"W": graph.W.tolist()})
     edges = Edges.of(graph.W.sorted_indices())

@@ -1,8 +1,8 @@
 """The `large` tier: faults that need size to show."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from jhf_ref.options import ESTIMATORS, Method
 from jhf_ref.oracle.large import answers, graphs
 from jhf_ref.oracle.large.graphs import Family, Labeled, Stream
 from jhf_ref.oracle.vectors.cases import Case, Entry
-from jhf_ref.oracle.vectors.inputs import Input
+from jhf_ref.oracle.vectors.inputs import Array, Input
 
 _BLOCK_SIZES = (64, 128, 256, 512, 1024)
 
@@ -19,7 +19,8 @@ _BLOCK_SIZES = (64, 128, 256, 512, 1024)
 class Scene:
     """A seeded graph on n vertices or, with `copies`, the lift of one.
 
-    The supervised estimator gets more labels, so that it is determined at every vertex.
+    The supervised estimator gets more labels, so that it is determined at every vertex; a lift
+    cannot be given them.
     """
 
     name: str
@@ -40,27 +41,28 @@ class Scene:
             yield Entry(id, op, partial(self._case, id, method, gamma), needs_edges=is_sparse)
 
     def _case(self, id: str, method: Method, gamma: float | None) -> Case:
-        given, solve = _built(self, covered=method == "supervised")
-        truth = solve(method, gamma or 0.0)
+        graph, given, original = self._built
+        if method == "supervised":
+            graph = graph.covered(Stream(self.seed))
+            given = given.model_copy(update=answers.labels_of(graph))
+        if original is None:
+            truth = answers.proved(graph, method, gamma or 0.0)
+        else:
+            truth = answers.lifted(graph, original, method, gamma or 0.0)
         return answers.as_case(id, ESTIMATORS[method], self.catches, given, gamma, truth)
 
-
-@lru_cache(maxsize=2)
-def _built(
-    scene: Scene, *, covered: bool
-) -> tuple[Input, Callable[[Method, float], answers.Truth]]:
-    stream = Stream(scene.seed)
-    W = scene.family(scene.n, stream)
-    if scene.family is graphs.path and scene.copies:  # Its ends are as far apart as labels can be.
-        graph = Labeled(W, np.array([scene.n - 1, 0]), np.array([2, -0.5]))
-    else:  # The labels do not depend on the seed, so that twins differ in W alone.
-        graph = graphs.with_labels(graphs.shuffled(W, stream), scene.labels, Stream(scene.n))
-    graph = replace(graph, y=np.sign(graph.y)) if scene.two_classes else graph
-    graph = graph.covered(stream) if covered else graph
-    if not scene.copies:
-        return answers.as_input(graph, stream), partial(answers.proved, graph)
-    lift, original = graphs.lift(graph, scene.copies, stream)
-    return answers.as_input(lift, stream), partial(answers.lifted, graph, original)
+    @cached_property
+    def _built(self) -> tuple[Labeled, Input, Array | None]:
+        """The graph to solve, the one to send and, for a lift, the original of each vertex."""
+        stream = Stream(self.seed)
+        W = self.family(self.n, stream)
+        if self.family is graphs.path and self.copies:  # as far apart as labels can be
+            graph = Labeled(W, np.array([self.n - 1, 0]), np.array([2, -0.5]))
+        else:  # The labels do not depend on the seed, so that twins differ in W alone.
+            graph = graphs.with_labels(graphs.shuffled(W, stream), self.labels, Stream(self.n))
+        graph = replace(graph, y=np.sign(graph.y)) if self.two_classes else graph
+        sent, original = graphs.lift(graph, self.copies, stream) if self.copies else (graph, None)
+        return graph, answers.as_input(sent, stream), original
 
 
 _ALL = tuple(ESTIMATORS)
