@@ -47,7 +47,7 @@ def cases(
     --------
     >>> cases("core", op="P")[0].op
     'P'
-    >>> len(cases("real", precision="float32")) < len(cases("real"))
+    >>> len(cases("hard", precision="float32")) < len(cases("hard"))
     True
     """
     tiers, paths = ([source], []) if isinstance(source, str) else ([], [Path(source)])
@@ -94,9 +94,9 @@ def check(
     Examples
     --------
     >>> def average(W, labeled, y):
-    ...     return (W[:, labeled] @ y / W[:, labeled].sum(axis=1)).round(6)
-    >>> for case in cases(op="nadaraya_watson", tolerance=1e-3):
-    ...     check(case, average, tolerance=1e-3)
+    ...     return (W[:, labeled] @ y / W[:, labeled].sum(axis=1)).astype("float32")
+    >>> for case in cases(op="nadaraya_watson", precision="float32"):
+    ...     check(case, average, precision="float32")
     """
     __tracebackhide__ = True  # pytest then shows the caller's line, not this function
     standard = Standard(precision, tolerance)
