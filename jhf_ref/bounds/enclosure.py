@@ -17,8 +17,18 @@ from jhf_ref.float64.limits import checked_problem
 from jhf_ref.float64.proposal import Proposal
 from jhf_ref.options import Method, checked_method, estimator
 from jhf_ref.problem import Problem
-from jhf_ref.validation import Array, Weights, checked_gamma
+from jhf_ref.validation import (
+    Array,
+    Weights,
+    checked_gamma,
+    is_stored_sparse,
+    refuse_past,
+    vertex_count,
+)
 
+MAX_DENSE_VERTICES = 10_000
+MAX_SPARSE_VERTICES = 10_000_000
+MAX_SPARSE_ENTRIES = 100_000_000
 MAX_REFERENCE_VERTICES = 2_000
 _WORTH_ASSUMING = 1_000  # A proved bound is kept unless it is this many times too wide.
 _log = logging.getLogger(__name__)
@@ -44,7 +54,18 @@ def enclose(
     The arguments and the refusals are those of the estimators.
     """
     method, gamma = checked_method(method), checked_gamma(gamma)
-    return enclose_problem(checked_problem(W, y), gamma, method, accuracy)
+    return enclose_problem(provable_problem(W, y), gamma, method, accuracy)
+
+
+def provable_problem(W: Any, y: Any) -> Problem:
+    """The validated input. A proof takes more memory than a fit, so its limits are lower."""
+    n, instead = vertex_count(W), "verify each component on its own"
+    if is_stored_sparse(W):
+        refuse_past(n, MAX_SPARSE_VERTICES, "vertices", instead)
+        refuse_past(getattr(W, "nnz", 0), MAX_SPARSE_ENTRIES, "stored weights", instead)
+    else:
+        refuse_past(n, MAX_DENSE_VERTICES, "vertices in a dense W", "pass a sparse matrix")
+    return checked_problem(W, y)
 
 
 @np.errstate(all="ignore")

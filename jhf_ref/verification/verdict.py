@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from jhf_ref.bounds import Enclosure, enclose_problem
+from jhf_ref.bounds import Enclosure, enclose_problem, provable_problem
 from jhf_ref.bounds.balls import EPSILON
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.float64.limits import checked_problem
 from jhf_ref.float64.linalg.arrays import padded
 from jhf_ref.options import Method, checked_method
 from jhf_ref.problem import Problem
@@ -72,7 +71,7 @@ def verify(
     if gamma and method != "joint":
         raise InvalidInputError(f"gamma is {gamma:g}, but only the joint method has one")
     _log.info("checking the input")
-    problem = checked_problem(W, y)
+    problem = provable_problem(W, y)
     given, rounding = _checked_answer(in_vertex_order(f, W), problem)
     allowed = float(share) * float(np.abs(problem.Y_L).max())
     enclosure = enclose_problem(problem, gamma, method, min(_ACCURACY, float(share) / 16))

@@ -92,6 +92,12 @@ def test_where_nothing_can_be_proved_it_says_so():
         (lambda: clamped(RIGHT, tolerance=math.nan), jhf.InvalidInputError, "tolerance"),
         (lambda: clamped(RIGHT, gamma=1), jhf.InvalidInputError, "only the joint"),
         (lambda: jhf.verify(W, Y, RIGHT, method="harmonic"), jhf.InvalidInputError, "method"),
+        (lambda: jhf.verify([[]] * 10_001, Y, RIGHT), jhf.TooLargeError, "10,000"),
+        (
+            lambda: jhf.verify(sparse.coo_array((10**7 + 1,) * 2), Y, Y),
+            jhf.TooLargeError,
+            "10,000,000",
+        ),
         (lambda: jhf.verify(W, Y, RIGHT), jhf.NoMinimizerError, "not PSD"),
         (lambda: jhf.verify(np.ones((3, 3)), Y[:3], RIGHT[:3]), jhf.NotUniqueError, "duplicate"),
     ],
