@@ -18,6 +18,7 @@ from jhf_ref.errors import (
     TooLargeError,
     UnreachableWarning,
 )
+from jhf_ref.options import ESTIMATORS
 
 __all__ = [
     "AccuracyWarning",
@@ -29,33 +30,29 @@ __all__ = [
     "NotUniqueError",
     "TooLargeError",
     "UnreachableWarning",
-    "clamped_harmonic",
     "cross_validate",
     "exact",
-    "joint_harmonic",
     "joint_harmonic_path",
     "kernel_graph",
     "lazy_graph",
-    "nadaraya_watson",
     "neighbor_graph",
     "quantities",
     "reference",
     "verify",
 ]
+__all__ += ESTIMATORS.values()
 
 if TYPE_CHECKING:
     from jhf_ref import exact, reference
     from jhf_ref.float64 import (
-        clamped_harmonic,
         cross_validate,
-        joint_harmonic,
         joint_harmonic_path,
         kernel_graph,
         lazy_graph,
-        nadaraya_watson,
         neighbor_graph,
         quantities,
     )
+    from jhf_ref.float64.estimators import *  # noqa: F403
     from jhf_ref.verification import verify
 else:
     # Names load on first use, so that the commands start without NumPy, SciPy or sympy.

@@ -12,7 +12,13 @@ from scipy import sparse
 from jhf_ref import reference
 from jhf_ref.bounds.balls import EPSILON, Ball, up
 from jhf_ref.bounds.residual import ResidualProof
-from jhf_ref.errors import NotCertifiedError, NotUniqueError, UnreachableWarning, silenced
+from jhf_ref.errors import (
+    InvalidInputError,
+    NotCertifiedError,
+    NotUniqueError,
+    UnreachableWarning,
+    silenced,
+)
 from jhf_ref.float64.limits import checked_problem
 from jhf_ref.float64.proposal import Proposal
 from jhf_ref.options import Method, checked_method, estimator
@@ -71,6 +77,8 @@ def provable_problem(W: Any, y: Any) -> Problem:
 @np.errstate(all="ignore")
 def enclose_problem(problem: Problem, gamma: float, method: Method, accuracy: float) -> Enclosure:
     """`enclose`, for input that has been checked."""
+    if method not in ("joint", "clamped", "supervised"):
+        raise InvalidInputError(f"no bound is known for the {method} method")
     # Dividing by a power of two brings each response's largest label into [1, 2).
     units = np.ldexp(1.0, np.frexp(np.abs(problem.Y_L).max(axis=0))[1] - 1)
     part = replace(problem.reachable_part, Y_L=problem.Y_L / units)

@@ -4,14 +4,12 @@ Inputs may be integers, `Fraction`s, sympy rationals or floats, which stand for 
 values. Results are NumPy object arrays of sympy rationals, with None where nothing determines them.
 """
 
-from jhf_ref.exact._estimators import Fit, clamped_harmonic, joint_harmonic, nadaraya_watson
+from jhf_ref.exact import _estimators
+from jhf_ref.exact._estimators import *  # noqa: F403
 from jhf_ref.exact._quantities import Quantities, quantities
 
 __all__ = [
-    "Fit",
     "Quantities",
-    "clamped_harmonic",
-    "joint_harmonic",
-    "nadaraya_watson",
     "quantities",
 ]
+__all__ += _estimators.__all__

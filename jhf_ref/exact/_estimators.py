@@ -25,6 +25,8 @@ from jhf_ref.validation import (
     checked_similarities,
 )
 
+__all__ = ["Fit", "clamped_harmonic", "joint_harmonic", "nadaraya_watson"]
+
 
 @dataclass(frozen=True, eq=False)
 class Fit:

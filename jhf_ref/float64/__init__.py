@@ -3,13 +3,9 @@
 docs/numerics.md describes the algorithms and their error estimates.
 """
 
+from jhf_ref.float64 import estimators
 from jhf_ref.float64.cross_validation.scores import CrossValidation, cross_validate
-from jhf_ref.float64.estimators import (
-    clamped_harmonic,
-    joint_harmonic,
-    joint_harmonic_path,
-    nadaraya_watson,
-)
+from jhf_ref.float64.estimators import *  # noqa: F403
 from jhf_ref.float64.fit import Fit
 from jhf_ref.float64.graphs.kernels import kernel_graph
 from jhf_ref.float64.graphs.lazy import lazy_graph
@@ -20,13 +16,10 @@ __all__ = [
     "CrossValidation",
     "Fit",
     "Quantities",
-    "clamped_harmonic",
     "cross_validate",
-    "joint_harmonic",
-    "joint_harmonic_path",
     "kernel_graph",
     "lazy_graph",
-    "nadaraya_watson",
     "neighbor_graph",
     "quantities",
 ]
+__all__ += estimators.__all__

@@ -1,6 +1,7 @@
 """The three estimators of the paper, as users call them."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -13,8 +14,17 @@ from jhf_ref.float64.joint.gamma_path import solve_path
 from jhf_ref.float64.limits import checked_problem
 from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.system import Options, Solution, System
+from jhf_ref.options import Method
 from jhf_ref.problem import Problem, warn_unreachable
 from jhf_ref.validation import Array, check_singular_option, checked_gamma, real_array
+
+__all__ = ["clamped_harmonic", "joint_harmonic", "joint_harmonic_path", "nadaraya_watson"]
+
+# The estimators that have no γ.
+SOLVERS: dict[Method, Callable[[System], Solution]] = {
+    "clamped": solve_clamped,
+    "supervised": solve_supervised,
+}
 
 
 def joint_harmonic(

@@ -5,7 +5,8 @@ Results are NumPy object arrays of mpmath numbers, with NaN where nothing determ
 docs/reference.md derives the bound.
 """
 
-from jhf_ref.reference._estimators import clamped_harmonic, joint_harmonic, nadaraya_watson
+from jhf_ref.reference import _estimators
+from jhf_ref.reference._estimators import *  # noqa: F403
 from jhf_ref.reference._fit import Fit
 from jhf_ref.reference._quantities import Enclosure, Quantities, quantities
 
@@ -13,8 +14,6 @@ __all__ = [
     "Enclosure",
     "Fit",
     "Quantities",
-    "clamped_harmonic",
-    "joint_harmonic",
-    "nadaraya_watson",
     "quantities",
 ]
+__all__ += _estimators.__all__

@@ -21,6 +21,8 @@ from jhf_ref.reference._input import checked_digits, unrounded_problem
 from jhf_ref.reference._numbers import Goal, balls, midpoints
 from jhf_ref.validation import Array, check_singular_option, checked_gamma
 
+__all__ = ["clamped_harmonic", "joint_harmonic", "nadaraya_watson"]
+
 _ZERO = mpmath.mp.zero
 _MAX_VERTICES_FOR_A_BETTER_REFUSAL = 250
 

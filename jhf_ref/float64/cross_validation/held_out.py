@@ -1,7 +1,8 @@
 """Each estimator's fits at the labels that a fold hides, and which route gives them."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from jhf_ref.float64 import limits
 from jhf_ref.float64.cross_validation.block_iteration import iterate_on_folds
 from jhf_ref.float64.cross_validation.bordered import BorderedFolds, HeldOut
 from jhf_ref.float64.harmonic.dense_gth import reduced_to_labels
-from jhf_ref.float64.harmonic.routes import solve_clamped, solve_supervised
+from jhf_ref.float64.harmonic.routes import solve_clamped
 from jhf_ref.float64.joint.delta_s import delta_s
 from jhf_ref.float64.joint.routes import solve_joint
 from jhf_ref.float64.joint.shifts import cheapest_first
@@ -18,20 +19,20 @@ from jhf_ref.float64.system import Options, Route, Solution, System
 from jhf_ref.validation import Array
 
 
-def supervised(system: System, folds: list[Array], options: Options) -> list[HeldOut]:
-    return [_at(solve_supervised(system.hiding(F)), system.labeled[F]) for F in folds]
+def one_by_one(
+    solve: Callable[[System], Solution], system: System, folds: list[Array]
+) -> list[HeldOut]:
+    """One fit for each fold, which serves any estimator."""
+    return [_at(solve(system.hiding(F)), system.labeled[F]) for F in folds]
 
 
 def clamped(system: System, folds: list[Array], options: Options) -> list[HeldOut]:
     """If it is dense, U is eliminated once, which leaves each fold the semi-supervised graph."""
     system = _dense_if_cheaper(system, len(folds))
     if system.graph.is_sparse:
-        return [
-            _at(solve_clamped(system.hiding(F), options.tolerance), system.labeled[F])
-            for F in folds
-        ]
+        return one_by_one(partial(solve_clamped, tolerance=options.tolerance), system, folds)
     reduced, error = reduced_to_labels(system)
-    fits = [_at(solve_clamped(reduced.hiding(F)), F) for F in folds]
+    fits = one_by_one(solve_clamped, reduced, folds)
     return [HeldOut(Route.FOLDS_REDUCED, fit.f, fit.error + error, fit.cause) for fit in fits]
 
 

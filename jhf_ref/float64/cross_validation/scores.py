@@ -17,7 +17,7 @@ from jhf_ref.errors import (
 )
 from jhf_ref.float64.cross_validation import held_out
 from jhf_ref.float64.cross_validation.bordered import HeldOut
-from jhf_ref.float64.estimators import checked_grid
+from jhf_ref.float64.estimators import SOLVERS, checked_grid
 from jhf_ref.float64.fit import absolute, warn_if_inaccurate
 from jhf_ref.float64.limits import checked_problem
 from jhf_ref.float64.linalg.arrays import largest
@@ -162,7 +162,9 @@ def _outcomes(
         # With nothing to predict, a fold that hides nothing still finds which γ are marked.
         found = dict(held_out.joint(system, folds or [np.arange(0)], grid, options))
         return [found[gamma] for gamma in grid]
-    return [getattr(held_out, method)(system, folds, options)] * len(grid)
+    if method == "clamped":
+        return [held_out.clamped(system, folds, options)] * len(grid)
+    return [held_out.one_by_one(SOLVERS[method], system, folds)] * len(grid)
 
 
 def _tabulated(
