@@ -57,7 +57,7 @@ class Single(Direct):
 
 
 class ShortIndices(Iterative):
-    steps = 500  # Its system is singular, and the iteration would never end.
+    steps = 60  # Its system is singular, and the iteration would never end.
 
     def matrix(self, n, rows, columns, weights):
         W = super().matrix(n, rows.astype(np.uint16), columns.astype(np.uint16), weights)

@@ -140,12 +140,14 @@ def test_the_actions_inputs_stay_text(action, tmp_path, inputs, message):
     assert message in re.fullmatch(r"(?s)::stop-commands::(\w+)\n(.*)::\1::\n", log)[2]
 
 
+@pytest.mark.slow
 def test_the_action_passes_on_the_standard(action):
     command = shlex.join([sys.executable, str(ROOT / "docs/adapters/adapter.py")])
     status, log = action(command=command, precision="float32", tolerance="1e-3")
     assert (status, "to float32 round-off, or 0.001" in log) == (0, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("callers", [{}, {"LD_LIBRARY_PATH": "/callers/lib"}])
 def test_the_actions_python_gets_its_library_and_the_program_does_not(tmp_path, callers):
     """The steps' own scripts, with a Python that starts only if its lib is on the path."""

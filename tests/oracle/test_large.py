@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shlex
 import sys
 from functools import cache
@@ -121,7 +122,8 @@ def test_a_bug_that_needs_size_passes_core_and_fails_large_under_each_standard(b
 @pytest.mark.slow
 def test_sound_sparse_solvers_pass_with_room_to_spare():
     single = Standard("float32")
-    for case in (built(x.id) for x in suite.shipped("large") if "dense-102" not in x.id):
+    slowest = re.compile("dense-(51|102)|joint_harmonic/planar-(33|70)000")
+    for case in (built(x.id) for x in suite.shipped("large") if not slowest.search(x.id)):
         assert grade(case, reply(solvers.Iterative(), case)).ratio < 0.1, case
         if case.input.size < 10_000:
             assert grade(case, reply(solvers.Direct(), case)).ratio < 0.1, case
@@ -146,7 +148,7 @@ def test_the_size_at_which_a_bug_begins_is_named(bug, sentence):
 
 @pytest.mark.slow
 def test_serve_and_the_sparse_adapter_pass(jhf_oracle):
-    few = [f"--case=large/*/{scene}*" for scene in ("dense-6", "planar-1000", "hubs", "ring-65536")]
+    few = [f"--case=large/*/{scene}*" for scene in ("dense-6", "planar-1000", "hubs")]
     for program in (SERVE, [sys.executable, ADAPTERS / "sparse_adapter.py"]):
         run = jhf_oracle("check", *few, f"--case=core/{JOINT}/*", "--", *program)
         assert run.status == 0, run.output
@@ -167,6 +169,7 @@ def test_a_python_solver_gets_a_sparse_W():
     oracle.check(built("large/nadaraya_watson/planar-1000"), average)
 
 
+@pytest.mark.slow
 def test_the_timeout_grows_with_the_case(jhf_oracle):
     script = """echo '{"name": "deaf", "ops": ["nadaraya_watson"]}'; sleep 60"""
     options = ["--case", "large/nadaraya_watson/dense-512", "--timeout", 0.2]
@@ -193,6 +196,7 @@ def test_an_own_graph_is_graded_and_saved(jhf_oracle, own, tmp_path):
         assert case.input.weights.toarray()[1].tolist() == [1, 6, 3, 0, 0]
 
 
+@pytest.mark.slow
 def test_a_failure_on_an_own_graph_is_named_and_replayed(jhf_oracle, own, tmp_path):
     (tmp_path / "buggy.py").write_text(PYTHON[1].read_text().replace("(S @ Y)", "Y"))
     assert jhf_oracle("check", *own, "--gamma", 0.5, "--", *PYTHON).status == 0

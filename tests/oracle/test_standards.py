@@ -23,7 +23,7 @@ to_a_millionth = with_step(base=ConjugateGradients, tolerance=1e-6)
 
 # These move no answer by more than a looser standard is there to allow.
 FAINT = {"single precision", "W read as float32", "six digits", "twelve digits", "early stop"}
-FAINT |= {"jitter 1e-10", "jitter, clamped", "small weights dropped"}
+FAINT |= {"small weights dropped"}
 
 
 def in_float32(solver_class, op):
@@ -76,14 +76,15 @@ def test_an_iteration_passes_with_a_tolerance_and_classes_pass_with_none():
 @pytest.mark.parametrize("standard", [SINGLE, LOOSE], ids=str)
 def test_planted_bugs_still_fail(standard):
     passing = {name for name, bug in BUGS.items() if not fails(bug.solver, bug.op, standard)}
-    assert passing <= FAINT | ({"four decimals"} if standard.tolerance else set())
+    assert passing == FAINT
 
 
 @pytest.mark.slow
 def test_planted_bugs_that_change_a_sign_fail_by_their_classes():
     bugs = {k: bug for k, bug in BUGS.items() if OPERATIONS[bug.op].output == "f"}
     passing = {k for k, bug in bugs.items() if not fails(as_classes(bug.solver), bug.op, STRICTEST)}
-    assert passing <= FAINT | {"jitter 1e-6", "guarded division", "signs", "f_U for y_u"}
+    harmless = {"signs", "f_U for y_u", "guarded division", "jitter 1e-6", "jitter 1e-10"}
+    assert passing <= FAINT | harmless | {"jitter, clamped"}
 
 
 @pytest.mark.parametrize("standard", [SINGLE, LOOSE, Standard(tolerance=0.05)], ids=str)

@@ -61,7 +61,7 @@ def show_failure(outcome: Outcome) -> None:
 def show_diagnoses(diagnoses: list[Diagnosis]) -> None:
     for found in diagnoses:
         share = f"{found.explained} of {found.wrong} wrong answers to {found.op}"
-        which = f"which with {found.together_with}" if found.together_with else "which"
+        which = f"which together with {found.together_with}" if found.together_with else "which"
         say(f"Likely cause: {found.slip}, {which} explains {share}.", "yellow")
         say(f"  {found.explanation}")
 
