@@ -45,10 +45,9 @@ class Runner:
 
     Examples
     --------
-    >>> from jhf_ref.experiments.figures import Design, compute
-    >>> tables = compute("figure-3", Design(repeats=1), Runner(jobs=1, cache=False))
-    >>> set(tables["errors"]["repeat"])
-    {0}
+    >>> from jhf_ref.experiments.figures import compute
+    >>> list(compute("figure-1", runner=Runner(jobs=1, cache=False)))
+    ['matrices']
     """
 
     jobs: int = -1

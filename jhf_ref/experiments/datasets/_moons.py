@@ -21,6 +21,11 @@ class TwoMoons(Table):
         The labeled rows, from 0.
     bandwidth : float
         λ of the kernel exp(−d/λ).
+
+    Examples
+    --------
+    >>> two_moons().cases.size
+    200
     """
 
     labeled: Array

@@ -21,6 +21,11 @@ class Proteins:
         With a unit diagonal.
     y : ndarray of shape (n,)
         Every vertex's class, ±1.
+
+    Examples
+    --------
+    >>> int((proteins().y == 1).sum())  # doctest: +SKIP
+    473
     """
 
     W: Weights
@@ -40,6 +45,11 @@ def proteins() -> Proteins:
     ------
     DataUnavailableError
         If the file can be neither downloaded nor read from the folder JHF_DATA.
+
+    Examples
+    --------
+    >>> proteins().W.shape  # doctest: +SKIP
+    (1237, 1237)
     """
     source = read_r_object(PROTEINS)
     known = ~source["class"].isna()

@@ -99,6 +99,11 @@ def solubility() -> Table:
     ------
     DataUnavailableError
         If the file can be neither downloaded nor read from the folder JHF_DATA.
+
+    Examples
+    --------
+    >>> solubility().X.shape  # doctest: +SKIP
+    (5631, 72)
     """
     frame = read_r_object(SOLUBILITY)
     return Table(frame.drop(columns="y").to_numpy(float), frame["y"].to_numpy(float))
