@@ -3,115 +3,152 @@
     python -m tests.mutation.float64 [--sample N] [--matching TEXT]
 
 A survivor is sorted by what it does to problems that the gate has not seen. Exit 1 if one changes a
-value that the sound code vouches for.
+value. To save time, true answers are found once, and a mutant meets only the calls that reach it.
 """
 
 import argparse
-import importlib
 import multiprocessing
 import random
-import time
+import sys
 import warnings
 from collections import Counter
+from functools import cache, partial
+from importlib import import_module
+from unittest.mock import patch
 
 import numpy as np
+from scipy import sparse
 
-from tests.mutation.mutants import mutants
-from tests.mutation.run import ROOT, SLOW_IMPORTS, load_in_place_of_its_file
+import jhf_ref as jhf
+from jhf_ref.paper import QUANTITY_NAMES
+from proofs_check.routes import judging
+from proofs_check.routes.trials import trials
+from tests.float64.hard_graphs import FAMILIES, build, ordinary
+from tests.float64.judging import grid_around, outcome
+from tests.mutation.mutants import Mutant, mutants
+from tests.mutation.run import ROOT, load_in_place_of_its_file
 
-# These build graphs from points or edges. They make no fit, and have tests of their own.
-BUILDERS = ("kernels", "neighbors", "lazy")
+# These make no fit: they build graphs from points or edges, or guess for `verify`.
+LEFT_OUT = ("kernels", "neighbors", "lazy", "proposal")
 WRONG_VALUE = "SURVIVED, and changes a value"
+ENDLESS = 600  # seconds
 
 
-def answers():
-    """A value and its error estimate, or a refusal, for each of many calls on hard graphs."""
-    from scipy import sparse
+def answer(name, *arguments, as_large=False, **options):
+    """A value and its error estimate, or the code of a refusal."""
+    limits = import_module("jhf_ref.float64.limits")
+    sizes = {f"{size}_SPARSE_VERTICES": 0 for size in ("SMALL", "FACTORED", "RESCUED") if as_large}
+    with patch.multiple(limits, PATIENCE=0, **sizes):
+        if name in QUANTITY_NAMES:
+            value, warned = outcome(getattr, jhf.quantities(*arguments), name)
+            return value, np.inf if warned else 1e-8 * max(1, np.abs(value).max())
+        found, _ = outcome(getattr(jhf, name), *arguments, **options)
+    found = found[0] if isinstance(found, list) else found
+    if isinstance(found, str):
+        return found
+    value = found.f if hasattr(found, "f") else found.predictions
+    return value, np.nanmax(np.append(found.error_estimate, 0))
 
-    import jhf_ref as jhf
-    from jhf_ref.paper import QUANTITY_NAMES
-    from tests.float64.hard_graphs import FAMILIES, build, ordinary
-    from tests.float64.judging import grid_around, outcome, treated_as_large
 
-    def answer(function, *arguments, **options):
-        found, warned = outcome(function, *arguments, **options)
-        found = found[0] if isinstance(found, list) else found
-        if isinstance(found, str):
-            return found
-        if isinstance(found, np.ndarray):
-            return found, np.inf if warned else 1e-8 * max(1, np.abs(found).max())
-        value = found.f if hasattr(found, "f") else found.predictions
-        return value, np.nanmax(np.append(found.error_estimate, 0))
-
-    for seed in range(48):
+def unseen_calls():
+    for seed in range(40):
         case = build(FAMILIES[seed % len(FAMILIES)], 8 + seed, seed, labels=2)
         W, y, gamma = case.W, np.column_stack([case.y, case.y**2]), case.gamma
-        yield answer(jhf.joint_harmonic, W, y, gamma, allow_saddle=seed % 3 > 0, singular="limit")
-        yield answer(jhf.joint_harmonic_path, W, y, grid_around(gamma), allow_saddle=True)
-        yield answer(jhf.cross_validate, W, y, grid_around(gamma), 2)
+        yield partial(
+            answer, "joint_harmonic", W, y, gamma, allow_saddle=seed % 3 > 0, singular="limit"
+        )
+        yield partial(answer, "joint_harmonic_path", W, y, grid_around(gamma), allow_saddle=True)
+        yield partial(answer, "cross_validate", W, y, grid_around(gamma), 2)
         for method in ("clamped", "supervised"):
-            yield answer(jhf.cross_validate, W, y, method=method)
-        with treated_as_large():
-            yield answer(jhf.joint_harmonic, sparse.csr_array(W), y, gamma + 0.01)
-            yield answer(jhf.clamped_harmonic, sparse.csr_array(W), y)
+            yield partial(answer, "cross_validate", W, y, method=method)
+        if seed < 16:
+            W = sparse.csr_array(W)
+            yield partial(answer, "joint_harmonic", W, y, gamma + 0.01, as_large=True)
+            yield partial(answer, "clamped_harmonic", W, y, as_large=True)
     for name in QUANTITY_NAMES:
-        yield answer(getattr, jhf.quantities(*ordinary(7), 0.3), name)
-    X = np.random.default_rng(0).random((9_000, 2))
-    W, y = jhf.neighbor_graph(X, 6), np.where(np.arange(9_000) < 12, X[:, 0], np.nan)
-    yield answer(jhf.joint_harmonic, W, y)
-    yield answer(jhf.clamped_harmonic, W, y)
-    yield answer(jhf.cross_validate, W, y, [0.5, 5], 2)
+        yield partial(answer, name, *ordinary(7), 0.3)
+    X = np.random.default_rng(0).random((7_000, 2))
+    W, y = jhf.neighbor_graph(X, 6), np.where(np.arange(7_000) < 12, X[:, 0], np.nan)
+    yield partial(answer, "joint_harmonic", W, y)
+    yield partial(answer, "clamped_harmonic", W, y)
+    yield partial(answer, "cross_validate", W, y, [0.5, 5], 2)
 
 
-def effect(sound):
-    """The gravest difference between the answers that are given now and the `sound` ones."""
-    found = "survived, and changes nothing that was seen"
-    for now, before in zip(answers(), sound, strict=True):
-        if isinstance(now, str) or isinstance(before, str):
-            if not (isinstance(now, str) and now == before):
-                found = "survived, and changes which hard problems are declined"
-            continue
-        (value, estimate), (due, allowed) = now, before
-        is_same = np.allclose(value, due, rtol=0, atol=allowed + estimate, equal_nan=True)
-        if not is_same and max(allowed, estimate) < np.inf:
-            return WRONG_VALUE
-        if "nothing" in found and (estimate != allowed or not np.array_equal(value, due, True)):
-            found = "survived, and changes only an estimate or digits within it"
-    return found
+def route_trials():
+    def run(trial, instance):
+        routes, check = trial.run(instance)
+        check()
+        return routes
+
+    for trial in trials(0):
+        instance = trial.instance()
+        instance.truth = cache(instance.truth)
+        run(trial, instance)
+        yield partial(run, trial, instance)
 
 
-def judged(sound):
-    from proofs_check.claims import CLAIMS
-    from proofs_check.gate import Gate
-    from proofs_check.routes import check_routes
+def traced(call):
+    """The call, its sound result, and the file and name of each function that it enters."""
+    entered = set()
+    sys.settrace(lambda frame, *_: entered.add((frame.f_code.co_filename, frame.f_code.co_name)))
+    try:
+        return call, call(), entered
+    finally:
+        sys.settrace(None)
 
-    if any(each.status != "passed" for each in check_routes(stop_at_failure=True)):
+
+def effect(now, before):
+    """How an answer has changed. The gravest sorts first."""
+    if isinstance(now, str) or isinstance(before, str):
+        is_same = isinstance(now, str) and now == before
+        return "survived, with no change seen" if is_same else "survived, and changes a refusal"
+    (value, estimate), (due, allowed) = now, before
+    if estimate == allowed and np.array_equal(value, due, equal_nan=True):
+        return "survived, with no change seen"
+    is_within = np.allclose(value, due, rtol=0, atol=allowed + estimate, equal_nan=True)
+    if is_within or max(allowed, estimate) == np.inf:
+        return "survived, and changes an estimate or digits within it"
+    return WRONG_VALUE
+
+
+def fate(mutant, gate, unseen):
+    """Run in a fork, where the float64 path is loaded afresh with the mutant in it."""
+    load_in_place_of_its_file(mutant)
+    for name in [name for name in sys.modules if name.startswith(("jhf_ref.float64", "proofs_"))]:
+        del sys.modules[name]
+    judging.float64 = import_module("jhf_ref.float64")
+    where = str(mutant.path), mutant.scope
+    is_global = mutant.scope == "module" or mutant.scope.lstrip("_")[0].isupper()
+
+    reached = {
+        r for call, sound, seen in gate for r in (call() if is_global or where in seen else sound)
+    }
+    if reached != set(import_module("jhf_ref.float64.system").Route):
         return "killed"
     try:
-        found = effect(sound)
+        effects = [
+            effect(call(), sound) for call, sound, seen in unseen if is_global or where in seen
+        ]
+        found = min(effects, default="survived, with no change seen")
     except Exception:
         found = WRONG_VALUE
-    # The claims take minutes, so they are asked only where their verdict matters.
-    gate, tried = Gate(), [claim for claim in CLAIMS.values() if claim.formula]
-    if found == WRONG_VALUE and any(not c.passed for claim in tried for c in gate.sample(claim)):
-        return "killed"
+    if found == WRONG_VALUE:  # The claims take minutes, so they are asked only where it matters.
+        examiner = import_module("proofs_check.gate").Gate()
+        claims = [c for c in import_module("proofs_check.claims").CLAIMS.values() if c.formula]
+        for claim in claims:
+            if claim.up_to == "float64" and not all(c.passed for c in examiner.sample(claim)):
+                return "killed"
     return found
 
 
-def in_a_fork(mutant, work, seconds=None):
-    """What `work` returns with the mutant loaded; a crash or an endless run counts as killed."""
-
-    def child():
-        load_in_place_of_its_file(mutant)
-        warnings.simplefilter("ignore")
-        sender.send(work())
-
+def in_a_fork(work):
+    """What `work` returns. A failed trial, a crash or an endless run kills the mutant."""
     receiver, sender = multiprocessing.Pipe(duplex=False)
-    process = multiprocessing.get_context("fork").Process(target=child)
+    process = multiprocessing.get_context("fork").Process(target=lambda: sender.send(work()))
     process.start()
     sender.close()
     try:
-        return receiver.recv() if receiver.poll(seconds) else "killed"
+        return receiver.recv() if receiver.poll(ENDLESS) else "killed"
     except EOFError:
         return "killed"
     finally:
@@ -124,22 +161,22 @@ def main():
     parser.add_argument("--sample", type=int, help="try only this many, drawn with a fixed seed")
     parser.add_argument("--matching", default="", help="try only those with this in their name")
     options = parser.parse_args()
-    paths = sorted(p for p in ROOT.glob("jhf_ref/float64/**/[!_]*.py") if p.stem not in BUILDERS)
-    every = [mutant for path in paths if path.stem != "proposal" for mutant in mutants(path)]
+    paths = sorted(p for p in ROOT.glob("jhf_ref/float64/**/[!_]*.py") if p.stem not in LEFT_OUT)
+    every = [mutant for path in paths for mutant in mutants(path)]
     chosen = [mutant for mutant in every if options.matching in mutant.name]
     chosen = random.Random(0).sample(chosen, options.sample) if options.sample else chosen
 
-    for name in (*SLOW_IMPORTS, "pyamg", "pandas"):
-        importlib.import_module(name)
-    sound, start = in_a_fork(None, lambda: list(answers())), time.perf_counter()
-    if "nothing" not in in_a_fork(None, lambda: judged(sound)):
+    warnings.simplefilter("ignore")
+    gate, unseen = list(map(traced, route_trials())), list(map(traced, unseen_calls()))
+    unchanged = Mutant(paths[0], "", paths[0].read_text(encoding="utf-8"), "module")
+    if "no change" not in in_a_fork(partial(fate, unchanged, gate, unseen)):
         raise SystemExit("the gate fails with no mutant")
-    endless, counts = 10 * (time.perf_counter() - start), Counter()
+    counts = Counter()
     for mutant in chosen:
-        counts[fate := in_a_fork(mutant, lambda: judged(sound), endless)] += 1
-        print(f"{fate}: {mutant.name}", flush=True)
+        counts[found := in_a_fork(partial(fate, mutant, gate, unseen))] += 1
+        print(f"{found}: {mutant.name}", flush=True)
     print(f"{len(chosen)} of {len(every)} mutants tried")
-    print(*(f"{count} {fate}" for fate, count in counts.most_common()), sep="\n")
+    print(*(f"{count} {found}" for found, count in counts.most_common()), sep="\n")
     raise SystemExit(counts[WRONG_VALUE] > 0)
 
 

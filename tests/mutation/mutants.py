@@ -38,6 +38,7 @@ class Mutant:
     path: Path
     name: str
     source: str
+    scope: str
 
 
 def changed(node, **fields):
@@ -105,5 +106,6 @@ def mutants(path):
             holder[key] = variant
             name = f"{module}.{scope}: {ast.unparse(node)} -> {ast.unparse(variant)}"
             seen[name] += 1
-            yield Mutant(path, name + f" #{seen[name]}" * (seen[name] > 1), ast.unparse(tree))
+            name += f" #{seen[name]}" * (seen[name] > 1)
+            yield Mutant(path, name, ast.unparse(tree), scope)
         holder[key] = node
