@@ -9,8 +9,11 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 import jhf_ref as jhf
+from jhf_ref.float64.graphs.nearest import nearest_points
 from jhf_ref.float64.graphs.neighbors import NeighborSearch
 
 LINE = [[0], [1], [3], [7]]
@@ -123,3 +126,16 @@ def test_a_lazy_graph_replaces_the_diagonal_by_a_multiple_of_the_degree(form):
 def test_loops_that_give_no_psd_graph_are_refused(loops):
     with pytest.raises(jhf.InvalidInputError, match="loops"):
         jhf.lazy_graph([[0, 9], [9, 0]], loops)
+
+
+@pytest.mark.parametrize("kind", ["normal", "tight clusters", "ties"])
+def test_in_many_dimensions_the_nearest_points_are_still_exact(kind):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(1_500, 20))
+    if kind == "tight clusters":  # Their inner distances drown in the round-off of a product.
+        X = 1e-9 * X + random.integers(3, size=(1_500, 1))
+    X = np.sign(X) if kind == "ties" else X
+    distances, nearest = nearest_points(KDTree(X), X, 6)
+    every = cdist(X, X)
+    assert np.allclose(distances, np.sort(every, axis=1)[:, :6], rtol=1e-13, atol=0)
+    assert np.allclose(distances, np.take_along_axis(every, nearest, axis=1), rtol=1e-13, atol=0)

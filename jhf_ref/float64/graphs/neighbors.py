@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.float64.graphs import kernels
+from jhf_ref.float64.graphs.nearest import nearest_points
 from jhf_ref.float64.limits import MAX_SPARSE_ENTRIES, MAX_SPARSE_VERTICES
 from jhf_ref.float64.rounding import SMALLEST_NORMAL
 from jhf_ref.options import Kernel, kernel_power
@@ -73,7 +74,7 @@ class NeighborSearch:
             )
         refuse_past(n * neighbors, MAX_SPARSE_ENTRIES, "links to neighbors", "ask for fewer")
         self._tree = KDTree(points)
-        self._distances, self._nearest = self._tree.query(points, neighbors + 1)
+        self._distances, self._nearest = nearest_points(self._tree, points, neighbors + 1)
         # Among many duplicates the search may pass over the point itself.
         missed = np.flatnonzero((self._nearest != np.arange(n)[:, None]).all(axis=1))
         self._nearest[missed, 0] = missed
@@ -102,7 +103,9 @@ class NeighborSearch:
 
     def _find(self, new: Any) -> tuple[Array, Array]:
         points, unit = kernels.checked_points(new, MAX_SPARSE_VERTICES, "use fewer points")
-        distances, nearest = self._tree.query(points * (unit / self._unit), self._nearest.shape[1])
+        distances, nearest = nearest_points(
+            self._tree, points * (unit / self._unit), self._nearest.shape[1]
+        )
         if not np.isfinite(distances).all():
             raise InvalidInputError("a new point is too far from X for float64 to measure")
         return distances, nearest
