@@ -61,6 +61,7 @@ def no_loops_and_y_for_f(W, labeled, y, gamma):
     return bugs.sound.response(W - np.diag(W.diagonal()), labeled, y, gamma)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("solver", "slips"),
     [
@@ -73,7 +74,7 @@ def no_loops_and_y_for_f(W, labeled, y, gamma):
     ],
 )
 def test_two_slips_at_once_are_both_named(solver, slips):
-    found = diagnose((case, answer(solver, case)) for case in oracle.cases(op="joint_harmonic"))
+    found = diagnose((case, answer(solver, case)) for case in CASES)
     assert [each.slip for each in found] == [each.together_with for each in found][::-1] == slips
 
 

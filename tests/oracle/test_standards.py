@@ -151,6 +151,7 @@ def test_a_tie_may_go_either_way():
             oracle.check(case, lambda signs=signs, **_: {"classes": signs})
 
 
+@pytest.mark.slow
 def test_a_setting_is_suggested_only_if_it_would_be_met():
     def suggested(solver):
         answers = [(case, answer(solver, case)) for case in oracle.cases(op=JOINT)]

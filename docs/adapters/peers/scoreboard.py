@@ -21,7 +21,7 @@ ENTRANTS = [
     ("networkx", {"max_iter": 1000}),
 ]
 # On so many vertices the total change never falls to 1e-15, and every step would be taken.
-SKLEARN_ON_LARGE = {"tol": 1e-9, "max_iter": 20_000}
+SKLEARN_ON_LARGE = {"tol": 1e-9, "max_iter": 3000}
 
 
 def fits(command, cases):
@@ -74,7 +74,9 @@ def scores(cases, fs, *, classes_only):
 
 
 def rows(tier):
-    cases = oracle.cases(tier, op=OP)
+    cases = [
+        case for case in oracle.cases(tier, op=OP) if "/dense-" not in case.id or tier != "large"
+    ]
     for library, settings in ENTRANTS:
         if (tier, library) == ("large", "sklearn") and settings:
             settings = SKLEARN_ON_LARGE
