@@ -24,8 +24,9 @@ class Proteins:
 
     Examples
     --------
-    >>> int((proteins().y == 1).sum())  # doctest: +SKIP
-    473
+    >>> pair = Proteins(sparse.csr_array([[1, 0.5], [0.5, 1]]), np.array([1, -1]))
+    >>> pair.W.nnz
+    4
     """
 
     W: Weights
