@@ -130,16 +130,12 @@ def _outcome(check: Check) -> str:
     if check.kind == "kernel":
         return "for all sizes, by Coq; no axiom, and the hypotheses can be met"
     if check.kind == "symbolic":
-        return f"its algebra holds for all weights at {check.instances} sizes, up to {size(check)}"
+        return f"the identities behind it hold for all weights, on {sizes(check.sizes)}"
     drawn = (check.instances or 0) - len(check.real_data)
     text = f"passed on {_counted(drawn, 'graph')} of {sizes(check.sizes)}"
     if check.real_data:
-        text += f", and on {' and '.join(check.real_data)} (up to {size(check)})"
+        text += f", and on {' and '.join(check.real_data)} (up to {check.largest_real} vertices)"
     return text
-
-
-def size(check: Check) -> str:
-    return f"{check.largest} vertices"
 
 
 def sizes(tried: Sequence[int]) -> str:
