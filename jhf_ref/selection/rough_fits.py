@@ -33,11 +33,8 @@ class RoughFits:
         self._labels = np.nan_to_num(given).reshape(n, -1)
         self._last_gamma, self._last_Y = np.inf, self._labels
 
-    def at(self, gamma: float, *, signs: bool = True) -> Array | None:
-        """f at each fold's vertices in turn, or None if the iteration is too slow at this γ.
-
-        With `signs`, it goes on until the tiniest of these scores has its digits too.
-        """
+    def at(self, gamma: float) -> Array | None:
+        """f at each fold's vertices in turn, or None if the iteration is too slow at this γ."""
 
         def apply(V: Array) -> Array:
             WV = self._W @ V
@@ -57,12 +54,7 @@ class RoughFits:
         tolerance = _TOLERANCE * gamma / H.scale.max()
         with np.errstate(all="ignore"):
             Y = start + conjugate_gradients(
-                H,
-                -apply(start),
-                tolerance,
-                is_settled if signs else None,
-                precondition=H.jacobi,
-                max_steps=_MAX_STEPS,
+                H, -apply(start), tolerance, is_settled, precondition=H.jacobi, max_steps=_MAX_STEPS
             )
         if not abs(apply(Y)).max() <= 2 * _TOLERANCE * gamma:
             return None

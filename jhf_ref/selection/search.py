@@ -12,7 +12,7 @@ from jhf_ref.float64.cross_validation.scores import validated
 from jhf_ref.float64.system import Options
 from jhf_ref.options import Method
 from jhf_ref.selection.graphs import NO_AXIS, Axis, Graph, LazyGraph, NeighborKernel
-from jhf_ref.selection.responses import Classes, Response
+from jhf_ref.selection.responses import Response
 from jhf_ref.selection.rough_fits import RoughFits
 from jhf_ref.validation import Array, real_array
 
@@ -147,8 +147,7 @@ def _walk(
             if (b, g) not in tried and 0 <= b < len(grid.settings) and 0 <= g < len(grid.gammas):
                 tried.add((b, g))
                 progress(f"cross-validating: setting {len(tried)} of at most {grid.distance.size}")
-                held_out = fits(b).at(grid.gammas[g], signs=isinstance(response, Classes))
-                if held_out is not None:
+                if (held_out := fits(b).at(grid.gammas[g])) is not None:
                     scores.losses[b, g] = response.losses(held_out[None], folds)[0]
         gain = scores.error[before] - scores.error[scores.ranking()[0]]
         return bool(gain > _WORTH_A_STEP * scores.standard_error[before])
