@@ -39,12 +39,14 @@ def test_the_limit_can_be_lowered():
     assert (check.status, check.largest) == ("passed", 7)
 
 
+@pytest.mark.slow
 def test_a_claim_that_is_true_up_to_sixty_vertices_is_refuted_in_float64():
     claim = Claim("made-up", "", "No degree exceeds 60.", lambda g: PSD(60 * g.I - g.D))
     exact, _, rounded = Gate().sample(claim)
     assert (exact.status, rounded.status, rounded.largest) == ("passed", "failed", 64)
 
 
+@pytest.mark.slow
 def test_the_limit_can_be_raised():
     sizes = [case.n for case in islice(pool.Pool(0, 80), 28)]
     assert (max(sizes), max(n for n in sizes if n <= 16)) == (80, 16)
