@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from typing import Literal, NamedTuple
 
 from jhf_ref.validation import Array
@@ -64,14 +65,15 @@ class Verification:
         return self.verdict == "right"
 
     def __str__(self) -> str:
-        # Moved outward by a unit of the last digit shown, so that they are bounds as printed.
-        low, high = f"{self.error_lower * 0.995:.3g}", f"{self.error_upper * 1.005:.3g}"
+        # Rounded outward, so that they are bounds as printed.
+        low = float(Context(3, ROUND_FLOOR).create_decimal(self.error_lower))
+        high = float(Context(3, ROUND_CEILING).create_decimal(self.error_upper))
         if self.error_lower == float("inf"):
             found = "the answer is not finite where the labels determine it"
         elif self.error_upper == float("inf"):
             found = "no bound could be proved on this graph; see docs/verify.md for why"
         else:
-            found = f"the largest error is between {low} and {high}"
+            found = f"the largest error is between {low:g} and {high:g}"
         lines = [f"{self.verdict}: {found} (allowed: {self.allowed:.3g})"]
         lines += [f"assuming that {assumption}" for assumption in self.assumes]
         if self.changed_classes:

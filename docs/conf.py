@@ -1,0 +1,50 @@
+"""`sphinx-build docs OUT` builds the site. The pages stay plain Markdown; what is MyST's is here."""
+
+import shutil
+from pathlib import Path
+
+project = html_title = "jhf-ref"
+extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
+html_theme = "furo"
+html_show_copyright = False
+default_role = "literal"
+
+myst_enable_extensions = ["dollarmath"]
+myst_fence_as_directive = ["math"]
+myst_heading_anchors = 4
+nb_execution_mode = "off"  # The notebooks are stored with their outputs, and CI runs them.
+nb_render_markdown_format = "myst"
+autodoc_member_order = "bysource"
+autodoc_typehints = "none"
+napoleon_use_ivar = True
+
+CONTENTS = {
+    "Check your code": ["verify", "oracle", "scoreboard"],
+    "Read the paper": ["notebooks/README", "gate", "errata", "experiments"],
+    "Label your data": ["solve", "estimators"],
+    "Library": ["api", "functions"],
+    "Reference": ["files", "numerics", "reference", "claims", "trust", "coq", "architecture"],
+}
+
+# Sphinx reads only below this folder.
+DOCS = Path(__file__).parent
+shutil.rmtree(DOCS / "notebooks", ignore_errors=True)
+shutil.copytree(DOCS.parent / "notebooks", DOCS / "notebooks")
+exclude_patterns = ["notebooks/.*"]
+
+
+def toctree(entries: list[str], *options: str) -> str:
+    return "\n".join(["", "```{toctree}", ":hidden:", *options, "", *entries, "```", ""])
+
+
+def adapt(app: object, page: str, source: list[str]) -> None:
+    """Point links at the notebooks' copies, and add the tables of contents."""
+    source[0] = source[0].replace("](../notebooks/", "](notebooks/").replace("](../docs/", "](../")
+    if page == "index":
+        source[0] += "".join(toctree(pages, f":caption: {part}") for part, pages in CONTENTS.items())
+    if page == "notebooks/README":
+        source[0] += toctree(["[0-9]*"], ":glob:")
+
+
+def setup(app):
+    app.connect("source-read", adapt)
