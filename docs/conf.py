@@ -4,19 +4,20 @@ import shutil
 from pathlib import Path
 
 project = html_title = "jhf-ref"
-extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
+extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "sphinxcontrib.mermaid"]
 html_theme = "furo"
 html_show_copyright = False
 default_role = "literal"
 
 myst_enable_extensions = ["dollarmath"]
-myst_fence_as_directive = ["math"]
+myst_fence_as_directive = ["math", "mermaid"]
 myst_heading_anchors = 4
 nb_execution_mode = "off"  # The notebooks are stored with their outputs, and CI runs them.
 nb_render_markdown_format = "myst"
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"
 napoleon_use_ivar = True
+napoleon_use_rtype = False
 
 CONTENTS = {
     "Check your code": ["verify", "oracle", "scoreboard"],
@@ -41,7 +42,9 @@ def adapt(app: object, page: str, source: list[str]) -> None:
     """Point links at the notebooks' copies, and add the tables of contents."""
     source[0] = source[0].replace("](../notebooks/", "](notebooks/").replace("](../docs/", "](../")
     if page == "index":
-        source[0] += "".join(toctree(pages, f":caption: {part}") for part, pages in CONTENTS.items())
+        source[0] += "".join(
+            toctree(pages, f":caption: {part}") for part, pages in CONTENTS.items()
+        )
     if page == "notebooks/README":
         source[0] += toctree(["[0-9]*"], ":glob:")
 

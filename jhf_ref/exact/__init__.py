@@ -1,6 +1,6 @@
 """The paper's formulas in rational arithmetic: no rounding, and no doubt about a refusal.
 
-Inputs may be integers, `Fraction`s, sympy rationals or floats, which stand for their binary
+Inputs may be integers, fractions, sympy rationals or floats, which stand for their binary
 values. Results are NumPy object arrays of sympy rationals, with None where nothing determines them.
 """
 

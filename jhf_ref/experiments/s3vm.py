@@ -1,7 +1,7 @@
 """A linear semi-supervised SVM, by the continuation method of Chapelle, Chi and Zien (2006).
 
 In display (32) take the hinge loss, J_1 = ‖w‖²/2, γ = 0 and Y_U in {−1, 1}. The best Y_i is then
-the sign of f_i, which leaves the loss (1 − |f_i|)₊ on U. The method uses a smooth bump for that:
+the sign of f_i, which leaves the loss `(1 − |f_i|)₊` on U. The method uses a smooth bump for that::
 
     ‖w‖²/2 + c_1 Σ_L (1 − y_i f_i)₊ + c_2 Σ_U exp(−5 f_i²),    f_i = w·(x_i − x̄) + b.
 

@@ -1,4 +1,6 @@
-"""Grade an implementation against golden vectors. In a pytest file:
+"""Grade an implementation against golden vectors.
+
+In a pytest file::
 
     @pytest.mark.parametrize("case", oracle.cases("core", op="joint_harmonic"), ids=str)
     def test_my_solver(case):

@@ -1,5 +1,7 @@
 """Hypothesis strategies for partly labeled graphs that meet the paper's assumptions.
 
+In a test::
+
     @given(graphs())
     def test_my_solver(graph):
         assert_allclose(my_solver(graph.W, graph.y, 1.0), jhf.joint_harmonic(graph.W, graph.y, 1).f)

@@ -21,9 +21,9 @@ class LabeledGraph:
     Attributes
     ----------
     W : ndarray of shape (n, n)
-        The weights, as floats or as `Fraction`s.
+        The weights, as floats or as fractions.
     y : ndarray of shape (n,)
-        The labels. An unlabeled vertex has NaN among floats, and None among `Fraction`s.
+        The labels. An unlabeled vertex has NaN among floats, and None among fractions.
     family : str
         The one of `FAMILIES` that it comes from.
 
@@ -62,7 +62,7 @@ def graphs(
     *families : str
         Names from `FAMILIES`; by default, all of `PSD_FAMILIES`.
     exact : bool, default False
-        Whether to give `Fraction`s in place of floats.
+        Whether to give fractions in place of floats.
     min_vertices, max_vertices : int, default 3 and 7
         The range of n, within 3 to 64.
 

@@ -67,7 +67,7 @@ PSD_FAMILIES = tuple(family for family in FAMILIES if family != "non-psd")
 
 
 def drawn(random: Chooser, family: str, n: int) -> tuple[Array, Array]:
-    """W and y in `Fraction`s, on n ≥ 3 vertices."""
+    """W and y in fractions, on n ≥ 3 vertices."""
     return _labeled_and_shuffled(random, *_FAMILIES[family](random, n))
 
 

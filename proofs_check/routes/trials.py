@@ -52,11 +52,11 @@ def trials(seed: int) -> Iterator[Trial]:
     def star(n: int, weight: float, y: Array) -> Callable[[], Instance]:
         return lambda: Enclosed("a star of equal weights", graphs.star(n, weight), y)
 
-    def islands(n: int, *, dense: bool) -> Callable[[], Instance]:
+    def islands(n: int, *, dense: bool, label: float = np.nan) -> Callable[[], Instance]:
         def build() -> Instance:
             W = sparse.block_diag([graphs.plane(random, 50), graphs.plane(random, n - 50)], "csr")
-            y = np.r_[np.full(50, np.nan), graphs.labels(random, n - 50, 20)]
-            return Enclosed("a graph with an unlabeled island", W.toarray() if dense else W, y)
+            y = np.r_[label, np.full(49, np.nan), graphs.labels(random, n - 50, 20)]
+            return Enclosed("a graph with an island", W.toarray() if dense else W, y)
 
         return build
 
@@ -92,6 +92,10 @@ def trials(seed: int) -> Iterator[Trial]:
     yield Trial(Route.PATH_CHOLESKY, path(n, dense=True), tuple(10 * np.array(many)))
     yield Trial(Route.SIGNED_GTH, lift("weakly joined", n, dense=True), (0.0, 1e-41, 1.0))
     yield Trial(Route.CHOLESKY, islands(n, dense=True), (0.0, 0.5))
+    # The fold that hides the island's only label leaves nothing to predict it from.
+    stranded = islands(n, dense=True, label=1.0)
+    yield cross(Route.FOLDS_CHOLESKY, stranded, (0.0, 0.5))
+    yield cross(Route.FOLDS_REDUCED, stranded, (1.0,), method="clamped")
     kernel = enclosed(graphs.kernel, n, 0.5, count=40, k=2)
     yield Trial(Route.PATH_CHOLESKY, kernel, few)
     yield Trial(Route.PATH_TRIDIAGONAL, kernel, many)

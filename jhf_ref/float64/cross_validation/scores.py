@@ -104,7 +104,7 @@ def cross_validate(
         The grid, in [0, inf]. Only the joint estimator depends on γ.
     folds : int or list of array_like
         A count, to which the labeled vertices are dealt out in order, or disjoint lists of
-        labeled vertices. A count of |L| or more is leave-one-out.
+        labeled vertices. As many as there are labels, or more, is leave-one-out.
     method : {"joint", "clamped", "supervised"}
         The estimator. The last is `nadaraya_watson`.
 
