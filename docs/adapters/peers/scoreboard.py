@@ -20,8 +20,13 @@ ENTRANTS = [
     ("networkx", {}),
     ("networkx", {"max_iter": 1000}),
 ]
-# On so many vertices the total change never falls to 1e-15, and every step would be taken.
-SKLEARN_ON_LARGE = {"tol": 1e-9, "max_iter": 3000}
+# On so many vertices the tightest settings above take too long, and NetworkX too much memory.
+ENTRANTS_ON_LARGE = [
+    ("sklearn", {}),
+    ("sklearn", {"tol": 1e-9, "max_iter": 3000}),
+    ("graphlearning", {}),
+    ("graphlearning", {"tol": 1e-11}),
+]
 
 
 def fits(command, cases):
@@ -77,9 +82,7 @@ def rows(tier):
     cases = [
         case for case in oracle.cases(tier, op=OP) if "/dense-" not in case.id or tier != "large"
     ]
-    for library, settings in ENTRANTS:
-        if (tier, library) == ("large", "sklearn") and settings:
-            settings = SKLEARN_ON_LARGE
+    for library, settings in ENTRANTS_ON_LARGE if tier == "large" else ENTRANTS:
         adapter = [sys.executable, HERE / f"with_{library}.py", json.dumps(settings)]
         name, fs = fits(adapter, cases)
         shown = ", ".join(f"`{key}={value:g}`" for key, value in settings.items()) or "defaults"
