@@ -1,4 +1,4 @@
-"""`sphinx-build docs OUT` builds the site. The pages stay plain Markdown; what is MyST's is here."""
+"""`sphinx-build docs OUT` builds the site. The pages stay plain Markdown; all MyST is here."""
 
 import shutil
 from pathlib import Path

@@ -14,6 +14,7 @@ from jhf_ref.bounds.balls import EPSILON, Ball, up
 from jhf_ref.bounds.residual import ResidualProof
 from jhf_ref.errors import (
     InvalidInputError,
+    NoMinimizerError,
     NotCertifiedError,
     NotUniqueError,
     UnreachableWarning,
@@ -107,8 +108,8 @@ def enclose_problem(problem: Problem, gamma: float, method: Method, accuracy: fl
     try:
         _log.info("solving")
         proof = ResidualProof(part, penalty, Proposal(problem, penalty))
-    except NotUniqueError:
-        # Singular to round-off is not singular. If it is, let the reference say so.
+    except (NoMinimizerError, NotUniqueError):
+        # These refusals are float64's own. On a small graph the reference can prove or lift them.
         if found := _by_reference(problem, gamma, method):
             return found
         raise
@@ -120,7 +121,9 @@ def enclose_problem(problem: Problem, gamma: float, method: Method, accuracy: fl
     if found := _by_reference(problem, gamma, method):
         return found
     for bound, assumption in (
-        proof.assumed_bounds() if best.radius > _WORTH_ASSUMING * enough else ()
+        proof.assumed_bounds()
+        if best.radius > _WORTH_ASSUMING * max(enough, EPSILON * float(units.max()))
+        else ()
     ):
         found = restored(proof.refined(bound, accuracy / 4), assumption)
         if (best := min(best, found, key=lambda e: e.radius)).radius <= enough:
@@ -150,5 +153,8 @@ def _by_reference(problem: Problem, gamma: float, method: Method) -> Enclosure |
         fit = estimator(reference, method, gamma)(problem.W, y, digits=20)
         f = fit.f.astype(float)
         rounding = 2 * EPSILON * np.nanmax(np.abs(f)) + 2 * math.ulp(0.0)
-        return Enclosure(problem.shaped_like_y(f), float(2 * float(fit.radius) + rounding))
+        radius = float(2 * float(fit.radius) + rounding)
+        if not problem.Y_L.any():  # Labels of zero have the fit zero, exactly.
+            f, radius = 0 * f, 0.0
+        return Enclosure(problem.shaped_like_y(f), radius)
     return None

@@ -33,7 +33,7 @@ class ResidualProof:
         self.problem, self.gamma, self.U = problem, gamma, problem.unlabeled
         self.proposal = proposal
         self.loops = Ball(problem.W.diagonal()[:, None])
-        self._move_to(Ball(self.proposal.Y))
+        self._move_to(Ball(np.asarray(proposal.Y, dtype=float)))
 
     def refined(self, bound: ErrorBound, goal: float) -> Ball:
         """The true f, after correcting the proposal until `bound` is below `goal` or stalls."""
@@ -44,7 +44,8 @@ class ResidualProof:
             _log.info("refining; the bound so far is %.0e", error.max())
             f, before = self.f, error
             share = float(np.clip(goal / error.max() / 4, 1e-12, 0.01))
-            self._move_to(self.Y + Ball(self.proposal.correction(self.residual.high, share)))
+            correction = self.proposal.correction(self.residual.high, share)
+            self._move_to(self.Y + Ball(np.asarray(correction, dtype=float)))
             if not (error := self._error(bound)).max() < before.max():
                 return Ball(f.high, f.low, up(f.radius + before))
         # (f): the fit SY is no further off than Y.
@@ -116,12 +117,14 @@ class ResidualProof:
     @cached_property
     def _potential(self) -> tuple[Array, Array]:
         """Some v on U, and a lower bound on Δ_UU·v."""
-        v = np.where(self.problem.is_labeled[:, None], 0.0, self.proposal.potential())
+        v = np.where(self.problem.is_labeled[:, None], 0.0, self.proposal.potential().astype(float))
         return v[self.U], laplacian_times(self.problem.W, Ball(v))[0].least[self.U]
 
     @cached_property
     def _guessed_floor(self) -> Array:
-        return np.asarray(self.proposal.least_eigenvalue() * (self.outflow.high + self.gamma))
+        return np.asarray(
+            float(self.proposal.least_eigenvalue()) * (self.outflow.high + self.gamma)
+        )
 
 
 def _energy_bound(b: Array) -> Iterator[ErrorBound]:

@@ -92,7 +92,7 @@ def _by_whole_numbers(W: Array) -> Callable[[Array], Array] | None:
             # Each ball is within `blur` of a whole multiple of `grid`.
             mantissa, exponent = max(x.abs_upper() for x in column).man_exp()
             grid = power_of_two(int(exponent) + int(mantissa).bit_length() - ctx.prec)
-            nearest = ((x.mid() / grid).floor().mid().unique_fmpz() for x in column)
+            nearest = ((x.mid() / grid).mid().floor().unique_fmpz() for x in column)
             whole = np.array([*map(int, nearest)], dtype=object)
             blur = max((x - grid * m).abs_upper() for x, m in zip(column, whole, strict=True))
             least = min(whole)

@@ -19,7 +19,7 @@ def error_plot(report: Verification, answer: Array, file_format: str) -> bytes:
     by_vertex, by_value = figure.subplots(1, 2)
     dots = {"marker": ".", "linestyle": "", "markersize": 6 if len(true) < 1000 else 1}
 
-    floor = np.spacing(np.nanmax(np.abs(true))) or 1e-300  # An exact entry has no logarithm.
+    floor = np.spacing(np.abs(np.nan_to_num(true)).max() or 1.0)  # 0 has no logarithm.
     by_vertex.semilogy(np.maximum(errors, floor), rasterized=True, **dots)
     by_vertex.axhline(max(report.allowed, floor), color="black", linewidth=1, label="allowed")
     if (missing := np.flatnonzero(~np.isfinite(errors) & ~np.isnan(true[:, 0]))).size:

@@ -34,7 +34,7 @@ class Verification:
     allowed : float
         The tolerance times the largest absolute label.
     f : ndarray
-        The true fit, to within half the gap between the bounds, and NaN where it is undetermined.
+        The true fit, to within the gap between the bounds; NaN if undetermined or unproved.
     worst : tuple of (vertex, response, given, true)
         The entries of a wrong answer that are furthest off, at most five.
     changed_classes : int or None
@@ -70,7 +70,7 @@ class Verification:
         high = float(Context(3, ROUND_CEILING).create_decimal(self.error_upper))
         if self.error_lower == float("inf"):
             found = "the answer is not finite where the labels determine it"
-        elif self.error_upper == float("inf"):
+        elif self.error_upper == float("inf") and not self.error_lower:
             found = "no bound could be proved on this graph; see docs/verify.md for why"
         else:
             found = f"the largest error is between {low:g} and {high:g}"
@@ -100,7 +100,7 @@ def as_json(report: Verification) -> str:
         "changed_classes": report.changed_classes,
         "cause": report.cause and {"name": report.cause[0], "explanation": report.cause[1]},
         "worst": [
-            miss._asdict() | {"given": miss.given if miss.given == miss.given else None}
+            {key: value if value == value else None for key, value in miss._asdict().items()}
             for miss in report.worst
         ],
     }

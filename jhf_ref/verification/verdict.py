@@ -2,6 +2,7 @@
 
 import logging
 import math
+import sys
 from dataclasses import replace
 from typing import Any
 
@@ -86,14 +87,23 @@ def verify(
         lower = upper = math.inf
     else:
         # The margin covers the rounding of the subtraction above, and of these sums.
-        distance, radius = float(distances.max()), enclosure.radius + rounding
-        margin = 2 * EPSILON * (distance + radius)
-        lower, upper = distance - radius - margin, distance + radius + margin
+        distance, radius = (
+            float(distances.max()),
+            enclosure.radius + float(rounding[graded].max(initial=0)),
+        )
+        finite = min(distance, sys.float_info.max)
+        margin = 2 * EPSILON * finite + 2 * EPSILON * radius
+        lower, upper = finite - radius - margin, distance + radius + margin
         lower = lower if lower > 0 else 0.0
 
-    report = Verification("undecided", lower, upper, enclosure.assumes, allowed, enclosure.f)
-    if enclosure.radius < math.inf:
-        report = replace(report, changed_classes=_changed_classes(problem, given, enclosure))
+    is_proved = enclosure.radius < math.inf
+    true = true if is_proved else np.full(true.shape, np.nan)
+    report = Verification(
+        "undecided", lower, upper, enclosure.assumes, allowed, problem.shaped_like_y(true)
+    )
+    if is_proved:
+        changed = _changed_classes(problem, np.where(graded, given, true), enclosure)
+        report = replace(report, changed_classes=changed)
     if upper <= allowed and upper < math.inf:
         return replace(report, verdict="right")
     if not lower > allowed:
@@ -104,8 +114,10 @@ def verify(
     worst = tuple(
         Miss(int(i), int(j), float(given[i, j]), float(true[i, j]))
         for i, j in zip(*np.unravel_index(furthest, given.shape), strict=True)
-        if distances[i, j] > allowed
+        if distances[i, j] == math.inf or distances[i, j] - enclosure.radius > allowed
     )
+    if not is_proved:
+        return replace(report, verdict="wrong", worst=worst)
     from jhf_ref.oracle.diagnosis.causes import likely_cause  # It loads the whole oracle.
 
     labels = padded(problem.Y_L, problem.labeled, problem.n, np.nan)
@@ -114,21 +126,26 @@ def verify(
     return replace(report, verdict="wrong", worst=worst, cause=cause)
 
 
-def _checked_answer(f: Any, problem: Problem) -> tuple[Array, float]:
-    """The answer in float64, as (n, k), and a bound on what that conversion lost."""
+def _checked_answer(f: Any, problem: Problem) -> tuple[Array, Array]:
+    """The answer in float64, as (n, k), and a bound on what that conversion lost of each entry."""
     given, (n, k) = real_array(f, "f"), (problem.n, problem.Y_L.shape[1])
     if given.shape != (n, k) and not (k == 1 and given.shape == (n,)):
+        due = (n,) if problem.single_response else (n, k)
         raise InvalidInputError(
-            f"f must be shaped like y, {(n,) if problem.single_response else (n, k)}, with "
-            f"the labeled vertices too, not {given.shape}"
+            f"f must be shaped like y, {due}, with the labeled vertices too, not {given.shape}"
         )
-    try:
-        with np.errstate(over="raise", invalid="ignore"):
-            rounded = given.astype(float).reshape(n, k)
-    except (OverflowError, FloatingPointError):
-        raise InvalidInputError("f has an entry beyond the range of float64") from None
-    inexact = np.isfinite(rounded) & (rounded != given.reshape(n, k))
-    return rounded, float(np.spacing(np.abs(rounded[inexact])).max(initial=0.0))
+    given = given.reshape(n, k)
+    with np.errstate(over="ignore", invalid="ignore"):
+        try:
+            rounded = given.astype(float)
+            is_inexact = (rounded != given) & ~np.isnan(rounded)
+            if (is_inexact & np.isinf(rounded)).any():
+                raise OverflowError
+        except OverflowError:
+            raise InvalidInputError("f has an entry beyond the range of float64") from None
+        if given.dtype.kind != "f":  # NumPy compares a long integer only after rounding it.
+            is_inexact |= np.isfinite(rounded) & (np.abs(rounded) >= 2.0**53)
+        return rounded, np.where(is_inexact, np.spacing(np.abs(rounded)), 0.0)
 
 
 def _changed_classes(problem: Problem, given: Array, enclosure: Enclosure) -> int | None:

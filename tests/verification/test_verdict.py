@@ -1,5 +1,6 @@
 import json
 import math
+from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
 
@@ -45,7 +46,7 @@ def test_the_tolerance_is_a_share_of_the_largest_label(tolerance, verdict):
 
 @pytest.mark.parametrize("bad", [math.nan, math.inf, None])
 def test_only_what_the_labels_determine_is_graded(bad):
-    assert clamped([*RIGHT[:5], 7, bad])
+    assert clamped([*RIGHT[:5], Fraction(10**30, 3), bad])
     report = clamped([1, bad, *RIGHT[2:]])
     assert (report.verdict, report.error_lower) == ("wrong", math.inf)
 
@@ -55,6 +56,8 @@ def test_a_penalty_determines_the_fit_where_no_label_reaches():
     with pytest.warns(jhf.UnreachableWarning):
         f = jhf.exact.joint_harmonic(lazy, Y, 1).f
     assert jhf.verify(lazy, Y, f, 1)
+    silent = jhf.verify(lazy, [1, *Y[1:4], 0, *Y[5:]], [None] * 7, 1)
+    assert (silent.verdict, silent.changed_classes) == ("wrong", 5)
     assert jhf.verify(lazy, Y, [*f[:5], None, None], 1)
     assert jhf.verify(lazy, Y, [*f[:5], 0, 0.5], 1).worst[0].vertex == 6
 
@@ -82,6 +85,10 @@ def test_where_nothing_can_be_proved_it_says_so():
     with as_if("no reference"):
         report = jhf.verify(weak, y, f, method="clamped")
     assert (report.verdict, report.error_lower, report.error_upper) == ("undecided", 0, math.inf)
+    with as_if("no reference"):
+        report = jhf.verify(weak, y, [0, 7, None, 1], method="clamped")
+    assert [miss.vertex for miss in report.worst] == [2]
+    assert np.isnan(report.f).all()
 
 
 @pytest.mark.parametrize(
@@ -90,6 +97,7 @@ def test_where_nothing_can_be_proved_it_says_so():
         (lambda: clamped(RIGHT[1:4]), jhf.InvalidInputError, r"shaped like y, \(7,\)"),
         (lambda: clamped(RIGHT, tolerance=-1), jhf.InvalidInputError, "tolerance"),
         (lambda: clamped(RIGHT, tolerance=math.nan), jhf.InvalidInputError, "tolerance"),
+        (lambda: clamped([Decimal("1e400")] * 7), jhf.InvalidInputError, "beyond the range"),
         (lambda: clamped(RIGHT, gamma=1), jhf.InvalidInputError, "only the joint"),
         (lambda: jhf.verify(W, Y, RIGHT, method="harmonic"), jhf.InvalidInputError, "method"),
         (lambda: jhf.verify([[]] * 10_001, Y, RIGHT), jhf.TooLargeError, "10,000"),
@@ -98,7 +106,7 @@ def test_where_nothing_can_be_proved_it_says_so():
             jhf.TooLargeError,
             "10,000,000",
         ),
-        (lambda: jhf.verify(W, Y, RIGHT), jhf.NoMinimizerError, "not PSD"),
+        (lambda: jhf.verify(W, Y, RIGHT), jhf.NoMinimizerError, "not positive semi"),
         (lambda: jhf.verify(np.ones((3, 3)), Y[:3], RIGHT[:3]), jhf.NotUniqueError, "duplicate"),
     ],
 )
@@ -171,3 +179,20 @@ def test_the_cause_of_a_wrong_answer_is_named():
     report = jhf.verify(path, y, np.r_[1, early, -2], method="clamped")
     assert report.cause[0] == "stopped-early"
     assert report.cause[1] in str(report)
+
+
+@pytest.mark.parametrize("error", [100, 129])
+@pytest.mark.parametrize("form", [list, np.array, lambda f: np.array([*np.array(f)], dtype=object)])
+def test_integers_too_long_for_float64_are_not_rounded_unnoticed(error, form):
+    report = jhf.verify([[1]], [2**60], form([2**60 + error]), method="clamped")
+    assert report.error_lower <= error <= report.error_upper
+
+
+def test_an_error_that_overflows_is_wrong():
+    assert jhf.verify([[1]], [1e308], [-1e308], method="clamped").verdict == "wrong"
+
+
+def test_what_is_only_singular_to_round_off_gets_a_verdict():
+    W = np.ones((3, 3)) + np.diag([0, 2.0**-50, 2.0**-50])
+    assert jhf.verify(W, [1, None, None], [1, 1, 1])
+    assert jhf.verify(W, [0, None, None], [0, 0, 0])
