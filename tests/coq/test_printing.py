@@ -105,6 +105,7 @@ def test_the_sources_go_to_a_new_folder_only(tmp_path):
 
 @pytest.mark.parametrize(("status", "exit_code"), [("passed", 0), ("undecided", 1)])
 @pytest.mark.parametrize("id", ["maximum-principle", "eq-4"])
+@pytest.mark.slow
 def test_the_audit_decides_the_exit_code(monkeypatch, tmp_path, id, status, exit_code):
     monkeypatch.setattr(kernel, "require_coq", lambda: "8.16")
     monkeypatch.setattr(kernel, "compiled", lambda folder, texts: Check("kernel", status))

@@ -26,6 +26,7 @@ def test_a_figure_is_written_with_its_table(reproduce, tmp_path):
     assert_frame_equal(written["matrices"], figures.load("figure-1")["matrices"])
 
 
+@pytest.mark.slow
 def test_a_quick_run_shows_progress_and_records_its_settings(reproduce, tmp_path):
     result = reproduce("figure-6", "--quick", "--data", "thyroid", "--seed", "3", "--jobs", "1")
     assert (result.exit_code, "2/2" in result.stderr) == (0, True)

@@ -82,6 +82,7 @@ def test_the_committed_small_figures_are_what_the_code_gives(name):
 
 
 @pytest.mark.parametrize(("name", "data"), [("figure-5", "thyroid"), ("figure-6", "ionosphere")])
+@pytest.mark.slow
 def test_the_committed_comparisons_are_what_the_code_gives(name, data):
     fresh = figures.compute(name, Design(repeats=1, data=(data,)), HERE)["errors"]
     assert_committed(fresh, figures.load(name)["errors"].query("repeat == 0 and data == @data"))
@@ -89,6 +90,7 @@ def test_the_committed_comparisons_are_what_the_code_gives(name, data):
 
 @pytest.mark.usefixtures("unshipped_data")
 @pytest.mark.filterwarnings("ignore::jhf_ref.UnreachableWarning")
+@pytest.mark.slow
 def test_the_protein_fit_is_a_saddle_at_small_gamma_and_as_committed():
     saddle, minimizer = proteins._split(datasets.proteins(), 0, 0, 100, (0.001, 0.2))
     assert (saddle["saddle"], minimizer["saddle"]) == (True, False)
@@ -97,6 +99,7 @@ def test_the_protein_fit_is_a_saddle_at_small_gamma_and_as_committed():
 
 
 @pytest.mark.usefixtures("unshipped_data")
+@pytest.mark.slow
 def test_the_protein_graph_is_not_psd_and_one_gamma_is_safe_for_every_split():
     W = datasets.proteins().W.toarray()
     assert round(np.linalg.eigvalsh(W)[0], 4) == -0.1094

@@ -76,6 +76,7 @@ def test_a_worker_with_other_code_is_refused():
         _replicates._execute(0, *tasks(1), fingerprint="other")
 
 
+@pytest.mark.slow
 def test_results_do_not_depend_on_where_they_run():
     def errors(**where):
         design = Design(repeats=3, data=("thyroid",))

@@ -24,6 +24,7 @@ def plant_in_worker(tmp_path, monkeypatch):
     return (tmp_path / "sitecustomize.py").write_text
 
 
+@pytest.mark.slow
 def test_checks_come_from_the_worker_in_any_order(monkeypatch):
     monkeypatch.delattr(background, "check_real_data")
     with in_background([FIRST, SECOND], 0) as long:
@@ -55,6 +56,7 @@ def test_stopping_early_leaves_no_worker():
     assert set(multiprocessing.active_children()) == others
 
 
+@pytest.mark.slow
 def test_the_routes_come_from_the_worker_with_the_seed(plant_in_worker, monkeypatch):
     plant_in_worker("from proofs_check import routes; routes.check_routes = lambda seed: [seed]")
     monkeypatch.delattr(background, "check_routes")

@@ -111,6 +111,7 @@ def test_too_few_examples_are_undecided():
     assert ElementTree.parse("junit.xml").find("testsuite").get("failures") == "1"
 
 
+@pytest.mark.slow
 def test_an_undecided_claims_replay_keeps_the_options():
     found = claims("eq-4", "--examples", "5", "--seed", "3", "--max-vertices", "5", exit_code=1)
     assert found["eq-4"]["replay"] == "proofs-check eq-4 --seed 3 --examples 5 --max-vertices 5"
@@ -132,6 +133,7 @@ def test_a_missed_hypothesis_is_named():
 
 
 @pytest.mark.parametrize("n", [40, 420])
+@pytest.mark.slow
 def test_a_larger_graph_is_checked_in_float64(n):
     W = jhf.kernel_graph(np.random.default_rng(0).normal(size=(n, 3)), 0.5)
     found = on_graph(W, "0,1,2", "prop-11", "theorem-21", "remark-2")
@@ -145,6 +147,7 @@ def test_a_plain_ring_with_no_loops_is_decided():
     assert "its diagonal has a 0" in found["theorem-21"]["reasons"][0]
 
 
+@pytest.mark.slow
 def test_the_protein_graph_is_not_psd(unshipped_data):
     found = on_graph(datasets.proteins().W.toarray(), "0,1", "prop-12")
     assert found["prop-12"]["reasons"][0] == "W is not PSD: its least eigenvalue is -0.1094"
@@ -198,6 +201,7 @@ def test_the_list_names_every_claim():
     assert [line.split()[0] for line in run("--list").stdout.splitlines()] == list(CLAIMS)
 
 
+@pytest.mark.slow
 def test_the_graphs_depend_on_the_seed_alone(monkeypatch):
     script = (
         "from itertools import islice; from proofs_check.trials.pool import Pool;"

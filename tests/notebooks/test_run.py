@@ -3,11 +3,13 @@ import sys
 from pathlib import Path
 
 import nbformat
+import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 RUN = Path(__file__).parents[2] / "notebooks" / "run.py"
 
 
+@pytest.mark.slow
 def test_a_failing_notebook_fails_the_run_and_only_a_passing_one_is_written(tmp_path):
     bad, good = tmp_path / "bad.ipynb", tmp_path / "good.ipynb"
     nbformat.write(new_notebook(cells=[new_code_cell("assert 1 == 2")]), bad)

@@ -119,6 +119,7 @@ def test_fuzzing_less_than_was_meant_is_no_pass(jhf_oracle, puppet, ops):
     assert jhf_oracle("fuzz", *puppet("", f'{{"name": "x", "ops": {ops}}}')).status == 2
 
 
+@pytest.mark.slow
 def test_a_pass_leaves_nothing_in_the_working_folder(tmp_path, monkeypatch):
     monkeypatch.delenv("HYPOTHESIS_STORAGE_DIRECTORY", raising=False)
     jhf_oracle = [sys.executable, "-c", "from jhf_ref.cli.oracle import app; app()"]

@@ -70,6 +70,7 @@ def test_the_formulas_as_printed_fail_every_hard_estimate_by_cancellation():
 
 
 @pytest.mark.parametrize("tier", STORED_TIERS)
+@pytest.mark.slow
 def test_zeros_pass_no_case(tier):
     for case in oracle.cases(tier):
         zeros = {name: 0 * x.array() for name, x in case.expected.items()}

@@ -61,6 +61,7 @@ def test_ionosphere_has_duplicates_and_a_limit():
 
 
 @pytest.mark.usefixtures("fast_route_only", "unshipped_data")
+@pytest.mark.slow
 def test_the_protein_graph_needs_the_gamma_that_its_refusal_names():
     proteins = datasets.proteins()
     y = np.where(np.arange(1237) % 12 == 0, proteins.y, np.nan)
