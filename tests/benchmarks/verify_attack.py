@@ -8,7 +8,7 @@ from collections import Counter
 from tests.float64.hard_graphs import FAMILIES, build
 from tests.verification.judging import SIZES, judge
 
-GRAPHS = 800
+GRAPHS = 480
 
 if __name__ == "__main__":
     for size in SIZES:

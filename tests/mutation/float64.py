@@ -40,8 +40,9 @@ def answer(name, *arguments, as_large=False, **options):
     sizes = {f"{size}_SPARSE_VERTICES": 0 for size in ("SMALL", "FACTORED", "RESCUED") if as_large}
     with patch.multiple(limits, PATIENCE=0, **sizes):
         if name in QUANTITY_NAMES:
-            value, warned = outcome(getattr, jhf.quantities(*arguments), name)
-            return value, np.inf if warned else 1e-8 * max(1, np.abs(value).max())
+            return getattr(jhf.quantities(*arguments), name), 1e-8
+        if name in ("boundary", "objective"):
+            return getattr(jhf.quantities(*arguments), name)(**options), 1e-8
         found, _ = outcome(getattr(jhf, name), *arguments, **options)
     found = found[0] if isinstance(found, list) else found
     if isinstance(found, str):
@@ -67,6 +68,8 @@ def unseen_calls():
             yield partial(answer, "clamped_harmonic", W, y, as_large=True)
     for name in QUANTITY_NAMES:
         yield partial(answer, name, *ordinary(7), 0.3)
+    yield partial(answer, "boundary", *ordinary(7), loss=np.eye(3) + np.tri(3), eta=0.5)
+    yield partial(answer, "objective", *ordinary(7), 0.3, Y=np.arange(1, 8), f=np.arange(7) ** 2)
     X = np.random.default_rng(0).random((7_000, 2))
     W, y = jhf.neighbor_graph(X, 6), np.where(np.arange(7_000) < 12, X[:, 0], np.nan)
     yield partial(answer, "joint_harmonic", W, y)
