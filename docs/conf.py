@@ -12,6 +12,8 @@ default_role = "literal"
 myst_enable_extensions = ["dollarmath"]
 myst_fence_as_directive = ["math", "mermaid"]
 myst_heading_anchors = 4
+# The page of claims takes a minute to typeset whole, so formulas wait until they are in view.
+mathjax4_config = {"loader": {"load": ["ui/lazy"]}}
 nb_execution_mode = "off"  # The notebooks are stored with their outputs, and CI runs them.
 nb_render_markdown_format = "myst"
 autodoc_member_order = "bysource"
