@@ -174,3 +174,9 @@ def test_multigrid_leaves_the_global_seed_and_the_signs_of_tiny_scores_alone():
     with patch.object(limits, "JACOBI_TRIAL_STEPS", 1):
         f = jhf.joint_harmonic(W, y, 0.2).f
     assert 0 < f.min() < 1e-20
+
+
+def test_a_path_whose_labels_alternate_at_one_end_needs_no_dense_rescue():
+    fit = jhf.joint_harmonic(chain(np.full(5_999, 0.25)), np.r_[1, -1, 1, np.full(5_997, np.nan)])
+    assert fit.route == "joint/band"
+    assert np.ptp(fit.f[2:]) <= 2 * fit.error_estimate < 1e-10

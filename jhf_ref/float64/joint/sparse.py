@@ -59,7 +59,7 @@ def solve_by_iteration(system: System, penalty: Array, options: Options) -> Verd
 
     try:
         solver = Solver.chosen(H, steps, factor=factor)
-        roughness = math.inf if solver.name == "band" else known_roughness(H)
+        roughness = known_roughness(H)
         if roughness == math.inf and solver.amplification < math.inf:
             roughness = random_amplification(H.operator, H.free, solver.solve)
         found = solved(solver, roughness)
