@@ -45,6 +45,13 @@ class Problem:
         return np.flatnonzero(~self.is_labeled)
 
     @property
+    def y(self) -> Array:
+        """The labels at all vertices, always as (n, k), with NaN where there is none."""
+        y = np.full((self.n, self.Y_L.shape[1]), np.nan, dtype=self.Y_L.dtype)
+        y[self.labeled] = self.Y_L
+        return y
+
+    @property
     def dense(self) -> "Problem":
         """The same problem with W as a dense array."""
         return replace(self, W=self.W.toarray()) if sparse.issparse(self.W) else self

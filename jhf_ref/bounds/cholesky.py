@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from jhf_ref.bounds.balls import EPSILON, TINY, down, up
 from jhf_ref.problem import Problem
-from jhf_ref.validation import Array
+from jhf_ref.validation import Array, Weights
 
 _MAX_BAND_WORK = 2e10  # a second or two
 _MAX_BAND_ENTRIES = 5e7
@@ -48,20 +48,8 @@ def proved_floor(problem: Problem, gamma: float, U: Array, guess: Array) -> Arra
     half = Delta_U * degrees**-0.5
     M = Delta_U[:, U] - half @ half.T + diagonal(gamma - guess[U])
     del edges, Delta_U, half
-    if is_sparse:
-        lower = sparse.tril(M, format="coo")
-        terms = int((lower.row - lower.col).max(initial=0)) + 1
-        band = np.zeros((terms, len(U)), order="F")
-        band[lower.row - lower.col, lower.col] = lower.data
-    pivots, terms = M.diagonal().copy(), terms if is_sparse else len(U)
-    try:
-        if is_sparse:
-            factor = linalg.cholesky_banded(band, overwrite_ab=True, lower=True, check_finite=False)
-        else:
-            factor = linalg.cholesky(M.T, lower=True, overwrite_a=True, check_finite=False)
-    except np.linalg.LinAlgError:
-        return None
-    if not np.isfinite(factor).all():
+    pivots = M.diagonal().copy()
+    if (terms := _factored_width(M)) is None:
         return None
 
     # An entry of M errs by four sums' rounding (two outflows, a degree and the product) times
@@ -72,3 +60,19 @@ def proved_floor(problem: Problem, gamma: float, U: Array, guess: Array) -> Arra
     floor = np.zeros(problem.n)
     floor[U] = down(guess[U] - up(forming + factoring + TINY))
     return floor
+
+
+def _factored_width(M: Weights) -> int | None:
+    """The most terms in an entry of M's Cholesky factor, or None if it has none. M is spent."""
+    try:
+        if sparse.issparse(M):
+            lower = sparse.tril(M, format="coo")
+            depth = lower.row - lower.col
+            band = np.zeros((depth.max(initial=0) + 1, M.shape[0]), order="F")
+            band[depth, lower.col] = lower.data
+            factor = linalg.cholesky_banded(band, overwrite_ab=True, lower=True, check_finite=False)
+        else:
+            factor = linalg.cholesky(M.T, lower=True, overwrite_a=True, check_finite=False)
+    except np.linalg.LinAlgError:
+        return None
+    return len(factor) if np.isfinite(factor).all() else None

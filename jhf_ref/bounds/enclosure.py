@@ -83,8 +83,6 @@ def enclose_problem(problem: Problem, gamma: float, method: Method, accuracy: fl
     # Dividing by a power of two brings each response's largest label into [1, 2).
     units = np.ldexp(1.0, np.frexp(np.abs(problem.Y_L).max(axis=0))[1] - 1)
     part = replace(problem.reachable_part, Y_L=problem.Y_L / units)
-    labels = np.zeros((part.n, len(units)))
-    labels[part.labeled] = part.Y_L
 
     def restored(f: Ball, *assumes: str) -> Enclosure:
         elsewhere = 0.0 if method == "joint" and gamma > 0 else np.nan
@@ -99,9 +97,9 @@ def enclose_problem(problem: Problem, gamma: float, method: Method, accuracy: fl
     if method == "supervised":
         return restored(_averages(part.W[:, part.labeled], part.Y_L))
     if method == "clamped" and not part.unlabeled.size:
-        return restored(Ball(labels))
+        return restored(Ball(part.y))
     if method == "joint" and (gamma == math.inf or not part.unlabeled.size):
-        return restored(_averages(part.W, labels))
+        return restored(_averages(part.W, np.nan_to_num(part.y)))
 
     enough = accuracy * float(np.abs(problem.Y_L).max())
     penalty = gamma if method == "joint" else None
@@ -120,11 +118,9 @@ def enclose_problem(problem: Problem, gamma: float, method: Method, accuracy: fl
             return best
     if found := _by_reference(problem, gamma, method):
         return found
-    for bound, assumption in (
-        proof.assumed_bounds()
-        if best.radius > _WORTH_ASSUMING * max(enough, EPSILON * float(units.max()))
-        else ()
-    ):
+    if best.radius <= _WORTH_ASSUMING * max(enough, EPSILON * float(units.max())):
+        return best
+    for bound, assumption in proof.assumed_bounds():
         found = restored(proof.refined(bound, accuracy / 4), assumption)
         if (best := min(best, found, key=lambda e: e.radius)).radius <= enough:
             break
@@ -147,10 +143,8 @@ def _by_reference(problem: Problem, gamma: float, method: Method) -> Enclosure |
     if problem.n > MAX_REFERENCE_VERTICES:
         return None
     _log.info("solving again with jhf.reference")
-    y = np.full((problem.n, problem.Y_L.shape[1]), np.nan)
-    y[problem.labeled] = problem.Y_L
     with suppress(NotCertifiedError), silenced(UnreachableWarning):
-        fit = estimator(reference, method, gamma)(problem.W, y, digits=20)
+        fit = estimator(reference, method, gamma)(problem.W, problem.y, digits=20)
         f = fit.f.astype(float)
         rounding = 2 * EPSILON * np.nanmax(np.abs(f)) + 2 * math.ulp(0.0)
         radius = float(2 * float(fit.radius) + rounding)

@@ -28,8 +28,8 @@ def laplacian_times(W: Weights, x: Ball) -> tuple[Ball, Ball]:
     second = np.rint((x.high - first) / unit) * unit
     third = (x.high - first - second) + x.low
     slices = np.hstack([first, second, third, np.ones((n, 1))])
-    # What a weight that is in no slice multiplies, and what every weight may be off by.
-    plain = np.hstack([x.high, up(x.radius + EPSILON * np.abs(third)), np.ones((n, 1))])
+    # How far the slices may be from x, and ones to sum the weights.
+    doubt = np.hstack([up(x.radius + EPSILON * np.abs(third)), np.ones((n, 1))])
     size, low_size, third_size = (
         np.abs(each + 0 * first).max(axis=0) for each in (x.high, x.low, third)
     )
@@ -38,24 +38,25 @@ def laplacian_times(W: Weights, x: Ball) -> tuple[Ball, Ball]:
     step = max(1, _ENTRIES_AT_ONCE * n // W.size)
     for rows in (slice(start, start + step) for start in range(0, n, step)):
         rest = _Rows(W, rows)
-        sums = rest.times(plain[:, k:])
+        sums = rest.times(doubt)
         left = outflow = up(sums[:, k:])
-        radius = sums[:, :k] + outflow * plain[rows, k:-1]
+        radius = sums[:, :k] + outflow * doubt[rows, :k]
         product, diagonal = Ball(0 * radius), Ball(0 * outflow)
         for _ in range(_MAX_SLICES):
             top = rest.remove_slice(_unit(left), slices)
             terms = top[:, -1:] * slices[rows, :-1] - top[:, :-1]
             product += Ball(terms[:, :k]) + Ball(terms[:, k : 2 * k], terms[:, 2 * k :])
             diagonal += Ball(top[:, -1:])
-            left = up(rest.sums())
+            unsliced = rest.sums()
+            left = up(unsliced)
             if (left <= _NEGLIGIBLE * outflow + 2 * TINY).all():
                 break
         # Each inexact product is two sums of a row's length, with two more roundings.
         rounding = (rest.lengths + 4) * EPSILON
         radius += 2 * (rounding * (outflow * third_size + left * size) + left * low_size)
-        last = rest.sums() * x.high[rows] - rest.times(x.high)
+        last = unsliced * x.high[rows] - rest.times(x.high)
         products.append(product + Ball(last, 0.0, up(radius)))
-        diagonals.append(diagonal + Ball(rest.sums(), 0.0, up(rounding * left)))
+        diagonals.append(diagonal + Ball(unsliced, 0.0, up(rounding * left)))
     return _stacked(products), _stacked(diagonals)
 
 

@@ -98,10 +98,9 @@ class ResidualProof:
         """Take Y as exact on U, and find its f and its residual −(Δf + γY)."""
         _log.info("finding the residual to 30 digits")
         W, is_labeled = self.problem.W, self.problem.is_labeled[:, None]
-        labels = np.zeros_like(Y.high)
-        labels[self.problem.labeled] = self.problem.Y_L
+        high = np.where(is_labeled, self.problem.y, Y.high)
         # Scaling the labels may have underflowed.
-        self.Y = Ball(np.where(is_labeled, labels, Y.high), Y.low * ~is_labeled, TINY * is_labeled)
+        self.Y = Ball(high, Y.low * ~is_labeled, TINY * is_labeled)
         Delta_Y, self.outflow = laplacian_times(W, self.Y)
         if self.gamma is None:
             self.f, self.residual = self.Y, -Delta_Y

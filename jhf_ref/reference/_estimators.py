@@ -219,7 +219,7 @@ def _exactly(
     estimator: Callable[..., exact.Fit], problem: Problem, goal: Goal, **options: Any
 ) -> Solution:
     try:
-        fit = estimator(problem.W, _formulas.labels_on_all_vertices(problem), **options)
+        fit = estimator(problem.W, problem.y, **options)
     except TooLargeError:
         raise _formulas.beyond_reach(problem.n, "the fit") from None
     return _formulas.from_exact(fit, goal)

@@ -62,13 +62,6 @@ def clamped(problem: Problem, goal: Goal) -> Solution | None:
     return None
 
 
-def labels_on_all_vertices(problem: Problem) -> Array:
-    """The `y` that gave this problem, always as (n, k)."""
-    y = np.full((problem.n, problem.Y_L.shape[1]), None, dtype=object)
-    y[problem.labeled] = problem.Y_L
-    return y
-
-
 def from_exact(fit: exact.Fit, goal: Goal) -> Solution:
     with precision(max(goal.starting_bits(fit.f), goal.starting_bits(fit.y))):
         return Solution(balls(fit.f), balls(fit.y), fit.saddle)

@@ -123,7 +123,7 @@ class Quantities:
 
     def _exactly(self, name: str, read: Callable[[exact.Quantities], Array]) -> Enclosure:
         problem = self._problem
-        y = problem.shaped_like_y(_formulas.labels_on_all_vertices(problem))
+        y = problem.shaped_like_y(problem.y)
         try:
             values = read(exact.quantities(problem.W, y, self._gamma))
         except TooLargeError:

@@ -11,7 +11,6 @@ import numpy as np
 from jhf_ref.bounds import Enclosure, enclose_problem, provable_problem
 from jhf_ref.bounds.balls import EPSILON
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.float64.linalg.arrays import padded
 from jhf_ref.options import Method, checked_method
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array, checked_gamma, in_vertex_order, real_array
@@ -120,8 +119,7 @@ def verify(
         return replace(report, verdict="wrong", worst=worst)
     from jhf_ref.oracle.diagnosis.causes import likely_cause  # It loads the whole oracle.
 
-    labels = padded(problem.Y_L, problem.labeled, problem.n, np.nan)
-    y, f = problem.shaped_like_y(labels), problem.shaped_like_y(given)
+    y, f = problem.shaped_like_y(problem.y), problem.shaped_like_y(given)
     cause = likely_cause(problem.W, y, f, enclosure.f, gamma, method)
     return replace(report, verdict="wrong", worst=worst, cause=cause)
 
