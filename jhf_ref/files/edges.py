@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
+from jhf_ref.alignment import WEIGHT_NAME
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.files.cells import INDEX_NAMES, Numbers, is_gap, looks_numeric, places_of, read_ids
 from jhf_ref.files.options import FileOptions
@@ -22,7 +23,7 @@ from jhf_ref.files.sheets import (
     read_texts,
 )
 from jhf_ref.files.wording import Say, counted, folded, listed, quoted, visible
-from jhf_ref.validation import WEIGHT_NAME, Array, Weights
+from jhf_ref.validation import Array, Weights
 
 MAX_BYTES = 1_000_000_000
 

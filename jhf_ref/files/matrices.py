@@ -8,9 +8,10 @@ from zipfile import ZipFile
 import numpy as np
 from scipy import sparse
 
+from jhf_ref.alignment import as_matrix
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.files.formats import format_of, opened
-from jhf_ref.validation import Weights, as_matrix, refuse_past
+from jhf_ref.validation import Weights, refuse_past
 
 MAX_STORED_ENTRIES = 400_000_000
 
