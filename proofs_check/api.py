@@ -2,23 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 from jhf_ref.errors import InvalidInputError
 from proofs_check.algebra.library import Library
-from proofs_check.claims import CLAIMS, selects_routes
-from proofs_check.claims.unproved import OBSTACLES
-from proofs_check.coq.theorems import ONLY_IN_COQ
+from proofs_check.claims import CLAIMS
+from proofs_check.claims.standing import OBSTACLES, ONLY_IN_COQ
 from proofs_check.language.case import ExactCase
 from proofs_check.language.claim import Claim
 from proofs_check.limits import LEAST_VERTICES, MOST_EXAMPLES, MOST_VERTICES
 from proofs_check.reports import markdown, proof_steps, words
-from proofs_check.results import ClaimResult, Routes, Run, Verdict
-from proofs_check.running.background import LongChecks
-from proofs_check.running.conjectures import named
+from proofs_check.results import Run, Verdict
+from proofs_check.running.conjectures import named, selects_routes
 from proofs_check.running.gate import Gate
 from proofs_check.running.given import GivenGraphGate
+
+_LIBRARY = Library(CLAIMS.values())  # It finds each proof once, when first asked.
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,56 +36,46 @@ class GateReport:
         For each claim that a drawn graph refutes, that graph, shrunk: `W`, `y` and `gamma`.
     """
 
-    _results: Sequence[ClaimResult]
-    _routes: Routes | None = None
+    _run: Run
 
     @property
     def passed(self) -> bool:
-        return Run(self._results, routes=self._routes).passed
+        return self._run.passed
 
     @property
     def verdicts(self) -> dict[str, Verdict]:
-        return {result.claim.id: result.verdict for result in self._results}
+        return {result.claim.id: result.verdict for result in self._run.results}
 
     @property
     def proved(self) -> dict[str, bool]:
-        return {result.claim.id: result.is_proved for result in self._results}
+        return {result.claim.id: result.is_proved for result in self._run.results}
 
     @property
     def counterexamples(self) -> dict[str, ExactCase]:
-        return {r.claim.id: r.failing_case for r in self._results if r.failing_case}
+        return {r.claim.id: r.failing_case for r in self._run.results if r.failing_case}
 
     def __bool__(self) -> bool:
         return self.passed
 
     def __repr__(self) -> str:
-        lines = [
-            "\n  ".join([words.one_line(r), *([] if r.is_as_recorded else words.trouble(r))])
-            for r in self._results
-        ]
+        lines = ["\n  ".join([words.one_line(r), *words.trouble(r)]) for r in self._run.results]
         return "\n".join([*lines, *self._last_lines()])
 
     def _repr_markdown_(self) -> str:
-        sections = [markdown.section(each, markdown.NOTEBOOK) for each in self._results]
+        sections = [markdown.section(each, markdown.NOTEBOOK) for each in self._run.results]
         return "\n\n".join([*sections, *map(markdown.prose, self._last_lines())])
 
     def _last_lines(self) -> list[str]:
-        if Run(self._results, routes=self._routes).is_vacuous:
+        if self._run.is_vacuous:
             return [f"Not passed: {words.VACUOUS}."]
-        found = self._routes
+        found = self._run.routes
         return [words.routes(found), *words.route_trouble(found)] if found else []
 
 
-@dataclass(frozen=True, repr=False)
-class ProofText:
+class ProofText(str):
     """A proof's steps. It prints as Markdown, which a notebook renders."""
 
-    _markdown: str
-
-    def __repr__(self) -> str:
-        return self._markdown
-
-    _repr_markdown_ = __repr__
+    __repr__ = _repr_markdown_ = str.__str__
 
 
 def check(
@@ -141,15 +130,15 @@ def check(
         raise InvalidInputError(f"max_vertices must be from {LEAST_VERTICES} to {MOST_VERTICES}")
     if examples not in range(1, MOST_EXAMPLES + 1):
         raise InvalidInputError(f"examples must be from 1 to {MOST_EXAMPLES:,}")
-    claims = named(ids)
+    claims, has_routes = named(ids), selects_routes(ids)
     if labeled is not None:
-        if max_vertices or (ids and selects_routes(ids)):
+        if max_vertices or (ids and has_routes):
             raise InvalidInputError("routes and max_vertices take no given graph")
-        return GateReport(list(map(GivenGraphGate.of_weights(W, labeled, seed).check, claims)))
-    most_vertices = max_vertices and int(max_vertices)
-    long = LongChecks(seed, _library())
-    gate = Gate(seed, int(examples), most_vertices, long)
-    return GateReport(list(map(gate.check, claims)), long.routes() if selects_routes(ids) else None)
+        given = GivenGraphGate.of_weights(W, labeled, seed)
+        return GateReport(Run(list(map(given.check, claims))))
+    gate = Gate(seed, int(examples), max_vertices and int(max_vertices), _LIBRARY)
+    results = list(map(gate.check, claims))
+    return GateReport(Run(results, routes=gate.routes() if has_routes else None))
 
 
 def proof(id: str | Claim) -> ProofText:
@@ -180,12 +169,7 @@ def proof(id: str | Claim) -> ProofText:
     if claim.id in (*ONLY_IN_COQ, *OBSTACLES):
         why = OBSTACLES.get(claim.id, "Its proof is in Coq.")
         raise InvalidInputError(f"{claim.id} is tested, not proved in Python. {why}")
-    found = _library().proof(claim.id) if claim.id in CLAIMS else _library().attempt(claim)
+    found = _LIBRARY.proof(claim.id) if claim.id in CLAIMS else _LIBRARY.attempt(claim)
     if found is None:
         raise InvalidInputError(f"the search finds no proof of {claim.id}, which refutes nothing")
     return ProofText(proof_steps.page(claim, found))
-
-
-@cache
-def _library() -> Library:
-    return Library(CLAIMS.values())

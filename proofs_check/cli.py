@@ -1,12 +1,10 @@
 """The `proofs-check` command."""
 
-import shlex
-import signal
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -17,31 +15,23 @@ from jhf_ref.files.options import FileOptions, with_options
 from jhf_ref.files.wording import say
 from jhf_ref.files.writing import refuse_overwriting, refuse_unwritable, write_whole
 from proofs_check.limits import LEAST_VERTICES, MOST_EXAMPLES, MOST_VERTICES
-
-if TYPE_CHECKING:
-    from proofs_check.running.given import GivenGraphGate
+from proofs_check.running import on_signals
 
 app = App(add_completion=False, pretty_exceptions_enable=False)
-
-
-def _file(help: str) -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = Option(metavar="FILE", help=help)
-    return option
+_IDS = "Claims such as prop-7, routes, or FILE.py; by default, all."
+_file = partial(Option, metavar="FILE")
 
 
 @app.command()
 @with_options
 def proofs_check(
-    ids: Annotated[
-        list[str] | None,
-        Argument(
-            metavar="[ID]...", help="Claims such as prop-7, routes, or FILE.py; by default, all."
-        ),
+    ids: Annotated[list[str] | None, Argument(metavar="[ID]...", help=_IDS)] = None,
+    json: Annotated[Path | None, _file(help="Write the results as JSON.")] = None,
+    junit: Annotated[Path | None, _file(help="Write the results as JUnit XML.")] = None,
+    markdown: Annotated[
+        Path | None, _file(help="Write a page with each claim and its checks.")
     ] = None,
-    json: Annotated[Path | None, _file("Write the results as JSON.")] = None,
-    junit: Annotated[Path | None, _file("Write the results as JUnit XML.")] = None,
-    markdown: Annotated[Path | None, _file("Write a page with each claim and its checks.")] = None,
-    errata: Annotated[Path | None, _file("Write a page with the errata alone.")] = None,
+    errata: Annotated[Path | None, _file(help="Write a page with the errata alone.")] = None,
     seed: Annotated[int, Option(help="Seeds the graphs, or the labels of --graph.")] = 0,
     examples: Annotated[
         int, Option(min=1, max=MOST_EXAMPLES, help="Graphs a claim; under 100 decides nothing.")
@@ -60,7 +50,9 @@ def proofs_check(
     coq_sources: Annotated[
         Path | None, Option(metavar="FOLDER", help="Write the Coq files there; --coq builds them.")
     ] = None,
-    graph: Annotated[Path | None, _file("Check this W alone: a matrix or an edge list.")] = None,
+    graph: Annotated[
+        Path | None, _file(help="Check this W alone: a matrix or an edge list.")
+    ] = None,
     labeled: Annotated[
         str | None, Option(metavar="I,J,...", help="The labeled vertices: ids, or rows from 0.")
     ] = None,
@@ -78,40 +70,46 @@ def proofs_check(
     """
     outputs = {"json": json, "junit": junit, "markdown": markdown, "errata": errata}
     files = {kind: path for kind, path in outputs.items() if path}
-    with _signals_held() as signals:
-        from proofs_check.claims import selects_routes
+    signals: list[int] = []
+
+    def hold(number: int, _: object) -> None:
+        """Keep a first signal for the run to answer, so that it can never cost the reports."""
+        if signals:
+            fail("interrupted twice")
+        signals.append(number)
+
+    with on_signals(hold):
         from proofs_check.coq import kernel
         from proofs_check.reports import PAGES, terminal, words
         from proofs_check.running import background, conjectures, schedule
-        from proofs_check.running.gate import Gate
+        from proofs_check.running.gate import Gate, long_checks
 
         ids = ids or []
-        claims = conjectures.named(ids)
+        claims, has_routes = conjectures.named(ids), conjectures.selects_routes(ids)
         if list_ids:
             return terminal.show_claims(claims)
         if coq_sources:
-            _write_folder(coq_sources, kernel.project())
+            typer.echo(f"Wrote {kernel.write_project(coq_sources)} files to {coq_sources}.")
             if not coq:
                 return None
         refuse_overwriting(files.values(), [graph, *(Path(id) for id in ids if id.endswith(".py"))])
         refuse_unwritable(files.values())
-        is_general = coq or max_vertices or (ids and selects_routes(ids))
-        if is_general and (graph or case is not None):
+        if (coq or max_vertices or (ids and has_routes)) and (graph or case is not None):
             raise InvalidInputError("routes, --coq and --max-vertices take no given graph")
         coq_version = kernel.require_coq() if coq else ""
         run_claims = partial(schedule.run, claims, fail_fast=fail_fast, signals=signals)
-        if given := _given_graph(seed, graph, labeled, case, options):
-            run = run_claims(given.check)
+        if check := _on_given_graph(seed, graph, labeled, case, options):
+            run = run_claims(check)
         else:
             # A few named claims would not repay the start of a second process.
-            here = nullcontext(background.LongChecks(seed))
-            with here if ids else background.in_background(claims, seed) as long:
-                gate = Gate(seed, examples, max_vertices, long)
+            second = background.in_background(partial(long_checks, seed))
+            with nullcontext(lambda _: None) if ids else second as awaited:
+                gate = Gate(seed, examples, max_vertices, awaited=awaited)
                 run = run_claims(
                     gate.check,
                     fails_at_once=lambda claim: not ids and gate.fails_at_once(claim),
                     audit=partial(gate.ask_coq, coq_version, coq_sources) if coq else None,
-                    routes=long.routes if selects_routes(ids) else None,
+                    routes=gate.routes if has_routes else None,
                 )
         terminal.show(run, "details" if ids else "table" if show_all else "summary")
         write_whole({path: PAGES[kind](run) for kind, path in files.items()})
@@ -120,35 +118,10 @@ def proofs_check(
     raise typer.Exit(0 if run.passed else 1)
 
 
-@contextmanager
-def _signals_held() -> Iterator[list[int]]:
-    """Keep a first signal for the run to answer, so that it can never cost the reports."""
-    held: list[int] = []
-
-    def hold(number: int, _: object) -> None:
-        if held:
-            fail("interrupted twice")
-        held.append(number)
-
-    handlers = {each: signal.signal(each, hold) for each in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield held
-    finally:
-        for each, handler in handlers.items():
-            signal.signal(each, handler)
-
-
-def _write_folder(folder: Path, texts: dict[str, str]) -> None:
-    if folder.exists() and any(folder.iterdir()):
-        raise InvalidInputError(f"{folder} is not empty", "name a new folder")
-    folder.mkdir(exist_ok=True)
-    write_whole({folder / name: text for name, text in texts.items()})
-    typer.echo(f"Wrote {len(texts)} files to {folder}.")
-
-
-def _given_graph(
+def _on_given_graph(
     seed: int, graph: Path | None, labeled: str | None, case: str | None, options: FileOptions
-) -> "GivenGraphGate | None":
+) -> Callable[[Any], Any] | None:
+    """The check of a claim on the graph that the options give, if they give one."""
     from proofs_check.language.case import ExactCase
     from proofs_check.running.given import MAX_VERTICES, GivenGraphGate
 
@@ -157,26 +130,19 @@ def _given_graph(
     if graph and case is not None:
         raise InvalidInputError("give --graph or --case, not both")
     if case is not None:
-        return GivenGraphGate.of_case(ExactCase.from_json(case), shlex.join(["--case", case]))
+        given = GivenGraphGate.of_case(ExactCase.from_json(case))
+        return partial(given.check, arguments=["--case", case])
     if graph is None or labeled is None:
         return None
     from jhf_ref.files.graphs import read_inputs  # pandas is slow to import.
 
     W, ids, _, reading = read_inputs(graph, [], options, MAX_VERTICES)
     vertices = _vertices(labeled, list(map(str, ids)))
-    arguments = [
-        "--graph",
-        str(graph),
-        "--labeled",
-        labeled,
-        "--seed",
-        str(seed),
-        *options.as_arguments(),
-    ]
-    given = GivenGraphGate.of_weights(W, vertices, seed, shlex.join(arguments))
+    given = GivenGraphGate.of_weights(W, vertices, seed)
     say(reading)
     typer.echo(f"W has {W.shape[0]} vertices, counted from 0; {len(vertices)} are labeled.\n")
-    return given
+    arguments = ["--graph", str(graph), "--labeled", labeled, "--seed", str(seed)]
+    return partial(given.check, arguments=[*arguments, *options.as_arguments()])
 
 
 def _vertices(text: str, ids: list[str]) -> list[int]:

@@ -1,18 +1,14 @@
 """What a run found. A verdict is computed from the checks, and is never written by hand."""
 
-from collections.abc import Sequence
+import shlex
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 from proofs_check.language.case import ExactCase
-from proofs_check.language.claim import Claim, Hypothesis
+from proofs_check.language.claim import Arithmetic, Claim, Hypothesis
 
-if TYPE_CHECKING:
-    from proofs_check.routes import RouteResult
-
-Kind: TypeAlias = Literal[
-    "proof", "exact", "high-precision", "float64", "search", "symbolic", "kernel"
-]
+Kind: TypeAlias = Arithmetic | Literal["proof", "search", "symbolic", "kernel"]
 Status: TypeAlias = Literal["passed", "failed", "undecided"]
 Verdict: TypeAlias = Literal["holds", "erratum", "not-applicable", "failed", "undecided"]
 
@@ -24,17 +20,16 @@ class Check:
     instances: int | None = None  # graphs that met the hypotheses
     detail: str = ""
     failing_case: ExactCase | None = None
-    real_data: Sequence[str] = ()
+    real_data: Mapping[str, int] = field(default_factory=dict)  # each data set's vertices
     cites: Sequence[str] = ()
     trusts: Sequence[str] = ()
     sizes: Sequence[int] = field(default=(), compare=False)  # of the graphs, real data aside
-    largest_real: int = 0
 
     @property
     def largest(self) -> int:
         """The vertices of the largest graph tried, or 0 if the check is of no particular size."""
         failing = self.failing_case.n if self.failing_case else 0
-        return max(failing, self.largest_real, *self.sizes)
+        return max([failing, *self.real_data.values(), *self.sizes])
 
     @property
     def passed(self) -> bool:
@@ -49,7 +44,7 @@ class ClaimResult:
     needed: Sequence[tuple[Hypothesis, ExactCase]] = ()
     inapplicable: Sequence[str] = ()  # why the given graph says nothing about the claim
     left_out: Sequence[Check] = ()  # rounded trials that could show nothing on the given graph
-    replay: str = ""  # a command that repeats a failure
+    arguments: Sequence[str] = ()  # with which the command repeats a failure
     seconds: float = field(default=0, compare=False)
 
     @property
@@ -67,8 +62,9 @@ class ClaimResult:
         return self.verdict not in ("failed", "undecided")
 
     @property
-    def is_unchecked(self) -> bool:
-        return not (self.checks or self.inapplicable)
+    def replay(self) -> str:
+        command = ["proofs-check", self.claim.file or self.claim.id, *self.arguments]
+        return shlex.join(command) if self.arguments and not self.is_as_recorded else ""
 
     @property
     def proof(self) -> Check | None:
@@ -99,15 +95,24 @@ class Audit:
 
 
 @dataclass(frozen=True)
+class RouteResult:
+    route: str
+    status: Status
+    instances: int
+    largest: int
+    detail: str = ""
+
+
+@dataclass(frozen=True)
 class Routes:
     """The trials of the float64 path's routes. A trial can serve several, so they share a time."""
 
-    results: Sequence["RouteResult"]
+    results: Sequence[RouteResult]
     seed: int
     seconds: float
 
     @property
-    def problems(self) -> list["RouteResult"]:
+    def problems(self) -> list[RouteResult]:
         return [route for route in self.results if route.status != "passed"]
 
 
@@ -121,9 +126,8 @@ class Run:
     @property
     def is_vacuous(self) -> bool:
         """Whether no claim applied to the given graph, so that nothing was checked."""
-        return not (self.routes or self.stopped) and all(
-            result.inapplicable for result in self.results
-        )
+        applies = any(not result.inapplicable for result in self.results)
+        return not (applies or self.routes or self.stopped)
 
     @property
     def passed(self) -> bool:

@@ -24,9 +24,6 @@ class LetterModel(GraphModel[Expression]):
     def directions(self, *rows: str) -> tuple[Expression, ...]:
         return tuple(self.arbitrary(f"d{i}", parts, "T") for i, parts in enumerate(rows))
 
-    def any_penalty(self) -> "LetterModel":
-        return self
-
 
 def _symmetric(LL: Expression, LU: Expression, UU: Expression) -> Expression:
     return stack(beside(LL, LU), beside(LU.T, UU))

@@ -14,13 +14,7 @@ from proofs_check.algebra.graph import LetterModel
 from proofs_check.algebra.letters import Expression
 from proofs_check.algebra.prover import Prover
 from proofs_check.algebra.steps import Axiom, UsePositive
-from proofs_check.language.statements import (
-    PD,
-    PSD,
-    Invertible,
-    PositiveOnNullSpace,
-    Zero,
-)
+from proofs_check.language.statements import PD, PSD, Invertible, PositiveOnNullSpace, Zero
 
 Script: TypeAlias = Callable[[Prover, LetterModel], None]
 

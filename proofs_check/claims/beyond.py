@@ -8,11 +8,11 @@ from jhf_ref.arithmetic.interface import solve
 from jhf_ref.arithmetic.rational import RationalMatrix
 from jhf_ref.paper import Paper
 from proofs_check.claims import vocabulary as v
-from proofs_check.claims.hypotheses import gamma_is_positive, h_is_invertible, w_is_psd
+from proofs_check.claims import witnesses
+from proofs_check.claims.hypotheses import REGULARIZED, gamma_is_positive, h_is_invertible, w_is_psd
 from proofs_check.claims.joint import solves_joint_problem
-from proofs_check.claims.regularized import REGULARIZED, decomposition, pull
+from proofs_check.claims.regularized import coupling, decomposition
 from proofs_check.claims.vocabulary import ExactModel
-from proofs_check.claims.witnesses import HUB, OVERSHOOT, TWINS, WRONG_SIGN, at_gamma
 from proofs_check.language.case import ExactCase
 from proofs_check.language.claim import Claim, Example, claim
 from proofs_check.language.model import AnyModel
@@ -43,13 +43,13 @@ negative_weights = Claim(
     examples=[
         Example(
             "W ≻ 0 and the labels are 0 and 1, yet f_0 = −5/18.",
-            OVERSHOOT,
+            witnesses.OVERSHOOT,
             lambda g: And(PD(g.W), v.values(g.f)[0] == Fraction(-5, 18)),
         ),
         Example(
             "On every PSD graph of this shape with weights in sixths where Γ_LL exists, it has a "
             "negative entry iff max(W_02, W_12)(W_02 + W_12) > 1 + W_01 and Δ* ≠ 0.",
-            OVERSHOOT,
+            witnesses.OVERSHOOT,
             lambda _: And(
                 *(
                     _criterion_on_three_vertices(*(Fraction(k, 6) for k in sixths))
@@ -67,25 +67,18 @@ def _shortest_minimizer(g: ExactModel) -> Paper[RationalMatrix]:
     return g.with_penalty(null @ null.T)
 
 
-@claim(
-    "small-gamma-limit",
-    "",
-    assuming=REGULARIZED,
-    up_to="exact",
-    examples=[
-        Example(
-            "The graph is connected and its label is 1, yet the limit is f = (1/2, 1/2).",
-            TWINS,
-            lambda g: list(v.values(_shortest_minimizer(g).f)) == [Fraction(1, 2)] * 2,
-        )
-    ],
+@Example(
+    "The graph is connected and its label is 1, yet the limit is f = (1/2, 1/2).",
+    witnesses.DUPLICATES,
+    lambda g: list(v.values(_shortest_minimizer(g).f)) == [Fraction(1, 2)] * 2,
 )
+@claim("small-gamma-limit", "", assuming=REGULARIZED, up_to="exact")
 def small_gamma_limit(g: ExactModel) -> Statement:
     """As γ → 0, Ŷ_U tends at the rate γ to the shortest minimizer, and f to a harmonic function,
     since (Δf)_U = −γŶ_U. At γ = 0, f is unique iff (ΔS)_UU and W_UU have equal rank."""
     limit, null = _shortest_minimizer(g), g.DeltaS.UU.null_space()
     return And(
-        Zero(g.DeltaS.UU @ limit.Y_hat_U + pull(g)),
+        Zero(g.DeltaS.UU @ limit.Y_hat_U + coupling(g)),
         v.is_zero(null.T @ limit.Y_hat_U),
         Equal(g.Y_hat_U - limit.Y_hat_U, -g.G @ solve(g.H, limit.Y_hat_U)),
         Equal((g.Delta @ g.f).U, -g.G @ g.Y_hat_U),
@@ -93,19 +86,12 @@ def small_gamma_limit(g: ExactModel) -> Statement:
     )
 
 
-@claim(
-    "regularized-breaks-clusters",
-    "",
-    assuming=REGULARIZED,
-    up_to="exact",
-    examples=[
-        Example(
-            "W is connected and PSD and its one label is +1, yet f_2 < 0.",
-            WRONG_SIGN,
-            lambda g: And(PSD(g.W), len(v.components(g.W)) == 1, v.values(g.f)[2] < 0),
-        )
-    ],
+@Example(
+    "W is connected and PSD and its one label is +1, yet f_2 < 0.",
+    witnesses.WRONG_SIGN,
+    lambda g: And(PSD(g.W), len(v.components(g.W)) == 1, v.values(g.f)[2] < 0),
 )
+@claim("regularized-breaks-clusters", "", assuming=REGULARIZED, up_to="exact")
 def regularized_breaks_clusters(g: ExactModel) -> Statement:
     """γ > 0 does not satisfy (16): a nonzero label that is constant on a component is reproduced
     on all of it iff the component has no unlabeled vertex."""
@@ -115,19 +101,12 @@ def regularized_breaks_clusters(g: ExactModel) -> Statement:
     return Iff(Equal(f, indicator), max(block) < v.label_count(g))
 
 
-@claim(
-    "saddle-point",
-    "",
-    assuming=[h_is_invertible],
-    is_legible=False,
-    examples=[
-        Example(
-            "Just past the threshold 1/3, the labels (1, 1) give the minimizer (−1/2, −1/2, 0).",
-            at_gamma(HUB, "1/2"),
-            lambda g: And(PD(g.H), list(v.values(2 * g.f)) == [-1, -1, 0]),
-        )
-    ],
+@Example(
+    "Just past the threshold 1/3, the labels (1, 1) give the minimizer (−1/2, −1/2, 0).",
+    witnesses.HUB.at_gamma("1/2"),
+    lambda g: And(PD(g.H), list(v.values(2 * g.f)) == [-1, -1, 0]),
 )
+@claim("saddle-point", "", assuming=[h_is_invertible], is_legible=False)
 def saddle_point(g: AnyModel) -> Statement:
     """For any W the formula is stationary, and it is the minimizer iff γ > −λ_min((ΔS)_UU)."""
     Q = v.expansion(g.objective, *v.joint_expansion_point(g))
@@ -137,5 +116,5 @@ def saddle_point(g: AnyModel) -> Statement:
 @claim("large-gamma-series", "", assuming=[gamma_is_positive, h_is_invertible])
 def large_gamma_series(g: AnyModel) -> Statement:
     """For any W, f = f_∞ − S_·U(ΔS)_UL Y_L/γ − S_·U(ΔS)_UU Ŷ_U/γ, whose last term is O(1/γ²)."""
-    correction = solve(g.G, pull(g)) + solve(g.G, g.DeltaS.UU @ g.Y_hat_U)
+    correction = solve(g.G, coupling(g)) + solve(g.G, g.DeltaS.UU @ g.Y_hat_U)
     return Equal(g.f, g.f_infinity - g.S.block("LU", "U") @ correction)

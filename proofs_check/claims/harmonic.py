@@ -8,9 +8,9 @@ import numpy as np
 from jhf_ref.arithmetic.interface import inv, solve, stack
 from jhf_ref.arithmetic.rational import RationalMatrix
 from proofs_check.claims import vocabulary as v
+from proofs_check.claims import witnesses
 from proofs_check.claims.hypotheses import labels_reach_all, labels_touch_all, unit_scale
 from proofs_check.claims.vocabulary import ExactModel
-from proofs_check.claims.witnesses import STRAY_VERTEX, WEAK_AND_STRONG
 from proofs_check.language.case import ExactCase
 from proofs_check.language.claim import Erratum, Example, Fault, claim
 from proofs_check.language.model import AnyModel
@@ -50,18 +50,14 @@ def _one_component_holds_U(g: ExactModel) -> bool:
     return any(block.issuperset(U) for block in v.components(g.W))
 
 
-@claim(
-    "unit-radius",
-    "Section 4",
-    up_to="exact",
-    erratum=Erratum(
-        Fault.READING,
-        "If ρ(S_UU) = 1, some component has all interior vertices. Read as all of U, it is false.",
-        lambda g: Either(RadiusBelowOne(g.S.UU), _one_component_holds_U(g)),
-        STRAY_VERTEX,
-        "The authors use 'all' for 'only' here and elsewhere, and so read it is true.",
-    ),
+@Erratum(
+    Fault.READING,
+    "If ρ(S_UU) = 1, some component has all interior vertices. Read as all of U, it is false.",
+    lambda g: Either(RadiusBelowOne(g.S.UU), _one_component_holds_U(g)),
+    witnesses.STRAY_VERTEX,
+    "The authors use 'all' for 'only' here and elsewhere, and so read it is true.",
 )
+@claim("unit-radius", "Section 4", up_to="exact")
 def unit_radius(g: ExactModel) -> Statement:
     """ρ(S_UU) = 1 iff some component has only unlabeled vertices."""
     return Iff(RadiusBelowOne(g.S.UU), v.every_component_has_a_label(g))
@@ -118,21 +114,16 @@ def _signs_follow_clusters(g: ExactModel, f: RationalMatrix) -> bool:
     return all(len(set(smoothed[list(block)])) == 1 for block in v.components(strong))
 
 
-@claim(
-    "weak-strong-signs",
-    "Section 4.1",
-    assuming=[unit_scale],
-    up_to="exact",
-    erratum=Erratum(
-        Fault.READING,
-        "If f_L = Y_L is ±1 and constant on the strong clusters, so is sign(Sf). Read of the "
-        "harmonic estimator on W, that is false at ε = 29/100.",
-        lambda g: _signs_follow_clusters(g, g.f_clamped),
-        WEAK_AND_STRONG,
-        "It is true of an f that is itself constant on the strong clusters, which the sentence "
-        "before it assumes. The paragraph, though, opens and closes on the harmonic estimator.",
-    ),
+@Erratum(
+    Fault.READING,
+    "If f_L = Y_L is ±1 and constant on the strong clusters, so is sign(Sf). Read of the "
+    "harmonic estimator on W, that is false at ε = 29/100.",
+    lambda g: _signs_follow_clusters(g, g.f_clamped),
+    witnesses.WEAK_AND_STRONG,
+    "It is true of an f that is itself constant on the strong clusters, which the sentence "
+    "before it assumes. The paragraph, though, opens and closes on the harmonic estimator.",
 )
+@claim("weak-strong-signs", "Section 4.1", assuming=[unit_scale], up_to="exact")
 def weak_strong_signs(g: ExactModel) -> Statement:
     """If ε < 1/2, and f is +1 on one strong cluster and −1 elsewhere, then sign(Sf) = f."""
     _, strong = _weak_and_strong(g, g.any_number("ε", _EPSILONS))
@@ -184,19 +175,13 @@ def eliminating_the_interior(g: AnyModel) -> Statement:
     )
 
 
-@claim(
-    "clamping-is-optimal",
-    "Section 4.1",
-    assuming=[labels_reach_all],
-    examples=[
-        Example(
-            "One η is not enough: under absolute loss clamping is optimal at η = 1, since no entry "
-            "of 2Δ*Y_L exceeds 1 in size, although Δ*Y_L ≠ 0.",
-            ExactCase.from_edges({"02": "1/2", "12": "1/2"}, [1, -1, None]),
-            lambda g: 0 < max(abs(v.values(2 * g.Delta_star_LL @ g.Y_L))) <= 1,
-        )
-    ],
+@Example(
+    "One η is not enough: under absolute loss clamping is optimal at η = 1, since no entry "
+    "of 2Δ*Y_L exceeds 1 in size, although Δ*Y_L ≠ 0.",
+    ExactCase.from_edges({"02": "1/2", "12": "1/2"}, [1, -1, None]),
+    lambda g: 0 < max(abs(v.values(2 * g.Delta_star_LL @ g.Y_L))) <= 1,
 )
+@claim("clamping-is-optimal", "Section 4.1", assuming=[labels_reach_all])
 def clamping_is_optimal(g: AnyModel) -> Statement:
     """Clamping solves (19) iff its penalty Y_LᵀΔ*Y_L is 0, iff Y_L ∈ N(Δ*). The paper says so of
     any finite loss and all η at once; each trial draws η and a quadratic loss."""

@@ -4,6 +4,8 @@ Every graph is symmetric and nonnegative, with positive degrees. The paper's oth
 assumption, `unit_scale`, is listed only by the claims that use it.
 """
 
+from functools import partial
+
 import numpy as np
 
 from jhf_ref.validation import Array
@@ -56,24 +58,19 @@ gamma_ll_exists = Hypothesis(
     "Γ_LL exists: W_UU, Δ_UU and W* + Δ* are invertible", gamma_ll_is_defined, "Γ_LL does not exist"
 )
 
-any_gamma = Hypothesis("γ ≥ 0", lambda g: PSD(g.G), "γ is negative", about_gamma=True)
-gamma_is_zero = Hypothesis("γ = 0", lambda g: Zero(g.G), "γ is not 0", about_gamma=True)
-gamma_is_positive = Hypothesis("γ > 0", lambda g: PD(g.G), "γ is 0", about_gamma=True)
-well_posed = Hypothesis(
+_on_gamma = partial(Hypothesis, about_gamma=True)
+any_gamma = _on_gamma("γ ≥ 0", lambda g: PSD(g.G), "γ is negative")
+gamma_is_zero = _on_gamma("γ = 0", lambda g: Zero(g.G), "γ is not 0")
+gamma_is_positive = _on_gamma("γ > 0", lambda g: PD(g.G), "γ is 0")
+well_posed = _on_gamma(
     "γ > 0, or γ = 0 and (ΔS)_UU ≻ 0",
     lambda g: Either(PD(g.G), And(Zero(g.G), PD(g.DeltaS.UU))),
     "γ is 0 and (ΔS)_UU is not positive definite",
-    about_gamma=True,
 )
-h_is_invertible = Hypothesis(
-    "(ΔS)_UU + γI is invertible",
-    lambda g: Invertible(g.H),
-    "(ΔS)_UU + γI is singular",
-    about_gamma=True,
+h_is_invertible = _on_gamma(
+    "(ΔS)_UU + γI is invertible", lambda g: Invertible(g.H), "(ΔS)_UU + γI is singular"
 )
-h_is_pd = Hypothesis(
-    "(ΔS)_UU + γI ≻ 0",
-    lambda g: PD(g.H),
-    "(ΔS)_UU + γI is not positive definite",
-    about_gamma=True,
-)
+h_is_pd = _on_gamma("(ΔS)_UU + γI ≻ 0", lambda g: PD(g.H), "(ΔS)_UU + γI is not positive definite")
+
+REGULARIZED = [w_is_psd, gamma_is_positive]
+AT_GAMMA_ZERO = [w_is_psd, gamma_is_zero, gamma_ll_exists]

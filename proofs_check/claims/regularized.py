@@ -8,8 +8,9 @@ import numpy as np
 from jhf_ref.arithmetic.interface import beside, solve, stack
 from jhf_ref.arithmetic.rational import RationalMatrix
 from proofs_check.claims import vocabulary as v
+from proofs_check.claims import witnesses
 from proofs_check.claims.hypotheses import (
-    gamma_is_positive,
+    REGULARIZED,
     gamma_is_zero,
     gamma_ll_exists,
     h_is_pd,
@@ -18,7 +19,6 @@ from proofs_check.claims.hypotheses import (
     z_is_pd,
 )
 from proofs_check.claims.vocabulary import ExactModel
-from proofs_check.claims.witnesses import HUB, ONE_EDGE, TIE, at_gamma
 from proofs_check.language.claim import Erratum, Fault, claim
 from proofs_check.language.model import AnyModel
 from proofs_check.language.statements import (
@@ -31,10 +31,8 @@ from proofs_check.language.statements import (
     Statement,
     Zero,
 )
-from proofs_check.trials.exact_judge import radius_below_one
+from proofs_check.trials.judges import radius_below_one
 from proofs_check.trials.models import reweighted
-
-REGULARIZED = [w_is_psd, gamma_is_positive]
 
 
 @claim("lemma-20", "Lemma 20", assuming=REGULARIZED)
@@ -53,18 +51,14 @@ def harmonic_plus_supervised(g: AnyModel) -> Statement:
     return decomposition(g)
 
 
-@claim(
-    "regularized-smoother-exists",
-    "Section 5.2",
-    assuming=REGULARIZED,
-    erratum=Erratum(
-        Fault.ERROR,
-        "For any γ > 0 the estimator is unique and Γ_LL,γ exists; W ⪰ 0 goes unmentioned.",
-        lambda g: Implies(PD(g.G), Invertible(g.W_star_LL_gamma + g.Delta_star_LL_gamma)),
-        at_gamma(HUB, "1/3"),
-        "The section carries W ⪰ 0 over from Proposition 12, and Theorem 21 states it.",
-    ),
+@Erratum(
+    Fault.ERROR,
+    "For any γ > 0 the estimator is unique and Γ_LL,γ exists; W ⪰ 0 goes unmentioned.",
+    lambda g: Implies(PD(g.G), Invertible(g.W_star_LL_gamma + g.Delta_star_LL_gamma)),
+    witnesses.HUB.at_gamma("1/3"),
+    "The section carries W ⪰ 0 over from Proposition 12, and Theorem 21 states it.",
 )
+@claim("regularized-smoother-exists", "Section 5.2", assuming=REGULARIZED)
 def regularized_smoother_exists(g: AnyModel) -> Statement:
     """If W ⪰ 0, any γ > 0 makes the estimator unique and Γ_LL,γ exist."""
     return And(PD(g.H), lambda: Invertible(g.W_star_LL_gamma + g.Delta_star_LL_gamma))
@@ -93,7 +87,7 @@ def harmonic_part_vanishes(g: ExactModel) -> Statement:
     return bool(max(v.values(g.G @ g.harmonic_part) ** 2) <= sum(v.values(g.W.UL @ g.f.L) ** 2))
 
 
-def pull(g: AnyModel) -> Any:
+def coupling(g: AnyModel) -> Any:
     """b = (ΔS)_UL Y_L, the right-hand side of Proposition 12."""
     return g.DeltaS.UL @ g.Y_L
 
@@ -104,7 +98,7 @@ def supervised_limit(g: AnyModel) -> Statement:
     ‖Ŷ_U‖₂ ≤ ‖(ΔS)_UL Y_L‖₂/γ."""
     return And(
         Equal(g.f - g.f_infinity, g.S.block("LU", "U") @ g.Y_hat_U),
-        PSD(pull(g).T @ solve(g.G, pull(g)) - g.Y_hat_U.T @ g.G @ g.Y_hat_U),
+        PSD(coupling(g).T @ solve(g.G, coupling(g)) - g.Y_hat_U.T @ g.G @ g.Y_hat_U),
         Implies(
             And(Invertible(g.D_tilde_LL), Invertible(g.D_tilde_UL)),
             lambda: Equal(g.f_infinity, stack(g.Q_L @ g.f_tilde.L, (g.I.UU - g.Q_U) @ g.f_tilde.U)),
@@ -114,44 +108,35 @@ def supervised_limit(g: AnyModel) -> Statement:
 
 def _limiting_signs(g: ExactModel) -> list[int]:
     """The signs of f for all large γ, from the first two terms of its series in 1/γ."""
-    second = v.signs(-g.S.block("LU", "U") @ pull(g))
+    second = v.signs(-g.S.block("LU", "U") @ coupling(g))
     return [a or b for a, b in zip(v.signs(g.f_infinity), second, strict=True)]
 
 
-@claim(
-    "sign-limit",
-    "Section 5.2",
-    assuming=[w_is_psd],
-    up_to="exact",
-    erratum=Erratum(
-        Fault.ERROR,
-        "As γ grows, the sign of f_i tends to that of f̃_i at every vertex.",
-        lambda g: _limiting_signs(g) == list(v.signs(g.f_tilde)),
-        TIE,
-        "Ties are being ignored. But by Remark 4 every vertex with no labeled neighbor is a tie.",
-    ),
+@Erratum(
+    Fault.ERROR,
+    "As γ grows, the sign of f_i tends to that of f̃_i at every vertex.",
+    lambda g: _limiting_signs(g) == list(v.signs(g.f_tilde)),
+    witnesses.TIE,
+    "Ties are being ignored. But by Remark 4 every vertex with no labeled neighbor is a tie.",
 )
+@claim("sign-limit", "Section 5.2", assuming=[w_is_psd], up_to="exact")
 def signs_converge(g: ExactModel) -> Statement:
     """Wherever f̃_i ≠ 0, f_i has its sign once γ|f_∞,i| exceeds ‖(ΔS)_UL Y_L‖₁."""
     decided = v.signs(g.f_tilde) != 0
     smallest = min(abs(v.values(g.f_infinity)[decided]), default=1)
-    gamma = Fraction(sum(abs(v.values(pull(g)))) / smallest + 1)
+    gamma = Fraction(sum(abs(v.values(coupling(g)))) / smallest + 1)
     f = g.with_penalty(gamma * g.I.UU).f
     return bool((v.signs(f) == v.signs(g.f_tilde))[decided].all())
 
 
-@claim(
-    "supervised-extreme",
-    "Section 1",
-    up_to="exact",
-    erratum=Erratum(
-        Fault.ERROR,
-        "One extreme of γ reproduces the supervised estimator.",
-        lambda g: Equal(g.f_infinity, g.f_tilde),
-        ONE_EDGE,
-        "A minor looseness of the introduction: the classes agree, and (31) is right.",
-    ),
+@Erratum(
+    Fault.ERROR,
+    "One extreme of γ reproduces the supervised estimator.",
+    lambda g: Equal(g.f_infinity, g.f_tilde),
+    witnesses.ONE_EDGE,
+    "A minor looseness of the introduction: the classes agree, and (31) is right.",
 )
+@claim("supervised-extreme", "Section 1", up_to="exact")
 def supervised_extreme(g: ExactModel) -> Statement:
     """On any graph f_∞ is Q_L f̃_L above (I − Q_U)f̃_U, so it has f̃'s signs and is no larger."""
     return And(
@@ -160,22 +145,18 @@ def supervised_extreme(g: ExactModel) -> Statement:
     )
 
 
-@claim(
-    "invertible-is-not-enough",
-    "Section 6",
-    assuming=[h_is_pd],
-    erratum=Erratum(
-        Fault.ERROR,
-        "The estimator applies to an observed graph once γ is large enough for (ΔS)_UU + γI to be "
-        "invertible, which is tested by its eigenvalue of least modulus.",
-        lambda g: Implies(
-            Invertible(g.H), v.uniquely_minimizes(g.objective, *v.joint_expansion_point(g))
-        ),
-        at_gamma(HUB, "1/6"),
-        "A large enough γ does work, and for W ⪰ 0 the two conditions are the same. But that "
-        "section's protein graph is not PSD, and a small γ passes the test and gives a saddle.",
+@Erratum(
+    Fault.ERROR,
+    "The estimator applies to an observed graph once γ is large enough for (ΔS)_UU + γI to be "
+    "invertible, which is tested by its eigenvalue of least modulus.",
+    lambda g: Implies(
+        Invertible(g.H), v.uniquely_minimizes(g.objective, *v.joint_expansion_point(g))
     ),
+    witnesses.HUB.at_gamma("1/6"),
+    "A large enough γ does work, and for W ⪰ 0 the two conditions are the same. But that "
+    "section's protein graph is not PSD, and a small γ passes the test and gives a saddle.",
 )
+@claim("invertible-is-not-enough", "Section 6", assuming=[h_is_pd])
 def definite_is_enough(g: AnyModel) -> Statement:
     """For any W, PSD or not, the formula minimizes (24) once (ΔS)_UU + γI is positive definite."""
     return v.uniquely_minimizes(g.objective, *v.joint_expansion_point(g))
@@ -195,20 +176,15 @@ def _denser(g: ExactModel, factor: int | Fraction = 2) -> ExactModel:
     return reweighted(g, stack(beside(g.W.LL, W_LU), beside(W_LU.T, g.W.UU)))
 
 
-@claim(
-    "denser-is-safer",
-    "Remark 6",
-    assuming=[unit_scale],
-    up_to="exact",
-    erratum=Erratum(
-        Fault.READING,
-        "A denser W_UL may make the eigenvalue assumptions easier to meet. Read as a rule, and of "
-        "(ΔS)_UU ≻ 0, that is false: double the weight in the counterexample.",
-        lambda g: Implies(PD(g.DeltaS.UU), PD(_denser(g).DeltaS.UU)),
-        ONE_EDGE,
-        "The remark is hedged, and it is right about ρ(S_UU), the condition that it discusses.",
-    ),
+@Erratum(
+    Fault.READING,
+    "A denser W_UL may make the eigenvalue assumptions easier to meet. Read as a rule, and of "
+    "(ΔS)_UU ≻ 0, that is false: double the weight in the counterexample.",
+    lambda g: Implies(PD(g.DeltaS.UU), PD(_denser(g).DeltaS.UU)),
+    witnesses.ONE_EDGE,
+    "The remark is hedged, and it is right about ρ(S_UU), the condition that it discusses.",
 )
+@claim("denser-is-safer", "Remark 6", assuming=[unit_scale], up_to="exact")
 def denser_helps_clamping(g: ExactModel) -> Statement:
     """Raising W_UL lowers S_UU entrywise and raises Δ_UU, so clamping's condition is eased."""
     denser = _denser(g, g.any_number("factor", [Fraction(k, 4) for k in range(5, 17)]))

@@ -1,7 +1,7 @@
 """Phrases that several claims use."""
 
 from collections.abc import Callable, Sequence
-from functools import singledispatch
+from functools import partial, singledispatch
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,11 +10,14 @@ from scipy.sparse.csgraph import connected_components
 from jhf_ref.arithmetic.interface import beside
 from jhf_ref.arithmetic.rational import RationalMatrix
 from jhf_ref.validation import Array
+from proofs_check.language.claim import claim
 from proofs_check.language.model import AnyModel, GraphModel
 from proofs_check.language.statements import PD, And, Implies, Statement, UniqueMinimum, Zero
 
 ExactModel: TypeAlias = GraphModel[RationalMatrix]
 Partition: TypeAlias = set[frozenset[int]]
+
+step = partial(claim, up_to="high-precision")  # a claim that is a step of a printed proof
 
 
 def expansion(objective: Callable[..., Any], at: Sequence[Any], along: Sequence[Any]) -> Any:

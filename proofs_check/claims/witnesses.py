@@ -1,20 +1,12 @@
 """Small exact cases that refute a printed statement, or a claim stripped of a hypothesis."""
 
-from dataclasses import replace
-from fractions import Fraction
-
 from proofs_check.language.case import ExactCase
 
 _case = ExactCase.from_edges
 
-
-def at_gamma(case: ExactCase, gamma: str) -> ExactCase:
-    return replace(case, gamma=Fraction(gamma))
-
-
 ONE_EDGE = _case({"01": "1/2"}, [1, None])
-TWINS = _case({"01": "1"}, [1, None])
-UNLABELED_TWINS = _case({"01": "1/2", "02": "1/2", "12": "1"}, [1, None, None])
+DUPLICATES = _case({"01": "1"}, [1, None])
+UNLABELED_DUPLICATES = _case({"01": "1/2", "02": "1/2", "12": "1"}, [1, None, None])
 PATH = _case({"01": "1/2", "12": "1/2"}, [1, None, None])
 LABELED_PATH = _case({"01": "1/2", "12": "1/2"}, [1, -1, None])
 BRIDGE = _case({"02": "1/2", "12": "1/2"}, [0, 1, None])
@@ -45,7 +37,16 @@ HEAVY = ExactCase.of([[2, 1], [1, 2]], [1, None], 0)
 
 # Searched in this order for a case that breaks a claim by missing just one of its hypotheses.
 BREAKERS = (
-    *(ONE_EDGE, TWINS, UNLABELED_TWINS, PATH, STRAY_VERTEX, HUB, LABELED_HUB, UNLABELED_HUB),
-    *(NO_LOOPS, HEAVY, at_gamma(ONE_EDGE, "1"), at_gamma(HUB, "1/3"), at_gamma(HUB, "1/6")),
-    *(at_gamma(HUB, "1/2"), at_gamma(UNLABELED_HUB, "1/8")),
+    *(
+        ONE_EDGE,
+        DUPLICATES,
+        UNLABELED_DUPLICATES,
+        PATH,
+        STRAY_VERTEX,
+        HUB,
+        LABELED_HUB,
+        UNLABELED_HUB,
+    ),
+    *(NO_LOOPS, HEAVY, ONE_EDGE.at_gamma("1"), HUB.at_gamma("1/3"), HUB.at_gamma("1/6")),
+    *(HUB.at_gamma("1/2"), UNLABELED_HUB.at_gamma("1/8")),
 )

@@ -9,9 +9,10 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 from jhf_ref.errors import InvalidInputError
+from jhf_ref.files.writing import write_whole
 from proofs_check.claims import CLAIMS
+from proofs_check.claims.standing import FURTHER, PROVED_CLAIMS
 from proofs_check.coq import printing
-from proofs_check.coq.theorems import FURTHER, PROVED_CLAIMS
 from proofs_check.results import Audit, Check
 
 INSTALL = "apt-get install coq libcoq-mathcomp-algebra libcoq-mathcomp-algebra-tactics"
@@ -70,10 +71,15 @@ def sources() -> dict[str, str]:
     return {f"{name}.v": texts[name] for name in _ORDER}
 
 
-def project() -> dict[str, str]:
-    """The sources, with the file that tells Coq's own tools how to build them."""
+def write_project(folder: Path) -> int:
+    """The sources, and the file that tells Coq's own tools how to build them; and their count."""
     texts = sources()
-    return texts | {"_CoqProject": "\n".join([" ".join(_FLAGS), *texts, ""])}
+    texts["_CoqProject"] = "\n".join([" ".join(_FLAGS), *texts, ""])
+    if folder.exists() and any(folder.iterdir()):
+        raise InvalidInputError(f"{folder} is not empty", "name a new folder")
+    folder.mkdir(exist_ok=True)
+    write_whole({folder / name: text for name, text in texts.items()})
+    return len(texts)
 
 
 def audit(version: str, folder: Path | None = None) -> Audit:

@@ -141,6 +141,3 @@ class CoqModel(GraphModel[Term]):
     def any_number(self, name: str, choices: Sequence[Fraction]) -> Term:
         self.numbers.add(name.lstrip("\\"))
         return Term(name.lstrip("\\"), "", "")
-
-    def any_penalty(self) -> "CoqModel":
-        return self

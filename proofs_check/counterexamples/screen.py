@@ -22,10 +22,9 @@ from jhf_ref.validation import Array
 from proofs_check.counterexamples.candidates import Candidate
 from proofs_check.language import statements as s
 from proofs_check.language.claim import Claim
-from proofs_check.trials.evaluation import Evaluation
 from proofs_check.trials.float_balls import EPSILON, FloatBalls
+from proofs_check.trials.judges import FLOAT64, Evaluation, holds_on_the_border
 from proofs_check.trials.models import NumericModel, salt
-from proofs_check.trials.rounded_judges import Float64Judge, holds_on_the_border
 
 Outcome: TypeAlias = Literal["outside", "holds", "fails", "unsure"]  # outside the hypotheses
 # For each place in the claim, its decisions: the truth, and the relative distance from turning.
@@ -129,7 +128,7 @@ def screened(claim: Claim, g: NumericModel[ScreenMatrix]) -> tuple[Outcome, Deci
     assuming, doubted = True, []  # matrices that are singular to round-off
 
     def decide(atom: s.Atom) -> bool:
-        finding = Float64Judge().finding(atom)
+        finding = FLOAT64.finding(atom)
         if finding is None and not holds_on_the_border(atom):
             doubted.append(atom)
         truth = holds_on_the_border(atom) if finding is None else finding

@@ -21,8 +21,7 @@ from proofs_check.language.case import ExactCase
 from proofs_check.language.claim import Claim
 from proofs_check.results import Check
 from proofs_check.trials.float_balls import EPSILON
-from proofs_check.trials.pool import subject
-from proofs_check.trials.sampling import failure_of
+from proofs_check.trials.sampling import subject
 from proofs_check.trials.subjects import SmallSubject
 
 _SMALL_SIZES = 2, 3, 3, 3, 4, 4, 4, 5, 5, 6, 6, 7, 8, 9, 10, 12
@@ -169,17 +168,17 @@ class CounterexampleSearch:
         if case.n > _MOST_IN_DOUBT:
             case = shrunk(case, self._fails)
         exact = subject(case) if is_shared else SmallSubject(case)
-        if failure := failure_of(exact, self._claim):
+        if failure := exact.failure(self._claim):
             if case.n <= _MOST_IN_DOUBT:
                 case = shrunk(case, self._fails)
-                failure = failure_of(SmallSubject(case), self._claim) or failure
+                failure = SmallSubject(case).failure(self._claim) or failure
             raise _FoundError(replace(failure, kind="search"))
         return exact.qualifies(self._claim)
 
     def _fails(self, case: ExactCase) -> bool:
         if case.n > _MOST_IN_DOUBT:
             return screened(self._claim, screen_model(Candidate.of(case)))[0] == "fails"
-        return failure_of(SmallSubject(case), self._claim) is not None
+        return SmallSubject(case).failure(self._claim) is not None
 
 
 def _turns(decisions: Decisions) -> tuple[dict[Hashable, float], Hashable]:
@@ -213,10 +212,7 @@ def _keep_nearer(
 def _witnesses() -> Iterable[Candidate]:
     """Every case that the gate's claims name, if it is a graph of the paper's kind."""
     known = [case for case in vars(witnesses).values() if isinstance(case, ExactCase)]
-    known += witnesses.BREAKERS
-    for claim in CLAIMS.values():
-        known += [example.case for example in claim.examples]
-        known += [claim.erratum.counterexample] if claim.erratum else []
+    known += [*witnesses.BREAKERS, *(case for claim in CLAIMS.values() for case in claim.cases)]
     return [Candidate.of(case) for case in dict.fromkeys(known) if subject(case).meets(unit_scale)]
 
 

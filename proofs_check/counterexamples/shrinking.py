@@ -9,7 +9,7 @@ _FEWEST_VERTICES = 3  # On two, every block is a scalar, which shows little of w
 _BITS = 1, 2, 3, 4, 6, 8, 12, 16, 24
 
 
-def shrunk(case: ExactCase, fails: Callable[[ExactCase], bool]) -> ExactCase:
+def shrunk(case: ExactCase, fails: Callable[[ExactCase], object]) -> ExactCase:
     """Drop runs of vertices, then round all numbers, then each, for as long as the case fails."""
     run = case.n // 2
     while run > case.n // 32:  # A graph that stays large is unreadable anyway, and slow to try.

@@ -84,6 +84,9 @@ class ExactCase:
     def n(self) -> int:
         return len(self.y)
 
+    def at_gamma(self, gamma: Fraction | int | str) -> "ExactCase":
+        return ExactCase(self.W, self.y, Fraction(gamma))
+
     def without(self, vertices: Container[int]) -> "ExactCase":
         kept = [i for i in range(self.n) if i not in vertices]
         W = tuple(tuple(self.W[i][j] for j in kept) for i in kept)

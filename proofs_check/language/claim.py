@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from inspect import getdoc
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 from jhf_ref.errors import InvalidInputError
 from proofs_check.language.case import ExactCase
@@ -19,6 +19,7 @@ NUMBERED = (
     *(f"theorem-{number}" for number in (18, 21)),
 )
 
+Arithmetic: TypeAlias = Literal["exact", "high-precision", "float64"]
 Formula: TypeAlias = Callable[[Any], Statement]  # from a model to what is said of it
 # Set while a file is read, so that no claim is lost to a reused name or a loop.
 MADE: ContextVar[list["Claim"]] = ContextVar("made")
@@ -55,6 +56,10 @@ class Erratum:
     counterexample: ExactCase
     reading: str  # the charitable one
 
+    def __call__(self, corrected: "Claim") -> "Claim":
+        """As a decorator above `@claim`."""
+        return replace(corrected, erratum=self)
+
 
 @dataclass(frozen=True)
 class Example:
@@ -63,6 +68,10 @@ class Example:
     text: str
     case: ExactCase
     formula: Formula
+
+    def __call__(self, claim: "Claim") -> "Claim":
+        """As a decorator above `@claim`."""
+        return replace(claim, examples=[self, *claim.examples])
 
 
 @dataclass(frozen=True)
@@ -75,7 +84,7 @@ class Claim:
     displays: Sequence[int] = ()
     # Entrywise and combinatorial claims stop at "exact"; the steps of proofs, whose matrices the
     # float64 path has no reason to offer, stop at "high-precision".
-    up_to: Literal["exact", "high-precision", "float64"] = "float64"
+    up_to: Arithmetic = "float64"
     erratum: Erratum | None = None
     examples: Sequence[Example] = ()
     is_legible: bool = True  # whether its formula, typeset, helps a reader
@@ -89,6 +98,17 @@ class Claim:
     @property
     def depends_on_gamma(self) -> bool:
         return any(hypothesis.about_gamma for hypothesis in self.assuming)
+
+    @property
+    def arithmetics(self) -> tuple[Arithmetic, ...]:
+        every = get_args(Arithmetic)
+        return every[: every.index(self.up_to) + 1]
+
+    @property
+    def cases(self) -> list[ExactCase]:
+        """Those of its examples and of its erratum."""
+        refuting = [self.erratum.counterexample] if self.erratum else []
+        return [*(example.case for example in self.examples), *refuting]
 
     def conclusion(self, model: Any) -> Statement:
         if self.formula is None:

@@ -32,9 +32,9 @@ class GraphModel(Paper[M], ABC):
         """An x to follow the premise Ax = 0: any vector in a proof, a basis of N(A) in a trial."""
         return self.arbitrary(f"x{A.columns}", A.columns)
 
-    @abstractmethod
     def any_penalty(self) -> "GraphModel[M]":
-        """This graph with γI replaced by any positive definite matrix."""
+        """This graph with γI replaced by any positive definite matrix, as a symbol G already is."""
+        return self
 
     @cached_property
     def predicted_at_vertices(self) -> M:

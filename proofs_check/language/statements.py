@@ -2,9 +2,38 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from inspect import cleandoc
+from typing import Any, TypeAlias, TypeVar
 
 from jhf_ref.errors import InvalidInputError
+
+_T = TypeVar("_T")
+_SQUARE = "matrix : matrix of the graph, of shape (m, m)"
+_PARTS = "*parts : statements, or functions of no argument that return one"
+_SECTIONS = """
+
+Parameters
+----------
+{parameters}
+
+Examples
+--------
+>>> from proofs_check import check, claim
+>>> true = claim("example")(lambda g: {example})
+>>> check(true, W=[[1, 0.5], [0.5, 1]], labeled=[0]).passed
+True
+"""
+
+
+def _documented(example: str, parameters: str = _SQUARE) -> Callable[[_T], _T]:
+    """Add the sections that the docstrings of all public statements share."""
+
+    def add(statement: _T) -> _T:
+        sections = _SECTIONS.format(parameters=parameters, example=example)
+        statement.__doc__ = cleandoc(statement.__doc__ or "") + sections
+        return statement
+
+    return add
 
 
 class _Undecided:
@@ -16,119 +45,49 @@ class _Undecided:
         )
 
 
+@_documented("Equal(g.D @ g.S, g.W)", "left, right : matrices of the graph, of one shape")
 @dataclass(frozen=True)
 class Equal(_Undecided):
-    """Two matrices are equal.
-
-    Parameters
-    ----------
-    left, right : matrices of the graph, of one shape
-
-    Examples
-    --------
-    >>> from proofs_check import check, claim
-    >>> identity = claim("example")(lambda g: Equal(g.D @ g.S, g.W))
-    >>> check(identity, W=[[1, 0.5], [0.5, 1]], labeled=[0]).passed
-    True
-    """
+    """Two matrices are equal."""
 
     left: Any
     right: Any
 
 
-@dataclass(frozen=True)
-class PSD(_Undecided):
-    """A matrix is symmetric and positive semidefinite.
-
-    Parameters
-    ----------
-    matrix : matrix of the graph, of shape (m, m)
-
-    Examples
-    --------
-    >>> from proofs_check import check, claim
-    >>> bound = claim("example")(lambda g: PSD(g.Delta))
-    >>> check(bound, W=[[1, 0.5], [0.5, 1]], labeled=[0]).passed
-    True
-    """
-
-    matrix: Any
+@_documented("Zero(g.Delta @ g.ones)", "matrix : matrix of the graph, of any shape")
+def Zero(matrix: Any) -> Equal:
+    """A matrix is zero. This returns an `Equal`."""
+    return Equal(matrix, 0 * matrix)
 
 
 @dataclass(frozen=True)
-class PD(_Undecided):
-    """A matrix is symmetric and positive definite.
-
-    Parameters
-    ----------
-    matrix : matrix of the graph, of shape (m, m)
-
-    Examples
-    --------
-    >>> from proofs_check import check, claim
-    >>> bound = claim("example")(lambda g: PD(g.D))
-    >>> check(bound, W=[[1, 0.5], [0.5, 1]], labeled=[0]).passed
-    True
-    """
-
+class _Property(_Undecided):
     matrix: Any
 
 
-@dataclass(frozen=True)
-class Invertible(_Undecided):
-    """A matrix has an inverse.
-
-    Parameters
-    ----------
-    matrix : matrix of the graph, of shape (m, m)
-
-    Examples
-    --------
-    >>> from proofs_check import check, claim
-    >>> regular = claim("example")(lambda g: Invertible(g.Delta.UU))
-    >>> check(regular, W=[[1, 0.5], [0.5, 1]], labeled=[0]).passed
-    True
-    """
-
-    matrix: Any
+@_documented("PSD(g.Delta)")
+class PSD(_Property):
+    """A matrix is symmetric and positive semidefinite."""
 
 
-@dataclass(frozen=True)
-class SpectrumIn01(_Undecided):
-    """Every eigenvalue is real and lies in [0, 1].
-
-    Parameters
-    ----------
-    matrix : matrix of the graph, of shape (m, m)
-
-    Examples
-    --------
-    >>> from proofs_check import check, claim
-    >>> shrinks = claim("example")(lambda g: SpectrumIn01(g.S))
-    >>> check(shrinks, W=[[1, 0.5], [0.5, 1]], labeled=[0]).passed
-    True
-    """
-
-    matrix: Any
+@_documented("PD(g.D)")
+class PD(_Property):
+    """A matrix is symmetric and positive definite."""
 
 
-@dataclass(frozen=True)
-class RadiusBelowOne(_Undecided):
-    """Every eigenvalue has modulus below 1.
+@_documented("Invertible(g.Delta.UU)")
+class Invertible(_Property):
+    """A matrix has an inverse."""
 
-    Parameters
-    ----------
-    matrix : matrix of the graph, of shape (m, m)
 
-    Examples
-    --------
-    >>> from proofs_check import check, claim
-    >>> decays = claim("example")(lambda g: RadiusBelowOne(g.S.UU))
-    >>> check(decays, W=[[1, 0.5], [0.5, 1]], labeled=[0]).passed
-    True
-    """
+@_documented("SpectrumIn01(g.S)")
+class SpectrumIn01(_Property):
+    """Every eigenvalue is real and lies in [0, 1]."""
 
-    matrix: Any
+
+@_documented("RadiusBelowOne(g.S.UU)")
+class RadiusBelowOne(_Property):
+    """Every eigenvalue has modulus below 1."""
 
 
 @dataclass(frozen=True)
@@ -137,32 +96,6 @@ class PositiveOnNullSpace(_Undecided):
 
     form: Any
     of: Any
-
-
-Atom: TypeAlias = (
-    Equal | PSD | PD | Invertible | SpectrumIn01 | RadiusBelowOne | PositiveOnNullSpace
-)
-
-
-def Zero(matrix: Any) -> Equal:
-    """A matrix is zero.
-
-    Parameters
-    ----------
-    matrix : matrix of the graph, of any shape
-
-    Returns
-    -------
-    Equal
-
-    Examples
-    --------
-    >>> from proofs_check import check, claim
-    >>> balanced = claim("example")(lambda g: Zero(g.Delta @ g.ones))
-    >>> check(balanced, W=[[1, 0.5], [0.5, 1]], labeled=[0]).passed
-    True
-    """
-    return Equal(matrix, 0 * matrix)
 
 
 class Compound(_Undecided):
@@ -177,90 +110,42 @@ class Compound(_Undecided):
         return (part() if callable(part) else part for part in self._parts)
 
 
+@_documented("And(PD(g.D), PSD(g.Delta))", _PARTS)
 class And(Compound):
-    """All parts hold. They are read in order, up to the first that is false.
+    """All parts hold. They are read in order, up to the first that is false."""
 
-    Parameters
-    ----------
-    *parts : statements, or functions of no argument that return one
 
-    Examples
-    --------
-    >>> from proofs_check import check, claim
-    >>> both = claim("example")(lambda g: And(PD(g.D), PSD(g.Delta)))
-    >>> check(both, W=[[1, 0.5], [0.5, 1]], labeled=[0]).passed
-    True
+@_documented("Either(PD(g.Delta), PD(g.D))", _PARTS)
+class Either(Compound):
+    """Some part holds."""
+
+
+@_documented("Iff(PD(g.W), Invertible(g.S))", _PARTS)
+class Iff(Compound):
+    """The parts are all true or all false. The trials must see both."""
+
+
+@_documented("Implies(PSD(g.W), PSD(g.DeltaS))", "premise, conclusion : statements")
+class Implies(Compound):
+    """The conclusion holds wherever the premise does. The trials must see it do so.
+
+    A conclusion that uses an inverse which the premise vouches for is written `lambda: ...`.
     """
+
+    def __init__(self, premise: "Statement", conclusion: "Statement | Callable[[], Statement]"):
+        super().__init__(premise, conclusion)
 
 
 class UniqueMinimum(And):
     """The conditions for a minimum. A report prints the objective in their place."""
 
-    def __init__(
-        self,
-        objective: Callable[..., Any],
-        at: Sequence[Any],
-        along: Sequence[Any],
-        *conditions: "Statement",
-    ) -> None:
-        super().__init__(*conditions)
+    def __init__(self, objective: Any, at: Sequence[Any], along: Sequence[Any], *parts: Any):
+        super().__init__(*parts)
         self.objective, self.at, self.along = objective, at, along
 
 
-class Either(Compound):
-    """Some part holds.
-
-    Parameters
-    ----------
-    *parts : statements, or functions of no argument that return one
-
-    Examples
-    --------
-    >>> from proofs_check import check, claim
-    >>> one = claim("example")(lambda g: Either(PD(g.Delta), PD(g.D)))
-    >>> check(one, W=[[1, 0.5], [0.5, 1]], labeled=[0]).passed
-    True
-    """
-
-
-class Iff(Compound):
-    """The parts are all true or all false. The trials must see both.
-
-    Parameters
-    ----------
-    *parts : statements, or functions of no argument that return one
-
-    Examples
-    --------
-    >>> from proofs_check import check, claim
-    >>> same = claim("example")(lambda g: Iff(PD(g.W), Invertible(g.S)))
-    >>> check(same, W=[[1, 0.5], [0.5, 1]], labeled=[0]).passed
-    True
-    """
-
-
-class Implies(Compound):
-    """The conclusion holds wherever the premise does. The trials must see it do so.
-
-    Parameters
-    ----------
-    premise : statement
-    conclusion : statement, or a function of no argument that returns one
-        A function can use an inverse that the premise vouches for.
-
-    Examples
-    --------
-    >>> from proofs_check import check, claim
-    >>> follows = claim("example")(lambda g: Implies(PSD(g.W), PSD(g.DeltaS)))
-    >>> check(follows, W=[[1, 0.5], [0.5, 1]], labeled=[0]).passed
-    True
-    """
-
-    def __init__(
-        self, premise: "Statement", conclusion: "Statement | Callable[[], Statement]"
-    ) -> None:
-        super().__init__(premise, conclusion)
-
-
+Atom: TypeAlias = (
+    Equal | PSD | PD | Invertible | SpectrumIn01 | RadiusBelowOne | PositiveOnNullSpace
+)
 # A bool is an entrywise or combinatorial fact that has been decided on exact numbers.
 Statement: TypeAlias = Atom | Compound | bool

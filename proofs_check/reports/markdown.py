@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from proofs_check.claims.unproved import OBSTACLES
+from proofs_check.claims.standing import OBSTACLES
 from proofs_check.language.claim import Claim
 from proofs_check.language.statements import And, Iff, Implies, Statement, UniqueMinimum
 from proofs_check.reports import tex, words
@@ -56,8 +56,7 @@ def page(results: Sequence[ClaimResult]) -> str:
 def section(result: ClaimResult, style: Style) -> str:
     claim = result.claim
     facts = [f"- {prose(heading)}: {prose(text)}" for heading, text in words.facts(result)]
-    if not result.is_as_recorded:
-        facts += [f"- {_literal(line)}" for line in words.trouble(result)]
+    facts += [f"- {_literal(line)}" for line in words.trouble(result)]
     statement = prose(words.statement(claim)).replace("\n", "\n\n")
     parts = [
         style.heading.format(claim.id),

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any, Literal
 
 from jhf_ref.files import junit
-from proofs_check.coq.theorems import FURTHER, PROVED_CLAIMS
+from proofs_check.claims.standing import FURTHER, PROVED_CLAIMS
 from proofs_check.language.case import ExactCase
 from proofs_check.language.claim import Claim
 from proofs_check.reports import words
@@ -43,7 +43,7 @@ def _claim(result: ClaimResult) -> dict[str, Any]:
             erratum=_erratum(result.claim),
             reasons=result.inapplicable,
             left_out=list(map(_check, result.left_out)),
-            replay=not result.is_as_recorded and result.replay,
+            replay=result.replay,
         ),
     }
 

@@ -26,7 +26,10 @@ _WIDTH_OF_A_LOG = 120
 
 
 def show(run: Run, extent: Literal["summary", "table", "details"]) -> None:
-    console, results = _console(), [result for result in run.results if not result.is_unchecked]
+    console, results = (
+        _console(),
+        [result for result in run.results if result.checks or result.inapplicable],
+    )
     if extent == "details":
         for result in results:
             statement = words.statement(result.claim)

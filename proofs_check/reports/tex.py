@@ -135,9 +135,6 @@ class TexModel(GraphModel[Tex]):
     def directions(self, *rows: str) -> tuple[Tex, ...]:
         return tuple(map(Tex, "uv"[-len(rows) :]))
 
-    def any_penalty(self) -> "TexModel":
-        return self
-
     def objective(self, Y: Tex, f: Tex) -> Tex:
         return Tex(rf"J\left({Y.text}, {f.text}\right)")
 

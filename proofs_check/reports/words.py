@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from proofs_check.claims import CLAIMS
-from proofs_check.claims.unproved import OBSTACLES
-from proofs_check.coq.theorems import FURTHER, PROVED_CLAIMS
+from proofs_check.claims.standing import FURTHER, OBSTACLES, PROVED_CLAIMS
 from proofs_check.language.claim import Claim
 from proofs_check.results import Audit, Check, ClaimResult, Routes
 
@@ -154,7 +153,8 @@ def _outcome(check: Check) -> str:
     drawn = (check.instances or 0) - len(check.real_data)
     text = f"passed on {_counted(drawn, 'graph')} of {sizes(check.sizes)}"
     if check.real_data:
-        text += f", and on {' and '.join(check.real_data)} (up to {check.largest_real} vertices)"
+        largest = max(check.real_data.values())
+        text += f", and on {' and '.join(check.real_data)} (up to {largest} vertices)"
     return text
 
 

@@ -1,6 +1,5 @@
 """Large problems whose true fits are known: exactly from a small graph, or by a proved bound."""
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,17 +27,24 @@ class TrueFit:
     saddle: bool = False
 
 
-class Instance(ABC):
-    """W and y, with folds that `truth` can hide."""
+class Instance:
+    """Any graph that the certifier can bound, with folds that `truth` can hide."""
 
-    name: str
-    W: Weights
-    y: Array
-    folds: list[Array]
+    def __init__(self, name: str, W: Weights, y: Array, folds: int = 2) -> None:
+        self.name, self.W, self.y = f"{name} of {len(y):,} vertices", W, y
+        self.folds, self.scale = _folds(y, folds), float(np.nanmax(np.abs(y)))
 
-    @abstractmethod
     def truth(self, estimator: Estimator, fold: int | None = None, **options: Any) -> TrueFit:
         """The true fit, without the labels of `fold`; or the refusal that is due."""
+        y = _hidden(self.y, self.folds, fold)
+        problem, scale = provable_problem(self.W, y, directed=True), np.nanmax(np.abs(y))
+        try:
+            found = enclose(problem, estimator, np.full(problem.Y_L.shape[1], 1e-13 * scale))
+        except JhfError as refusal:  # It is float64's own, and so no evidence.
+            raise UnknownTruthError(f"a problem that has a fit was refused: {refusal}") from None
+        if not (radius := found.radius.max()) <= 1e-11 * scale:
+            raise UnknownTruthError(f"the true fit is known only to within {radius:.1e}")
+        return TrueFit(problem.shaped_like_y(found.f), radius)
 
 
 class Lift(Instance):
@@ -63,7 +69,7 @@ class Lift(Instance):
         mixing: bool = False,
         copies: int | None = None,
     ) -> None:
-        self.name, (self._W, self._y) = f"{name} lifted to {n:,} vertices", small
+        self._W, self._y = small
         size = len(self._W)
         m = copies or n // size
         spare = n - m * size
@@ -76,41 +82,27 @@ class Lift(Instance):
         order = random.permutation(n)
         W = sparse.block_diag([W, sparse.diags_array(np.ones(spare))], format="csr")
         W = W[np.ix_(order, order)]
-        self.W = W.toarray() if dense else W
         # Position `size` stands for the spare vertices.
         self._origin = np.minimum(np.arange(n) // m, size)[order]
         self._spare = np.nanmax(self._y, axis=0, keepdims=True)
-        self.y = np.concatenate([self._y, self._spare])[self._origin]
-        labeled = np.flatnonzero(~np.isnan(self._y.reshape(size, -1)[:, 0]))
-        self._small_folds = [labeled[0::2], labeled[1::2]]
+        super().__init__(
+            name, W.toarray() if dense else W, np.r_[self._y, self._spare][self._origin]
+        )
+        self.name, self._small_folds = f"{name} lifted to {n:,} vertices", _folds(self._y, 2)
         self.folds = [np.flatnonzero(np.isin(self._origin, F)) for F in self._small_folds]
 
     def truth(self, estimator: Estimator, fold: int | None = None, **options: Any) -> TrueFit:
-        y = self._y.copy()
-        if fold is not None:
-            y[self._small_folds[fold]] = np.nan
-        fit = estimator.fit(exact, self._W, y, **options)
+        fit = estimator.fit(exact, self._W, _hidden(self._y, self._small_folds, fold), **options)
         f = np.concatenate([np.array(fit.f, dtype=float), self._spare])
         return TrueFit(f[self._origin], saddle=fit.saddle)
 
 
-class Enclosed(Instance):
-    """Any graph that the certifier can bound. An iteration finds no shortcut here."""
+def _folds(y: Array, count: int) -> list[Array]:
+    labeled = np.flatnonzero(~np.isnan(y.reshape(len(y), -1)[:, 0]))
+    return [labeled[start::count] for start in range(count)]
 
-    def __init__(self, name: str, W: Weights, y: Array, folds: int = 2) -> None:
-        self.name, self.W, self.y = f"{name} of {len(y):,} vertices", W, y
-        labeled = np.flatnonzero(~np.isnan(y.reshape(len(y), -1)[:, 0]))
-        self.folds = [labeled[start::folds] for start in range(folds)]
 
-    def truth(self, estimator: Estimator, fold: int | None = None, **options: Any) -> TrueFit:
-        y = self.y.copy()
-        if fold is not None:
-            y[self.folds[fold]] = np.nan
-        problem, scale = provable_problem(self.W, y, directed=True), np.nanmax(np.abs(y))
-        try:
-            found = enclose(problem, estimator, np.full(problem.Y_L.shape[1], 1e-13 * scale))
-        except JhfError as refusal:  # It is float64's own, and so no evidence.
-            raise UnknownTruthError(f"a problem that has a fit was refused: {refusal}") from None
-        if not (radius := found.radius.max()) <= 1e-11 * scale:
-            raise UnknownTruthError(f"the true fit is known only to within {radius:.1e}")
-        return TrueFit(problem.shaped_like_y(found.f), radius)
+def _hidden(y: Array, folds: list[Array], fold: int | None) -> Array:
+    y = y.copy()
+    y[[] if fold is None else folds[fold]] = np.nan
+    return y

@@ -1,15 +1,18 @@
-"""One call of the float64 path, held against the truth."""
+"""Calls of the float64 path, each held against the truth, and what they show of each route."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from jhf_ref import float64
-from jhf_ref.errors import JhfError, NoMinimizerError, NotUniqueError
+from jhf_ref.errors import JhfError, JhfWarning, NoMinimizerError, NotUniqueError, silenced
+from jhf_ref.float64.system import Route
 from jhf_ref.methods import Estimator, method_named
 from jhf_ref.validation import Array
+from proofs_check.results import RouteResult, Status
 from proofs_check.routes.instances import Instance, TrueFit
 
 _QUIET = 1e-8  # Past this share of the labels' scale, a fit warns.
@@ -36,30 +39,29 @@ class Trial:
     may_warn: bool = False
     options: dict[str, Any] = field(default_factory=dict)
 
-    def run(self, instance: Instance) -> tuple[list[str], Callable[[], None]]:
-        """The routes that the call took, and the check that raises `MismatchError` if it erred."""
+    def run(self, instance: Instance, routes: list[str]) -> None:
+        """Add the routes that the call takes to `routes`, and raise `MismatchError` if it errs."""
         W, y, gammas, options = instance.W, instance.y, self.gammas, self.options
         if self.cross_validated:
             grid = {f"{name}s": gammas for name in self._at(0).keywords} or {"gammas": gammas}
             table = float64.cross_validate(W, y, folds=instance.folds, method=self.method, **grid)  # type: ignore[arg-type]
-            return [*table.routes], lambda: self._check_table(instance, table)
+            routes += table.routes
+            self._check_table(instance, table)
+            return
         if len(gammas) > 1:
             fits = float64.joint_harmonic_path(W, y, gammas, **options)
         else:
-            fits = [_answer(lambda: self._at(gammas[0]).fit(float64, W, y, **options))]
+            fits = [_answer(self._at(gammas[0]).fit, float64, W, y, **options)]
         ends = {gammas[end]: fits[end] for end in (0, -1)}
-
-        def check() -> None:
-            for gamma, fit in ends.items():
-                self._check_fit(instance, gamma, fit)
-
-        return [fit.route for fit in ends.values() if not isinstance(fit, JhfError)], check
+        routes += [fit.route for fit in ends.values() if not isinstance(fit, JhfError)]
+        for gamma, fit in ends.items():
+            self._check_fit(instance, gamma, fit)
 
     def _at(self, value: float) -> Estimator:
         return Estimator(method_named(self.method), value)
 
     def _check_fit(self, instance: Instance, gamma: float, fit: Any) -> None:
-        truth = _answer(lambda: instance.truth(self._at(gamma), **self.options))
+        truth = _answer(instance.truth, self._at(gamma), **self.options)
         if isinstance(fit, JhfError) or isinstance(truth, JhfError):
             if type(fit) is not type(truth):
                 got, due = (getattr(each, "code", "a fit") for each in (fit, truth))
@@ -70,17 +72,15 @@ class Trial:
         self._compare(instance, gamma, fit.f, fit.error_estimate, truth)
         if method_named(self.method).needs_psd and not self.may_warn:
             # Remark 5: a vertex's own row of W predicts its fit. This holds `y` to account.
-            own = TrueFit(truth.f[:20], truth.radius)
-            self._compare(
-                instance, gamma, fit.predict(instance.W[:20]), _QUIET * _scale(instance), own
-            )
+            own, predicted = TrueFit(truth.f[:20], truth.radius), fit.predict(instance.W[:20])
+            self._compare(instance, gamma, predicted, _QUIET * instance.scale, own)
 
     def _check_table(self, instance: Instance, table: Any) -> None:
         for g in sorted({0, len(self.gammas) - 1}):
             gamma, marked = self.gammas[g], table.no_minimizer[g] or table.not_unique[g]
             for k in (0, len(instance.folds) - 1):
                 fold = instance.folds[k]
-                truth = _answer(lambda: instance.truth(self._at(gamma), k))  # noqa: B023
+                truth = _answer(instance.truth, self._at(gamma), k)
                 if marked != isinstance(truth, JhfError):
                     raise MismatchError(f"γ = {gamma:g} is {'' if marked else 'not '}marked")
                 if not marked:
@@ -98,19 +98,39 @@ class Trial:
         error = errors[~np.isnan(truth.f)].max(initial=0)
         if not error <= estimate:
             raise MismatchError(f"{at} it is off by {error:.1e}, and estimates {estimate:.1e}")
-        if not (self.may_warn or estimate <= _QUIET * _scale(instance)):
+        if not (self.may_warn or estimate <= _QUIET * instance.scale):
             raise MismatchError(f"{at} its error estimate is {estimate:.1e}")
         tiny = (np.abs(truth.f) < estimate) & (np.abs(truth.f) > 1e3 * truth.radius)
         if not self.may_warn and (np.sign(f) != np.sign(truth.f))[tiny].any():
             raise MismatchError(f"{at} a tiny score has lost its sign")
 
 
-def _answer(call: Callable[[], Any]) -> Any:
+def _answer(call: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
     try:
-        return call()
+        return call(*arguments, **options)
     except (NoMinimizerError, NotUniqueError) as refusal:
         return refusal
 
 
-def _scale(instance: Instance) -> float:
-    return float(np.nanmax(np.abs(instance.y)))
+def tally(trials: Iterable[Trial]) -> list[RouteResult]:
+    """A route is undecided if no trial reached it, so that a new one cannot be forgotten."""
+    sizes, failures = defaultdict[str, list[int]](list), dict[str, str]()
+    for trial in trials:
+        instance, routes = trial.instance(), list[str]()
+        try:
+            with silenced(JhfWarning):
+                trial.run(instance, routes)
+        except Exception as error:  # A crash of the code under test is a failure like any other.
+            for route in routes or [trial.meant_for]:
+                failures.setdefault(route, f"on {instance.name}: {type(error).__name__}: {error}")
+        for route in routes:
+            sizes[route].append(len(instance.y))
+
+    def result(route: str) -> RouteResult:
+        if not (sizes[route] or route in failures):
+            return RouteResult(route, "undecided", 0, 0, "no trial reached this route")
+        count, largest = len(sizes[route]), max(sizes[route], default=0)
+        status: Status = "failed" if route in failures else "passed"
+        return RouteResult(route, status, count, largest, failures.get(route, ""))
+
+    return [result(str(route)) for route in Route]

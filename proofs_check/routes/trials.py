@@ -7,6 +7,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
+from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -17,12 +18,18 @@ from jhf_ref.float64.system import Route
 from jhf_ref.methods import METHODS
 from jhf_ref.oracle.large import graphs as large
 from jhf_ref.validation import Array, Weights
+from proofs_check.results import Routes
 from proofs_check.routes import graphs
-from proofs_check.routes.instances import Enclosed, Instance, Lift
-from proofs_check.routes.judging import Trial
+from proofs_check.routes.instances import Instance, Lift
+from proofs_check.routes.judging import Trial, tally
 
 _SADDLE: dict[str, Any] = {"allow_saddle": True}
 _LIMIT: dict[str, Any] = {"singular": "limit"}
+
+
+def check_routes(seed: int) -> Routes:
+    start = perf_counter()
+    return Routes(tally(trials(seed)), seed, perf_counter() - start)
 
 
 def trials(seed: int) -> Iterator[Trial]:
@@ -42,7 +49,7 @@ def trials(seed: int) -> Iterator[Trial]:
         folds: int = 2,
     ) -> Callable[[], Instance]:
         name = f"a {build.__name__}"
-        return lambda: Enclosed(
+        return lambda: Instance(
             name, build(random, n, *shape), graphs.labels(random, n, count, k), folds
         )
 
@@ -53,13 +60,13 @@ def trials(seed: int) -> Iterator[Trial]:
         return lambda: Lift("a path", (W, y), n, random, dense=dense)
 
     def star(n: int, weight: float, y: Array) -> Callable[[], Instance]:
-        return lambda: Enclosed("a star of equal weights", graphs.star(n, weight), y)
+        return lambda: Instance("a star of equal weights", graphs.star(n, weight), y)
 
     def islands(n: int, *, dense: bool, label: float = np.nan) -> Callable[[], Instance]:
         def build() -> Instance:
             W = sparse.block_diag([graphs.plane(random, 50), graphs.plane(random, n - 50)], "csr")
             y = np.r_[label, np.full(49, np.nan), graphs.labels(random, n - 50, 20)]
-            return Enclosed("a graph with an island", W.toarray() if dense else W, y)
+            return Instance("a graph with an island", W.toarray() if dense else W, y)
 
         return build
 

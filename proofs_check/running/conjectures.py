@@ -1,18 +1,20 @@
-"""The claims that a call names. For a user's own, what the gate's declare is inferred."""
+"""The claims that a call names. What the gate's own claims declare is inferred for a user's."""
 
 import runpy
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 
 from jhf_ref.errors import InvalidInputError
-from proofs_check.claims import CLAIMS, hypotheses, selected, selects_routes
+from proofs_check.claims import CLAIMS, DEFINITIONS, ROUTES, hypotheses
 from proofs_check.language.claim import MADE, Claim
 from proofs_check.reports import tex
-from proofs_check.trials.pool import qualifying, seeded_pool
+from proofs_check.trials.sampling import qualifying, seeded_pool
 
+_BY_DISPLAY = {f"eq-{number}": claim for claim in CLAIMS.values() for number in claim.displays}
 _SETTLE_GAMMA = {
     *(hypotheses.any_gamma, hypotheses.gamma_is_zero),
     *(hypotheses.gamma_is_positive, hypotheses.well_posed),
@@ -39,8 +41,27 @@ def _claims_of(id: str | Claim) -> Iterator[Claim]:
         raise InvalidInputError(f"{id!r} is neither an id nor made by @proofs_check.claim")
     elif id.endswith(".py"):
         yield from (prepared(replace(claim, file=id)) for claim in _read(Path(id)))
+    elif claim := (CLAIMS.get(id.lower()) or _BY_DISPLAY.get(id.lower())):
+        yield claim
     elif not selects_routes([id]):
-        yield selected(id)
+        raise InvalidInputError(f"no claim is named {id!r}; {_hint(id.lower())}")
+
+
+def selects_routes(ids: Sequence[object]) -> bool:
+    return not ids or any(isinstance(id, str) and id.lower() == ROUTES for id in ids)
+
+
+def _hint(id: str) -> str:
+    defined = {f"eq-{number}": thing for number, thing in DEFINITIONS.items()}
+    if id in defined:
+        return f"that display defines {defined[id]}"
+    if id.isdigit():
+        return "ids look like prop-7, and --labeled takes commas"
+    number = id.rpartition("-")[2]
+    numbered = [c.id for c in CLAIMS.values() if c.is_numbered and c.id.endswith(f"-{number}")]
+    close = numbered or get_close_matches(id, [*CLAIMS, ROUTES], n=1)
+    guesses = "".join(f"did you mean {guess}? " for guess in close)
+    return f"{guesses}`proofs-check --list` names them all"
 
 
 def _read(file: Path) -> list[Claim]:
@@ -67,11 +88,9 @@ def prepared(claim: Claim) -> Claim:
         claim = replace(claim, assuming=[*claim.assuming, hypotheses.any_gamma])
     if _reads_entries(claim):
         claim = replace(claim, up_to="exact")
-    subjects = (
-        each for case in islice(seeded_pool(0, None), 10) for each in qualifying(claim, case)
-    )
+    cases = islice(seeded_pool(0, None), 10)
     try:
-        for subject in islice(subjects, 1):
+        if subject := next((each for case in cases for each in qualifying(claim, case)), None):
             subject.refutes(claim.conclusion)
     except AttributeError as error:
         if error.name not in _INSTEAD:

@@ -1,25 +1,26 @@
 """The full examination of a claim: its proof, its witnesses, drawn graphs and real data."""
 
-import shlex
-from dataclasses import replace
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
-from proofs_check.claims import CLAIMS
-from proofs_check.claims.unproved import OBSTACLES
+from proofs_check.algebra.library import NO_PROOF, Library, SecondOpinionError
+from proofs_check.claims import CLAIMS, ROUTES
+from proofs_check.claims.standing import CITABLE_FROM_COQ, OBSTACLES, ONLY_IN_COQ, PROVED_CLAIMS
 from proofs_check.coq import kernel
-from proofs_check.coq.theorems import CITABLE_FROM_COQ, PROVED_CLAIMS
 from proofs_check.counterexamples.search import CounterexampleSearch
 from proofs_check.counterexamples.shrinking import shrunk
-from proofs_check.language.case import MAX_EXACT_VERTICES
+from proofs_check.language.case import MAX_EXACT_VERTICES, ExactCase
 from proofs_check.language.claim import Claim
 from proofs_check.limits import MOST_VERTICES
-from proofs_check.results import Audit, Check, ClaimResult, Kind
-from proofs_check.running.background import LongChecks, needs_proof, proved
+from proofs_check.results import Audit, Check, ClaimResult, Kind, Routes
+from proofs_check.routes.trials import check_routes
+from proofs_check.running.given import check_real_data, check_witnesses, needed_hypotheses
 from proofs_check.running.symbolic import check_symbolically
-from proofs_check.running.witnessing import check_witnesses, needed_hypotheses
-from proofs_check.trials.pool import SMALL_VERTICES, qualifying, seeded_pool
-from proofs_check.trials.sampling import LEAST_GRAPHS, failure_on, sample
+from proofs_check.trials import sampling
 
 _DRAWS_PER_EXAMPLE = 10  # past this a claim's hypotheses are too rarely met, and it is undecided
 _FIRST_GRAPHS = 6  # A wrong formula is wrong on almost every graph.
@@ -28,35 +29,17 @@ _FIRST_GRAPHS = 6  # A wrong formula is wrong on almost every graph.
 _ROUNDS_FOR_A_THEOREM, _ROUNDS, _ROUNDS_FOR_A_CONJECTURE = 0.06, 0.25, 30
 
 
+@dataclass
 class Gate:
     """Checks claims one at a time; they share the graphs, their models and the proofs."""
 
-    def __init__(
-        self,
-        seed: int = 0,
-        examples: int = LEAST_GRAPHS,
-        max_vertices: int | None = None,
-        long: LongChecks | None = None,
-    ) -> None:
-        self.audit: Audit | None = None
-        self._long = long or LongChecks(seed)
-        self._pool, self._examples = seeded_pool(seed, max_vertices), examples
-        self._seed, self._most_vertices = seed, max_vertices or MOST_VERTICES
-        self._options = ["--seed", str(seed), "--examples", str(examples)]
-        self._options += ["--max-vertices", str(max_vertices)] if max_vertices else []
-
-    def ask_coq(self, version: str, folder: Path | None) -> Audit:
-        self.audit = kernel.audit(version, folder)
-        return self.audit
-
-    def fails_at_once(self, claim: Claim) -> bool:
-        """Whether the first few graphs refute it, as they will in `check`."""
-        if claim.formula is None:
-            return False
-        cases = (case for case in islice(self._pool, 100) if case.n <= SMALL_VERTICES)
-        first = islice((case for case in cases if qualifying(claim, case)), _FIRST_GRAPHS)
-        kind: Kind = "float64" if claim.up_to == "float64" else "exact"
-        return any(failure_on(case, claim, kind) for case in first)
+    seed: int = 0
+    examples: int = sampling.LEAST_GRAPHS
+    max_vertices: int | None = None
+    library: Library = field(default_factory=lambda: Library(CLAIMS.values()))
+    audit: Audit | None = None
+    # What a second process found by `long_checks`. A check that it does not give is made here.
+    awaited: Callable[[Hashable], Any] = lambda _: None
 
     def check(self, claim: Claim) -> ClaimResult:
         witnessed = check_witnesses(claim)
@@ -64,51 +47,87 @@ class Gate:
             result = ClaimResult(claim, [witnessed])
         else:
             result = ClaimResult(claim, self._checks(claim), needed_hypotheses(claim))
-        if claim.id not in CLAIMS and not claim.file:
+        if claim.id not in CLAIMS and not claim.file:  # The command cannot name it.
             return result
-        case, options = result.failing_case, self._options + ["--coq"] * bool(self.audit)
-        if case and case.n <= MAX_EXACT_VERTICES:
-            options = ["--case", case.to_json()]
-        return replace(
-            result, replay=shlex.join(["proofs-check", claim.file or claim.id, *options])
-        )
+        if (case := result.failing_case) and case.n <= MAX_EXACT_VERTICES:
+            return replace(result, arguments=["--case", case.to_json()])
+        options = ["--seed", str(self.seed), "--examples", str(self.examples)]
+        options += ["--max-vertices", str(self.max_vertices)] if self.max_vertices else []
+        return replace(result, arguments=options + ["--coq"] * bool(self.audit))
+
+    def fails_at_once(self, claim: Claim) -> bool:
+        """Whether the first few graphs refute it, as they will in `check`."""
+        if claim.formula is None:
+            return False
+        small = (case for case in self._drawn(100) if case.n <= sampling.SMALL_VERTICES)
+        first = islice((case for case in small if sampling.qualifying(claim, case)), _FIRST_GRAPHS)
+        kind: Kind = "float64" if claim.up_to == "float64" else "exact"
+        return any(sampling.failure_on(case, claim, kind) for case in first)
+
+    def sample(self, claim: Claim) -> list[Check]:
+        draws = _DRAWS_PER_EXAMPLE * max(self.examples, sampling.LEAST_GRAPHS)
+        return sampling.sample(claim, self._drawn(draws), self.examples)
+
+    def ask_coq(self, version: str, folder: Path | None) -> Audit:
+        self.audit = kernel.audit(version, folder)
+        return self.audit
+
+    def routes(self) -> Routes:
+        found: Routes | None = self.awaited(ROUTES)
+        return found or check_routes(self.seed)
+
+    def _drawn(self, count: int) -> Iterator[ExactCase]:
+        return islice(sampling.seeded_pool(self.seed, self.max_vertices), count)
 
     def _checks(self, claim: Claim) -> list[Check]:
         """Graphs come first: they refute at once, where the search for a proof would be slow."""
         trials = [self._completed(claim, check) for check in self.sample(claim)]
         if any(check.status == "failed" for check in trials):
             return trials
-        search = CounterexampleSearch(claim, self._seed, self._most_vertices)
-        hundreds = self._examples / LEAST_GRAPHS
+        search = CounterexampleSearch(claim, self.seed, self.max_vertices or MOST_VERTICES)
+        hundreds, proofs = self.examples / sampling.LEAST_GRAPHS, []
         is_theorem = claim.id in CLAIMS and claim.id not in OBSTACLES
         searched = search.run(hundreds * (_ROUNDS_FOR_A_THEOREM if is_theorem else _ROUNDS))
-        proofs = [self._long.proof(claim)] if searched.passed and needs_proof(claim) else []
+        if searched.passed and is_theorem and claim.id not in ONLY_IN_COQ:
+            proofs = [self.awaited((claim.id, "proof")) or _proof(claim, self.library)]
         if searched.passed and claim.id not in CLAIMS:
             # What Coq has checked in this very run may be cited.
             in_coq = CITABLE_FROM_COQ if self.audit and self.audit.check.passed else ()
-            if proof := self._long.library.attempt(claim, in_coq):
-                proofs = [proved(proof)]
+            if proof := self.library.attempt(claim, in_coq):
+                proofs = [Check("proof", "passed", cites=proof.cites, trusts=proof.trusts)]
             else:
                 searched = search.run(hundreds * _ROUNDS_FOR_A_CONJECTURE)
         audited = [self.audit.check] if self.audit and claim.id in PROVED_CLAIMS else []
         return [*proofs, *trials, searched, *check_symbolically(claim), *audited]
 
-    def sample(self, claim: Claim) -> list[Check]:
-        draws = _DRAWS_PER_EXAMPLE * max(self._examples, LEAST_GRAPHS)
-        return sample(claim, islice(self._pool, draws), self._examples)
-
     def _completed(self, claim: Claim, check: Check) -> Check:
+        """A failure is shrunk, and a float64 trial goes on to the real data."""
+        failure = partial(sampling.failure_on, claim=claim, kind=check.kind)
         if check.failing_case:
-            smallest = shrunk(
-                check.failing_case, lambda case: failure_on(case, claim, check.kind) is not None
-            )
-            return failure_on(smallest, claim, check.kind) or check
+            return failure(shrunk(check.failing_case, failure)) or check
         if check.kind != "float64" or not check.passed:
             return check
-        real = self._long.real_data(claim)
-        if not real.passed:
-            return real
-        count = (check.instances or 0) + len(real.real_data)
-        return replace(
-            check, instances=count, real_data=real.real_data, largest_real=real.largest_real
-        )
+        real: Check = (claim.id in CLAIMS and self.awaited(claim.id)) or check_real_data(claim)
+        count = len(check.sizes) + len(real.real_data)
+        return replace(check, instances=count, real_data=real.real_data) if real.passed else real
+
+
+def long_checks(seed: int) -> Iterator[tuple[Hashable, Check | Routes]]:
+    """The real data, proofs and routes of a full run, for a second process to begin on."""
+    library = Library(CLAIMS.values())
+    for claim in CLAIMS.values():
+        if claim.formula and claim.up_to == "float64":
+            yield claim.id, check_real_data(claim)
+        if claim.id not in (*OBSTACLES, *ONLY_IN_COQ):
+            yield (claim.id, "proof"), _proof(claim, library)
+    yield ROUTES, check_routes(seed)
+
+
+def _proof(claim: Claim, library: Library) -> Check:
+    try:
+        proof = library.proof(claim.id)
+    except SecondOpinionError as error:
+        return Check("proof", "failed", detail=str(error))
+    except NO_PROOF as error:
+        return Check("proof", "undecided", detail=f"no certificate found: {error}")
+    return Check("proof", "passed", cites=proof.cites, trusts=proof.trusts)

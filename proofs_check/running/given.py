@@ -1,126 +1,104 @@
-"""Claims on one given graph: a user's own, a replayed failure, or one of the paper's data sets."""
+"""Claims on particular graphs: a user's own, a replayed failure, real data, and witnesses."""
 
 import math
-import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from numbers import Integral
 from random import Random
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
+from jhf_ref import float64
 from jhf_ref.errors import InvalidInputError
+from jhf_ref.experiments import datasets
 from jhf_ref.problem import Problem
-from jhf_ref.validation import checked_weights, refuse_past, vertex_count
+from jhf_ref.validation import Array, checked_weights, refuse_past, vertex_count
+from proofs_check.claims.witnesses import BREAKERS
 from proofs_check.language.case import MAX_EXACT_VERTICES, ExactCase
 from proofs_check.language.claim import Claim, Hypothesis
 from proofs_check.results import Check, ClaimResult, Kind
-from proofs_check.running.witnessing import check_witnesses
-from proofs_check.trials.evaluation import InconclusiveError, RefutedError
-from proofs_check.trials.sampling import crashes_as_failures, kinds_of
-from proofs_check.trials.subjects import LargeSubject, SmallSubject, TrialSubject
+from proofs_check.trials.judges import InconclusiveError, RefutedError, complaint
+from proofs_check.trials.sampling import subject
+from proofs_check.trials.subjects import LargeSubject, SmallSubject, Subject
 
 MAX_VERTICES = 2000
-_GAMMAS = (Fraction(1, 8), Fraction(2))
+_GAMMAS = Fraction(1, 8), Fraction(2)
+_REAL_GAMMA = Fraction(1, 32)  # near the 0.04 that the paper reports for the thyroid data
 
 
 class GivenGraphGate:
     """One graph at a few values of γ."""
 
-    def __init__(
-        self, subjects: Sequence[TrialSubject], kinds: Sequence[Kind], arguments: str, W: Any
-    ) -> None:
-        self._subjects, self._kinds, self._arguments = subjects, kinds, arguments
-        self._W = np.array(W, dtype=float)
-        self._failure = cache(self._describe_failure)
+    def __init__(self, W: Any, subjects: Sequence[Subject], kinds: Sequence[Kind]) -> None:
+        self._subjects, self._kinds = subjects, kinds
+        self._failure = cache(lambda h: h.failure + h.evidence(np.array(W, dtype=float)))
 
     @classmethod
-    def of_case(cls, case: ExactCase, arguments: str) -> "GivenGraphGate":
-        return cls([SmallSubject(case)], ("exact", "high-precision", "float64"), arguments, case.W)
+    def of_case(cls, case: ExactCase) -> Self:
+        return cls(case.W, [SmallSubject(case)], ["exact", "high-precision", "float64"])
 
     @classmethod
-    def of_weights(
-        cls, W: Any, labeled: Sequence[int], seed: int, arguments: str = ""
-    ) -> "GivenGraphGate":
-        """`arguments` would give the command this graph, and go into the replay of a failure."""
+    def of_weights(cls, W: Any, labeled: Sequence[int], seed: int) -> Self:
         refuse_past(vertex_count(W), MAX_VERTICES, "vertices", "check a subgraph")
         is_small = vertex_count(W) <= MAX_EXACT_VERTICES
         W = checked_weights(W.toarray() if sparse.issparse(W) else W, rational=is_small)
         y = _seeded_labels(len(W), labeled, seed)
         if not is_small:
-            return cls(
-                LargeSubject.at_gammas(Problem.of(_near_one(W), y), _GAMMAS),
-                ["float64"],
-                arguments,
-                W,
-            )
+            return cls(W, LargeSubject.at_gammas(Problem.of(_near_one(W), y), _GAMMAS), ["float64"])
         # Fifty digits add nothing to rationals, and an ill-conditioned graph could exhaust them.
         subjects = [SmallSubject(ExactCase.of(W, y, gamma)) for gamma in (0, *_GAMMAS)]
-        return cls(subjects, ["exact", "float64"], arguments, W)
+        return cls(W, subjects, ["exact", "float64"])
 
-    def check(self, claim: Claim) -> ClaimResult:
-        kinds = [kind for kind in kinds_of(claim) if kind in self._kinds]
+    def check(self, claim: Claim, arguments: Sequence[str] = ()) -> ClaimResult:
+        kinds = [kind for kind in claim.arithmetics if kind in self._kinds]
         if claim.formula is None:
             return ClaimResult(claim, [], inapplicable=["the claim is about particular graphs"])
         if not kinds:
             reason = f"the claim needs exact arithmetic, so at most {MAX_EXACT_VERTICES} vertices"
             return ClaimResult(claim, [], inapplicable=[reason])
-        checks = [c for kind in kinds for c in check_on(claim, kind, self._subjects)]
-        if not checks:
-            return ClaimResult(claim, [], inapplicable=self._reasons(claim))
+        checks = [check for kind in kinds if (check := check_on(claim, kind, self._subjects))]
+        if not checks:  # The reasons are those at the γ that comes closest.
+            relevant = _relevant(claim, self._subjects)
+            missed = min((list(_missed(each, claim)) for each in relevant), key=len)
+            return ClaimResult(claim, [], inapplicable=list(map(self._failure, missed)))
         # Where rationals settle it, a trial that rounding hides does not count, as in the gate.
         hidden = [c for c in checks if c.status == "undecided" and checks[0].kind == "exact"]
-        checks = [check for check in checks if check not in hidden]
         witnessed = check_witnesses(claim)
-        checks = checks if witnessed.passed else [witnessed]
-        replay = (
-            self._arguments
-            and f"proofs-check {shlex.quote(claim.file or claim.id)} {self._arguments}"
-        )
-        return ClaimResult(claim, checks, left_out=hidden, replay=replay)
-
-    def _reasons(self, claim: Claim) -> list[str]:
-        """The hypotheses that are missed at the γ that comes closest."""
-        missed = (
-            [h for h in claim.assuming if _misses(s, h)] for s in _relevant(claim, self._subjects)
-        )
-        return [self._failure(hypothesis) for hypothesis in min(missed, key=len)]
-
-    def _describe_failure(self, hypothesis: Hypothesis) -> str:
-        return hypothesis.failure + hypothesis.evidence(self._W)
+        checks = [c for c in checks if c not in hidden] if witnessed.passed else [witnessed]
+        return ClaimResult(claim, checks, left_out=hidden, arguments=arguments)
 
 
-def check_on(claim: Claim, kind: Kind, subjects: Sequence[TrialSubject]) -> list[Check]:
-    """The worst outcome over one graph's values of γ, or nothing if none meets the hypotheses."""
-    found = []
-    for subject in _relevant(claim, subjects):
-        where = f"at γ = {subject.gamma}, " if claim.depends_on_gamma else ""
+def check_on(claim: Claim, kind: Kind, subjects: Sequence[Subject]) -> Check | None:
+    """The worst outcome over one graph's values of γ, unless none meets the hypotheses."""
+    found, sizes = [], [each.problem.n for each in subjects[:1]]
+    for each in _relevant(claim, subjects):
+        where = f"at γ = {each.gamma}, " if claim.depends_on_gamma else ""
         try:
-            with crashes_as_failures():
-                if not any(_misses(subject, h) for h in claim.assuming) and subject.qualifies(
-                    claim
-                ):
-                    subject.trial(claim.conclusion, kind)
-                    found.append(Check(kind, "passed", 1, sizes=[subject.problem.n]))
-        except RefutedError as error:
-            return [Check(kind, "failed", detail=f"{where}{error}", sizes=[subject.problem.n])]
+            # One certain miss outweighs any doubt about the other hypotheses, which `meets` raises.
+            if not any(_missed(each, claim)) and all(map(each.meets, claim.assuming)):
+                each.trial(claim.conclusion, kind)
+                found.append(Check(kind, "passed", 1, sizes=sizes))
         except InconclusiveError as error:
-            found.append(Check(kind, "undecided", 0, f"{where}{error}", sizes=[subject.problem.n]))
-    return sorted(found, key=lambda check: check.passed)[:1]
+            found.append(Check(kind, "undecided", 0, f"{where}{error}", sizes=sizes))
+        except Exception as error:
+            return Check(kind, "failed", detail=where + complaint(error), sizes=sizes)
+    return min(found, key=lambda check: check.passed, default=None)
 
 
-def _misses(subject: TrialSubject, hypothesis: Hypothesis) -> bool:
-    """Whether it is known to miss it. One certain miss outweighs any doubt about the others."""
-    try:
-        return not subject.meets(hypothesis)
-    except InconclusiveError:
-        return False
+def _missed(subject: Subject, claim: Claim) -> Iterator[Hypothesis]:
+    """The hypotheses that it is known to miss."""
+    for hypothesis in claim.assuming:
+        with suppress(InconclusiveError):
+            if not subject.meets(hypothesis):
+                yield hypothesis
 
 
-def _relevant(claim: Claim, subjects: Sequence[TrialSubject]) -> Sequence[TrialSubject]:
+def _relevant(claim: Claim, subjects: Sequence[Subject]) -> Sequence[Subject]:
     return subjects if claim.depends_on_gamma else subjects[:1]
 
 
@@ -142,3 +120,71 @@ def _seeded_labels(n: int, labeled: Sequence[int], seed: int) -> Any:
     random, y = Random(seed), np.full(n, np.nan)
     y[sorted(labeled)] = [(-1) ** k * random.randint(1, 8) / 4 for k in range(len(labeled))]
     return y
+
+
+def check_real_data(claim: Claim) -> Check:
+    """The first problem found, or else a pass that names the data sets which qualified."""
+    try:
+        data_sets = real_subjects()
+    except Exception as error:
+        return Check("float64", "failed", detail=complaint(error))
+    sizes = {}
+    for name, subjects in data_sets.items():
+        if check := check_on(claim, "float64", subjects):
+            if not check.passed:
+                return replace(check, detail=f"on the {name} data, {check.detail}")
+            sizes[name] = check.largest
+        elif claim.is_numbered:
+            return Check("float64", "undecided", detail=f"the {name} data miss a hypothesis")
+    return Check("float64", "passed", real_data=sizes)
+
+
+@cache
+def real_subjects() -> dict[str, list[LargeSubject]]:
+    """Two of the paper's data sets at full size, each at γ = 0 and at one γ > 0."""
+    moons, thyroid = datasets.two_moons(), datasets.thyroid()
+    every_eleventh = np.arange(0, len(thyroid.y), 11)
+    return {
+        "two moons": _on_points(moons.X, moons.bandwidth, moons.y, moons.labeled),
+        "thyroid": _on_points(thyroid.standardized(), 0.5, thyroid.y, every_eleventh),
+    }
+
+
+def _on_points(X: Array, bandwidth: float, labels: Array, labeled: Array) -> list[LargeSubject]:
+    W, y = float64.kernel_graph(X, bandwidth), np.full(len(labels), np.nan)
+    by_definition = np.exp(-np.linalg.norm(X[:, None] - X, axis=2) / bandwidth)
+    if not np.allclose(W, by_definition, rtol=1e-12, atol=0):
+        raise RefutedError("the float64 path's kernel_graph is not exp(−d/λ)")
+    y[labeled] = labels[labeled]
+    return LargeSubject.at_gammas(Problem.of(W, y), [_REAL_GAMMA])
+
+
+def check_witnesses(claim: Claim) -> Check:
+    """Each example must hold, and an erratum's counterexample must refute what is printed."""
+    try:
+        for example in claim.examples:
+            if subject(example.case).refutes(example.formula):
+                raise RefutedError(f"this is false on {example.case}: {example.text}")
+        erratum = claim.erratum
+        if erratum and not subject(erratum.counterexample).refutes(erratum.formula):
+            raise RefutedError(f"{erratum.counterexample} does not refute the printed form")
+    except Exception as error:
+        return Check("exact", "failed", detail=complaint(error))
+    return Check("exact", "passed", len(claim.cases), sizes=[case.n for case in claim.cases])
+
+
+def needed_hypotheses(claim: Claim) -> list[tuple[Hypothesis, ExactCase]]:
+    """Each hypothesis without which one of the standard witnesses breaks the claim."""
+    found: dict[Hypothesis, ExactCase] = {}
+    for case in BREAKERS:
+        missed = list(_missed(subject(case), claim))
+        if len(missed) == 1 and missed[0] not in found and _breaks(case, claim):
+            found[missed[0]] = case
+    return [(hypothesis, found[hypothesis]) for hypothesis in claim.assuming if hypothesis in found]
+
+
+def _breaks(case: ExactCase, claim: Claim) -> bool:
+    try:
+        return subject(case).refutes(claim.conclusion)
+    except ZeroDivisionError:  # Outside its hypotheses, a predicate may divide by a missing weight.
+        return True

@@ -12,8 +12,8 @@ from rich.progress import Progress
 
 from proofs_check.language.claim import Claim
 from proofs_check.reports import words
-from proofs_check.results import Audit, ClaimResult, Routes, Run
-from proofs_check.routes import RouteResult
+from proofs_check.results import Audit, ClaimResult, RouteResult, Routes, Run
+from proofs_check.running import on_signals
 
 INTERRUPTED = "the run was interrupted"
 
@@ -29,10 +29,11 @@ def run(
     routes: Callable[[], Routes] | None = None,
 ) -> Run:
     """A claim that an early end leaves unchecked is undecided. `fail_fast` leaves it out."""
-    done: dict[str, ClaimResult] = {}
-    found = Run([])
+    done, found = dict[str, ClaimResult](), Run([])
     try:
-        with _interruptible(signals), _progress(len(claims)) as say:
+        with on_signals(signal.default_int_handler), _progress(len(claims)) as say:
+            if signals:  # They came while the command started.
+                raise KeyboardInterrupt
             # With a wrong formula, the rest would only delay the news.
             if wrong := list(filter(fails_at_once, claims)):
                 found = Run([], stopped="claims fail on the first graphs")
@@ -40,8 +41,7 @@ def run(
                 say("Coq compiles the proofs, which takes a minute or two", 0)
                 found = Run([], audit())
             for claim in wrong or claims:
-                start = perf_counter()
-                result = check(claim)
+                start, result = perf_counter(), check(claim)
                 done[claim.id] = replace(result, seconds=perf_counter() - start)
                 say(f"{claim.id}: {words.verdict(result)}", len(done))
                 if fail_fast and not result.is_as_recorded:
@@ -53,24 +53,9 @@ def run(
     except KeyboardInterrupt:
         found = replace(found, stopped=INTERRUPTED)
     if routes and not found.routes:
-        found = replace(
-            found, routes=Routes([RouteResult("all", "undecided", 0, 0, found.stopped)], 0, 0)
-        )
+        unreached = RouteResult("all", "undecided", 0, 0, found.stopped)
+        found = replace(found, routes=Routes([unreached], 0, 0))
     return replace(found, results=[done.get(each.id, ClaimResult(each, [])) for each in claims])
-
-
-@contextmanager
-def _interruptible(signals: list[int]) -> Iterator[None]:
-    """`signals` holds those that came while the command started."""
-    endings = signal.SIGINT, signal.SIGTERM
-    handlers = {each: signal.signal(each, signal.default_int_handler) for each in endings}
-    try:
-        if signals:
-            raise KeyboardInterrupt
-        yield
-    finally:
-        for each, handler in handlers.items():
-            signal.signal(each, handler)
 
 
 @contextmanager

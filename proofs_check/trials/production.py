@@ -1,23 +1,24 @@
 """The float64 path as a model. Each quantity that a claim reads is first held against the truth."""
 
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import cached_property
 from operator import attrgetter
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from jhf_ref import float64
 from jhf_ref.arithmetic.interface import SingularError
-from jhf_ref.arithmetic.numeric import Axis
-from jhf_ref.errors import JhfError
+from jhf_ref.errors import AccuracyWarning, JhfError, JhfWarning
 from jhf_ref.paper import QUANTITY_NAMES, numeric_graph
 from jhf_ref.paper.graph import labeled_first
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array
 from proofs_check.language.model import AnyModel
-from proofs_check.trials.evaluation import InconclusiveError, RefutedError
-from proofs_check.trials.float64_path import Answer, Float64Path
 from proofs_check.trials.float_balls import EPSILON, FloatBalls, balls
+from proofs_check.trials.judges import InconclusiveError, RefutedError
 from proofs_check.trials.models import NumericModel
 
 _Formula: TypeAlias = Callable[[AnyModel], Any]
@@ -37,8 +38,11 @@ class Production(NumericModel[FloatBalls]):
         graph = numeric_graph(FloatBalls, problem, gamma)
         super().__init__(graph, salt)
         self._referee, self._literal = referee, NumericModel(graph, salt)
-        self._path, self._order = Float64Path(problem, float(gamma)), labeled_first(problem)
-        self._read: dict[str, FloatBalls] = {}
+        self._order, self._read = labeled_first(problem), dict[str, FloatBalls]()
+        self._W, self._y = problem.dense.W.astype(float), np.full(problem.n, np.nan)
+        self._y[problem.labeled], self._gamma = problem.Y_L[:, 0], float(gamma)
+        # Once for the whole graph, because results are cached and a warning is not repeated.
+        self._has_warned = False
 
     def __getattribute__(self, name: str) -> Any:
         if name not in _OFFERED:
@@ -64,34 +68,70 @@ class Production(NumericModel[FloatBalls]):
     def _verified(self, name: str, formula: _Formula, *arguments: Any) -> FloatBalls:
         truth = FloatBalls.enclosing(formula(self._referee))
         try:
-            answers = self._path.answers(name, *arguments)
+            with warnings.catch_warnings(record=True) as issued:
+                warnings.simplefilter("always", JhfWarning)
+                answers = list(self._answers(name, *arguments))
         except JhfError as refusal:
             if self._tolerance(formula) == np.inf:
-                raise InconclusiveError(
-                    f"{name} inverts a matrix that is singular to round-off"
-                ) from None
+                doubt = f"{name} inverts a matrix that is singular to round-off"
+                raise InconclusiveError(doubt) from None
             message = f"the float64 path refuses {name}, which exists: {refusal}"
             raise RefutedError(message) from None
-        values = [self._labeled_first(answer.value, truth) for answer in answers]
+        finally:
+            self._has_warned |= any(each.category is AccuracyWarning for each in issued)
+        values = [self._labeled_first(value, truth) for value, _ in answers]
         errors = [abs(value - truth.middle) for value in values]
-        for answer, error in zip(answers, errors, strict=True):
-            self._require_accuracy(name, formula, answer, error.max(), truth)
+        for (_, estimate), error in zip(answers, errors, strict=True):
+            self._require_accuracy(name, formula, estimate, error.max(), truth)
         size, worst = abs(truth.middle).max(), np.max(errors)
         if worst > _LEAST_ACCURACY * (size if size > truth.radius.max() else 1):
             raise InconclusiveError(f"{name} is ill-conditioned, and off by {worst:.1e}")
         return FloatBalls(balls(values[-1], errors[-1] + truth.radius), truth.rows, truth.columns)
 
+    def _answers(self, name: str, *arguments: Any) -> Iterator[tuple[Array, float]]:
+        """The quantity and its error estimate, by each way that a user has of getting it."""
+        W, y = self._W, self._y
+        if not name.startswith("predicted"):
+            found = getattr(self._quantities, name)
+            yield np.atleast_1d(found(*arguments) if arguments else found), np.inf
+        match name:
+            case "f":
+                yield from ((fit.f, fit.error_estimate) for fit in self._joint_fits)
+            case "Y_hat_U":
+                yield from ((fit.y[np.isnan(y)], np.inf) for fit in self._joint_fits)
+            case "predicted_at_vertices" | "predicted_between":
+                rows = W @ (W / W.sum(axis=1, keepdims=True)) if name.endswith("between") else W
+                yield from ((fit.predict(rows), np.inf) for fit in self._joint_fits)
+            case "f_infinity":
+                fit = float64.joint_harmonic(W, y, np.inf)
+                yield fit.f, fit.error_estimate
+            case "f_clamped":
+                fit = float64.clamped_harmonic(W, y)
+                yield fit.f, fit.error_estimate
+            case "f_tilde":
+                fit = float64.nadaraya_watson(W, y)
+                yield np.where(fit.unreachable, 0.0, fit.f), fit.error_estimate  # Remark 4
+
+    @cached_property
+    def _quantities(self) -> float64.Quantities:
+        return float64.quantities(self._W, self._y, self._gamma)
+
+    @cached_property
+    def _joint_fits(self) -> list[float64.Fit]:
+        fit = float64.joint_harmonic(self._W, self._y, self._gamma, allow_saddle=True)
+        return [fit] if fit.saddle else [fit, float64.joint_harmonic(self._W, self._y, self._gamma)]
+
     def _require_accuracy(
-        self, name: str, formula: _Formula, answer: Answer, error: float, truth: FloatBalls
+        self, name: str, formula: _Formula, estimate: float, error: float, truth: FloatBalls
     ) -> None:
         size, doubt = abs(truth.middle).max(), truth.radius.max()
         if error <= len(self._order) * EPSILON * size:
             return
-        unwarned = np.inf if self._path.has_warned else max(size, self._path.scale)
+        scale = max(size, self._W.max(), np.nanmax(abs(self._y)), 1.0)
         limits = {
             "its conditioning": self._tolerance(formula),
-            "its own error estimate": answer.error_estimate + doubt,
-            "its silence": _LEAST_ACCURACY * unwarned + doubt,
+            "its own error estimate": estimate + doubt,
+            "its silence": np.inf if self._has_warned else _LEAST_ACCURACY * scale + doubt,
         }
         for reason, limit in limits.items():
             if not error <= limit:
@@ -106,14 +146,12 @@ class Production(NumericModel[FloatBalls]):
             return np.inf
 
     def _labeled_first(self, value: Array, like: FloatBalls) -> Array:
-        def index(axis: Axis) -> Any:
-            return self._order if axis == self.W.rows else slice(None)
-
         value = value[:, None] if value.ndim == 1 else value
         if value.shape != like.middle.shape:
             message = f"the float64 path gives shape {value.shape} for {like.middle.shape}"
             raise RefutedError(message)
-        return np.asarray(value[index(like.rows)][:, index(like.columns)])
+        value = value[self._order] if like.rows == self.W.rows else value
+        return value[:, self._order] if like.columns == self.W.rows else value
 
 
 def _rounded(g: AnyModel, matrix: FloatBalls) -> Any:

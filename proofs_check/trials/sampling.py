@@ -1,56 +1,99 @@
-"""Try a claim on drawn graphs until each kind of check has seen enough of them."""
+"""The seeded graphs that all claims share, and a claim tried on enough of them."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from itertools import count
+from random import Random
 
+import numpy as np
+
+from jhf_ref.problem import Problem
+from jhf_ref.strategies import FAMILIES, families
+from jhf_ref.validation import Array
 from proofs_check.language.case import MAX_EXACT_VERTICES, ExactCase
 from proofs_check.language.claim import Claim
-from proofs_check.results import Check, Kind
-from proofs_check.trials.evaluation import Branch, Evaluation, InconclusiveError, RefutedError
-from proofs_check.trials.pool import SMALL_VERTICES, qualifying
-from proofs_check.trials.subjects import TrialSubject
+from proofs_check.results import Check, Kind, Status
+from proofs_check.trials.judges import Branch, Evaluation, InconclusiveError, complaint
+from proofs_check.trials.subjects import LargeSubject, SmallSubject, Subject
 
+GAMMAS = [Fraction(2) ** k for k in (0, -1, -3, 2, -6, -10, 10, 20)]
+SMALL_VERTICES = 7  # Most graphs are this small, and so quick.
+_EXACT_VERTICES, _FLOAT64_VERTICES = 12, 64  # the default limits
+_MOST_VERTICES = {"exact": MAX_EXACT_VERTICES, "high-precision": SMALL_VERTICES}
 LEAST_GRAPHS = 100
 _HIGH_PRECISION_GRAPHS = 11  # mpmath is slow, and this is about one from each family
-_KINDS: tuple[Kind, ...] = ("exact", "high-precision", "float64")
-_MOST_VERTICES = {"exact": MAX_EXACT_VERTICES, "high-precision": SMALL_VERTICES}
+
+# Claims share each graph's models, which is most of what makes the gate quick.
+subject = lru_cache(maxsize=4096)(SmallSubject)
 
 
-def kinds_of(claim: Claim) -> tuple[Kind, ...]:
-    return _KINDS[: _KINDS.index(claim.up_to) + 1]
+@lru_cache(maxsize=64)
+def large_subject(case: ExactCase) -> LargeSubject:
+    """Drawn weights are dyadic, so the floats are the case itself."""
+    at_zero = large_subject(case.at_gamma(0)) if case.gamma else None
+    problem = at_zero.problem if at_zero else Problem.of(np.array(case.W, dtype=float), case.y)
+    return LargeSubject(problem, case.gamma, at_zero, case)
 
 
-@contextmanager
-def crashes_as_failures() -> Iterator[None]:
-    """A bug in an implementation must fail its claim, not end the run."""
-    try:
-        yield
-    except (RefutedError, InconclusiveError):
-        raise
-    except Exception as error:
-        raise RefutedError(f"{type(error).__name__}: {error}") from error
+def qualifying(claim: Claim, case: ExactCase) -> list[Subject]:
+    """The graph at γ = 0 and at its own γ, wherever it is known to meet the claim's hypotheses."""
+    cases = (
+        [case.at_gamma(0), case] if claim.depends_on_gamma and case.gamma else [case.at_gamma(0)]
+    )
+    subjects = map(subject if case.n <= MAX_EXACT_VERTICES else large_subject, cases)
+    return [each for each in subjects if each.qualifies(claim)]
+
+
+class Pool:
+    """An endless sequence of graphs, the families taking turns. The seed fixes it.
+
+    The few large graphs come first, so that every claim meets them.
+    """
+
+    def __init__(self, seed: int, max_vertices: int | None = None) -> None:
+        self._seed = seed
+        self._most_in_float64 = max_vertices or _FLOAT64_VERTICES
+        self._most_exactly = min(max_vertices or _EXACT_VERTICES, MAX_EXACT_VERTICES)
+        self._most_small = min(self._most_exactly, SMALL_VERTICES)
+        self._small: list[ExactCase] = []
+
+    def __iter__(self) -> Iterator[ExactCase]:
+        yield from self._large
+        for index in count():
+            if index == len(self._small):
+                random, family = Random(f"{self._seed} {index}"), FAMILIES[index % len(FAMILIES)]
+                n = min(random.choice([3, 4, 4, 5, 5, 6, 7]), self._most_small)
+                self._small.append(_case(random, *families.drawn(random, family, n)))
+            yield self._small[index]
+
+    @cached_property
+    def _large(self) -> list[ExactCase]:
+        """For each arithmetic, a graph of each family, and the extreme graphs at its limit."""
+        random, drawn = Random(self._seed), []
+        for least, most in (
+            (SMALL_VERTICES + 1, self._most_exactly),
+            (MAX_EXACT_VERTICES + 1, self._most_in_float64),
+        ):
+            if least <= most:
+                sizes = np.geomspace(least, most, len(FAMILIES)).round().astype(int).tolist()
+                turns = zip(random.sample(FAMILIES, len(FAMILIES)), sizes, strict=True)
+                drawn += [families.drawn(random, family, n) for family, n in turns]
+                drawn += families.extremes(random, most)
+        return [_case(random, W, y) for W, y in drawn]
+
+
+def _case(random: Random, W: Array, y: Array) -> ExactCase:
+    return ExactCase(tuple(map(tuple, W)), tuple(y), random.choice(GAMMAS))
+
+
+seeded_pool = lru_cache(maxsize=4)(Pool)
 
 
 def failure_on(case: ExactCase, claim: Claim, kind: Kind) -> Check | None:
     """The failed check, if this graph gives one at γ = 0 or at its own γ."""
-    failures = (failure_of(each, claim, kind) for each in qualifying(claim, case))
-    return next(filter(None, failures), None)
-
-
-def failure_of(subject: TrialSubject, claim: Claim, kind: Kind = "exact") -> Check | None:
-    with suppress(InconclusiveError):
-        if subject.qualifies(claim):
-            try:
-                with crashes_as_failures():
-                    subject.trial(claim.conclusion, kind)
-            except RefutedError as error:
-                return _failure(kind, error, subject)
-    return None
-
-
-def _failure(kind: Kind, error: RefutedError, subject: TrialSubject) -> Check:
-    return Check(kind, "failed", detail=str(error), failing_case=subject.case)
+    return next(filter(None, (each.failure(claim, kind) for each in qualifying(claim, case))), None)
 
 
 @dataclass
@@ -63,75 +106,68 @@ class _Tally:
     required: set[Branch] = field(default_factory=set)
     failure: Check | None = None
 
-    def has_room_for(self, case: ExactCase) -> bool:
-        # At most half may have a scalar block or equal labels.
-        return case.is_discriminating or 2 * (self.plain + 1) <= self.wanted
-
     @property
     def is_done(self) -> bool:
         enough = len(self.graphs) >= self.wanted and self.required <= self.taken
         return enough or self.failure is not None
 
-    def record(self, case: ExactCase, reading: Evaluation) -> None:
-        self.taken |= reading.taken
-        self.required |= reading.required
+    def can_use(self, case: ExactCase, evaluation: Evaluation) -> bool:
+        if self.failure:
+            return False
+        if self.graphs[-1:] == [case] or not evaluation.taken <= self.taken:
+            return True
+        # At most half may have a scalar block or equal labels.
+        has_room = case.is_discriminating or 2 * (self.plain + 1) <= self.wanted
+        return len(self.graphs) < self.wanted and has_room
+
+    def record(self, case: ExactCase, evaluation: Evaluation) -> None:
+        self.taken |= evaluation.taken
+        self.required |= evaluation.required
         if self.graphs[-1:] != [case]:
             self.graphs.append(case)
             self.plain += not case.is_discriminating
 
     def check(self) -> Check:
-        count = len(self.graphs)
+        count, detail = len(self.graphs), ""
         least = max(self.wanted, 0 if self.kind == "high-precision" else LEAST_GRAPHS)
-        if self.failure:
-            return self.failure
-        check = Check(self.kind, "passed", count, sizes=tuple(case.n for case in self.graphs))
         if count < least:
             detail = f"{count} graphs qualified, of {least} needed"
         elif not self.required <= self.taken:
             detail = "a condition was never true, or never false"
-        else:
-            return check
-        return replace(check, status="undecided", detail=detail)
+        status: Status = "undecided" if detail else "passed"
+        sizes = tuple(case.n for case in self.graphs)
+        return self.failure or Check(self.kind, status, count, detail, sizes=sizes)
 
 
 def sample(claim: Claim, cases: Iterable[ExactCase], examples: int) -> list[Check]:
-    """One check of each of the claim's kinds, on as many of `cases` as it takes."""
+    """One check in each of the claim's arithmetics, on as many of `cases` as it takes."""
     tallies = [
         _Tally(kind, _HIGH_PRECISION_GRAPHS if kind == "high-precision" else examples)
-        for kind in kinds_of(claim)
+        for kind in claim.arithmetics
     ]
     for case in cases:
-        if all(tally.is_done for tally in tallies) or tallies[0].failure:
+        if all(tally.is_done for tally in tallies):
             break
         if able := [each for each in tallies if case.n <= _MOST_VERTICES.get(each.kind, case.n)]:
             _try_all_kinds(claim, case, able)
-    # Rounded checks follow the exact one, so after its failure they have nothing to add.
-    return [tally.check() for tally in tallies[: 1 if tallies[0].failure else None]]
+        if tallies[0].failure:  # Rounded checks follow the exact one, and have nothing to add.
+            return [tallies[0].failure]
+    return [tally.check() for tally in tallies]
 
 
 def _try_all_kinds(claim: Claim, case: ExactCase, tallies: list[_Tally]) -> None:
-    for subject in qualifying(claim, case):
-        reading = None
+    for each in qualifying(claim, case):
+        evaluation = None
         for tally in tallies:
-            if reading and not _is_useful(tally, case, reading):
+            if evaluation and not tally.can_use(case, evaluation):
                 continue
             try:
-                with crashes_as_failures():
-                    reading = subject.trial(claim.conclusion, tally.kind, reading)
-            except RefutedError as error:
-                tally.failure = _failure(tally.kind, error, subject)
-                if not reading:
-                    return
+                evaluation = each.trial(claim.conclusion, tally.kind, evaluation)
             except InconclusiveError:
                 continue
-            else:
-                if _is_useful(tally, case, reading):
-                    tally.record(case, reading)
-
-
-def _is_useful(tally: _Tally, case: ExactCase, reading: Evaluation) -> bool:
-    if tally.failure:
-        return False
-    if tally.graphs[-1:] == [case] or not reading.taken <= tally.taken:
-        return True
-    return len(tally.graphs) < tally.wanted and tally.has_room_for(case)
+            except Exception as error:
+                tally.failure = Check(tally.kind, "failed", None, complaint(error), each.case)
+                if not evaluation:
+                    return
+            if tally.can_use(case, evaluation):
+                tally.record(case, evaluation)

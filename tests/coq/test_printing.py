@@ -10,10 +10,10 @@ from typer.testing import CliRunner
 from proofs_check.claims import CLAIMS
 from proofs_check.claims import vocabulary as v
 from proofs_check.claims.hypotheses import w_is_psd
+from proofs_check.claims.standing import FURTHER, PROVED_CLAIMS
 from proofs_check.cli import app
 from proofs_check.coq import kernel, printing
 from proofs_check.coq.terms import CoqModel
-from proofs_check.coq.theorems import FURTHER, PROVED_CLAIMS
 from proofs_check.language.claim import Claim
 from proofs_check.language.statements import PD, PSD, And, Either, Equal, Iff, Implies, Invertible
 from proofs_check.reports import PAGES

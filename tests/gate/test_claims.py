@@ -9,9 +9,8 @@ from jhf_ref.paper import QUANTITY_NAMES, numeric_graph
 from jhf_ref.strategies import FAMILIES, graphs
 from proofs_check.claims import CLAIMS, DEFINITIONS
 from proofs_check.language.case import ExactCase
-from proofs_check.running.witnessing import check_witnesses, needed_hypotheses
-from proofs_check.trials.pool import GAMMAS, qualifying
-from proofs_check.trials.sampling import failure_on, kinds_of
+from proofs_check.running.given import check_witnesses, needed_hypotheses
+from proofs_check.trials.sampling import GAMMAS, failure_on, qualifying
 from tests.gate.graphs import GENERIC, SPARSE
 
 GENERAL = [claim for claim in CLAIMS.values() if claim.formula]
@@ -28,7 +27,7 @@ def each(claims):
         pytest.param(claim, kind, id=f"{claim.id}-{kind}")
         for kind in ("exact", "float64", "high-precision")
         for claim in GENERAL
-        if kind in kinds_of(claim)
+        if kind in claim.arithmetics
     ],
 )
 def test_claim_holds(claim, kind):
@@ -55,7 +54,7 @@ def test_numbered_result_holds_on_drawn_graphs(claim, graph, gamma):
 
 def test_results_7_to_21_are_claims_with_a_float64_check():
     assert sorted(int(claim.id.split("-")[1]) for claim in NUMBERED) == list(range(7, 22))
-    assert all("float64" in kinds_of(claim) for claim in NUMBERED)
+    assert all("float64" in claim.arithmetics for claim in NUMBERED)
     assert {f"remark-{number}" for number in range(1, 7)} <= CLAIMS.keys()
 
 

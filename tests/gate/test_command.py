@@ -17,9 +17,9 @@ import proofs_check
 from jhf_ref.experiments import datasets
 from proofs_check.claims import CLAIMS
 from proofs_check.cli import app
-from proofs_check.routes import RouteResult
-from proofs_check.running import background
-from proofs_check.trials.pool import Pool, seeded_pool
+from proofs_check.results import RouteResult, Routes
+from proofs_check.running import background, gate
+from proofs_check.trials.sampling import Pool, seeded_pool
 
 PATH = np.array([[1, 0.5, 0, 0], [0.5, 1, 0.25, 0], [0, 0.25, 1, 0.5], [0, 0, 0.5, 1]])
 HUB = np.array([[1.0, 0, 1], [0, 1, 1], [1, 1, 1]])
@@ -223,7 +223,7 @@ def test_the_list_names_every_claim():
 @pytest.mark.slow
 def test_the_graphs_depend_on_the_seed_alone(monkeypatch):
     script = (
-        "from itertools import islice; from proofs_check.trials.pool import Pool;"
+        "from itertools import islice; from proofs_check.trials.sampling import Pool;"
         "print(*(case.to_json() for case in islice(Pool(0), 100)))"
     )
     monkeypatch.setenv("PYTHONHASHSEED", "12345")
@@ -263,7 +263,7 @@ def test_what_float64_cannot_see_is_undecided_unless_rationals_settle_it():
 @pytest.mark.parametrize(("status", "exit_code"), [("passed", 0), ("failed", 1), ("undecided", 1)])
 def test_each_route_is_reported_and_must_pass(monkeypatch, status, exit_code):
     found = [RouteResult("a/b", "passed", 3, 900), RouteResult("c/d", status, 1, 5, "why")]
-    monkeypatch.setattr(background, "check_routes", lambda seed: found)
+    monkeypatch.setattr(gate, "check_routes", lambda seed: Routes(found, seed, 0))
     outcome = run("routes", "--seed", "4", "--json", "report.json", "--junit", "junit.xml")
     assert outcome.exit_code == exit_code
     assert outcome.stdout.splitlines()[-1].startswith("2 float64 routes: passed")
@@ -280,10 +280,10 @@ def test_each_route_is_reported_and_must_pass(monkeypatch, status, exit_code):
 def test_a_signal_leaves_a_log_and_reports(ending):
     command = [sys.executable, "-m", "proofs_check", "hinge-loss", "eq-4", "prop-12", "routes"]
     files = ["--json", "report.json", "--junit", "junit.xml"]
-    with subprocess.Popen([*command, *files], stderr=subprocess.PIPE, text=True) as gate:
-        assert gate.stderr.readline().startswith("[1/3] hinge-loss: erratum, tested")
-        gate.send_signal(getattr(signal, ending))
-        assert gate.wait() == 2
+    with subprocess.Popen([*command, *files], stderr=subprocess.PIPE, text=True) as process:
+        assert process.stderr.readline().startswith("[1/3] hinge-loss: erratum, tested")
+        process.send_signal(getattr(signal, ending))
+        assert process.wait() == 2
     report = json.loads(Path("report.json").read_text())
     first, _, last = report["claims"]
     assert (first["verdict"], last["verdict"], report["passed"]) == ("erratum", "undecided", False)
@@ -300,10 +300,9 @@ def test_the_default_output_is_a_summary():
 
 def test_a_default_run_includes_the_routes(monkeypatch):
     monkeypatch.setattr("proofs_check.running.conjectures.named", lambda ids: [])
-    monkeypatch.setattr(background, "check_routes", lambda _: [RouteResult("a", "failed", 1, 5)])
-    monkeypatch.setattr(
-        background, "in_background", lambda _, seed: nullcontext(background.LongChecks(seed))
-    )
+    failed = Routes([RouteResult("a", "failed", 1, 5)], 0, 0)
+    monkeypatch.setattr(gate, "check_routes", lambda _: failed)
+    monkeypatch.setattr(background, "in_background", lambda _: nullcontext({}.get))
     assert run().exit_code == 1
 
 
@@ -311,9 +310,9 @@ def test_a_default_run_includes_the_routes(monkeypatch):
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a shell with ulimit")
 def test_a_report_survives_a_closed_pipe_and_a_full_disk():
     np.save("graph.npy", PATH)
-    gate = f"{sys.executable} -m proofs_check eq-6 eq-49 --graph graph.npy --labeled 0 --json r"
-    assert subprocess.run(["bash", "-c", f"set -o pipefail; {gate} | true"]).returncode == 0
+    command = f"{sys.executable} -m proofs_check eq-6 eq-49 --graph graph.npy --labeled 0 --json r"
+    assert subprocess.run(["bash", "-c", f"set -o pipefail; {command} | true"]).returncode == 0
     earlier = Path("r").read_text()
     assert len(earlier) > 1024
-    full = subprocess.run(["bash", "-c", f"ulimit -f 1; {gate}"], capture_output=True)
+    full = subprocess.run(["bash", "-c", f"ulimit -f 1; {command}"], capture_output=True)
     assert (full.returncode, Path("r").read_text()) == (2, earlier)

@@ -21,10 +21,10 @@ from proofs_check.language.case import ExactCase
 from proofs_check.language.claim import Claim, Example, Hypothesis
 from proofs_check.language.statements import PD, PSD, Iff, Implies, Zero
 from proofs_check.results import Check, ClaimResult
-from proofs_check.running import conjectures, real_data
+from proofs_check.running import conjectures, given
 from proofs_check.running.gate import Gate
 from proofs_check.running.given import GivenGraphGate, check_on
-from proofs_check.trials import pool
+from proofs_check.trials import sampling
 from proofs_check.trials.sampling import failure_on, sample
 from proofs_check.trials.subjects import LargeSubject
 from tests.gate.graphs import GENERIC
@@ -32,9 +32,9 @@ from tests.gate.graphs import GENERIC
 
 @pytest.fixture(autouse=True)
 def no_shared_models():
-    pool.subject.cache_clear()
+    sampling.subject.cache_clear()
     yield
-    pool.subject.cache_clear()
+    sampling.subject.cache_clear()
 
 
 @pytest.fixture(scope="module")
@@ -121,11 +121,11 @@ def test_an_error_that_shows_only_at_size_fails_on_a_large_graph(monkeypatch):
 
     def status():
         subjects = LargeSubject.at_gammas(problem, [GENERIC.gamma])
-        return [check.status for check in check_on(CLAIMS["lemma-20"], "float64", subjects)]
+        return check_on(CLAIMS["lemma-20"], "float64", subjects).status
 
-    assert status() == ["passed"]
+    assert status() == "passed"
     plant_in_float64(monkeypatch, lambda f: f + 1e-9)
-    assert status() == ["failed"]
+    assert status() == "failed"
 
 
 @pytest.mark.parametrize(
@@ -168,18 +168,18 @@ def test_bad_conditioning_does_not_excuse_a_silent_error(monkeypatch):
 def test_a_side_that_float64_cannot_see_does_not_count_as_false():
     W = np.eye(20) + np.diag([0.25] * 10 + [1e-20] + [0.25] * 8, 1)
     false = Claim("made-up", "", "", lambda g: Iff(PD(g.Delta.UU), PD(g.D_tilde_UL)))
-    given = GivenGraphGate.of_weights(np.maximum(W, W.T), [0, 3], seed=0)
-    assert given.check(false).verdict == "undecided"
+    on_path = GivenGraphGate.of_weights(np.maximum(W, W.T), [0, 3], seed=0)
+    assert on_path.check(false).verdict == "undecided"
 
 
 def test_a_wrong_kernel_fails_on_the_real_data(monkeypatch, gate):
-    monkeypatch.setattr(real_data, "real_subjects", real_data.real_subjects.__wrapped__)
+    monkeypatch.setattr(given, "real_subjects", given.real_subjects.__wrapped__)
     monkeypatch.setattr(float64, "kernel_graph", lambda X, bandwidth: np.eye(len(X)))
     assert "kernel_graph is not" in gate.check(CLAIMS["prop-7"]).problems[0].detail
 
 
 def test_a_numbered_result_needs_the_real_data(monkeypatch, gate):
-    monkeypatch.setattr(real_data, "real_subjects", lambda: {"thyroid": []})
+    monkeypatch.setattr(given, "real_subjects", lambda: {"thyroid": []})
     assert gate.check(CLAIMS["prop-7"]).verdict == "undecided"
 
 

@@ -22,11 +22,15 @@ from proofs_check.language.statements import (
     RadiusBelowOne,
     SpectrumIn01,
 )
-from proofs_check.trials.ball_judge import ball_finding
-from proofs_check.trials.evaluation import Evaluation, InconclusiveError
-from proofs_check.trials.exact_judge import decide_exactly
 from proofs_check.trials.float_balls import FloatBalls, balls
-from proofs_check.trials.rounded_judges import Float64Judge, MpJudge
+from proofs_check.trials.judges import (
+    FIFTY_DIGITS,
+    FLOAT64,
+    Evaluation,
+    InconclusiveError,
+    ball_finding,
+    decide_exactly,
+)
 
 TINY, H = Fraction(1, 10**80), Fraction(1, 2)
 IDENTITY, ONES = [[1, 0], [0, 1]], [[1, 1], [1, 1]]
@@ -82,7 +86,7 @@ def test_the_exact_judge_is_right(relation, matrices, truth):
     assert decide_exactly(atom_of(RationalMatrix, relation, matrices)) is truth
 
 
-@pytest.mark.parametrize(("kind", "judge"), [(FloatBalls, Float64Judge()), (MpMatrix, MpJudge())])
+@pytest.mark.parametrize(("kind", "judge"), [(FloatBalls, FLOAT64), (MpMatrix, FIFTY_DIGITS)])
 def test_a_rounded_judge_is_right_or_says_that_it_cannot_tell(kind, judge):
     for relation, matrices, truth in CLEAR:
         assert judge.finding(atom_of(kind, relation, matrices)) is truth, (relation, matrices)
@@ -102,14 +106,14 @@ def test_balls_decide_hypotheses_given_enough_bits():
 @pytest.mark.parametrize("degree", [TINY, 0])
 def test_float64_tells_a_tiny_degree_from_none(relation, degree):
     atom = atom_of(FloatBalls, relation, [[[1, 0], [0, degree]]])
-    assert Float64Judge().finding(atom) is bool(degree)
+    assert FLOAT64.finding(atom) is bool(degree)
 
 
 def test_agreement_within_a_wide_error_bound_is_not_agreement():
     axis = (("L", 2),)
     vague = FloatBalls(balls(np.eye(2), 1e-3), axis, axis)
     with pytest.raises(InconclusiveError):
-        Float64Judge().finding(Equal(vague, vague))
+        FLOAT64.finding(Equal(vague, vague))
 
 
 @pytest.mark.parametrize("a", [True, False])

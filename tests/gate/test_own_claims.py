@@ -16,7 +16,7 @@ from proofs_check import PD, PSD, Equal, Zero, api, check, claim, w_is_psd
 from proofs_check.claims import CLAIMS
 from proofs_check.cli import app
 from proofs_check.results import Check
-from proofs_check.running import background, gate
+from proofs_check.running import gate
 from proofs_check.running.conjectures import prepared
 from tests.gate.false_claims import REGULARIZED
 
@@ -25,8 +25,8 @@ from tests.gate.false_claims import REGULARIZED
 def quick(monkeypatch, library):
     """The proofs are shared with other tests, and the real data have tests of their own."""
     monkeypatch.setattr(gate, "_ROUNDS_FOR_A_CONJECTURE", 2)
-    monkeypatch.setattr(api, "_library", lambda: library)
-    monkeypatch.setattr(background, "check_real_data", lambda _: Check("", "passed"))
+    monkeypatch.setattr(api, "_LIBRARY", library)
+    monkeypatch.setattr(gate, "check_real_data", lambda _: Check("", "passed"))
 
 
 def mine(formula, *assuming):

@@ -14,7 +14,7 @@ from jhf_ref.float64.harmonic import routes as harmonic
 from jhf_ref.float64.iteration import equations
 from jhf_ref.float64.iteration.solver import Solver
 from jhf_ref.methods import estimator_of
-from proofs_check.routes import check_routes, graphs, tally
+from proofs_check.routes import graphs, judging
 from proofs_check.routes.instances import Lift
 from proofs_check.routes.trials import trials
 
@@ -32,11 +32,10 @@ def plant(monkeypatch, owner, name, sound, wrong, *users):
         monkeypatch.setattr(each, name, scope[name])
 
 
-def first_failure(monkeypatch, route):
+def first_failure(route):
     """Only the trials that are meant for `route` are run, to save time."""
-    monkeypatch.setattr(tally, "trials", lambda s: (t for t in trials(s) if t.meant_for == route))
-    failed = [each for each in check_routes(stop_at_failure=True) if each.status == "failed"]
-    return failed[0].detail
+    found = (judging.tally([trial]) for trial in trials(0) if trial.meant_for == route)
+    return next(each.detail for results in found for each in results if each.status == "failed")
 
 
 @pytest.mark.parametrize(
@@ -78,13 +77,12 @@ def first_failure(monkeypatch, route):
 )
 def test_a_planted_bug_is_found(monkeypatch, route, bug, where):
     plant(monkeypatch, *bug)
-    assert where in first_failure(monkeypatch, route)
+    assert where in first_failure(route)
 
 
 def test_a_route_that_nothing_reaches_is_undecided(monkeypatch):
-    monkeypatch.setattr(tally, "Route", StrEnum("Route", {"OLD": "joint/cholesky", "NEW": "new"}))
-    monkeypatch.setattr(tally, "trials", lambda seed: [next(trials(seed))])
-    assert [(r.route, r.status, r.instances) for r in check_routes()] == [
+    monkeypatch.setattr(judging, "Route", StrEnum("Route", {"OLD": "joint/cholesky", "NEW": "new"}))
+    assert [(r.route, r.status, r.instances) for r in judging.tally([next(trials(0))])] == [
         ("joint/cholesky", "passed", 1),
         ("new", "undecided", 0),
     ]

@@ -16,7 +16,6 @@ from proofs_check.counterexamples.shrinking import shrunk
 from proofs_check.language.case import ExactCase
 from proofs_check.running.conjectures import prepared
 from proofs_check.running.gate import _ROUNDS_FOR_A_CONJECTURE
-from proofs_check.trials.sampling import failure_of
 from proofs_check.trials.subjects import SmallSubject
 from tests.gate.false_claims import FALSE_CLAIMS, REGULARIZED, size
 from tests.gate.graphs import GENERIC
@@ -54,7 +53,7 @@ KNOWN = {id: ExactCase.from_json(json.dumps(case)) for id, case in SAVED.items()
 @pytest.mark.slow
 @pytest.mark.parametrize("id", FALSE_CLAIMS)
 def test_each_claim_of_the_corpus_is_false(id):
-    failure = failure_of(SmallSubject(KNOWN[id]), FALSE_CLAIMS[id])
+    failure = SmallSubject(KNOWN[id]).failure(FALSE_CLAIMS[id])
     assert failure.detail == "it is false in exact arithmetic"
 
 

@@ -79,8 +79,8 @@ def unseen_calls():
 
 def route_trials():
     def run(trial, instance):
-        routes, check = trial.run(instance)
-        check()
+        routes = []
+        trial.run(instance, routes)
         return routes
 
     for trial in trials(0):

@@ -15,8 +15,7 @@ from proofs_check.algebra.scripts import SCRIPTS
 from proofs_check.algebra.second_opinion import certificates, sympy_confirms
 from proofs_check.algebra.sequents import sequents
 from proofs_check.claims import CLAIMS
-from proofs_check.claims.unproved import OBSTACLES
-from proofs_check.coq.theorems import ONLY_IN_COQ
+from proofs_check.claims.standing import OBSTACLES, ONLY_IN_COQ
 from proofs_check.language.statements import Equal, SpectrumIn01
 
 

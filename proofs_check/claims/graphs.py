@@ -1,12 +1,19 @@
-"""Sections 3.2 and 3.3: the offset graph and the semi-supervised graph."""
+"""Sections 2 and 3: the Laplacian, the smoother, and the three graphs on L."""
 
 from itertools import product
 
 from jhf_ref.arithmetic.interface import beside, inv, stack
+from jhf_ref.paper.setup import schur
 from proofs_check.claims import vocabulary as v
-from proofs_check.claims.hypotheses import labels_reach_all, unit_scale, w_is_psd
+from proofs_check.claims import witnesses
+from proofs_check.claims.hypotheses import (
+    labels_reach_all,
+    labels_touch_all,
+    labels_touch_labels,
+    unit_scale,
+    w_is_psd,
+)
 from proofs_check.claims.vocabulary import ExactModel
-from proofs_check.claims.witnesses import HUB, LABELED_PATH, STRAY_LABEL, TRIANGLE
 from proofs_check.language.case import ExactCase
 from proofs_check.language.claim import Claim, Erratum, Example, Fault, claim
 from proofs_check.language.model import AnyModel
@@ -20,9 +27,138 @@ from proofs_check.language.statements import (
     Invertible,
     PositiveOnNullSpace,
     RadiusBelowOne,
+    SpectrumIn01,
     Statement,
+    Zero,
 )
 from proofs_check.trials.models import exact_model, reweighted
+
+
+@claim("remark-1", "Remark 1", up_to="high-precision")
+def schur_complement_inherits(g: AnyModel) -> Statement:
+    """If A_UU is invertible, A is invertible iff its Schur complement is; likewise for ≻ 0.
+    This tries the first on S and the second on W."""
+    return And(
+        Implies(Invertible(g.S.UU), lambda: Iff(Invertible(g.S), Invertible(schur(g.S)))),
+        Implies(PD(g.W.UU), lambda: Iff(PD(g.W), PD(g.W_star_LL))),
+    )
+
+
+@claim("prop-7", "Proposition 7")
+def laplacian_is_psd(g: AnyModel) -> Statement:
+    """Δ ⪰ 0."""
+    return PSD(g.Delta)
+
+
+@Erratum(
+    Fault.COPY,
+    "S ⪰ 0, which by Table 1 would make S symmetric.",
+    lambda g: PSD(g.S),
+    witnesses.PATH,
+    "The entrywise sign ≥ is meant, and the two signs look alike.",
+)
+@claim("smoother-is-stochastic", "Section 3", up_to="exact")
+def smoother_is_stochastic(g: ExactModel) -> Statement:
+    """S has nonnegative entries and unit row sums."""
+    return v.is_stochastic(g.S)
+
+
+@claim("prop-8", "Proposition 8", assuming=[w_is_psd])
+def smoother_spectrum(g: AnyModel) -> Statement:
+    """Every eigenvalue of S lies in [0, 1]."""
+    return SpectrumIn01(g.S)
+
+
+@claim("smoother-radius", "Section 3")
+def smoother_radius(g: AnyModel) -> Statement:
+    """ρ(S) = 1, PSD or not: 1 is an eigenvalue, and those of S² lie in [0, 1]."""
+    return And(Equal(g.S @ g.ones, g.ones), SpectrumIn01(g.S @ g.S))
+
+
+@claim("eq-4", "Section 3", displays=[4], up_to="exact")
+def null_space_is_fixed_space(g: ExactModel) -> Statement:
+    """Δ = D(I − S), so Δv = 0 iff Sv = v."""
+    return And(Equal(g.Delta, g.D @ (g.I - g.S)), v.same_null_space(g, g.Delta, g.I - g.S))
+
+
+@claim("degree-split", "Section 3")
+def degrees_split(g: AnyModel) -> Statement:
+    """Each degree is a part within L plus a part within U."""
+    return And(
+        Equal(g.D.LL, g.D_tilde_LL + g.D_tilde_LU), Equal(g.D.UU, g.D_tilde_UL + g.D_tilde_UU)
+    )
+
+
+@claim("remark-2", "Remark 2", up_to="exact")
+def components_span_null_space(g: ExactModel) -> Statement:
+    """The indicators of the connected components are a basis of N(Δ)."""
+    blocks = v.components(g.W)
+    return v.is_zero(g.Delta @ v.indicators(g, blocks)) and v.nullity(g.Delta) == len(blocks)
+
+
+def _averages_the_labels(g: ExactModel) -> bool:
+    averages = [row @ v.values(g.Y_L) / row.sum() for row in g.W.block("LU", "L").fractions()]
+    return list(v.values(g.f_tilde)) == averages
+
+
+@Erratum(
+    Fault.TYPO_OR_COPY,
+    "The lower block has D_UL, a zero block, in place of D_UU.",
+    lambda g: Implies(Zero(g.D.UL), Zero(g.f_tilde.U)),
+    witnesses.ONE_EDGE,
+    "The line after the display defines the same block correctly.",
+)
+@Example("f̃ averages the adjacent labels.", witnesses.OVERSHOOT, _averages_the_labels)
+@claim(
+    "eq-6",
+    "Section 3.1",
+    displays=[6],
+    assuming=[labels_touch_labels, labels_touch_all],
+    up_to="exact",
+)
+def supervised_fit(g: ExactModel) -> Statement:
+    """f̃ is D̃_LL⁻¹D_LL S_LL Y_L above D̃_UL⁻¹D_UU S_UL Y_L, and its weights sum to 1."""
+    return And(
+        Equal(g.f_tilde.L, inv(g.D_tilde_LL) @ g.D.LL @ g.S.LL @ g.Y_L),
+        Equal(g.f_tilde.U, inv(g.D_tilde_UL) @ g.D.UU @ g.S.UL @ g.Y_L),
+        Equal(stack(g.S_tilde_LL, g.S_tilde_UL) @ g.ones.L, g.ones),
+    )
+
+
+@Erratum(
+    Fault.TYPO_OR_COPY,
+    "Δ̃_LL = Δ_LL − D_LL.",
+    lambda g: Equal(g.Delta_tilde_LL, g.Delta.LL - g.D.LL),
+    witnesses.ONE_EDGE,
+    "The first form on that line is right, and it is the one that the paper uses.",
+)
+@claim("supervised-laplacian", "Section 3.1")
+def supervised_laplacian(g: AnyModel) -> Statement:
+    """Δ̃_LL = Δ_LL − D̃_LU."""
+    return Equal(g.Delta_tilde_LL, g.Delta.LL - g.D_tilde_LU)
+
+
+@claim("supervised-objective", "Section 3.1")
+def supervised_fit_minimizes(g: AnyModel) -> Statement:
+    """f̃_L = S̃_LL Y_L minimizes (Y_L − f_L)ᵀW_LL(Y_L − f_L) + f_LᵀΔ̃_LL f_L."""
+    (df,) = g.directions("L")
+    objective = v.fit_and_smoothness(g.W.LL, g.Delta_tilde_LL)
+    return Implies(
+        PD(g.D_tilde_LL),
+        lambda: v.uniquely_minimizes(objective, [g.Y_L, g.S_tilde_LL @ g.Y_L], [0 * df, df]),
+    )
+
+
+@claim("eq-7", "Section 3.1", displays=[7], up_to="exact")
+def supervised_fit_exists(g: ExactModel) -> Statement:
+    """f̃ exists on all of U iff D̃_UL ≻ 0 iff each unlabeled vertex has a labeled neighbor."""
+    return Iff(v.is_stochastic(g.S_tilde_UL), PD(g.D_tilde_UL), v.no_row_is_zero(g.W.UL))
+
+
+@claim("lemma-9", "Lemma 9", assuming=[w_is_psd])
+def interior_smoother_spectrum(g: AnyModel) -> Statement:
+    """Every eigenvalue of S_UU lies in [0, 1]."""
+    return SpectrumIn01(g.S.UU)
 
 
 def condition_8(g: AnyModel) -> PositiveOnNullSpace:
@@ -64,20 +200,15 @@ def offset_degrees(g: AnyModel) -> Statement:
     return And(Equal(g.W_LUL @ g.ones.L, g.D_tilde_LU @ g.ones.L), PSD(g.Delta_LUL))
 
 
-@claim(
-    "offset-smoother",
-    "Section 3.2",
-    assuming=[labels_reach_all],
-    up_to="exact",
-    erratum=Erratum(
-        Fault.ERROR,
-        "Under (8), S_LUL = D̃_LU⁻¹W_LUL is the offset graph's stochastic smoother.",
-        lambda g: Invertible(g.D_tilde_LU),
-        LABELED_PATH,
-        "The generalized inverse of Remark 4 mends it. The rows at fault get no weight in M_LL, "
-        "so (11) and all later results are untouched.",
-    ),
+@Erratum(
+    Fault.ERROR,
+    "Under (8), S_LUL = D̃_LU⁻¹W_LUL is the offset graph's stochastic smoother.",
+    lambda g: Invertible(g.D_tilde_LU),
+    witnesses.LABELED_PATH,
+    "The generalized inverse of Remark 4 mends it. The rows at fault get no weight in M_LL, "
+    "so (11) and all later results are untouched.",
 )
+@claim("offset-smoother", "Section 3.2", assuming=[labels_reach_all], up_to="exact")
 def offset_smoother(g: ExactModel) -> Statement:
     """S_LUL = D̃_LU⁺W_LUL is stochastic iff each label has an unlabeled neighbor."""
     return Iff(v.is_stochastic(g.S_LUL), v.no_row_is_zero(g.W.LU))
@@ -127,7 +258,7 @@ def _shares_only(name: str, other_name: str, other: ExactCase) -> Example:
 
     symbols = {"Delta_star_LL": "Δ*", "M_LL": "M_LL", "Delta_LUL": "Δ_LUL", "S_LUL": "S_LUL"}
     text = f"{other} has the same {symbols[name]} and another {symbols[other_name]}."
-    return Example(text, TRIANGLE, formula)
+    return Example(text, witnesses.TRIANGLE, formula)
 
 
 representations_lose_information = Claim(
@@ -139,11 +270,11 @@ representations_lose_information = Claim(
         _shares_only(
             "Delta_star_LL", "M_LL", ExactCase.from_edges({"02": "3/4", "12": "3/4"}, [1, 1, None])
         ),
-        _shares_only("M_LL", "Delta_star_LL", HUB),
+        _shares_only("M_LL", "Delta_star_LL", witnesses.HUB),
         _shares_only(
             "Delta_LUL", "S_LUL", ExactCase.from_edges({"02": "1/6", "12": "1/2"}, [1, 1, None])
         ),
-        _shares_only("S_LUL", "Delta_LUL", HUB),
+        _shares_only("S_LUL", "Delta_LUL", witnesses.HUB),
     ],
 )
 
@@ -179,19 +310,14 @@ def _finest_common_coarsening(first: v.Partition, second: v.Partition) -> v.Part
     return merged
 
 
-@claim(
-    "joined-partition",
-    "Section 3.3",
-    assuming=[labels_reach_all],
-    up_to="exact",
-    erratum=Erratum(
-        Fault.TYPO,
-        "The partition is the coarsest that unions of both partitions' blocks can make.",
-        lambda g: len(v.components(g.W_semi_LL)) == 1,
-        STRAY_LABEL,
-        "The coarsest is always the single block L, so the finest is meant.",
-    ),
+@Erratum(
+    Fault.TYPO,
+    "The partition is the coarsest that unions of both partitions' blocks can make.",
+    lambda g: len(v.components(g.W_semi_LL)) == 1,
+    witnesses.STRAY_LABEL,
+    "The coarsest is always the single block L, so the finest is meant.",
 )
+@claim("joined-partition", "Section 3.3", assuming=[labels_reach_all], up_to="exact")
 def partitions_join(g: ExactModel) -> Statement:
     """The semi-supervised components are the finest common coarsening of the other two graphs'."""
     joined = _finest_common_coarsening(v.components(g.W.LL), v.components(g.W_LUL))

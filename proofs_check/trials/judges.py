@@ -1,0 +1,255 @@
+"""The truth of a statement on numbers. A judge decides its atoms, in one arithmetic.
+
+Rationals always decide. Balls and rounded numbers answer True, False, or None on the border.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias, assert_never
+
+import numpy as np
+
+from jhf_ref.arithmetic.balls import BallMatrix
+from jhf_ref.arithmetic.definiteness import ball_definiteness, definiteness
+from jhf_ref.arithmetic.interface import SingularError
+from jhf_ref.arithmetic.multiprecision import CONTEXT
+from jhf_ref.arithmetic.numeric import Entries
+from jhf_ref.arithmetic.rational import RationalMatrix
+from jhf_ref.validation import as_fraction
+from proofs_check.language import statements as s
+from proofs_check.trials.float_balls import EPSILON
+
+Place: TypeAlias = tuple[int, ...]  # the way down to a part of a statement
+Branch: TypeAlias = tuple[Place, bool]
+
+# "On the border" is a finding only if the border is thin beside the matrices at hand.
+_WIDEST_BORDER = 1e-6
+
+
+class RefutedError(Exception):
+    """A trial has shown that the claim, or an implementation, is wrong."""
+
+
+class InconclusiveError(Exception):
+    """The arithmetic at hand is too coarse for this graph, which therefore does not count."""
+
+
+def complaint(error: Exception) -> str:
+    """A bug in an implementation must fail its claim, not end the run, so a crash refutes too."""
+    return str(error) if isinstance(error, RefutedError) else f"{type(error).__name__}: {error}"
+
+
+@dataclass
+class Evaluation:
+    """One evaluation: each atom's truth in order, and the branches that it took and could take."""
+
+    decide: Callable[[s.Atom], bool]
+    truths: list[bool] = field(default_factory=list)
+    taken: set[Branch] = field(default_factory=set)
+    # A claim has been exercised once each premise was true, and each Iff both true and false.
+    required: set[Branch] = field(default_factory=set)
+
+    def holds(self, statement: s.Statement, place: Place = ()) -> bool:
+        if isinstance(statement, bool | np.bool_):
+            return bool(statement)
+        if isinstance(statement, s.Atom):
+            self.truths.append(self.decide(statement))
+            return self.truths[-1]
+        inner = statement if isinstance(statement, s.Compound) else ()
+        parts = (self.holds(part, (*place, i)) for i, part in enumerate(inner))
+        if isinstance(statement, s.And):
+            return all(parts)
+        if isinstance(statement, s.Either):
+            return any(parts)
+        if isinstance(statement, s.Implies):
+            return not self._branch(place, next(parts), {True}) or next(parts)
+        if isinstance(statement, s.Iff):
+            first = self._branch(place, next(parts), {True, False})
+            return all(side == first for side in parts)
+        raise TypeError(f"{type(statement).__name__} is not a statement, as PSD(...) is")
+
+    def _branch(self, place: Place, truth: bool, required: set[bool]) -> bool:
+        self.taken.add((place, truth))
+        self.required |= {(place, each) for each in required}
+        return truth
+
+
+def decide_exactly(atom: s.Atom) -> bool:
+    match atom:
+        case s.Equal(left, right):
+            return bool((left - right).is_zero.all())
+        case s.PSD(A) | s.PD(A):
+            least = int(isinstance(atom, s.PD))
+            return decide_exactly(s.Equal(A, A.T)) and definiteness(A) >= least
+        case s.Invertible(A):
+            return bool(A.is_invertible())
+        case s.SpectrumIn01(A):
+            roots = A.characteristic_polynomial().intervals(inf=0, sup=1)
+            return bool(sum(multiplicity for _, multiplicity in roots) == len(A.entries))
+        case s.RadiusBelowOne(A):
+            return radius_below_one(A)
+        case s.PositiveOnNullSpace(form, of):
+            null = of.null_space()
+            return decide_exactly(s.PD(null.T @ form @ null))
+    assert_never(atom)
+
+
+def radius_below_one(A: RationalMatrix) -> bool:
+    """The Schur-Cohn test: each step keeps all roots inside the unit circle, and drops a degree."""
+    p = A.characteristic_polynomial().rep.to_list()
+    while len(p) > 1:
+        reflection = p[-1] / p[0]
+        if abs(reflection) >= 1:
+            return False
+        p = [a - reflection * b for a, b in zip(p, reversed(p), strict=True)][:-1]
+    return True
+
+
+def ball_finding(atom: s.Atom) -> bool | None:
+    """Arb's proof or disproof of a hypothesis, on a graph too large for rationals."""
+    match atom:
+        case s.Equal(left, right):
+            difference = left - right
+            if difference.is_zero.all():
+                return True
+            return False if any(x != 0 for x in difference.entries.flat) else None
+        case s.PSD(A) | s.PD(A):
+            sign = _ball_sign(A)
+            return None if sign is None else sign >= int(isinstance(atom, s.PD))
+        case s.Invertible(A):
+            try:
+                A.solve(A.of(np.ones((len(A.entries), 1), dtype=int), A.rows, (("1", 1),)))
+            except SingularError:
+                return False if _ball_sign(A) == 0 else None
+            return True
+    return None
+
+
+def _ball_sign(A: BallMatrix) -> int | None:
+    """The sign of the least eigenvalue."""
+    if A.is_diagonal and all(x >= 0 for x in A.entries.diagonal()):
+        return 0 if A.is_zero.diagonal().any() else 1 if all(A.entries.diagonal() > 0) else None
+    sign = ball_definiteness(A)
+    if sign is not None or not all(x.is_exact() for x in A.entries.flat):
+        return sign
+    # Balls cannot show a matrix to be singular, but W and Δ have no radius to begin with.
+    fractions = np.frompyfunc(as_fraction, 1, 1)(A.entries)
+    return definiteness(RationalMatrix.of(fractions, A.rows, A.columns))
+
+
+def holds_on_the_border(atom: s.Atom) -> bool:
+    """Whether the atom is a closed condition, such as ⪰, rather than an open one, such as ≻."""
+    return isinstance(atom, s.Equal | s.PSD | s.SpectrumIn01)
+
+
+@dataclass(frozen=True)
+class RoundedJudge:
+    """It holds an atom's margin against the uncertainty of the entries, by this linear algebra."""
+
+    # Each entry's value and uncertainty, with room for the error of a factorization.
+    enclosure: Callable[[Any], tuple[Entries, Entries]]
+    eigh: Callable[[Entries], tuple[Entries, Entries]]
+    eigvalsh: Callable[[Entries], Entries]
+    svdvals: Callable[[Entries], Entries]
+    # The eigenvalues, and how much more than the matrix they may move.
+    eigenvalues: Callable[[Entries], tuple[Entries, float]]
+
+    def finding(self, atom: s.Atom) -> bool | None:
+        match atom:
+            case s.Equal(left, right):
+                return self._equal(left, right)
+            case s.PD(A) | s.Invertible(A) if self._is_plainly_diagonal(A):
+                return all(self.enclosure(A)[0].diagonal())
+            case s.PSD(A) | s.PD(A):
+                if self._equal(A, A.T) is False:
+                    return False
+                middle, slack = self._normwise(A)
+                return _sign(self.eigvalsh((middle + middle.T) / 2).min(), slack, middle)
+            case s.Invertible(A):
+                middle, slack = self._normwise(A)
+                return _sign(self.svdvals(middle).min(), slack, middle)
+            case s.SpectrumIn01(A) | s.RadiusBelowOne(A):
+                return self._spectrum(A, in_unit_interval=isinstance(atom, s.SpectrumIn01))
+            case s.PositiveOnNullSpace(form, of):
+                return self._positive_on_null_space(form, of)
+        assert_never(atom)
+
+    def _equal(self, left: Any, right: Any) -> bool | None:
+        (a, a_radius), (b, b_radius) = self.enclosure(left), self.enclosure(right)
+        radius = a_radius + b_radius
+        if not (abs(a - b) <= radius).all():
+            return False
+        return _sign(0, radius.max(), a) if radius.any() else True
+
+    def _is_plainly_diagonal(self, A: Any) -> bool:
+        """Whether each entry is exactly 0, or positive and on the diagonal, as degrees are.
+
+        Those can differ so much in size that only one by one are they told from 0.
+        """
+        middle, radius = self.enclosure(A)
+        positive = np.count_nonzero((middle > radius).diagonal())
+        return bool(np.count_nonzero(abs(middle) + radius) == positive)
+
+    def _normwise(self, A: Any) -> tuple[Entries, Any]:
+        middle, radius = self.enclosure(A)
+        return middle, max(radius.sum(axis=0).max(), radius.sum(axis=1).max())
+
+    def _spectrum(self, A: Any, *, in_unit_interval: bool) -> bool | None:
+        middle, slack = self._normwise(A)
+        values, sensitivity = self.eigenvalues(middle)
+        slack *= sensitivity
+        if not in_unit_interval:
+            return _sign(1 - max(map(abs, values)), slack, middle)
+        if max(abs(value.imag) for value in values) > slack:
+            return False
+        return _sign(min(min(value.real, 1 - value.real) for value in values), slack, middle)
+
+    def _positive_on_null_space(self, form: Any, of: Any) -> bool | None:
+        (A, slack), (B, null_slack) = self._normwise(form), self._normwise(of)
+        values, vectors = self.eigh(B)
+        is_null = abs(values) <= null_slack
+        if not is_null.any():
+            return True
+        null = vectors[:, is_null]
+        tilt = null_slack / min(abs(values[~is_null]), default=np.inf)
+        # For a PSD form, tilting a vector by t changes the root of its value by at most t‖A‖^½.
+        least = self.eigvalsh(null.T @ A @ null).min()
+        return _sign(least, slack + 4 * tilt**2 * abs(A).sum(axis=1).max(), A)
+
+
+def _sign(margin: Any, slack: Any, matrix: Entries) -> bool | None:
+    if abs(margin) > slack:
+        return bool(margin > 0)
+    if not slack <= _WIDEST_BORDER * max(1, abs(matrix).max()):
+        raise InconclusiveError(f"rounding leaves a margin of {float(slack):.0e}")
+    return None
+
+
+def _bauer_fike(A: Entries) -> tuple[Entries, float]:
+    values, vectors = np.linalg.eig(A)
+    return values, float(np.linalg.cond(vectors))
+
+
+def _mp_eigh(A: Entries) -> tuple[Entries, Entries]:
+    values, vectors = CONTEXT.eigsy(CONTEXT.matrix(A))
+    return np.array(list(values)), np.array(vectors.tolist())
+
+
+FLOAT64 = RoundedJudge(
+    enclosure=lambda A: (A.middle, 2 * A.radius + 4 * len(A.middle) * EPSILON * abs(A.middle)),
+    eigh=np.linalg.eigh,
+    eigvalsh=np.linalg.eigvalsh,
+    svdvals=np.linalg.svdvals,
+    eigenvalues=_bauer_fike,
+)
+# Twenty of the digits are left to the conditioning of small, mild graphs.
+FIFTY_DIGITS = RoundedJudge(
+    enclosure=lambda A: (
+        A.entries,
+        np.full(A.entries.shape, 1e-30 * float(max(1, abs(A.entries).max()))),
+    ),
+    eigh=_mp_eigh,
+    eigvalsh=lambda A: np.array(CONTEXT.eigsy(CONTEXT.matrix(A), eigvals_only=True)),
+    svdvals=lambda A: np.array(CONTEXT.svd_r(CONTEXT.matrix(A), compute_uv=False)),
+    eigenvalues=lambda A: (np.diagonal(CONTEXT.schur(CONTEXT.matrix(A))[1].tolist()), 1.0),
+)
