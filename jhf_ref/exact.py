@@ -12,7 +12,8 @@ import numpy as np
 import sympy
 
 from jhf_ref.arithmetic.rational import RationalMatrix
-from jhf_ref.certify import rational
+from jhf_ref.certify import enclose
+from jhf_ref.certify.digits import formulas
 from jhf_ref.certify.quantities import Quantities
 from jhf_ref.fit import BaseFit, warn_unreachable
 from jhf_ref.methods import Estimator
@@ -45,7 +46,7 @@ class Fit(BaseFit):
         new, known = (("N", int(supported.sum())),), (("V", len(Y)),)
         w = RationalMatrix.of(weights[supported], new, known)
         values = RationalMatrix.of(np.frompyfunc(as_fraction, 1, 1)(Y), known, (("Y", Y.shape[1]),))
-        averages[supported] = rational.as_sympy(predict(w, w.row_sums(), values).entries)
+        averages[supported] = formulas.as_sympy(predict(w, w.row_sums(), values).entries)
         return averages
 
 
@@ -72,13 +73,13 @@ def quantities(W: Any, y: Any, gamma: Any = 0) -> Quantities:
 
 
 def _problem(W: Any, y: Any, *, directed: bool = False) -> Problem:
-    refuse_past(vertex_count(W), rational.MAX_VERTICES, "vertices", "use jhf.reference")
+    refuse_past(vertex_count(W), formulas.MAX_RATIONAL_VERTICES, "vertices", "use jhf.reference")
     return Problem.of(W, y, rational=True, directed=directed)
 
 
 def _fit(estimator: Estimator, W: Any, y: Any) -> Fit:
     problem = _problem(W, y, directed=estimator.method.takes_directed)
-    f, Y, saddle = rational.solve(problem, estimator)
+    f, Y, saddle = enclose(problem, estimator, None)
     residuals = problem.Y_L - f[problem.reachable_part.labeled]
     fit = Fit.assembled(problem, estimator, f, Y, residuals, saddle=saddle)
     warn_unreachable(fit.unreachable)

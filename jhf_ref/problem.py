@@ -1,5 +1,7 @@
 """A validated graph with its labels: all that the implementations share."""
 
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,6 +11,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
 
+from jhf_ref.errors import InvalidInputError
 from jhf_ref.validation import (
     Array,
     Weights,
@@ -16,6 +19,7 @@ from jhf_ref.validation import (
     checked_labels,
     checked_weights,
     in_vertex_order,
+    shaped_array,
     vertex_names,
 )
 
@@ -135,6 +139,55 @@ class Problem:
             W = checked_weights(W, rational=W.dtype == object, symmetric=False)
         return Problem(W, labeled, self.Y_L, self.single_response, directed=self.directed)
 
+    @cached_property
+    def originals(self) -> Array:
+        """For each vertex, the first one with the same row of W, which may be itself."""
+        return first_copies(self.W, range(self.n))
+
+    @property
+    def duplicates(self) -> tuple[int, int] | None:
+        """The earliest two unlabeled vertices with equal rows, of those that a label reaches."""
+        earliest: dict[int, int] = {}
+        for vertex in self.unlabeled[~self.unreachable[self.unlabeled]]:
+            if (other := earliest.setdefault(self.originals[vertex], vertex)) != vertex:
+                return other, vertex
+        return None
+
+    def checked_loss(self, loss: Any, eta: Any) -> tuple[Array, Any]:
+        """The symmetric part of a quadratic loss on L, which is all that counts, and η > 0."""
+        rational = self.Y_L.dtype == object
+        form = shaped_array(loss, "loss", (len(self.labeled),) * 2, rational=rational)
+        if (weight := shaped_array([eta], "eta", (1,), rational=rational).item()) <= 0:
+            raise InvalidInputError(f"eta must be positive, not {eta}")
+        return (form + form.T) / 2, weight
+
+    def checked_like_y(self, values: Any, name: str) -> Array:
+        """A value at every vertex, given in the shape of the caller's y, as (n, k)."""
+        shape, rational = self.shaped_like_y(self.y).shape, self.Y_L.dtype == object
+        return shaped_array(values, name, shape, rational=rational).reshape(self.n, -1)
+
     def shaped_like_y(self, values: Array) -> Array:
         """Drop the response axis of `values`, shape (·, k), if the caller's y had none."""
         return values[:, 0] if self.single_response else values
+
+
+def first_copies(W: Weights, among: Iterable[int]) -> Array:
+    """For each vertex `among` these, the first of them with the same row; any other stands alone.
+
+    The difference of two such vertices is a null vector of ΔS.
+    """
+
+    def row(i: int) -> Hashable:
+        if sparse.issparse(W):
+            span = slice(W.indptr[i], W.indptr[i + 1])
+            return W.indices[span].tobytes(), W.data[span].tobytes()
+        # Adding 0.0 turns −0.0, whose bytes differ, into 0.0.
+        return tuple(W[i]) if W.dtype == object else bytes((W[i] + 0.0).tobytes())
+
+    first, seen = np.arange(W.shape[0]), defaultdict[int, list[int]](list)
+    for i in among:
+        own = row(i)
+        candidates = seen[hash(own)]  # Keeping the rows themselves would copy W.
+        first[i] = next((j for j in candidates if row(j) == own), i)
+        candidates.append(i)
+    return first

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any
 import mpmath
 import numpy as np
 
-from jhf_ref.arithmetic.balls import precision
-from jhf_ref.certify import inputs, to_digits
+from jhf_ref.arithmetic.balls import balls, precision
+from jhf_ref.certify import enclose, inputs
 from jhf_ref.certify.digits import formulas
-from jhf_ref.certify.digits.numbers import Goal, balls, exact_ball, midpoints, weighted_averages
+from jhf_ref.certify.digits.numbers import Goal, exact_ball, midpoints, weighted_averages
 from jhf_ref.certify.quantities import Enclosure, Quantities
 from jhf_ref.errors import NotCertifiedError
 from jhf_ref.fit import BaseFit, warn_unreachable
@@ -91,7 +91,7 @@ def _fit(estimator: Estimator, W: Any, y: Any, digits: object) -> Fit:
     problem = inputs.unrounded_problem(W, y, directed=estimator.method.takes_directed)
     scales = abs(problem.Y_L).max(axis=0)
     goal = Goal.of(digits, min(scales[scales > 0], default=Fraction(1)))
-    f, Y, saddle = to_digits(problem, estimator, Goal(goal.bits + 1))
+    f, Y, saddle = enclose(problem, estimator, Goal(goal.bits + 1))
     with precision(max(goal.starting_bits(problem.Y_L), goal.starting_bits(midpoints(f)))):
         residuals = balls(problem.Y_L) - f[problem.reachable_part.labeled]
     if not goal.is_met_by(f, Y, residuals):

@@ -78,9 +78,8 @@ class Classification:
         """For a true fit that is within `radius` of `true`. Of several picks the worst counts."""
         scores = self.scores(true)
         second, first = np.partition(scores, -2, axis=1)[:, -2:].T[:, :, None]
-        lag = np.where(picked, np.where(scores == first, second, first) - scores, -np.inf).max(
-            axis=1
-        )
+        rival = np.where(scores == first, second, first)
+        lag = np.where(picked, rival - scores, -np.inf).max(axis=1)
         doubt = (radius + 4 * _EPSILON * np.abs(true))[:, self.responses].max(axis=1)
         doubt = doubt / (self.high / 2 - self.low / 2) + 4 * _EPSILON * np.abs(lag) + 2.0**-1070
         return Lags(lag - doubt, lag, lag + doubt)

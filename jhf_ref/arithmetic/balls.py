@@ -7,7 +7,6 @@ can widen a ball, but never make one wrong.
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from flint import arb, arb_mat, ctx, fmpq
 
 from jhf_ref.arithmetic.interface import SingularError
 from jhf_ref.arithmetic.numeric import Entries, Numeric
+from jhf_ref.validation import as_fraction
 
 # Without it, two threads could restore each other's precision in place of the caller's.
 _PRECISION_LOCK = threading.RLock()
@@ -26,19 +26,29 @@ def precision(bits: int) -> Iterator[None]:
         yield
 
 
+def ball(value: Any) -> arb:
+    """A ball around a float or a rational; a float's has radius zero."""
+    if isinstance(value, float | int | arb):
+        return arb(value)
+    fraction = as_fraction(value)
+    return arb(fmpq(fraction.numerator, fraction.denominator))
+
+
+def balls(values: Entries) -> Entries:
+    return np.asarray(np.frompyfunc(ball, 1, 1)(values), dtype=object)
+
+
 class BallMatrix(Numeric):
-    @staticmethod
-    def _converted(values: Entries) -> Entries:
-        return np.asarray(np.frompyfunc(_ball, 1, 1)(values))
+    _converted = staticmethod(balls)
 
     @staticmethod
     def _product(A: Entries, B: Entries) -> Entries:
-        return to_array(_arb_mat(A) * _arb_mat(B))
+        return to_array(arb_mat(A.tolist()) * arb_mat(B.tolist()))
 
     @staticmethod
     def _solution(A: Entries, B: Entries) -> Entries:
         try:
-            return to_array(_arb_mat(A).solve(_arb_mat(B)))
+            return to_array(arb_mat(A.tolist()).solve(arb_mat(B.tolist())))
         except ZeroDivisionError:
             raise SingularError("the matrix is singular to the working precision") from None
 
@@ -49,19 +59,9 @@ class QuickBallMatrix(BallMatrix):
     @staticmethod
     def _solution(A: Entries, B: Entries) -> Entries:
         # Plain elimination is three times as fast as Arb's default, but its balls can swell.
-        X = to_array(_arb_mat(A).solve(_arb_mat(B), nonstop=True, algorithm="lu"))
+        X = to_array(arb_mat(A.tolist()).solve(arb_mat(B.tolist()), nonstop=True, algorithm="lu"))
         is_tight = all(x.rel_accuracy_bits() >= 80 for x in X.flat)
         return X if is_tight else BallMatrix._solution(A, B)
-
-
-def _ball(value: Any) -> arb:
-    if isinstance(value, Fraction):
-        return arb(fmpq(value.numerator, value.denominator))
-    return arb(value)
-
-
-def _arb_mat(entries: Entries) -> Any:
-    return arb_mat(entries.tolist())
 
 
 def to_array(matrix: Any) -> Entries:

@@ -17,7 +17,7 @@ from jhf_ref.certify.bounds.elimination import by_elimination
 from jhf_ref.certify.bounds.residual import ClampedResidual, JointResidual
 from jhf_ref.errors import NotUniqueError
 from jhf_ref.float64.diffusion import Diffusion
-from jhf_ref.float64.proposal import ClampedProposal, DirectedProposal, JointProposal
+from jhf_ref.float64.proposal import DirectedProposal, JointProposal, Proposal
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array
 
@@ -84,7 +84,7 @@ class BallEngine:
             if problem.directed and not sparse.issparse(problem.W):
                 raise UnprovedError
             with suppress(NotUniqueError):  # It is singular only to float64.
-                guesses = (DirectedProposal if problem.directed else ClampedProposal)(problem)
+                guesses = (DirectedProposal if problem.directed else Proposal)(problem)
                 residual = ClampedResidual(problem, guesses)
                 return residual.refined(residual.comparison(), self._aim)
             raise UnprovedError

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.float64.limits import checked_problem
+from jhf_ref.float64.limits import checked_problem, refuse_if_too_large
 from jhf_ref.problem import Problem
 from jhf_ref.validation import (
     Array,
@@ -18,7 +18,6 @@ from jhf_ref.validation import (
     checked_similarities,
     checked_weights,
     in_vertex_order,
-    is_stored_sparse,
     real_array,
     refuse_past,
     vertex_count,
@@ -27,18 +26,11 @@ from jhf_ref.validation import (
 
 MAX_DIGITS = 10_000
 MAX_DENSE_VERTICES = 10_000
-MAX_SPARSE_VERTICES = 10_000_000
-MAX_SPARSE_ENTRIES = 90_000_000
 
 
 def provable_problem(W: Any, y: Any, *, directed: bool = False) -> Problem:
-    """The input in float64. A proof takes more memory than a fit, so its limits are lower."""
-    n, instead = vertex_count(W), "verify each component on its own"
-    if is_stored_sparse(W):
-        refuse_past(n, MAX_SPARSE_VERTICES, "vertices", instead)
-        refuse_past(getattr(W, "nnz", 0), MAX_SPARSE_ENTRIES, "stored weights", instead)
-    else:
-        refuse_past(n, MAX_DENSE_VERTICES, "vertices in a dense W", "pass a sparse matrix")
+    """The input in float64. A proof takes more memory than a fit, so a dense W is smaller."""
+    refuse_if_too_large(W, MAX_DENSE_VERTICES)
     return checked_problem(W, y, directed=directed)
 
 

@@ -1,26 +1,19 @@
-"""Which proof certifies a fit.
-
-| wanted | proofs, from the cheapest on |
-|---|---|
-| float64 with a radius: `enclose` | those of `engine`; then, on a small graph, the next row |
-| any number of digits: `to_digits` | a refined factorization; the formula in balls; in rationals |
-"""
+"""The certifier's entry point, `enclose`, and its choice of proof."""
 
 import logging
 import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import Any, overload
 
 import numpy as np
 
 from jhf_ref.arithmetic.balls import precision
-from jhf_ref.certify import rational
 from jhf_ref.certify.bounds.balls import EPSILON, Ball
 from jhf_ref.certify.digits import formulas, refinement
 from jhf_ref.certify.digits.numbers import Certified, Goal
 from jhf_ref.certify.digits.refusals import not_unique
-from jhf_ref.certify.duplicates import first_copies, pair_among
 from jhf_ref.certify.engine import BallEngine
 from jhf_ref.errors import NoMinimizerError, NotCertifiedError, NotUniqueError
 from jhf_ref.fit import unreachable_by
@@ -49,23 +42,43 @@ class EnclosedFit:
     obstacles: tuple[str, ...] = ()
 
 
-@np.errstate(all="ignore")
+@overload
+def enclose(problem: Problem, estimator: Estimator, aim: Goal | None) -> Certified: ...
+@overload
 def enclose(
     problem: Problem, estimator: Estimator, aim: Array, enough: Array | None = None
-) -> EnclosedFit:
-    """The true fit, with a radius of `aim` in each response if that can be proved.
+) -> EnclosedFit: ...
+def enclose(problem: Problem, estimator: Estimator, aim: Any, enough: Any = None) -> Any:
+    """The true fit, by the first of these proofs that meets `aim`, or the estimator's refusal.
 
-    A radius that is `enough`, by default `aim`, is not worth a dearer proof. The refusals are the
-    estimator's own.
+    1. For a radius in each response: the bounds of `BallEngine`, in float64. A radius that is
+       `enough`, by default `aim`, is not worth a dearer proof. Only a small graph goes further.
+    2. For a `Goal` of any number of digits: a float64 factorization, refined in Arb's balls.
+    3. The formula as printed, in balls.
+    4. For None, which asks for no error at all: the formula in rationals.
     """
+    if aim is None:
+        return formulas.exactly(problem, estimator)
+    if isinstance(aim, Goal):
+        return _to_digits(problem, estimator, aim)
+    return _in_float64(problem, estimator, aim, aim if enough is None else enough)
+
+
+def enclose_finely(problem: Problem, estimator: Estimator) -> tuple[EnclosedFit, EnclosedFit]:
+    """The fit, and the fit to labels of 1, as closely as a proof in float64 can."""
+    wider = problem.with_labels(np.column_stack([problem.Y_L, np.ones(len(problem.labeled))]))
+    both = enclose(wider, estimator, FINEST * scales(wider.Y_L), 1e-11 * scales(wider.Y_L))
+    fit, total = (replace(both, f=both.f[:, j], radius=both.radius[:, j]) for j in np.s_[:-1, -1:])
+    return fit, total
+
+
+@np.errstate(all="ignore")
+def _in_float64(problem: Problem, estimator: Estimator, aim: Array, enough: Array) -> EnclosedFit:
     # Dividing by a power of two brings each response's largest label into [1, 2).
     units = np.ldexp(1.0, np.frexp(np.abs(problem.Y_L).max(axis=0))[1] - 1)
     is_zero = ~problem.Y_L.any(axis=0)  # Labels of zero have the fit zero, exactly.
     scaled = problem.with_labels(problem.Y_L / units)
-    aim, enough = (
-        np.where(is_zero, 1.0, np.maximum(radius / units, 2.0**-100))
-        for radius in (aim, aim if enough is None else enough)
-    )
+    aim, enough = np.where(is_zero, 1.0, np.maximum(np.array([aim, enough]) / units, 2.0**-100))
     engine = BallEngine(scaled, aim, enough)
     try:
         f = estimator.run(engine)[0]
@@ -84,43 +97,29 @@ def enclose(
     radius[np.isinf(whole)] = math.inf
     if not estimator.decays:
         whole[unreachable_by(estimator, problem)] = np.nan
-    obstacles = (
-        () if (f.radius <= enough).all() else tuple(dict.fromkeys(engine.obstacles or [_WIDE]))
-    )
-    return EnclosedFit(whole, radius, engine.chance, obstacles)
+    obstacles = [] if (f.radius <= enough).all() else engine.obstacles or [_WIDE]
+    return EnclosedFit(whole, radius, engine.chance, tuple(dict.fromkeys(obstacles)))
 
 
-def enclose_finely(problem: Problem, estimator: Estimator) -> tuple[EnclosedFit, EnclosedFit]:
-    """The fit, and the fit to labels of 1, as closely as a proof in float64 can."""
-    wider = problem.with_labels(np.column_stack([problem.Y_L, np.ones(len(problem.labeled))]))
-    both = enclose(wider, estimator, FINEST * scales(wider.Y_L), 1e-11 * scales(wider.Y_L))
-    fit, total = (replace(both, f=both.f[:, j], radius=both.radius[:, j]) for j in np.s_[:-1, -1:])
-    return fit, total
-
-
-def to_digits(problem: Problem, estimator: Estimator, goal: Goal) -> Certified:
+def _to_digits(problem: Problem, estimator: Estimator, goal: Goal) -> Certified:
     """The fit on the reachable part of a dense problem, whose numbers are taken exactly."""
-    part = problem.reachable_part
-    # A difference of duplicates is an eigenvector of H with the eigenvalue γ.
-    must_be_regular = (
-        estimator.inverts_H and not estimator.penalty and estimator.singular == "raise"
+    part, proofs = (
+        problem.reachable_part,
+        (refinement.solve, formulas.in_balls, formulas.in_rationals),
     )
-    if must_be_regular and pair_among(part.unlabeled, first_copies(part.W)):
-        _refuse_if_indefinite(part, estimator)
+    is_unpenalized = estimator.inverts_H and not estimator.penalty
+    # A difference of duplicates is an eigenvector of H with the eigenvalue γ.
+    if is_unpenalized and estimator.singular == "raise" and part.duplicates:
+        # If H is indefinite too, give that refusal as `jhf.exact` does, where it is quick.
+        with suppress(NotUniqueError):
+            for proof in proofs[: 1 if part.n > formulas.MAX_RATIONAL_VERTICES else None]:
+                if estimator.allow_saddle or proof(part, estimator, Goal(bits=1)):
+                    break
         raise not_unique(problem, Fraction(0))
-    for proof in (refinement.solve, formulas.solve, rational.solve_to_digits):
+    for proof in proofs:
         if found := proof(part, estimator, goal):
             return found
     raise formulas.beyond_reach(part.n, "the fit")
-
-
-def _refuse_if_indefinite(problem: Problem, estimator: Estimator) -> None:
-    """Where both refusals are right, give the one that `jhf.exact` gives, if that is quick."""
-    proofs = (refinement.solve, formulas.solve, rational.solve_to_digits)
-    with suppress(NotUniqueError):
-        for proof in proofs[: 1 if problem.n > rational.MAX_VERTICES else None]:
-            if estimator.allow_saddle or proof(problem, estimator, Goal(bits=1)):
-                return
 
 
 def _by_digits(problem: Problem, estimator: Estimator, units: Array) -> Ball | None:
@@ -132,7 +131,7 @@ def _by_digits(problem: Problem, estimator: Estimator, units: Array) -> Ball | N
     exactly = Estimator(estimator.method, value if value in (None, math.inf) else Fraction(value))
     scaled = problem.dense.with_labels(np.asarray(fractions(problem.Y_L) / fractions(units)))
     with suppress(NotCertifiedError), precision(256):
-        f = to_digits(scaled, exactly, Goal(bits=110)).f
+        f = _to_digits(scaled, exactly, Goal(bits=110)).f
         high = f.astype(float)
         low = (f - high).astype(float)
         return Ball(high, low, EPSILON * np.abs(low) + 2.0**-108)

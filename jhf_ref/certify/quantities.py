@@ -8,19 +8,17 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from jhf_ref.arithmetic.balls import BallMatrix, precision
+from jhf_ref.arithmetic.balls import BallMatrix, balls, precision
 from jhf_ref.arithmetic.interface import SingularError
 from jhf_ref.arithmetic.numeric import Axis, Numeric
 from jhf_ref.arithmetic.rational import RationalMatrix
-from jhf_ref.certify import rational
 from jhf_ref.certify.digits import formulas
-from jhf_ref.certify.digits.numbers import Goal, balls, midpoints
-from jhf_ref.certify.duplicates import first_copies, pair_among
-from jhf_ref.errors import InvalidInputError, NotUniqueError
+from jhf_ref.certify.digits.numbers import Goal, midpoints
+from jhf_ref.errors import NotUniqueError
 from jhf_ref.paper import QUANTITY_NAMES, Paper, numeric_graph
 from jhf_ref.paper.graph import labeled_first
 from jhf_ref.problem import Problem
-from jhf_ref.validation import Array, checked_finite_gamma, shaped_array
+from jhf_ref.validation import Array, checked_finite_gamma
 
 _Entries: TypeAlias = Callable[[Paper[Any]], Array]
 
@@ -49,7 +47,7 @@ class _GuardedPaper(Paper[BallMatrix]):
     def __init__(self, problem: Problem, gamma: Fraction) -> None:
         self._causes: dict[str, str] = {}
         penalized = () if gamma else ("Y_hat_U", "C_gamma")
-        if pair_among(problem.unlabeled, first_copies(problem.W)):
+        if len(set(problem.originals[problem.unlabeled])) < len(problem.unlabeled):
             inverts_W_UU = ("W_star_LL", "A", *penalized)
             self._causes |= dict.fromkeys(inverts_W_UU, "two unlabeled rows of W are duplicates")
         if problem.unreachable.any():
@@ -96,25 +94,17 @@ class Quantities:
 
     def boundary(self, loss: Any, eta: Any = 1) -> Any:
         """The solution of (19) for the loss (Y_L − f_L)ᵀ·loss·(Y_L − f_L) and η > 0."""
-        form = shaped_array(loss, "loss", (len(self._problem.labeled),) * 2, rational=True)
-        weight = shaped_array([eta], "eta", (1,), rational=True).item()
-        if weight <= 0:
-            raise InvalidInputError(f"eta must be positive, not {eta}")
+        form, weight = self._problem.checked_loss(loss, eta)
 
         def entries(p: Paper[Any]) -> Array:
-            symmetric = p.W.of((form + form.T) / 2, p.Y_L.rows, p.Y_L.rows)  # all that counts
-            return self._in_callers_order(p.boundary(symmetric, weight))
+            return self._in_callers_order(p.boundary(p.W.of(form, p.Y_L.rows, p.Y_L.rows), weight))
 
         return self._evaluated("boundary", entries)
 
     def objective(self, Y: Any, f: Any) -> Any:
         """Objective (24) at a whole training response and fit: one value for each response."""
-        problem = self._problem
-        shape, order = problem.shaped_like_y(problem.y).shape, labeled_first(problem)
-        point = [
-            shaped_array(values, name, shape, rational=True).reshape(problem.n, -1)[order]
-            for name, values in (("Y", Y), ("f", f))
-        ]
+        problem, order = self._problem, labeled_first(self._problem)
+        point = problem.checked_like_y(Y, "Y")[order], problem.checked_like_y(f, "f")[order]
 
         def entries(p: Paper[Any]) -> Array:
             matrix = p.objective(*(p.W.of(part, p.W.rows, p.Y_L.columns) for part in point))
@@ -135,7 +125,7 @@ class Quantities:
                     self._papers[bits] = _GuardedPaper(problem, self._gamma)
                 if found := _enclosure(entries(self._papers[bits]), digits):
                     return found
-        if problem.n <= rational.MAX_VERTICES:
+        if problem.n <= formulas.MAX_RATIONAL_VERTICES:
             values = self._exactly(name, entries)
             with precision(Goal.of(digits, _LEAST_SCALE).starting_bits(values)):
                 if found := _enclosure(balls(values), digits):
@@ -146,7 +136,7 @@ class Quantities:
         if 0 not in self._papers:
             self._papers[0] = Paper(numeric_graph(RationalMatrix, self._problem, self._gamma))
         try:
-            return rational.as_sympy(entries(self._papers[0]))
+            return formulas.as_sympy(entries(self._papers[0]))
         except SingularError:
             raise NotUniqueError(f"{name} does not exist: it inverts a singular matrix") from None
 

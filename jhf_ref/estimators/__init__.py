@@ -3,8 +3,7 @@
 from jhf_ref.errors import needs_extra
 
 with needs_extra("sklearn"):
-    from jhf_ref.estimators._classifier import JointHarmonicClassifier
-    from jhf_ref.estimators._regressor import JointHarmonicRegressor
-    from jhf_ref.estimators._selection import LabeledKFold, labeled_scorer
+    from jhf_ref.estimators._labeled import LabeledKFold, labeled_scorer
+    from jhf_ref.estimators._models import JointHarmonicClassifier, JointHarmonicRegressor
 
 __all__ = ["JointHarmonicClassifier", "JointHarmonicRegressor", "LabeledKFold", "labeled_scorer"]

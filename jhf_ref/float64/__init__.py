@@ -7,11 +7,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from jhf_ref.float64.cross_validation.scores import CrossValidation, cross_validate
-from jhf_ref.float64.estimators import FUNCTIONS, joint_harmonic_path
-from jhf_ref.float64.fit import Fit
-from jhf_ref.float64.graphs.kernels import kernel_graph
-from jhf_ref.float64.graphs.lazy import lazy_graph
-from jhf_ref.float64.graphs.neighbors import neighbor_graph
+from jhf_ref.float64.estimators import FUNCTIONS, Fit, joint_harmonic_path
+from jhf_ref.float64.graphs import kernel_graph, lazy_graph, neighbor_graph
 from jhf_ref.float64.matrices.named import Quantities, quantities
 
 __all__ = [

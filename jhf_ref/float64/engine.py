@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from jhf_ref.float64.diffusion import Diffusion
-from jhf_ref.float64.harmonic.directed import solve_directed
-from jhf_ref.float64.harmonic.routes import solve_clamped, solve_supervised
+from jhf_ref.float64.directed import solve_directed
+from jhf_ref.float64.harmonic import solve_clamped, solve_supervised
 from jhf_ref.float64.joint.routes import solve_joint
 from jhf_ref.float64.linalg.arrays import padded
 from jhf_ref.float64.rounding import EPSILON
@@ -32,21 +32,18 @@ class Float64Engine:
 
     @property
     def labels(self) -> Solution:
-        Y = self.system.Y(0.0)
-        return Solution(Route.AVERAGE, Y, Y, 0.0, 0.0)
+        return Solution(Route.AVERAGE, self.system.Y(0.0), 0.0)
 
     def clamp(self, x: Solution) -> Solution:
-        system = self._labeled_by(x)
-        if system.directed:
-            return _after(x, solve_directed(system))
-        return _after(x, solve_clamped(system, self.options.tolerance))
+        system, tolerance = self._labeled_by(x), self.options.tolerance
+        found = solve_directed(system) if system.directed else solve_clamped(system, tolerance)
+        return _after(x, found)
 
     def tether(self, x: Solution, resistance: float) -> Solution:
         system = self._labeled_by(x)
         weight = min(system.weight_unit / resistance, 2.0**1000)
-        larger = System.of(
-            Problem(system.graph.W, system.labeled, system.Y_L, False).tethered(weight)
-        )
+        problem = Problem(system.graph.W, system.labeled, system.Y_L, single_response=False)
+        larger = System.of(problem.tethered(weight))
         found = solve_clamped(larger, self.options.tolerance)
         f = padded(found.f * larger.units, larger.vertices, larger.n)[: system.n]
         # Rounding the weight by u moves f by at most u·max|x − f|.
@@ -65,7 +62,7 @@ class Float64Engine:
             f, error = diffusion.spread(x.f)
         # The map has a 2-norm of 1, and no smaller max-norm in general.
         error += math.sqrt(len(f)) * x.error
-        return Solution(diffusion.route, f, f, error, error, _NEAR_ONE)
+        return Solution(diffusion.route, f, error, _NEAR_ONE)
 
     def joint(self, gamma: float) -> tuple[Solution, Solution]:
         found = solve_joint(self.system, gamma, self.options)

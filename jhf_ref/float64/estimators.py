@@ -1,31 +1,122 @@
-"""The estimators in float64, as users call them."""
+"""The estimators in float64 as users call them: what they return, and when they warn."""
 
+import math
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
+from scipy import sparse
 
-from jhf_ref.errors import InvalidInputError
-from jhf_ref.fit import warn_unreachable
-from jhf_ref.float64.definiteness import warn_if_plainly_not_psd
+from jhf_ref.errors import AccuracyWarning, InvalidInputError, NotPsdWarning, Remedy, warn
+from jhf_ref.fit import BaseFit, warn_unreachable
 from jhf_ref.float64.engine import solve
-from jhf_ref.float64.fit import Fit, make_fit
 from jhf_ref.float64.joint.gamma_path import solve_path
-from jhf_ref.float64.limits import checked_problem
-from jhf_ref.float64.system import SolverOptions, System
+from jhf_ref.float64.limits import WARN_PAST, checked_problem
+from jhf_ref.float64.linalg.arrays import largest, padded, row_averages
+from jhf_ref.float64.linalg.krylov import least_ritz_value
+from jhf_ref.float64.system import Definiteness, Solution, SolverOptions, System
 from jhf_ref.methods import JOINT, PARAMETERS, Estimator, Method, estimator_of
 from jhf_ref.methods.functions import functions_of
-from jhf_ref.validation import Array, check_singular_option, real_array
+from jhf_ref.problem import Problem
+from jhf_ref.validation import (
+    Array,
+    Weights,
+    checked_similarities,
+    checked_sparse_similarities,
+    real_array,
+)
+
+_Y_CAUSE = "the completed response y is ill determined, even where f is not"
+NOT_PSD_EFFECT = (
+    "the joint scores can alternate in sign with the distance from a label, whatever γ is"
+)
+_ROUND_OFF = 1e-7  # of the largest degree; a PSD kernel that was stored as float32 stays within it
+_QUICK_STEPS = 8  # They cost a fit little, and show an adjacency matrix for what it is.
+
+
+@dataclass(frozen=True, eq=False)
+class Fit(BaseFit):
+    """A fit in float64, with NaN where it is undetermined. It adds these to `BaseFit`.
+
+    Attributes
+    ----------
+    error_estimate : float
+        An estimate from above of the largest error in `f`. It is not a proof; `verify` gives one.
+    definiteness : {"established", "estimated"}
+        How `saddle` was decided: by a factorization or the diagonal dominance of W, with a margin
+        for round-off, or only by an iteration on a large sparse graph.
+    route : str
+        The algorithm that gave the fit. The names may change with the algorithms.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> fit = jhf.joint_harmonic([[1, 0.5], [0.5, 1]], [1, None], gamma=1)
+    >>> fit.y, fit.residuals, fit.route
+    (array([1.        , 0.14285714]), array([0.28571429]), 'joint/cholesky')
+    """
+
+    blank, zero = math.nan, 0.0
+
+    error_estimate: float
+    definiteness: Definiteness
+    route: str
+    _y_error: float = field(repr=False)
+
+    def _checked(self, similarities: Any, n: int) -> Any:
+        if sparse.issparse(similarities) and similarities.ndim == 2:
+            return checked_sparse_similarities(similarities, n)
+        return checked_similarities(similarities, n)
+
+    def _averages(self, weights: Any, Y: Array) -> Array:
+        warn_if_inaccurate("the prediction", self._y_error, largest(Y), _Y_CAUSE)
+        return row_averages(weights, Y)
+
+
+def _assembled(problem: Problem, estimator: Estimator, system: System, solution: Solution) -> Fit:
+    """The fit in the caller's order and units, with a warning if it may be inaccurate."""
+    with np.errstate(over="ignore"):
+        f, y = (
+            padded(x * system.units, system.vertices, problem.n) for x in (solution.f, solution.Y)
+        )
+        residuals = problem.Y_L - f[problem.labeled]
+    error = math.inf if np.isinf(f).any() else absolute(solution.error, problem)
+    warn_if_inaccurate(str(estimator), error, largest(problem.Y_L), solution.cause)
+    return Fit.assembled(
+        problem,
+        estimator,
+        f[~problem.unreachable],
+        y[~problem.unreachable],
+        residuals,
+        saddle=solution.saddle,
+        error_estimate=error,
+        definiteness=solution.definiteness,
+        route=str(solution.route),
+        _y_error=absolute(solution.Y_error, problem),
+    )
+
+
+def absolute(error: float, problem: Problem) -> float:
+    """An error found for labels of unit size, in the caller's units."""
+    scale = largest(problem.Y_L)
+    return max(float(error) * scale, math.ulp(0.0)) if scale else 0.0
+
+
+def warn_if_inaccurate(what: str, error: float, scale: float, cause: str) -> None:
+    """Issue `AccuracyWarning` if `error` is large beside `scale`."""
+    if not error <= WARN_PAST * scale or error == math.inf:
+        amount = f"by as much as {error:.1e}" if error < math.inf else "by any amount"
+        cause = cause or "it is at the edge of float64's range"
+        warn(AccuracyWarning(f"{what} may be wrong {amount}: {cause}", Remedy.REFERENCE))
 
 
 def _fit(estimator: Estimator, W: Any, y: Any) -> Fit:
     problem = checked_problem(W, y, directed=estimator.method.takes_directed)
-    system, options = (
-        System.of(problem),
-        SolverOptions(estimator.singular == "limit", estimator.allow_saddle),
-    )
-    fit = make_fit(problem, estimator, system, solve(estimator, system, options))
+    system = System.of(problem)
+    options = SolverOptions.of(estimator.singular, estimator.allow_saddle)
+    fit = _assembled(problem, estimator, system, solve(estimator, system, options))
     if estimator.method.needs_psd and not estimator.allow_saddle:
-        warn_if_plainly_not_psd(problem.W)
+        _warn_if_plainly_not_psd(problem.W)
     warn_unreachable(fit.unreachable)
     return fit
 
@@ -67,14 +158,14 @@ def joint_harmonic_path(
     >>> [fit.f.round(2).tolist() for fit in fits]
     [[1.0, 1.0], [0.71, 0.43], [0.67, 0.33]]
     """
-    check_singular_option(singular)
+    options = SolverOptions.of(singular, allow_saddle)
     grid, problem = checked_grid(JOINT, gammas).tolist(), checked_problem(W, y)
-    system, options = System.of(problem), SolverOptions(singular == "limit", allow_saddle)
+    system = System.of(problem)
     solutions = zip(grid, solve_path(system, grid, options), strict=True)
     if not allow_saddle:
-        warn_if_plainly_not_psd(problem.W)
+        _warn_if_plainly_not_psd(problem.W)
     warn_unreachable(problem.unreachable)
-    return [make_fit(problem, Estimator(JOINT, gamma), system, each) for gamma, each in solutions]
+    return [_assembled(problem, Estimator(JOINT, gamma), system, each) for gamma, each in solutions]
 
 
 def checked_grid(method: Method, values: Any) -> Array:
@@ -85,3 +176,20 @@ def checked_grid(method: Method, values: Any) -> Array:
         raise InvalidInputError(f"{name}s must be a list of one or more numbers, not {values!r}")
     owner = method if method.parameter else JOINT
     return np.array([estimator_of(owner, **{name: value}).value for value in grid.tolist()])
+
+
+@np.errstate(all="ignore")
+def negative_eigenvalue(W: Weights, steps: int = 100) -> float | None:
+    """A Ritz value below 0 by more than round-off, which refutes the hypothesis that W is PSD."""
+    degrees = W.sum(axis=1)
+    size, is_dominant = float(degrees.max()), (2 * W.diagonal() >= degrees).all()
+    if is_dominant or not 1e-300 < size < 1e300:  # Gershgorin; or products would leave the range
+        return None
+    start = np.random.default_rng(0).standard_normal((len(degrees), 1))
+    lowest = least_ritz_value(lambda V: W @ V / size, start, steps)
+    return lowest * size if lowest < -_ROUND_OFF else None
+
+
+def _warn_if_plainly_not_psd(W: Weights) -> None:
+    if negative_eigenvalue(W, _QUICK_STEPS):
+        warn(NotPsdWarning(f"W is not PSD, so {NOT_PSD_EFFECT}", "pass jhf.lazy_graph(W)"))

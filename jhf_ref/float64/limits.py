@@ -51,16 +51,14 @@ def good_enough(n: int) -> float:
     return min(1e-9, n * 1e-12)
 
 
-def refuse_if_too_large(W: Any) -> None:
+def refuse_if_too_large(W: Any, most_dense: int = MAX_DENSE_VERTICES) -> None:
     """Check the size of W before anything is copied."""
-    n = vertex_count(W)
+    n, instead = vertex_count(W), "take each component on its own"
     if is_stored_sparse(W):
-        refuse_past(n, MAX_SPARSE_VERTICES, "vertices", "solve each component on its own")
-        refuse_past(
-            getattr(W, "nnz", 0), MAX_SPARSE_ENTRIES, "stored weights", "drop the weakest edges"
-        )
+        refuse_past(n, MAX_SPARSE_VERTICES, "vertices", instead)
+        refuse_past(getattr(W, "nnz", 0), MAX_SPARSE_ENTRIES, "stored weights", instead)
     else:
-        refuse_past(n, MAX_DENSE_VERTICES, "vertices in a dense W", "pass a SciPy sparse matrix")
+        refuse_past(n, most_dense, "vertices in a dense W", "pass a SciPy sparse matrix")
 
 
 def checked_problem(W: Any, y: Any, *, directed: bool = False) -> Problem:

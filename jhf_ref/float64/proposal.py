@@ -1,42 +1,40 @@
 """The float64 solvers as guesses for `jhf_ref.certify`, which checks whatever they return."""
 
 import math
-from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property, partial
-from typing import ClassVar
 
 import numpy as np
 from scipy import linalg
 
 from jhf_ref.float64 import limits
-from jhf_ref.float64.harmonic.directed import Walk
-from jhf_ref.float64.harmonic.elimination import factor_interior
-from jhf_ref.float64.harmonic.routes import solve_clamped
-from jhf_ref.float64.iteration.equations import Equations, JointEquations
-from jhf_ref.float64.iteration.solver import Solver
-from jhf_ref.float64.joint.delta_s import delta_s
+from jhf_ref.float64.directed import Walk
+from jhf_ref.float64.harmonic import factor_interior, solve_clamped
+from jhf_ref.float64.iteration import Equations, JointEquations, Solver
+from jhf_ref.float64.joint.cholesky import delta_s
 from jhf_ref.float64.joint.routes import solve_joint
 from jhf_ref.float64.linalg.arrays import largest, padded
 from jhf_ref.float64.linalg.krylov import Map, NegativeCurvatureError, least_ritz_value
-from jhf_ref.float64.system import Solution, SolverOptions, System
+from jhf_ref.float64.system import SolverOptions, System
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array
+
+_Solve = Callable[[Array, float], Array]
 
 _LANCZOS_STEPS = 80
 # The proof refines the fit itself, so the fit need not do so.
 _FIRST_GUESS = 1e-9
 
 
-class Proposal(ABC):
-    """A fit, and the means to correct it.
+class Proposal:
+    """The clamped fit, and the means to correct it.
 
-    Arrays are on the reachable part of `problem`, in its order. Below, A is H or Δ_UU, and its
-    scale is the diagonal of Δ + γI.
+    Arrays are on the reachable part of `problem`, in its order. Below, A is the matrix of the fit's
+    equations, and its scale is the diagonal of Δ + γI.
     """
 
-    _equations: ClassVar[type[Equations]]
+    _equations = Equations
 
     def __init__(self, problem: Problem, gamma: float = 0.0) -> None:
         self._system = system = System.of(problem)
@@ -44,14 +42,20 @@ class Proposal(ABC):
         graph = system.graph
         self._penalty = graph.scaled(np.full(len(system.unlabeled), gamma))
         self._scale = (graph.Delta_diagonal + system.on_U(self._penalty) + graph.underflow)[:, None]
-        self._solution = self._fit(gamma)
-        self.Y = self._in_order(self._solution.Y * system.units)
+        Y, self._correct = self._fit(gamma)
+        self.Y = self._in_order(Y * system.units)
 
-    @abstractmethod
-    def _fit(self, gamma: float) -> Solution: ...
+    def _fit(self, gamma: float) -> tuple[Array, _Solve | None]:
+        found = solve_clamped(self._system, _FIRST_GUESS)
+        return found.f, found.correct
 
-    @abstractmethod
-    def _dense_inverse(self) -> Map: ...
+    def _dense_inverse(self) -> Map:
+        system = self._system
+        return factor_interior(system, system.graph.block(system.unlabeled, system.labeled)).solve
+
+    def potential(self) -> Array:
+        """A positive v for which Δ_UU·v is about the scale."""
+        return self._in_order(self._solve(self._scale, 0.125))
 
     def correction(self, R: Array, share: float) -> Array:
         """About A⁻¹R, with `share` of the residual left."""
@@ -67,10 +71,10 @@ class Proposal(ABC):
         return np.zeros_like(B)
 
     @cached_property
-    def _solver(self) -> Callable[[Array, float], Array]:
+    def _solver(self) -> _Solve:
         system = self._system
-        if self._solution.correct:
-            return self._solution.correct
+        if self._correct:
+            return self._correct
         if system.graph.is_sparse:
             equations = self._equations.of(system, self._penalty)
             return Solver.chosen(equations, limits.FACTOR_STEPS).solve
@@ -79,21 +83,6 @@ class Proposal(ABC):
 
     def _in_order(self, values: Array) -> Array:
         return padded(values, self._vertices, self._system.n)
-
-
-class ClampedProposal(Proposal):
-    _equations = Equations
-
-    def potential(self) -> Array:
-        """A positive v for which Δ_UU·v is about the scale."""
-        return self._in_order(self._solve(self._scale, 0.125))
-
-    def _fit(self, gamma: float) -> Solution:
-        return solve_clamped(self._system, _FIRST_GUESS)
-
-    def _dense_inverse(self) -> Map:
-        system = self._system
-        return factor_interior(system, system.graph.block(system.unlabeled, system.labeled)).solve
 
 
 class JointProposal(Proposal):
@@ -118,8 +107,9 @@ class JointProposal(Proposal):
         start = np.random.default_rng(0).standard_normal(root.shape)
         return least_ritz_value(lambda V: root * graph.smooth(V / root), start, _LANCZOS_STEPS)
 
-    def _fit(self, gamma: float) -> Solution:
-        return solve_joint(self._system, gamma, SolverOptions(tolerance=_FIRST_GUESS))
+    def _fit(self, gamma: float) -> tuple[Array, _Solve | None]:
+        found = solve_joint(self._system, gamma, SolverOptions(tolerance=_FIRST_GUESS))
+        return found.Y, found.correct
 
     def _dense_inverse(self) -> Map:
         H = delta_s(self._system.graph, self._system.unlabeled).K
@@ -138,9 +128,8 @@ class DirectedProposal:
 
     def correction(self, R: Array, share: float) -> Array:
         graph, U = self._system.graph, self._system.unlabeled
-        return self._system.on_U(
-            self._walk.solve(R[U] * graph.scale / graph.Delta_diagonal[U, None], share)
-        )
+        B = R[U] * graph.scale / graph.Delta_diagonal[U, None]
+        return self._system.on_U(self._walk.solve(B, share))
 
     def potential(self) -> Array:
         return self._system.on_U(self._walk.hitting_times)

@@ -5,17 +5,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import breadth_first_order
 
-from jhf_ref.float64.graphs.ordering import breadth_first
-from jhf_ref.float64.graphs.scaled import ScaledGraph
 from jhf_ref.float64.linalg.arrays import padded
 from jhf_ref.float64.rounding import EPSILON, average_error
+from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.problem import Problem
-from jhf_ref.validation import Array
+from jhf_ref.validation import Array, Weights, check_singular_option
 
 Definiteness: TypeAlias = Literal["established", "estimated"]
 
@@ -64,6 +64,11 @@ class SolverOptions:
     saddle: bool = False
     tolerance: float = 0.0  # A fit this accurate is not improved on.
 
+    @classmethod
+    def of(cls, singular: str, allow_saddle: bool = False) -> "SolverOptions":
+        check_singular_option(singular)
+        return cls(singular == "limit", allow_saddle)
+
 
 def label_units(Y_L: Array) -> Array:
     """For each response, the power of two that brings its largest label into [1, 2)."""
@@ -89,7 +94,7 @@ class System:
     def of(cls, problem: Problem) -> "System":
         """The components of `problem` that have a label."""
         if sparse.issparse(problem.W) and not problem.directed:
-            return cls.on(*breadth_first(problem))
+            return cls.on(*_breadth_first(problem))
         return cls.on(problem.reachable_part, np.flatnonzero(~problem.unreachable))
 
     @classmethod
@@ -108,11 +113,8 @@ class System:
         return np.delete(np.arange(self.n), self.labeled)
 
     def dense(self) -> "System":
-        return (
-            replace(self, graph=ScaledGraph(self.graph.W.toarray()))
-            if self.graph.is_sparse
-            else self
-        )
+        graph = self.graph
+        return replace(self, graph=ScaledGraph(graph.W.toarray())) if graph.is_sparse else self
 
     def hiding(self, positions: Array) -> "System":
         """The same graph without the labels at the given positions among them."""
@@ -145,17 +147,18 @@ class System:
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """Y and f as (n, k), their estimated errors in the max-norm, and why those may be large.
+    """A fit f as (n, k), its estimated error in the max-norm, and why that may be large.
 
-    An iterative route offers its solver as `correct`, for a right-hand side and a tolerance.
+    A joint route adds the response Y with its error. An iterative one offers its solver as
+    `correct`, for a right-hand side and a tolerance.
     """
 
     route: Route
-    Y: Array
     f: Array
-    Y_error: float
     error: float
     cause: str = ""
+    Y: Any = None
+    Y_error: float = 0.0
     saddle: bool = False
     definiteness: Definiteness = "established"
     correct: Callable[[Array, float], Array] | None = None
@@ -166,3 +169,28 @@ class Verdict(NamedTuple):
 
     indefinite: bool
     solution: Solution | None
+
+
+def _breadth_first(problem: Problem) -> tuple[Problem, Array]:
+    """The reachable part, renumbered, and each vertex's old index. The labels keep their order.
+
+    Neighbors then lie close together in memory. In the caller's order a product with a large W may
+    miss the cache at every entry.
+    """
+    firsts = np.unique(problem.component[problem.labeled], return_index=True)[1]
+    order = _search(problem.W, problem.labeled[firsts])
+    place = np.empty(problem.n, dtype=problem.W.indices.dtype)
+    place[order] = np.arange(len(order))
+    rows = problem.W[order]
+    # W is symmetric, so its rows can be read as columns; converting those sorts the indices.
+    W = sparse.csc_array((rows.data, place.take(rows.indices), rows.indptr), (len(order),) * 2)
+    return Problem(W.tocsr(), place[problem.labeled], problem.Y_L, problem.single_response), order
+
+
+def _search(W: Weights, roots: Array) -> Array:
+    """The vertices that `roots` reach. SciPy starts from one vertex, so one is added above them."""
+    n = W.shape[0]
+    columns = np.concatenate([W.indices, roots], dtype=np.int32)
+    starts = np.concatenate([W.indptr, [len(columns)]], dtype=np.int32)
+    rooted = sparse.csr_array((np.broadcast_to(1.0, len(columns)), columns, starts), (n + 1, n + 1))
+    return np.asarray(breadth_first_order(rooted, n, return_predecessors=False)[1:])

@@ -13,8 +13,8 @@ from scipy.spatial.distance import cdist
 
 from jhf_ref.errors import InvalidInputError, JhfWarning, NotPsdWarning, warn
 from jhf_ref.float64 import Fit, kernel_graph, lazy_graph
-from jhf_ref.float64.definiteness import NOT_PSD_EFFECT, negative_eigenvalue
-from jhf_ref.float64.graphs.neighbors import NeighborSearch
+from jhf_ref.float64.estimators import NOT_PSD_EFFECT, negative_eigenvalue
+from jhf_ref.float64.graphs import NeighborSearch
 from jhf_ref.kernels import Kernel, kernel_power
 from jhf_ref.methods import Method
 from jhf_ref.validation import Array, Weights, refuse_past

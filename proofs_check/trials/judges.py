@@ -10,11 +10,10 @@ from typing import Any, TypeAlias, assert_never
 import numpy as np
 
 from jhf_ref.arithmetic.balls import BallMatrix
-from jhf_ref.arithmetic.definiteness import ball_definiteness, definiteness
 from jhf_ref.arithmetic.interface import SingularError
 from jhf_ref.arithmetic.multiprecision import CONTEXT
 from jhf_ref.arithmetic.numeric import Entries
-from jhf_ref.arithmetic.rational import RationalMatrix
+from jhf_ref.arithmetic.rational import RationalMatrix, ball_definiteness, definiteness
 from jhf_ref.validation import as_fraction
 from proofs_check.language import statements as s
 from proofs_check.trials.float_balls import EPSILON

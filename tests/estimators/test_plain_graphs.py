@@ -9,7 +9,7 @@ from scipy.spatial.distance import pdist, squareform
 
 import jhf_ref as jhf
 from jhf_ref.estimators import JointHarmonicClassifier, JointHarmonicRegressor
-from jhf_ref.float64.definiteness import negative_eigenvalue
+from jhf_ref.float64.estimators import negative_eigenvalue
 from tests.benchmarks.estimators_graphs import accuracies, cora
 from tests.estimators.support import blobs, kernel, literal
 

@@ -13,7 +13,7 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 import jhf_ref as jhf
-from jhf_ref.float64.graphs.neighbors import NeighborSearch, nearest_points
+from jhf_ref.float64.graphs import NeighborSearch, nearest_points
 
 LINE = [[0], [1], [3], [7]]
 

@@ -12,9 +12,8 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 import jhf_ref as jhf
-from jhf_ref.float64 import limits
-from jhf_ref.float64.harmonic import elimination
-from jhf_ref.float64.iteration.equations import JointEquations
+from jhf_ref.float64 import harmonic, limits
+from jhf_ref.float64.iteration import JointEquations
 from jhf_ref.float64.system import System
 from jhf_ref.problem import Problem
 from tests.float64 import judging
@@ -55,7 +54,7 @@ def test_the_iteration_converges_and_says_that_definiteness_is_estimated(gamma):
 
 def test_the_clamped_iteration_needs_no_elimination_on_an_ordinary_graph():
     W, y = cloud(300)
-    with treated_as_large(), patch.object(elimination, "eliminate", side_effect=AssertionError):
+    with treated_as_large(), patch.object(harmonic, "eliminate", side_effect=AssertionError):
         fit = jhf.clamped_harmonic(W, y)
     assert error(fit.f, judging.certified("clamped_harmonic", W, y).f) <= fit.error_estimate < 1e-12
 

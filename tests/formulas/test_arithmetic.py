@@ -6,10 +6,9 @@ import pytest
 from flint import ctx, fmpq
 
 from jhf_ref.arithmetic.balls import BallMatrix, QuickBallMatrix
-from jhf_ref.arithmetic.definiteness import definiteness
 from jhf_ref.arithmetic.interface import SingularError, inv
 from jhf_ref.arithmetic.multiprecision import CONTEXT, MpMatrix
-from jhf_ref.arithmetic.rational import RationalMatrix
+from jhf_ref.arithmetic.rational import RationalMatrix, definiteness
 
 KINDS = [RationalMatrix, MpMatrix, BallMatrix, QuickBallMatrix]
 HILBERT = [[Fraction(1, i + j + 1) for j in range(3)] for i in range(3)]

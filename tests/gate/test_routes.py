@@ -7,20 +7,18 @@ from enum import StrEnum
 import numpy as np
 import pytest
 
-from jhf_ref.float64.cross_validation import block_iteration, held_out
-from jhf_ref.float64.graphs.scaled import ScaledGraph
-from jhf_ref.float64.harmonic import elimination
-from jhf_ref.float64.harmonic import routes as harmonic
-from jhf_ref.float64.iteration import equations
-from jhf_ref.float64.iteration.solver import Solver
+from jhf_ref.float64 import harmonic, iteration
+from jhf_ref.float64.cross_validation import held_out
+from jhf_ref.float64.iteration import Equations, Solver
+from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.methods import estimator_of
 from proofs_check.routes import graphs, judging
 from proofs_check.routes.instances import Lift
 from proofs_check.routes.trials import trials
 
 
-def plant(monkeypatch, owner, name, sound, wrong, *users):
-    """Replace text in the source of a function, there and in the modules that imported it."""
+def plant(monkeypatch, owner, name, sound, wrong):
+    """Replace text in the source of a function."""
     function = getattr(owner, name)
     function = inspect.unwrap(getattr(function, "func", function))
     source, scope = textwrap.dedent(inspect.getsource(function)), {}
@@ -28,8 +26,7 @@ def plant(monkeypatch, owner, name, sound, wrong, *users):
     exec(source.replace(sound, wrong), function.__globals__, scope)
     if hasattr(scope[name], "__set_name__"):
         scope[name].__set_name__(owner, name)
-    for each in (owner, *users):
-        monkeypatch.setattr(each, name, scope[name])
+    monkeypatch.setattr(owner, name, scope[name])
 
 
 def first_failure(route):
@@ -44,28 +41,22 @@ def first_failure(route):
         ("joint/cholesky", (ScaledGraph, "strips", "strip[:, rows]", "strip"), "257 vertices"),
         (
             "joint/jacobi",
-            (equations.Equations, "operator", "penalty * V", "penalty * graph.smooth(V)"),
+            (Equations, "operator", "penalty * V", "penalty * graph.smooth(V)"),
             "301 vertices",
         ),
         (
             "clamped/approximate_cholesky",
-            (equations, "_accurate_laplacian", "(term - coarse) + ", ""),
+            (iteration, "_accurate_laplacian", "(term - coarse) + ", ""),
             "7,000 vertices",
         ),
         (
             "clamped/sparse_gth",
-            (
-                elimination,
-                "extend_by_sparse_gth",
-                "later + right_side",
-                "later - right_side",
-                harmonic,
-            ),
+            (harmonic, "extend_by_sparse_gth", "later + right_side", "later - right_side"),
             "2,001 vertices",
         ),
         (
             "folds/jacobi",
-            (block_iteration, "iterate_on_folds", "graph.smooth(Y)", "Y", held_out),
+            (held_out, "iterate_on_folds", "graph.smooth(Y)", "Y"),
             "2,001 vertices",
         ),
         (

@@ -29,7 +29,7 @@ from tests.mutation.mutants import Mutant, mutants
 from tests.mutation.run import ROOT, load_in_place_of_its_file
 
 # These make no fit: they build graphs from points or edges, or guess for `verify`.
-LEFT_OUT = ("kernels", "neighbors", "lazy", "proposal")
+LEFT_OUT = ("graphs", "proposal")
 WRONG_VALUE = "SURVIVED, and changes a value"
 ENDLESS = 600  # seconds
 

@@ -8,8 +8,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from scipy import linalg
 
-from jhf_ref.arithmetic.definiteness import definiteness
-from jhf_ref.arithmetic.rational import RationalMatrix
+from jhf_ref.arithmetic.rational import RationalMatrix, definiteness
 from jhf_ref.certify.bounds import UnprovedError
 from jhf_ref.certify.digits import certificates
 from jhf_ref.certify.digits.system import ScaledSystem, clamped_system, joint_system

@@ -69,7 +69,7 @@ def test_the_general_route_alone(family, monkeypatch):
 
 @pytest.mark.parametrize("gamma", [0, 1e-90, 1e-20, 1])
 def test_labeled_twins_on_a_narrow_kernel_need_no_more_than_the_fast_route(gamma, monkeypatch):
-    monkeypatch.setattr(formulas, "solve", None)
+    monkeypatch.setattr(formulas, "in_balls", None)
     W = kernel(np.array([[0, 0, 0, 1, 2.1, 2.1, 2.1, 3, 4.2]]).T, 0.005)
     y = [1, None, None, None, -2, 5, None, None, 3]
     fit = assert_agrees_with_exact("joint_harmonic", W, y, gamma, singular="limit")
@@ -102,7 +102,7 @@ def arb_joint_and_clamped(W, Y_L):
 
 @pytest.mark.parametrize("bandwidth", [0.0015, 0.02, 1.0, 1000.0])
 def test_the_fast_route_alone_against_arb(bandwidth, monkeypatch):
-    monkeypatch.setattr(formulas, "solve", None)
+    monkeypatch.setattr(formulas, "in_balls", None)
     X = np.random.default_rng(0).normal(size=(70, 2))
     W, y = kernel(X, bandwidth), np.where(np.arange(70) < 5, X[:, 0], np.nan)
     fits = jhf.reference.joint_harmonic(W, y), jhf.reference.clamped_harmonic(W, y)

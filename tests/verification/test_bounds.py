@@ -13,7 +13,7 @@ from scipy import sparse
 import jhf_ref as jhf
 from jhf_ref import oracle
 from jhf_ref.certify.bounds import chebyshev
-from jhf_ref.float64.proposal import ClampedProposal, JointProposal, Proposal
+from jhf_ref.float64.proposal import JointProposal, Proposal
 from jhf_ref.methods import METHODS as RECORDS
 from tests.float64.hard_graphs import cases, ordinary
 from tests.float64.judging import outcome
@@ -82,7 +82,7 @@ def test_a_wrong_proposal_gives_no_wrong_bound(lie, size, method, off):
     W[np.ix_(~np.isnan(y), np.isnan(y))] *= 1e-4
     W = np.minimum(W, W.T)
     lies = {lie: LIES[lie]} if lie else {}
-    proposal = JointProposal if method == "joint" else ClampedProposal
+    proposal = JointProposal if method == "joint" else Proposal
     with patch.multiple(proposal, __init__=wrong, create=True, **lies):
         for graph in (W, jhf.lazy_graph(W, 2)):
             judge(graph, np.column_stack([y, 0 * y]), 0, method, size)

@@ -37,10 +37,7 @@ def proved_floor(problem: Problem, gamma: float, U: Array, guess: Array) -> Arra
     edges = W - diagonal(W.diagonal()) if is_sparse else W - np.diag(W.diagonal())
     edge_sum = edges.sum(axis=1)
     degrees = edge_sum + W.diagonal()
-    if (
-        not min(degrees.min(), guess[U].min()) > _LEAST_PIVOT
-        or not degrees.max() < 1 / _LEAST_PIVOT
-    ):
+    if not (min(degrees.min(), guess[U].min()) > _LEAST_PIVOT and degrees.max() < 1 / _LEAST_PIVOT):
         return None
 
     # ΔS = Δ − ΔD⁻¹Δ.

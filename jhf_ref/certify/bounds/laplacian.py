@@ -88,9 +88,8 @@ class _Rows:
         top: Any = np.floor(self._weights / units) * units
         self._weights -= top
         if self._is_sparse:
-            top = sparse.csr_array(
-                (top, self._block.indices, self._block.indptr), self._block.shape
-            )
+            block = self._block
+            top = sparse.csr_array((top, block.indices, block.indptr), block.shape)
         return np.asarray(top @ V)
 
     def _for_each_weight(self, column: Array) -> Array:
@@ -103,6 +102,5 @@ def _unit(size: Array) -> Array:
 
 
 def _stacked(balls: list[Ball]) -> Ball:
-    return Ball(
-        *(np.vstack([getattr(b, part) for b in balls]) for part in ("high", "low", "radius"))
-    )
+    parts = zip(*((each.high, each.low, each.radius) for each in balls), strict=True)
+    return Ball(*map(np.vstack, parts))

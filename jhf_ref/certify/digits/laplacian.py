@@ -6,8 +6,8 @@ import numpy as np
 from flint import arb, arb_mat, ctx
 from scipy.linalg import blas
 
-from jhf_ref.arithmetic.balls import to_array
-from jhf_ref.certify.digits.numbers import balls, power_of_two, to_matrix
+from jhf_ref.arithmetic.balls import balls, to_array
+from jhf_ref.certify.digits.numbers import power_of_two, to_matrix
 from jhf_ref.validation import Array
 
 _STRIPS = 16

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import mpmath
 import numpy as np
-from flint import arb, arb_mat, fmpq
+from flint import arb, arb_mat
 
-from jhf_ref.arithmetic.balls import precision, to_array
+from jhf_ref.arithmetic.balls import balls, precision, to_array
 from jhf_ref.validation import Array, as_fraction
 
 _GUARD_BITS = 64
@@ -63,18 +63,6 @@ class Goal:
 
 def power_of_two(exponent: int) -> arb:
     return arb((1, exponent))
-
-
-def ball(value: Any) -> arb:
-    """A ball around a float or a rational; a float's has radius zero."""
-    if isinstance(value, float | arb):
-        return arb(value)
-    fraction = as_fraction(value)
-    return arb(fmpq(fraction.numerator, fraction.denominator))
-
-
-def balls(values: Array) -> Array:
-    return np.asarray(np.frompyfunc(ball, 1, 1)(values), dtype=object)
 
 
 def exact_ball(value: Any) -> arb:

@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 from flint import arb
 
-from jhf_ref.arithmetic.balls import precision
+from jhf_ref.arithmetic.balls import ball, balls, precision
 from jhf_ref.certify.bounds import UnprovedError
 from jhf_ref.certify.digits import certificates
 from jhf_ref.certify.digits.certificates import InverseBound
@@ -17,8 +17,6 @@ from jhf_ref.certify.digits.laplacian import BallLaplacian
 from jhf_ref.certify.digits.numbers import (
     Certified,
     Goal,
-    ball,
-    balls,
     midpoints,
     power_of_two,
     weighted_averages,
@@ -67,9 +65,8 @@ class ArbEngine:
         return weighted_averages(self._problem.W, x)
 
     def average(self, x: Array) -> Array:
-        return weighted_averages(
-            self._problem.W[:, self._problem.labeled], x[self._problem.labeled]
-        )
+        L = self._problem.labeled
+        return weighted_averages(self._problem.W[:, L], x[L])
 
     def diffuse(self, x: Array, alpha: Fraction) -> Array:
         raise UnprovedError

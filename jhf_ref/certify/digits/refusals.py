@@ -6,10 +6,8 @@ from fractions import Fraction
 import numpy as np
 from scipy import linalg
 
-from jhf_ref.arithmetic.definiteness import definiteness
-from jhf_ref.arithmetic.rational import RationalMatrix
+from jhf_ref.arithmetic.rational import RationalMatrix, definiteness
 from jhf_ref.certify.digits.system import EPSILON, exponent_of, scaled
-from jhf_ref.certify.duplicates import first_copies, pair_among
 from jhf_ref.errors import NoMinimizerError, NotUniqueError, Remedy
 from jhf_ref.problem import Problem
 
@@ -17,8 +15,7 @@ _UPWARD = Context(prec=4, rounding=ROUND_CEILING)
 
 
 def not_unique(problem: Problem, gamma: Fraction) -> NotUniqueError:
-    reached = problem.unlabeled[~problem.unreachable[problem.unlabeled]]
-    pair = pair_among(reached, first_copies(problem.W)) if gamma == 0 else None
+    pair = problem.duplicates if gamma == 0 else None
     cause = (
         f"unlabeled vertices {pair[0]} and {pair[1]} have duplicate rows in W"
         if pair

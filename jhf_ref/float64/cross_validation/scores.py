@@ -2,7 +2,7 @@
 
 import numbers
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 
@@ -16,17 +16,13 @@ from jhf_ref.errors import (
     warn,
 )
 from jhf_ref.float64.cross_validation import held_out
-from jhf_ref.float64.cross_validation.bordered import HeldOut
-from jhf_ref.float64.estimators import checked_grid
-from jhf_ref.float64.fit import absolute, warn_if_inaccurate
+from jhf_ref.float64.estimators import absolute, checked_grid, warn_if_inaccurate
 from jhf_ref.float64.limits import checked_problem
 from jhf_ref.float64.linalg.arrays import largest
-from jhf_ref.float64.system import SolverOptions, System, label_units
+from jhf_ref.float64.system import Solution, SolverOptions, System, label_units
 from jhf_ref.methods import PARAMETERS, Estimator, Method, method_named
 from jhf_ref.problem import Problem
-from jhf_ref.validation import Array, check_singular_option, real_array
-
-Outcome: TypeAlias = list[HeldOut] | JhfError
+from jhf_ref.validation import Array, real_array
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,27 +136,52 @@ def cross_validate(
     >>> result.best_gamma
     0.0
     """
-    check_singular_option(singular)
     known, grids = method_named(method), {"gammas": gammas, **grids}
     parameter = known.parameter or PARAMETERS["gamma"]
     values = grids.pop(f"{parameter.name}s", None)
     for stray in (name for name in grids if grids[name] is not None):
         raise InvalidInputError(f"{stray} is given, but the {known.name} method has none")
     values = parameter.grid if values is None else values
-    return validated(W, y, values, folds, known, SolverOptions(limit=singular == "limit"))
+    return validated(W, y, values, folds, known, SolverOptions.of(singular))
 
 
 def validated(
     W: Any, y: Any, values: Any, folds: Any, method: Method, options: SolverOptions
 ) -> CrossValidation:
     """`cross_validate`, for a caller within the package that may settle for fewer digits."""
-    grid, whole = checked_grid(method, values), checked_problem(W, y)
-    hidden = _checked_folds(folds, whole)
-    solved = hidden if method.is_local else _still_reachable(whole.reachable_part, hidden)
-    outcomes = _outcomes(System.of(whole), solved, grid.tolist(), method, options)
-    result = _tabulated(whole, grid, hidden, solved, outcomes, method)
-    _warn(whole, result, hidden, outcomes, method)
-    return result
+    grid, problem = checked_grid(method, values), checked_problem(W, y)
+    hidden = _checked_folds(folds, problem)
+    solved = hidden if method.is_local else _still_reachable(problem.reachable_part, hidden)
+    outcomes = _outcomes(System.of(problem), solved, grid.tolist(), method, options)
+    fitted = {g: fits for g, fits in enumerate(outcomes) if isinstance(fits, list)}
+
+    predictions = np.full((len(grid), *problem.Y_L.shape), np.nan)
+    unit_loss, errors = np.full((2, len(grid)), np.nan)
+    held, unit = np.concatenate(hidden), label_units(problem.Y_L.ravel())
+    for g, fits in fitted.items():
+        predictions[g, held] = 0.0 if method.decays(grid[g]) else np.nan
+        for F, fit in zip(solved, fits, strict=False):
+            predictions[g, F] = fit.f * label_units(problem.Y_L)
+        misses = np.nan_to_num(predictions[g, held]) / unit - problem.Y_L[held] / unit
+        unit_loss[g] = np.mean(misses**2)
+        errors[g] = absolute(max((fit.error for fit in fits), default=0.0), problem)
+    if fitted:  # One warning of each kind serves the whole grid.
+        worst = int(np.nanargmax(errors))
+        _warn(problem, Estimator(method, grid[worst]), fitted[worst], len(held), errors[worst])
+    with np.errstate(over="ignore"):
+        loss = unit_loss * unit * unit
+    return CrossValidation(
+        grid=grid,
+        labeled=problem.labeled,
+        predictions=predictions[..., 0] if problem.single_response else predictions,
+        loss=loss,
+        no_minimizer=np.array([isinstance(each, NoMinimizerError) for each in outcomes]),
+        not_unique=np.array([isinstance(each, NotUniqueError) for each in outcomes]),
+        error_estimate=errors,
+        routes=tuple(sorted({str(fit.route) for fits in fitted.values() for fit in fits})),
+        _unit_loss=unit_loss,
+        _name=(method.parameter or PARAMETERS["gamma"]).name,
+    )
 
 
 def _still_reachable(problem: Problem, hidden: list[Array]) -> list[Array]:
@@ -175,7 +196,7 @@ def _still_reachable(problem: Problem, hidden: list[Array]) -> list[Array]:
 
 def _outcomes(
     system: System, folds: list[Array], grid: list[float], method: Method, options: SolverOptions
-) -> list[Outcome]:
+) -> list[list[Solution] | JhfError]:
     if method.needs_psd:
         # With nothing to predict, a fold that hides nothing still finds which γ are marked.
         found = dict(held_out.joint(system, folds or [np.arange(0)], grid, options))
@@ -185,66 +206,12 @@ def _outcomes(
     return [*held_out.refitted(system, folds, [Estimator(method, x) for x in grid], options)]
 
 
-def _tabulated(
-    problem: Problem,
-    grid: Array,
-    hidden: list[Array],
-    solved: list[Array],
-    outcomes: list[Outcome],
-    method: Method,
-) -> CrossValidation:
-    predictions = np.full((len(grid), *problem.Y_L.shape), np.nan)
-    unit_loss, errors = np.full((2, len(grid)), np.nan)
-    held, units = np.concatenate(hidden), label_units(problem.Y_L)
-    unit = label_units(problem.Y_L.ravel())
-    for g, fits in enumerate(outcomes):
-        if isinstance(fits, list):
-            predictions[g, held] = 0.0 if method.decays(grid[g]) else np.nan
-            for F, fit in zip(solved, fits, strict=False):
-                predictions[g, F] = fit.f * units
-            misses = np.nan_to_num(predictions[g, held]) / unit - problem.Y_L[held] / unit
-            unit_loss[g] = np.mean(misses**2)
-            errors[g] = absolute(max((fit.error for fit in fits), default=0.0), problem)
-    with np.errstate(over="ignore"):
-        loss = unit_loss * unit * unit
-    return CrossValidation(
-        grid=grid,
-        labeled=problem.labeled,
-        predictions=predictions[..., 0] if problem.single_response else predictions,
-        loss=loss,
-        no_minimizer=np.array([isinstance(each, NoMinimizerError) for each in outcomes]),
-        not_unique=np.array([isinstance(each, NotUniqueError) for each in outcomes]),
-        error_estimate=errors,
-        routes=tuple(
-            sorted({str(fit.route) for o in outcomes if isinstance(o, list) for fit in o})
-        ),
-        _unit_loss=unit_loss,
-        _name=(method.parameter or PARAMETERS["gamma"]).name,
-    )
-
-
-def _warn(
-    problem: Problem,
-    result: CrossValidation,
-    hidden: list[Array],
-    outcomes: list[Outcome],
-    method: Method,
-) -> None:
-    """At most one warning of each kind for the whole grid."""
-    g = int(np.nan_to_num(result.error_estimate, nan=-1).argmax())
-    if not isinstance(fits := outcomes[g], list):
-        return
-    reached = sum(np.count_nonzero(~np.isnan(fit.f[:, 0])) for fit in fits)
-    if stranded := sum(map(len, hidden)) - reached:
-        warn(
-            UnreachableWarning(
-                f"no other label reaches {stranded} of the held-out vertices, so their predictions "
-                "say nothing"
-            )
-        )
+def _warn(problem: Problem, at: Estimator, fits: list[Solution], held: int, error: float) -> None:
+    if stranded := held - sum(np.count_nonzero(~np.isnan(fit.f[:, 0])) for fit in fits):
+        cause = f"no other label reaches {stranded} of the held-out vertices"
+        warn(UnreachableWarning(f"{cause}, so their predictions say nothing"))
     cause = max(fits, key=lambda fit: fit.error).cause if fits else ""
-    what = f"the predictions of {Estimator(method, result.grid[g])}"
-    warn_if_inaccurate(what, result.error_estimate[g], largest(problem.Y_L), cause)
+    warn_if_inaccurate(f"the predictions of {at}", error, largest(problem.Y_L), cause)
 
 
 def _checked_folds(folds: Any, problem: Problem) -> list[Array]:

@@ -1,19 +1,55 @@
-"""The joint fit by LAPACK's factorization of H = (ΔS)_UU + γI."""
+"""The dense matrix K = ΔS, and the joint fit by LAPACK's factorization of H = K_UU + γI."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.linalg import eigvalsh, lapack
+from scipy.linalg import blas, eigvalsh, lapack
 
-from jhf_ref.float64.joint.delta_s import delta_s
 from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.linalg.krylov import Map
 from jhf_ref.float64.rounding import NEUMANN_LIMIT, factorization_error
+from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.float64.system import ILL_CONDITIONED, Route, Solution, System, Verdict
 from jhf_ref.validation import Array
 
 PROBES = 8
+
+
+@dataclass(frozen=True)
+class DeltaS:
+    """The lower triangle of a block of K = ΔS, and the size of the terms summed in each row."""
+
+    K: Array
+    row_scale: Array
+
+    def block(self, vertices: Array) -> "DeltaS":
+        return DeltaS(self.K.T[np.ix_(vertices, vertices)].T, self.row_scale[vertices])
+
+    def columns(self, vertices: Array) -> Array:
+        below = np.arange(len(self.K))[:, None] >= vertices
+        return np.where(below, self.K[:, vertices], self.K[vertices].T)
+
+    def symmetric(self) -> Array:
+        return np.asarray(np.tril(self.K) + np.tril(self.K, -1).T)
+
+
+def delta_s(graph: ScaledGraph, vertices: Array, *, from_laplacian: bool = False) -> DeltaS:
+    """K on the increasing `vertices`, as X − XD⁻¹X.
+
+    Both X = W and X = Δ give K. The smaller cancels less: Δ on a narrow kernel, W on a wide one.
+    """
+    from_laplacian |= bool(graph.Delta_diagonal[vertices].sum() < graph.loops[vertices].sum())
+    diagonal, sign = (-graph.Delta_diagonal, -1.0) if from_laplacian else (graph.loops, 1.0)
+    K = np.zeros((len(vertices),) * 2, order="F")
+    for rows, strip in graph.strips():
+        np.fill_diagonal(strip[:, rows], diagonal[rows])
+        X = strip.take(vertices, axis=1)
+        start, stop = np.searchsorted(vertices, [rows.start, rows.stop])
+        K.T[start:stop, start:] += sign * X[vertices[start:stop] - rows.start, start:]
+        X /= np.sqrt(graph.degrees[rows, None])
+        K = blas.dsyrk(-1.0, X.T, beta=1.0, c=K, lower=1, overwrite_c=1)
+    return DeltaS(K, (np.maximum(np.abs(diagonal), graph.strongest) + graph.underflow)[vertices])
 
 
 def solve_by_cholesky(system: System, penalty: Array) -> Verdict:
@@ -50,7 +86,7 @@ def solve_and_estimate(
     smoothed = system.graph.smooth(np.hstack([responses, Y]))
     Y_error = noise * largest(responses) * largest(Y)
     error = (noise * largest(smoothed[:, :PROBES]) + system.averaging_error) * largest(Y)
-    return Solution(route, Y, smoothed[:, PROBES:], Y_error, error, ILL_CONDITIONED)
+    return Solution(route, smoothed[:, PROBES:], error, ILL_CONDITIONED, Y, Y_error)
 
 
 def probes(rows: int) -> Array:

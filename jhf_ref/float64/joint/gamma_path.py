@@ -9,8 +9,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from jhf_ref.float64 import limits
-from jhf_ref.float64.joint.cholesky import solve_and_estimate
-from jhf_ref.float64.joint.delta_s import DeltaS, delta_s
+from jhf_ref.float64.joint.cholesky import DeltaS, delta_s, solve_and_estimate
 from jhf_ref.float64.joint.routes import solve_joint
 from jhf_ref.float64.limits import good_enough
 from jhf_ref.float64.linalg.arrays import largest

@@ -8,7 +8,7 @@ from scipy import linalg
 
 from jhf_ref.errors import NoMinimizerError, Remedy
 from jhf_ref.float64 import limits
-from jhf_ref.float64.joint.delta_s import delta_s
+from jhf_ref.float64.joint.cholesky import delta_s
 from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.rounding import factorization_error
 from jhf_ref.float64.system import ILL_CONDITIONED, Definiteness, Route, Solution, System
@@ -46,7 +46,7 @@ def solve_by_pseudoinverse(system: System) -> Solution:
     saddle = bool(values[0] < -noise)
     definiteness: Definiteness = "established" if error < math.inf else "estimated"
     f = system.graph.smooth(Y)
-    return Solution(Route.PSEUDOINVERSE, Y, f, error, error, cause, saddle, definiteness)
+    return Solution(Route.PSEUDOINVERSE, f, error, cause, Y, error, saddle, definiteness)
 
 
 def _exact_structure(system: System) -> tuple[int | None, bool]:

@@ -5,8 +5,8 @@
 | dense | `cholesky`, the fastest | `signed_gth`, which keeps weak links, at six times the cost |
 | sparse | `sparse`, which forms no matrix | as a dense graph, if it is small enough |
 
-Before either, `duplicates` are merged. A singular H goes to the `pseudoinverse` if the limit is
-wanted.
+Before either, unlabeled vertices with equal rows of W are merged. A singular H goes to the
+`pseudoinverse` if the limit is wanted.
 """
 
 import math
@@ -17,12 +17,13 @@ import numpy as np
 
 from jhf_ref.errors import NoMinimizerError, NotUniqueError, Remedy
 from jhf_ref.float64 import limits
-from jhf_ref.float64.joint import duplicates
 from jhf_ref.float64.joint.cholesky import solve_by_cholesky, threshold_by_eigenvalue
 from jhf_ref.float64.joint.pseudoinverse import solve_by_pseudoinverse
 from jhf_ref.float64.joint.signed_gth import solve_by_signed_gth
 from jhf_ref.float64.joint.sparse import solve_by_iteration, threshold_by_lanczos
+from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.float64.system import Route, Solution, SolverOptions, System, Verdict
+from jhf_ref.problem import first_copies
 from jhf_ref.validation import Array
 
 _DOWN, _UP = Context(6, ROUND_FLOOR), Context(6, ROUND_CEILING)
@@ -32,11 +33,13 @@ def solve_joint(system: System, gamma: float, options: SolverOptions) -> Solutio
     """Proposition 12, or the refusal that applies."""
     if gamma == math.inf or not system.unlabeled.size:
         Y = system.Y(0.0)
-        return Solution(Route.AVERAGE, Y, system.graph.smooth(Y), 0.0, system.averaging_error)
+        return Solution(Route.AVERAGE, system.graph.smooth(Y), system.averaging_error, Y=Y)
 
-    first = duplicates.first_duplicates(system)
+    # A vertex's edge to its duplicate weighs as much as its loop, which rules out most vertices.
+    graph, U = system.graph, system.unlabeled
+    first = first_copies(graph.W, U[graph.strongest[U] >= graph.loops[U]])
     copies = np.flatnonzero(first != np.arange(system.n))
-    merged, place, factors = duplicates.merged(system, first)
+    merged, place, factors = _merged(system, first)
     with np.errstate(all="ignore"):  # The routes judge their own results, overflow included.
         indefinite, found = _first_accurate_route(merged, gamma * factors, options)
         if indefinite and not options.saddle:
@@ -101,3 +104,19 @@ def _no_minimizer(system: System, gamma: float) -> NoMinimizerError:
         Remedy.LARGER_GAMMA,
         Remedy.SADDLE,
     )
+
+
+def _merged(system: System, first: Array) -> tuple[System, Array, Array]:
+    """The system with duplicates made one vertex, each vertex's place in it, and the factors for γ.
+
+    Duplicates get equal responses at every γ > 0, so merging them changes no fit.
+    """
+    if (first == np.arange(system.n)).all():
+        return system, first, np.ones(len(system.unlabeled))
+    kept, place, sizes = np.unique(first, return_inverse=True, return_counts=True)
+    shrink = min(1.0, system.graph.scale)
+    W = system.graph.W[np.ix_(kept, kept)] * (shrink * sizes[:, None]) * sizes
+    graph = ScaledGraph(W.tocsr().sorted_indices() if system.graph.is_sparse else W)
+    labeled, vertices = place[system.labeled], system.vertices[kept]
+    smaller = replace(system, graph=graph, labeled=labeled, vertices=vertices)
+    return smaller, place, shrink * sizes[smaller.unlabeled]

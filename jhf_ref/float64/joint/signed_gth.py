@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from jhf_ref.float64.joint.delta_s import delta_s
+from jhf_ref.float64.joint.cholesky import delta_s
 from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.linalg.gth import Elimination, eliminate
 from jhf_ref.float64.rounding import EPSILON, PERTURBATION, SAMPLING_MARGIN, SMALLEST_NORMAL
@@ -46,13 +46,12 @@ def solve_by_signed_gth(system: System, penalty: Array) -> Verdict:
 
     # Random errors of n terms add up to √n times one, and errors of one sign to n times.
     below, Y, *trials = runs
-    moves = SAMPLING_MARGIN * np.hstack(
-        [below - Y, *(math.sqrt(system.n) * (t - Y) for t in trials)]
-    )
+    random_moves = [math.sqrt(system.n) * (trial - Y) for trial in trials]
+    moves = SAMPLING_MARGIN * np.hstack([below - Y, *random_moves])
     smooth, rounding = system.graph.smooth, 2 * system.averaging_error  # of K_UL·Y_L, and of SY
     Y_error = largest(moves) + rounding * largest(Y)
     error = largest(smooth(moves)) + rounding * max(1.0, largest(smooth(np.abs(Y))))
-    solution = Solution(Route.SIGNED_GTH, Y, smooth(Y), Y_error, error, ILL_CONDITIONED, indefinite)
+    solution = Solution(Route.SIGNED_GTH, smooth(Y), error, ILL_CONDITIONED, Y, Y_error, indefinite)
     return Verdict(indefinite, solution)
 
 

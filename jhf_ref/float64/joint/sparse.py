@@ -8,9 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from jhf_ref.float64 import limits
-from jhf_ref.float64.graphs.scaled import ScaledGraph
-from jhf_ref.float64.iteration.equations import JointEquations
-from jhf_ref.float64.iteration.solver import Solver, sampled_inverse_norm
+from jhf_ref.float64.iteration import JointEquations, Solver, sampled_inverse_norm
 from jhf_ref.float64.linalg.krylov import (
     NegativeCurvatureError,
     Operator,
@@ -19,7 +17,8 @@ from jhf_ref.float64.linalg.krylov import (
     minres,
 )
 from jhf_ref.float64.rounding import sum_error
-from jhf_ref.float64.system import Route, Solution, SolverOptions, System, Verdict
+from jhf_ref.float64.scaled_graph import ScaledGraph
+from jhf_ref.float64.system import Definiteness, Route, Solution, SolverOptions, System, Verdict
 from jhf_ref.validation import Array
 
 _NOT_CONVERGED = (
@@ -45,17 +44,9 @@ def solve_by_iteration(system: System, penalty: Array, options: SolverOptions) -
         keep_signs = solver.name == "jacobi" and bool(penalty.any())
         Y, f, error = solver.extend(system.Y(0.0), rough_norm, goal, keep_signs=keep_signs)
         is_sure = established or (solver.name == "sparse_lu" and error < math.inf)
-        return Solution(
-            Route(f"joint/{solver.name}"),
-            Y,
-            f,
-            error,
-            error,
-            _NOT_CONVERGED,
-            saddle=solver.name == "minres",
-            definiteness="established" if is_sure else "estimated",
-            correct=solver.solve,
-        )
+        route, saddle = Route(f"joint/{solver.name}"), solver.name == "minres"
+        how: Definiteness = "established" if is_sure else "estimated"
+        return Solution(route, f, error, _NOT_CONVERGED, Y, error, saddle, how, solver.solve)
 
     def minimized(solver: Solver) -> Solution:
         rough_norm = known_rough_norm(H)

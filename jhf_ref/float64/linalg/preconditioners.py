@@ -1,4 +1,4 @@
-"""Approximate inverses of a sparse symmetric positive definite matrix."""
+"""Approximate inverses of a sparse matrix that needs no pivoting."""
 
 from collections.abc import Iterator
 
@@ -71,5 +71,5 @@ def sparse_lu(M: Weights) -> Map:
     except RuntimeError as singular:
         raise np.linalg.LinAlgError from singular
     if (factor.perm_r != factor.perm_c).any() or not (factor.U.diagonal() > 0).all():
-        raise np.linalg.LinAlgError("the matrix is not positive definite")
+        raise np.linalg.LinAlgError("a pivot is not positive")
     return lambda R: np.asarray(factor.solve(R))

@@ -3,19 +3,18 @@
 import math
 from collections.abc import Callable
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
-from jhf_ref.errors import InvalidInputError
-from jhf_ref.float64.fit import absolute, warn_if_inaccurate
-from jhf_ref.float64.harmonic.routes import solve_clamped, solve_supervised
-from jhf_ref.float64.joint.delta_s import delta_s
+from jhf_ref.float64.estimators import absolute, warn_if_inaccurate
+from jhf_ref.float64.harmonic import solve_clamped, solve_supervised
+from jhf_ref.float64.joint.cholesky import delta_s
 from jhf_ref.float64.joint.routes import solve_joint
 from jhf_ref.float64.limits import MAX_QUANTITIES_VERTICES
 from jhf_ref.float64.linalg.arrays import largest
-from jhf_ref.float64.linalg.perturbation import spread
-from jhf_ref.float64.matrices.cancelling import CancellingQuantities
+from jhf_ref.float64.matrices.cancelling import CancellingQuantities, spread
 from jhf_ref.float64.matrices.subtraction_free import SubtractionFreeQuantities
 from jhf_ref.float64.system import Solution, SolverOptions
 from jhf_ref.problem import Problem
@@ -23,9 +22,18 @@ from jhf_ref.validation import (
     Array,
     checked_finite_gamma,
     refuse_past,
-    shaped_array,
     vertex_count,
 )
+
+# The quantities whose terms cancel. An error counts beside the value's own size, and beside that of
+# the matrix named here.
+_CANCELLING = {
+    **dict.fromkeys(("C_gamma", "W_inverse_UU_gamma", "Delta_inverse_UU_gamma"), None),
+    **dict.fromkeys(("Gamma_LL", "Gamma_LL_gamma", "A"), "I"),
+    **dict.fromkeys(("W_star_LL", "W_star_LL_gamma"), "W"),
+    **dict.fromkeys(("joint_boundary", "harmonic_part", "supervised_part"), "Y_L"),
+    "Delta_star_LL_gamma": "Delta",
+}
 
 
 def quantities(W: Any, y: Any, gamma: float = 0.0) -> "Quantities":
@@ -79,6 +87,15 @@ class Quantities(SubtractionFreeQuantities):
         super().__init__(problem)
         self._gamma = gamma
 
+    def __getattr__(self, name: str) -> Array:
+        if name not in _CANCELLING:
+            raise AttributeError(f"the paper has no quantity named {name!r}")
+        vars(self)[name] = self._settled(name, _CANCELLING[name], attrgetter(name))
+        return np.asarray(vars(self)[name])
+
+    def __dir__(self) -> list[str]:
+        return [*{*super().__dir__(), *_CANCELLING}]
+
     @cached_property
     def f(self) -> Array:
         return self._fitted("f", self._joint)
@@ -114,72 +131,17 @@ class Quantities(SubtractionFreeQuantities):
     def H(self) -> Array:
         return np.asarray(self.DeltaS[np.ix_(self._U, self._U)] + self.G)
 
-    @cached_property
-    def W_star_LL(self) -> Array:
-        return self._settled("W_star_LL", largest(self.W))
-
-    @cached_property
-    def Gamma_LL(self) -> Array:
-        return self._settled("Gamma_LL", 1.0)
-
-    @cached_property
-    def joint_boundary(self) -> Array:
-        return self._response("joint_boundary")
-
-    @cached_property
-    def A(self) -> Array:
-        return self._settled("A", 1.0)
-
-    @cached_property
-    def C_gamma(self) -> Array:
-        return self._settled("C_gamma", 0.0)
-
-    @cached_property
-    def W_inverse_UU_gamma(self) -> Array:
-        return self._settled("W_inverse_UU_gamma", 0.0)
-
-    @cached_property
-    def Delta_inverse_UU_gamma(self) -> Array:
-        return self._settled("Delta_inverse_UU_gamma", 0.0)
-
-    @cached_property
-    def W_star_LL_gamma(self) -> Array:
-        return self._settled("W_star_LL_gamma", largest(self.W))
-
-    @cached_property
-    def Delta_star_LL_gamma(self) -> Array:
-        return self._settled("Delta_star_LL_gamma", largest(self.Delta))
-
-    @cached_property
-    def Gamma_LL_gamma(self) -> Array:
-        return self._settled("Gamma_LL_gamma", 1.0)
-
-    @cached_property
-    def harmonic_part(self) -> Array:
-        return self._response("harmonic_part")
-
-    @cached_property
-    def supervised_part(self) -> Array:
-        return self._response("supervised_part")
-
     def boundary(self, loss: Any, eta: float = 1) -> Array:
         """The solution of (19) for the quadratic loss (Y_L − f_L)ᵀ·loss·(Y_L − f_L)."""
-        matrix = shaped_array(loss, "loss", (len(self._L), len(self._L)))
-        weight = float(shaped_array(eta, "eta", ()))
-        if weight <= 0:
-            raise InvalidInputError(f"eta must be positive, not {eta}")
-        symmetric = (matrix + matrix.T) / 2  # The loss does not depend on the rest.
-        return self._response("the boundary", lambda: self._cancelling.boundary(symmetric, weight))
+        form, weight = self._problem.checked_loss(loss, eta)
+        return self._settled("the boundary", "Y_L", lambda q: q.boundary(form, weight))
 
     def objective(self, Y: Any, f: Any) -> Any:
         """Display (24) at Y and f, each shaped like y: one value for each response."""
-        shape = (self._problem.n, *self.Y_L.shape[1:])
-        Y, f = (
-            shaped_array(v, name, shape).reshape(shape[0], -1) for v, name in ((Y, "Y"), (f, "f"))
-        )
+        Y, f = self._problem.checked_like_y(Y, "Y"), self._problem.checked_like_y(f, "f")
         # Summing over edges keeps the weak ones, which fᵀΔf would round away.
-        roughness = sum((f - at).T * row @ (f - at) for at, row in zip(f, self.W, strict=True)) / 2
-        value = (Y - f).T @ self.W @ (Y - f) + roughness + self._gamma * Y[self._U].T @ Y[self._U]
+        energy = sum((f - at).T * row @ (f - at) for at, row in zip(f, self.W, strict=True)) / 2
+        value = (Y - f).T @ self.W @ (Y - f) + energy + self._gamma * Y[self._U].T @ Y[self._U]
         return float(value[0, 0]) if self._problem.single_response else value.diagonal().copy()
 
     @cached_property
@@ -197,16 +159,15 @@ class Quantities(SubtractionFreeQuantities):
         warn_if_inaccurate(name, error, largest(self.Y_L), solution.cause)
         return self._problem.shaped_like_y(solution.f * self._system.units)
 
-    def _response(self, name: str, compute: Callable[[], Array] | None = None) -> Array:
-        return self._problem.shaped_like_y(self._settled(name, largest(self.Y_L), compute))
-
     def _settled(
-        self, name: str, scale: float, compute: Callable[[], Array] | None = None
+        self, name: str, beside: str | None, compute: Callable[[CancellingQuantities], Array]
     ) -> Array:
-        """The plain sample, with a warning if its error is large beside both itself and `scale`."""
+        """The plain sample, with a warning if the samples' spread is large."""
         with np.errstate(all="ignore"):
-            samples = compute() if compute else getattr(self._cancelling, name)
+            samples = compute(self._cancelling)
             error = spread(samples)
+        scale = 0.0 if beside is None else 1.0 if beside == "I" else largest(getattr(self, beside))
         cause = "its formula inverts a nearly singular matrix, or its terms cancel"
         warn_if_inaccurate(name, error, max(scale, largest(samples[0])), cause)
-        return np.array(samples[0])
+        plain = np.array(samples[0])
+        return self._problem.shaped_like_y(plain) if beside == "Y_L" else plain

@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from jhf_ref.errors import NotUniqueError
-from jhf_ref.float64.fit import warn_if_inaccurate
-from jhf_ref.float64.harmonic.elimination import RANGE, elimination_error, factor_interior
+from jhf_ref.float64.estimators import warn_if_inaccurate
+from jhf_ref.float64.harmonic import RANGE, elimination_error, factor_interior
 from jhf_ref.float64.linalg.arrays import laplacian
 from jhf_ref.float64.linalg.gth import Elimination
 from jhf_ref.float64.system import System

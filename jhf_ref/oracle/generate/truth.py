@@ -11,8 +11,7 @@ import numpy as np
 from mpmath import MPContext
 
 from jhf_ref import exact, reference
-from jhf_ref.arithmetic.definiteness import definiteness
-from jhf_ref.arithmetic.rational import RationalMatrix
+from jhf_ref.arithmetic.rational import RationalMatrix, definiteness
 from jhf_ref.certify import enclose
 from jhf_ref.errors import InvalidInputError, JhfError
 from jhf_ref.kernels import Kernel, kernel_power

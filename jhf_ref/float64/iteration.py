@@ -1,20 +1,31 @@
-"""The equations of a sparse fit: Δf + γY = 0 at the unlabeled vertices."""
+"""A sparse fit by conjugate gradients: the equations Δf + γY = 0 on U, and their solver.
 
+The joint and the clamped fit share both, with the choice of preconditioner and the error estimate.
+"""
+
+import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar, Self
 
 import numpy as np
 from scipy import sparse
 
 from jhf_ref.float64 import limits
-from jhf_ref.float64.graphs.scaled import ScaledGraph
 from jhf_ref.float64.linalg.arrays import largest, padded
-from jhf_ref.float64.linalg.krylov import Map, Operator
+from jhf_ref.float64.linalg.krylov import IsSettled, Map, Operator, conjugate_gradients
 from jhf_ref.float64.linalg.preconditioners import approximate_cholesky, sparse_lu
-from jhf_ref.float64.rounding import EPSILON, SAMPLING_MARGIN, sum_error
+from jhf_ref.float64.rounding import EPSILON, MISS, SAMPLING_MARGIN, sum_error
+from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.float64.system import System
 from jhf_ref.validation import Array
+
+Solve = Callable[..., Array]  # of a right-hand side, a tolerance and perhaps an `IsSettled`
+
+ROUGH = 0.25  # the residual at which a solve is good enough to measure the size of an inverse
+_SETTLED = 1e-6
+_MOST_REFINEMENTS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,3 +191,125 @@ def _halves(a: Array) -> tuple[Array, Array]:
     shifted = (2.0**27 + 1) * a
     high = shifted - (shifted - a)
     return high, a - high
+
+
+@dataclass(frozen=True)
+class Solver:
+    """A way to solve `equations`, and an estimate of ‖A⁻¹·diag(s)‖∞ on smooth vectors.
+
+    A is their matrix, and s its scale. At γ = 0 that norm is the longest that a random walk takes
+    to reach a label, on average.
+    """
+
+    equations: Equations
+    name: str
+    solve: Solve
+    inverse_norm: float
+
+    @classmethod
+    def measured(cls, equations: Equations, name: str, solve: Solve) -> "Solver":
+        A = equations.operator
+        ones = A.scale * equations.free
+        return cls(equations, name, solve, inverse_norm(A, solve(ones, ROUGH / 2), ones))
+
+    @classmethod
+    def chosen(cls, equations: Equations, factor_steps: int) -> "Solver":
+        """Conjugate gradients with the diagonal, if that is quick, or with an approximate factor.
+
+        The diagonal is enough where every vertex is a few steps from a label or from γ, as in many
+        dimensions, and that is where a factor is dearest. A solve with the factor is given up
+        after `factor_steps`.
+        """
+        A, is_penalized = equations.operator, equations.penalty.any()
+        max_steps = limits.step_limit(equations.graph.n, equations.graph.W.nnz)
+        iterate = partial(conjugate_gradients, A, precondition=A.jacobi, max_steps=max_steps)
+        if is_penalized or _may_be_near_labels(equations):
+            ones = A.scale * equations.free
+            X = iterate(ones, ROUGH / 2, max_steps=min(max_steps, limits.JACOBI_TRIAL_STEPS))
+            if (norm := inverse_norm(A, X, ones)) < math.inf:
+                precondition = A.jacobi if is_penalized else _with_slowest_mode(A, X)
+                return cls(equations, "jacobi", partial(iterate, precondition=precondition), norm)
+        iterate = partial(iterate, max_steps=min(max_steps, factor_steps))
+        try:
+            solve = partial(iterate, precondition=equations.approximate_inverse())
+        except ValueError:  # The weights span more than the range of float64.
+            return cls.measured(equations, "jacobi", iterate)
+        return cls.measured(equations, "approximate_cholesky", solve)
+
+    def extend(
+        self, labels: Array, rough_norm: float, goal: float, *, keep_signs: bool = False
+    ) -> tuple[Array, Array, float]:
+        """Y, f and the error of either, given Y's values off the free vertices.
+
+        The error is at most ‖A⁻¹·diag(s)‖∞ times the residual, and `rough_norm` is that norm on
+        vectors that oscillate. If the error is past `goal`, iterative refinement follows. With
+        `keep_signs` the iteration goes on until even the tiniest entries stop changing, since far
+        from all labels a classifier reads them.
+        """
+        equations, A, smooth = self.equations, self.equations.operator, self.equations.fit
+        gain = (self.inverse_norm + rough_norm) * equations.margin
+        tolerance = goal / gain / 2
+        will_refine = 2 * A.noise * gain > goal and gain < math.inf
+        first_tolerance = A.noise if will_refine else min(tolerance, 16 * EPSILON) or EPSILON
+        Y = labels + self.solve(-A.apply(labels), first_tolerance, _settling(0, keep_signs))
+        if largest(Y) == math.inf:
+            return labels, smooth(labels), math.inf
+        if gain == math.inf:
+            return Y, smooth(Y), math.inf
+        f, error = smooth(Y), (gain + 1) * A.residual(Y, 0 * Y)
+        for _ in range(_MOST_REFINEMENTS):
+            if error <= goal:
+                break
+            residual, smoothing, noise = equations.accurate_residual(Y)
+            correction = self.solve(residual, tolerance, _settling(Y, keep_signs))
+            refined = gain * (A.residual(correction, residual) + noise) + 2 * EPSILON * largest(Y)
+            # An error δ in f adds Δδ to the residual, which only the rough part of H⁻¹ amplifies.
+            in_f = sum_error(equations.longest_row) * largest(smoothing) + 2 * noise
+            refined += (SAMPLING_MARGIN * rough_norm + 1) * in_f
+            is_stalled = not refined < error / 4
+            if refined < error:
+                Y, f, error = Y + correction, (Y - smoothing) + smooth(correction), refined
+            if is_stalled:
+                break
+        return Y, f, error
+
+
+def inverse_norm(A: Operator, X: Array, B: Array) -> float:
+    """The size of A⁻¹B, from a rough solution X; infinite if X is not one.
+
+    If A⁻¹ ≥ 0 and B is the scale, a residual ρ gives AX ≥ (1 − ρ)B, so A⁻¹B ≤ X/(1 − ρ).
+    """
+    residual = A.residual(X, B)
+    return largest(X) / (1 - residual) if residual <= ROUGH else math.inf
+
+
+def sampled_inverse_norm(A: Operator, free: Array, solve: Solve) -> float:
+    """An estimate of ‖A⁻¹·diag(s)‖∞ for the scale s, from a random right-hand side.
+
+    It is infinite unless the solve goes far enough to be evidence that A is definite.
+    """
+    B = np.random.default_rng(0).standard_normal(free.shape) * A.scale * free
+    tolerance = MISS / math.sqrt(len(B))
+    X = solve(B, tolerance / 2)
+    return largest(X) if largest((B - A.apply(X)) / A.scale) <= tolerance else math.inf
+
+
+def _may_be_near_labels(equations: Equations) -> bool:
+    """False of a thin graph, and of a long one with few labels, where the diagonal is no use."""
+    graph = equations.graph
+    is_long = graph.n > limits.JACOBI_TRIAL_STEPS * graph.bandwidth
+    has_few_labels = graph.n > limits.JACOBI_TRIAL_STEPS**2 * np.count_nonzero(~equations.free)
+    return graph.edges.nnz > limits.THIN_ROWS * graph.n and not (is_long and has_few_labels)
+
+
+def _with_slowest_mode(A: Operator, x: Array) -> Map:
+    """The diagonal preconditioner plus xxᵀ/xᵀAx, where x is near the lowest eigenvector."""
+    x = x / largest(x)
+    scaled = x[:, 0] / (x * A.apply(x)).sum()
+    return lambda R: A.jacobi(R) + x * np.einsum("i,ij->j", scaled, R)
+
+
+def _settling(start: Array | float, keep_signs: bool) -> IsSettled | None:
+    if not keep_signs:
+        return None
+    return lambda X, step: bool((np.abs(step) <= _SETTLED * np.abs(start + X)).all())

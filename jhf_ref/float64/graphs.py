@@ -1,21 +1,106 @@
-"""A sparse graph from points that is positive definite by construction."""
+"""The PSD graphs that the library builds: from points, dense or sparse, and from a plain graph."""
 
+import math
 import numbers
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
-from jhf_ref.errors import InvalidInputError
-from jhf_ref.float64.graphs import kernels
-from jhf_ref.float64.limits import MAX_LINKS, MAX_POINTS
+from jhf_ref.errors import AccuracyWarning, InvalidInputError, warn
+from jhf_ref.float64.limits import MAX_DENSE_VERTICES, MAX_LINKS, MAX_POINTS, refuse_if_too_large
+from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.rounding import SMALLEST_NORMAL, sum_error
 from jhf_ref.kernels import Kernel, kernel_power
-from jhf_ref.validation import Array, Weights, refuse_past
+from jhf_ref.validation import (
+    Array,
+    Weights,
+    checked_weights,
+    finite_array,
+    real_array,
+    refuse_past,
+)
 
 _TREE_DIMENSIONS = 15  # Past this a tree visits nearly every point, and slowly.
 _PAIRS_AT_ONCE = 2_000_000
+
+
+def kernel_graph(X: Any, bandwidth: float, kernel: Kernel = "exponential") -> Array:
+    """The dense graph of a kernel on points, which is positive semidefinite.
+
+    Parameters
+    ----------
+    X : array_like of shape (n, p)
+        The points.
+    bandwidth : float
+        The positive λ below.
+    kernel : {"exponential", "gaussian"}
+        The weight at a Euclidean distance d is exp(−d/λ), or exp(−d²/λ).
+
+    Returns
+    -------
+    ndarray of shape (n, n)
+
+    Raises
+    ------
+    InvalidInputError, TooLargeError
+        If X is not a finite table, or has too many rows for a dense graph.
+
+    Warns
+    -----
+    AccuracyWarning
+        If weights underflow.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> jhf.kernel_graph([[0], [2]], bandwidth=2).round(3)
+    array([[1.   , 0.368],
+           [0.368, 1.   ]])
+    """
+    power, bandwidth = kernel_power(kernel), _checked_bandwidth(bandwidth)
+    points, unit = _checked_points(X, MAX_DENSE_VERTICES, "use neighbor_graph")
+    W = _exponents(cdist(points, points), unit, bandwidth, power)
+    np.exp(np.negative(W, out=W), out=W)
+    _warn_underflow(np.count_nonzero(W < SMALLEST_NORMAL) // 2)
+    return W
+
+
+def _exponents(distances: Array, unit: float, bandwidth: float, power: int) -> Array:
+    """d/λ or d²/λ, written over `distances`, which are in multiples of `unit`."""
+    with np.errstate(over="ignore"):
+        distances *= unit
+        distances **= power
+        distances /= _checked_bandwidth(bandwidth)
+    return distances
+
+
+def _checked_points(X: Any, limit: int, instead: str) -> tuple[Array, float]:
+    """X over a power of two, so that squared distances stay in range, and that power."""
+    if sparse.issparse(X):
+        raise InvalidInputError("X must be dense; pass X.toarray()")
+    points = real_array(X, "X")
+    if points.ndim != 2 or not points.size:
+        raise InvalidInputError(f"X must have shape (points, features), not {points.shape}")
+    refuse_past(len(points), limit, "points", instead)
+    points = finite_array(points, "X")
+    unit = 2.0 ** max(math.frexp(largest(points))[1] - 400, -1000)
+    return points / unit, unit
+
+
+def _checked_bandwidth(bandwidth: object) -> float:
+    value = real_array(bandwidth, "bandwidth")
+    if value.ndim or not 0 < value < math.inf:
+        raise InvalidInputError(f"bandwidth must be one positive finite number, not {bandwidth!r}")
+    return float(value)
+
+
+def _warn_underflow(count: Any) -> None:
+    if count:
+        cause = f"{count:,} of the kernel's weights underflow (they are below 2.2e-308), so those"
+        warn(AccuracyWarning(f"{cause} edges are lost or inexact", "a larger bandwidth keeps them"))
 
 
 def neighbor_graph(
@@ -67,7 +152,7 @@ class NeighborSearch:
     _nearest: Array
 
     def __init__(self, X: Any, neighbors: int) -> None:
-        points, self._unit = kernels.checked_points(X, MAX_POINTS, "use fewer points")
+        points, self._unit = _checked_points(X, MAX_POINTS, "use fewer points")
         n = len(points)
         if not isinstance(neighbors, numbers.Integral) or not 1 <= neighbors < n:
             raise InvalidInputError(
@@ -86,7 +171,7 @@ class NeighborSearch:
         A, pattern = self.factor(bandwidth, kernel), self._rows(self._nearest >= 0, self._nearest)
         upper = sparse.triu(A @ A.T, 1, format="csr") / 2
         intended = ((pattern @ pattern.T).nnz - A.shape[0]) // 2
-        kernels.warn_underflow(intended - np.count_nonzero(upper.data >= SMALLEST_NORMAL))
+        _warn_underflow(intended - np.count_nonzero(upper.data >= SMALLEST_NORMAL))
         return (upper + upper.T + sparse.eye_array(A.shape[0])).tocsr()
 
     def factor(
@@ -98,16 +183,15 @@ class NeighborSearch:
         if bandwidth is None:
             exponents = (distances / np.maximum(distances[:, -1:], SMALLEST_NORMAL)) ** power
         else:
-            exponents = kernels.exponents(distances.copy(), self._unit, bandwidth, power)
+            exponents = _exponents(distances.copy(), self._unit, bandwidth, power)
         # Measured from the nearest point, a far-off point's weights do not all underflow.
         weights = np.exp(exponents[:, :1] - exponents)
         return self._rows(weights / np.linalg.norm(weights, axis=1, keepdims=True), nearest)
 
     def _find(self, new: Any) -> tuple[Array, Array]:
-        points, unit = kernels.checked_points(new, MAX_POINTS, "use fewer points")
-        distances, nearest = nearest_points(
-            self._tree, points * (unit / self._unit), self._nearest.shape[1]
-        )
+        points, unit = _checked_points(new, MAX_POINTS, "use fewer points")
+        points *= unit / self._unit
+        distances, nearest = nearest_points(self._tree, points, self._nearest.shape[1])
         if not np.isfinite(distances).all():
             raise InvalidInputError("a new point is too far from X for float64 to measure")
         return distances, nearest
@@ -144,3 +228,49 @@ def nearest_points(tree: KDTree, points: Array, count: int) -> tuple[Array, Arra
         if (unclear := rows.start + np.flatnonzero(~is_clear)).size:
             distances[unclear], nearest[unclear] = tree.query(points[unclear], count, workers=-1)
     return distances, nearest
+
+
+def lazy_graph(A: Any, loops: float = 4.0) -> Weights:
+    """A graph's edges, with a loop at each vertex of `loops` times its degree.
+
+    An adjacency matrix is seldom PSD, and the joint fit on it alternates in sign with distance.
+    W = A + cD is PSD for c ≥ 1, and positive definite for c > 1. Its smoother is the lazy random
+    walk, which stays put with probability c/(c + 1). The clamped fit does not depend on c.
+
+    Parameters
+    ----------
+    A : array_like or sparse matrix of shape (n, n)
+        Symmetric nonnegative weights. The diagonal is ignored.
+    loops : float
+        The factor c, at least 1.
+
+    Returns
+    -------
+    ndarray or csr_array of shape (n, n)
+        Sparse if `A` is. A vertex with no edge gets a loop of 1.
+
+    Raises
+    ------
+    InvalidInputError
+        If `A` is not a graph, or `loops` is below 1.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> jhf.lazy_graph([[0, 1, 0], [1, 0, 1], [0, 1, 0]], loops=2)
+    array([[2., 1., 0.],
+           [1., 4., 1.],
+           [0., 1., 2.]])
+    """
+    factor = real_array(loops, "loops")
+    if factor.ndim or not 1 <= factor < math.inf:
+        raise InvalidInputError(f"loops must be one finite number, at least 1, not {loops!r}")
+    refuse_if_too_large(A)
+    A = checked_weights(A)
+    diagonal = sparse.diags_array if sparse.issparse(A) else np.diag
+    edges = A - diagonal(A.diagonal())
+    with np.errstate(over="ignore"):
+        weights = float(factor) * edges.sum(axis=1)
+    if not np.isfinite(weights).all():
+        raise InvalidInputError("the loops are beyond the range of float64", "scale A down")
+    return edges + diagonal(np.where(weights > 0, weights, 1.0))

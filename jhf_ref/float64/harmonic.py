@@ -1,6 +1,11 @@
-"""The harmonic extension by subtraction-free elimination, on a dense graph or a sparse one."""
+"""The clamped and the Nadaraya-Watson fits, whose weights are never negative.
+
+A dense graph is eliminated without subtraction. A sparse one is iterated on, and eliminated if that
+misses the promised accuracy, as it does across weak links.
+"""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -8,15 +13,49 @@ from scipy import sparse
 
 from jhf_ref.errors import NotUniqueError, Remedy
 from jhf_ref.float64 import limits
-from jhf_ref.float64.graphs.scaled import ScaledGraph
-from jhf_ref.float64.linalg.arrays import product
+from jhf_ref.float64.iteration import Equations, Solver
+from jhf_ref.float64.linalg.arrays import product, row_averages
 from jhf_ref.float64.linalg.gth import Elimination, eliminate
-from jhf_ref.float64.rounding import EPSILON, factorization_error
+from jhf_ref.float64.linalg.krylov import NegativeCurvatureError
+from jhf_ref.float64.rounding import EPSILON, average_error, factorization_error
+from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.float64.system import Route, Solution, System
 from jhf_ref.validation import Array, Weights
 
+_TOO_MUCH_FILL = (
+    "the iteration did not converge, as happens when a graph is weakly joined, and this one is too "
+    "large to eliminate"
+)
+_PROMISED = 1e-12
 RANGE = "the weights span more than the range of float64"
 _MAX_WORK = 500_000_000  # entries read in all rounds
+
+
+def solve_supervised(system: System) -> Solution:
+    """Display (6), with NaN at a vertex that has no labeled neighbor."""
+    f = row_averages(system.graph.W[:, system.labeled], system.Y_L)
+    route = Route.SUPERVISED_SPARSE if system.graph.is_sparse else Route.SUPERVISED_DENSE
+    return Solution(route, f, average_error(len(system.labeled)))
+
+
+def solve_clamped(system: System, tolerance: float = 0.0) -> Solution:
+    """The harmonic extension of the labels, on a graph whose every component has one."""
+    graph, goal, labels = system.graph, max(_PROMISED, tolerance), system.Y(0.0)
+    if not graph.is_sparse:
+        return extend_by_gth(system)
+    if not system.unlabeled.size:
+        return Solution(Route.SPARSE_GTH, labels, 0.0)
+    iterated = Solution(Route.CLAMPED_JACOBI, labels, math.inf, _TOO_MUCH_FILL)
+    with np.errstate(all="ignore"):
+        with suppress(NegativeCurvatureError):
+            solver = Solver.chosen(Equations.of(system), limits.FACTOR_STEPS)
+            _, f, error = solver.extend(labels, 0.0, goal)
+            route = Route(f"clamped/{solver.name}")
+            iterated = Solution(route, f, error, _TOO_MUCH_FILL, correct=solver.solve)
+        if iterated.error > goal:
+            with suppress(np.linalg.LinAlgError):
+                return extend_by_sparse_gth(system) or iterated
+    return iterated
 
 
 def extend_by_gth(system: System) -> Solution:
@@ -25,7 +64,7 @@ def extend_by_gth(system: System) -> Solution:
     factor = factor_interior(system, W_UL)
     f = system.Y(factor.solve(product(W_UL, system.Y_L)))
     error = elimination_error(system, factor.pivots)
-    return Solution(Route.GTH, f, f, error, error, RANGE)
+    return Solution(Route.GTH, f, error, RANGE)
 
 
 def reduced_to_labels(system: System) -> tuple[System, float]:
@@ -36,9 +75,8 @@ def reduced_to_labels(system: System) -> tuple[System, float]:
     half = factor.forward(W_UL)
     graph = ScaledGraph(system.graph.block(L, L) + product(half.T, half))
     reduced = replace(system, graph=graph, labeled=np.arange(len(L)), vertices=system.vertices[L])
-    return replace(reduced, weight_unit=system.graph.scale), elimination_error(
-        system, factor.pivots
-    )
+    error = elimination_error(system, factor.pivots)
+    return replace(reduced, weight_unit=system.graph.scale), error
 
 
 def factor_interior(system: System, W_UL: Array) -> Elimination:
@@ -89,7 +127,7 @@ def extend_by_sparse_gth(system: System) -> Solution | None:
         f_U[~gone], f_U[gone] = later, (links @ later + right_side) / pivots[:, None]
     f = system.Y(f_U)
     error = elimination_error(system, np.concatenate([factor.pivots, *(r[-1] for r in rounds)]))
-    return Solution(Route.SPARSE_GTH, f, f, error, error, RANGE)
+    return Solution(Route.SPARSE_GTH, f, error, RANGE)
 
 
 def _small_enough(edges: Weights) -> bool:

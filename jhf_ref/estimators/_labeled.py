@@ -1,5 +1,7 @@
-"""Model selection that holds out and scores labeled rows only."""
+"""Tell the labeled rows of a user's y from the rest, and hold out and score only those."""
 
+import numbers
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -8,11 +10,74 @@ import numpy as np
 from sklearn.metrics import check_scoring, get_scorer
 from sklearn.model_selection import BaseCrossValidator
 from sklearn.utils import check_consistent_length, check_random_state, indexable
+from sklearn.utils.validation import column_or_1d
 
-from jhf_ref.errors import InvalidInputError
-from jhf_ref.estimators._labels import check_minus_one, split_labels
+from jhf_ref.errors import InvalidInputError, JhfWarning, warn
 from jhf_ref.selection.responses import dealt
 from jhf_ref.validation import Array, in_row_order
+
+
+def _split(y: Any, unlabeled: object) -> tuple[Array, Array]:
+    """The mask of labeled rows, and their labels in the type that they have without the gaps."""
+    if y is None:
+        raise InvalidInputError("this requires y to be passed, but the target y is None")
+    values = _as_vector(y)
+    marker = None if _is_gap(unlabeled, None) else unlabeled
+    labeled = np.array([not _is_gap(value, marker) for value in values.tolist()], dtype=bool)
+    if not labeled.any():
+        raise InvalidInputError("y has no label: every entry is NaN, None or marked as unlabeled")
+    labels = values[labeled]
+    return labeled, _narrowed(labels) if labels.dtype == object else labels
+
+
+def checked_split(X: Any, y: Any, unlabeled: object) -> tuple[Array, Array]:
+    """That split, checked: −1 is a label in the paper, but marks unlabeled rows in scikit-learn."""
+    labeled, labels = _split(y, unlabeled)
+    check_consistent_length(X, labeled)
+    counts = Counter(labels.tolist())
+    if isinstance(unlabeled, numbers.Real) and unlabeled == -1 and counts.keys() == {1}:
+        raise InvalidInputError(
+            "with unlabeled=-1 every label is 1; if -1 is a label too, mark the unlabeled rows "
+            "with NaN instead"
+        )
+    marked = counts.pop(-1, 0) + counts.pop("-1", 0)
+    if unlabeled is None and marked and labeled.all() and len(counts) > 1:
+        is_alone = all(not (isinstance(value, int | float) and value < 0) for value in counts)
+        if is_alone or marked > 2 * max(counts.values()):
+            remedies = "pass unlabeled=-1 if it marks the unlabeled rows", "unlabeled=numpy.nan"
+            warn(JhfWarning("-1 is taken as a label", *remedies))
+    return labeled, labels
+
+
+def _as_vector(y: Any) -> Array:
+    if np.ma.isMaskedArray(y):
+        y = np.where(np.ma.getmaskarray(y), np.nan, y.data.astype(object))
+    # Left to itself, NumPy would turn the NaN and -1 in a list of strings into text.
+    values = np.array(y, dtype=object) if isinstance(y, list | tuple) else np.asarray(y)
+    return np.asarray(column_or_1d(values, warn=True))
+
+
+def _is_gap(value: Any, marker: object) -> bool:
+    if isinstance(value, str):  # An array of strings holds NaN and -1 as text.
+        return value.strip() in ("", "nan") or (marker is not None and value == str(marker))
+    try:
+        return bool(value is None or value != value or value == marker)
+    except TypeError:  # pandas' NA is neither equal nor unequal to anything.
+        return True
+
+
+def _narrowed(labels: Array) -> Array:
+    texts = [isinstance(label, str) for label in labels]
+    if all(texts):
+        return labels
+    if any(texts):
+        text, other = labels[texts.index(True)], labels[texts.index(False)]
+        raise InvalidInputError(
+            f"y mixes text such as {text!r} with {other!r}"
+            "; if one of them marks the unlabeled rows, pass it as `unlabeled`"
+        )
+    is_plain = all(isinstance(label, numbers.Real | np.bool_) for label in labels)
+    return np.array(labels.tolist()) if is_plain else labels
 
 
 class LabeledKFold(BaseCrossValidator):  # type: ignore[misc]
@@ -56,9 +121,7 @@ class LabeledKFold(BaseCrossValidator):  # type: ignore[misc]
         """The training rows and the test rows of each fold."""
         if in_row_order(y, X) is not y:  # scikit-learn would cut both by position.
             raise InvalidInputError("X and y are in different orders", "pass y.reindex(X.index)")
-        labeled, labels = split_labels(y, self.unlabeled)
-        check_consistent_length(X, labeled)
-        check_minus_one(labeled, labels, self.unlabeled)
+        labeled, labels = checked_split(X, y, self.unlabeled)
         if len(labels) < self.n_splits:
             raise InvalidInputError(f"{len(labels)} labels cannot fill {self.n_splits} folds")
         order = np.arange(len(labels))
@@ -107,7 +170,7 @@ class _LabeledScorer:
     unlabeled: object
 
     def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
-        labeled, labels = split_labels(in_row_order(y, X), self.unlabeled)
+        labeled, labels = _split(in_row_order(y, X), self.unlabeled)
         X, labeled, sample_weight = indexable(X, labeled, sample_weight)
         rows = np.flatnonzero(labeled)
         X = [X[row] for row in rows] if isinstance(X, list | tuple) else getattr(X, "iloc", X)[rows]

@@ -9,15 +9,16 @@ the accuracy of elimination whose pivots are sums of weights.
 import math
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import bicgstab, splu
+from scipy.sparse.linalg import bicgstab
 
 from jhf_ref.float64 import limits
-from jhf_ref.float64.harmonic.elimination import RANGE
+from jhf_ref.float64.harmonic import RANGE
 from jhf_ref.float64.linalg.arrays import largest
+from jhf_ref.float64.linalg.krylov import Map
+from jhf_ref.float64.linalg.preconditioners import sparse_lu
 from jhf_ref.float64.rounding import EPSILON, factorization_error, sum_error
 from jhf_ref.float64.system import Route, Solution, System
 from jhf_ref.validation import Array
@@ -38,11 +39,10 @@ def solve_directed(system: System) -> Solution:
     least = [math.inf]
     f = system.Y(_absorbed(rows, len(U) + 1, least)[:, 1:] if U.size else 0.0)
     # A product that underflows loses a subnormal unit, of a weight or of a probability.
-    underflow = (
-        system.n * math.ulp(0.0) * np.float64(max(1.0, graph.Delta_diagonal.max())) / least[0]
-    )
+    largest_degree = np.float64(max(1.0, graph.Delta_diagonal.max()))
+    underflow = system.n * math.ulp(0.0) * largest_degree / least[0]
     error = float(factorization_error(system.n) + underflow) if largest(f) < math.inf else math.inf
-    return Solution(Route.DIRECTED_GTH, f, f, error, error, RANGE)
+    return Solution(Route.DIRECTED_GTH, f, error, RANGE)
 
 
 def _absorbed(A: Array, weights: int, least: list[float]) -> Array:
@@ -93,7 +93,7 @@ class Walk:
         left = largest(residual - self._A @ step) + self._noise * largest(sizes + 2 * largest(step))
         error = self._gain * left + 2 * EPSILON if self._gain < math.inf else math.inf
         f[U] += step
-        return Solution(self.route, f, f, error, error, _TRAPPED)
+        return Solution(self.route, f, error, _TRAPPED)
 
     def solve(self, B: Array, share: float) -> Array:
         """(I − P_UU)⁻¹B, with at most about `share` of the residual left."""
@@ -103,15 +103,13 @@ class Walk:
             if not any(failed for _, failed in solved):
                 return np.asarray(size * np.column_stack([x for x, _ in solved]))
             self.route = Route.DIRECTED_LU
-        with suppress(RuntimeError):  # The matrix is singular to round-off.
-            return np.asarray(self._factor.solve(B))
+        with suppress(np.linalg.LinAlgError):  # The matrix is singular to round-off.
+            return self._inverse(B)
         return np.zeros_like(B)
 
     @cached_property
-    def _factor(self) -> Any:
-        # An M-matrix needs no pivoting, which leaves the ordering free to save fill.
-        options = {"SymmetricMode": True}
-        return splu(self._A.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options)
+    def _inverse(self) -> Map:
+        return sparse_lu(self._A)  # An M-matrix needs no pivoting, and its pivots are positive.
 
     @property
     def _noise(self) -> float:

@@ -1,1 +1,0 @@
-"""Graphs: built from points or edges, renumbered, and scaled for the solvers."""

@@ -1,1 +1,0 @@
-"""The clamped and the Nadaraya-Watson estimators, whose weights are never negative."""
