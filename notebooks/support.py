@@ -15,7 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
-from jhf_ref.experiments.plots.style import BLUE, GRAY, GREEN, ORANGE, RED, STYLE, canvas
+from jhf_ref.experiments.display import BLUE, GRAY, GREEN, ORANGE, RED, STYLE, canvas
 from jhf_ref.validation import Array
 from proofs_check.algebra.letters import Expression
 from proofs_check.reports.proof_steps import written

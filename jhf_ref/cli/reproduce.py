@@ -1,14 +1,9 @@
 """`jhf reproduce`: rerun the paper's experiments."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
-
-if TYPE_CHECKING:
-    from jhf_ref.experiments.figures import Design, Runner
-
-__all__ = ["reproduce"]
 
 _Name = Literal["figure-1", "figure-2", "figure-3", "figure-4", "figure-5", "figure-6"]
 _FULL, _QUICK = 50, 2
@@ -50,33 +45,26 @@ def reproduce(
 
     Figures 4 and 6 download a file once, or read it from the folder JHF_DATA.
     """
-    try:
-        from jhf_ref.experiments.figures import Design, Runner
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
 
-        design = Design(_QUICK if quick else _FULL, seed, tuple(data or ()))
-        paths = _run(name, design, Runner(jobs or -1, scheduler, cache), output)
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    bar = Progress(*columns, console=Console(stderr=True))
+    task = bar.add_task(name, visible=False)
+
+    def show(done: int, total: int) -> None:
+        bar.update(task, completed=done, total=total, visible=True)
+
+    try:
+        from jhf_ref.experiments import figures
+
+        design = figures.Design(_QUICK if quick else _FULL, seed, tuple(data or ()))
+        output.mkdir(parents=True, exist_ok=True)  # a bad folder should fail before the long run
+        runner = figures.Runner(jobs or -1, scheduler, cache, show)
+        with bar:
+            tables = figures.compute(name, design, runner)
+        typer.echo("\n".join(map(str, figures.save(name, tables, design, output))))
     except KeyboardInterrupt:
         kept = ": the same command resumes from the finished repeats" if cache else ""
         typer.echo(f"interrupted{kept}", err=True)
         raise typer.Exit(130) from None
-    typer.echo("\n".join(map(str, paths)))
-
-
-def _run(name: str, design: "Design", runner: "Runner", output: Path) -> list[Path]:
-    from dataclasses import replace
-
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    from jhf_ref.experiments import figures
-
-    output.mkdir(parents=True, exist_ok=True)  # a bad folder should fail before the long run
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(*columns, console=Console(stderr=True)) as bar:
-        task = bar.add_task(name, visible=False)
-
-        def show(done: int, total: int) -> None:
-            bar.update(task, completed=done, total=total, visible=True)
-
-        tables = figures.compute(name, design, replace(runner, progress=show))
-    return figures.save(name, tables, design, output)

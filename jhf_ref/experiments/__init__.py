@@ -1,3 +1,1 @@
 """The paper's data sets and experiments. `datasets` imports without any extra."""
-
-__all__: list[str] = []

@@ -10,10 +10,16 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 import jhf_ref as jhf
-from jhf_ref.experiments._scoring import hide
 from jhf_ref.validation import Array
 
 FOLDS = 5
+
+
+def hide(y: Array, labeled: Array | slice) -> Array:
+    """y with NaN outside `labeled`."""
+    partial = np.full(len(y), np.nan)
+    partial[labeled] = y[labeled]
+    return partial
 
 
 def folds(size: int) -> list[Array]:

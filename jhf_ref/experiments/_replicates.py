@@ -1,9 +1,10 @@
-"""Run independent replicates on local cores or a Dask cluster, and keep the finished ones."""
+"""Seeded repeats of an experiment, run on local cores or a Dask cluster, and kept once finished."""
 
 import hashlib
+import json
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
@@ -11,14 +12,16 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import joblib
+import numpy as np
+import pandas as pd
+import pooch
 from threadpoolctl import threadpool_limits
 
-import jhf_ref
-from jhf_ref.errors import UnreachableWarning, needs_extra, silenced
-from jhf_ref.experiments.datasets._download import user_cache
+from jhf_ref.errors import InvalidInputError, UnreachableWarning, needs_extra, silenced
+from jhf_ref.files.writing import write_whole
 
 Rows: TypeAlias = list[dict[str, Any]]
-Task: TypeAlias = partial[Rows]  # its arguments must determine its result
+Tables: TypeAlias = dict[str, pd.DataFrame]
 
 _CONNECTION_TIMEOUT = 10
 _one_at_a_time = threading.Lock()
@@ -26,6 +29,39 @@ _one_at_a_time = threading.Lock()
 
 class ClusterError(OSError):
     """The Dask cluster cannot be reached, or runs other code than this process."""
+
+
+@dataclass(frozen=True)
+class Design:
+    """The settings that results depend on.
+
+    Parameters
+    ----------
+    repeats : int
+        A run of fewer gives the first repeats of a longer one.
+    seed : int
+        Seeds the splits and the noise.
+    data : tuple of str
+        Limits Figures 5 and 6 to the data sets named.
+
+    Raises
+    ------
+    InvalidInputError
+        If `repeats` is below 1, or `seed` below 0.
+
+    Examples
+    --------
+    >>> Design(repeats=2, data=("thyroid",))
+    Design(repeats=2, seed=0, data=('thyroid',))
+    """
+
+    repeats: int = 50
+    seed: int = 0
+    data: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.repeats < 1 or self.seed < 0:
+            raise InvalidInputError("repeats must be positive, and the seed not negative")
 
 
 @dataclass(frozen=True)
@@ -55,58 +91,40 @@ class Runner:
     cache: bool = True
     progress: Callable[[int, int], object] = lambda done, total: None
 
-    def run(self, tasks: Sequence[Task]) -> list[Rows]:
-        """The result of each task, in the order given."""
-        shelf = _Shelf(self.cache)
-        done = {i: rows for i, task in enumerate(tasks) if (rows := shelf.get(task)) is not None}
+    def run(self, tasks: Sequence[partial[Rows]]) -> list[Rows]:
+        """The rows of each task, in the order given. A task's arguments determine its rows."""
+        # Only this process stores results, so workers need no shared disk.
+        folder = pooch.os_cache("jhf-ref") / "replicates"
+        paths = [folder / f"{joblib.hash((FINGERPRINT, task), 'sha1')}.json" for task in tasks]
+        done: dict[int, Rows] = {}
+        if self.cache:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            for i, path in enumerate(paths):
+                with suppress(OSError, ValueError):  # A missing or damaged file is computed again.
+                    done[i] = json.loads(path.read_bytes())
         self.progress(len(done), len(tasks))
-        for i, rows in self._finishing({i: t for i, t in enumerate(tasks) if i not in done}):
-            done[i] = shelf.put(tasks[i], rows)
-            self.progress(len(done), len(tasks))
+        call = joblib.delayed(_execute)
+        calls = [call(i, task, FINGERPRINT) for i, task in enumerate(tasks) if i not in done]
+        address = self.scheduler if calls else None
+        with _dask(address) if address else joblib.parallel_config(n_jobs=self.jobs):
+            for i, rows in joblib.Parallel(return_as="generator_unordered", batch_size=1)(calls):
+                done[i] = rows
+                if self.cache:
+                    write_whole({paths[i]: json.dumps(rows, default=np.generic.item)})
+                self.progress(len(done), len(tasks))
         return [done[i] for i in range(len(tasks))]
 
-    def _finishing(self, tasks: dict[int, Task]) -> Iterator[tuple[int, Rows]]:
-        if not tasks:
-            return
-        with _dask(self.scheduler) if self.scheduler else joblib.parallel_config(n_jobs=self.jobs):
-            calls = (joblib.delayed(_execute)(i, task, FINGERPRINT) for i, task in tasks.items())
-            yield from joblib.Parallel(return_as="generator_unordered", batch_size=1)(calls)
+
+def generator(seed: int, repeat: int) -> np.random.Generator:
+    """Random numbers that depend on nothing else, wherever and whenever the repeat runs."""
+    return np.random.default_rng([seed, repeat])
 
 
-class _Shelf:
-    """Finished replicates. Only the calling process stores them: workers need no shared disk."""
-
-    def __init__(self, enabled: bool) -> None:
-        self._entry = None
-        if enabled:
-            folder = user_cache() / "replicates"
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._entry = joblib.Memory(folder, verbose=0).cache(_entry, ignore=["rows"])
-            # joblib 1.4 records the function at its first ordinary call, and takes that for a miss.
-            self._entry("", None)
-
-    def get(self, task: Task) -> Rows | None:
-        key = _key(task)
-        if self._entry is None or not self._entry.check_call_in_cache(key, None):
-            return None
-        rows: Rows | None = self._entry(key, None)  # None again if the file is damaged
-        return rows
-
-    def put(self, task: Task, rows: Rows) -> Rows:
-        if self._entry is not None:
-            self._entry.call(_key(task), rows)
-        return rows
+def table(results: list[Rows]) -> pd.DataFrame:
+    return pd.DataFrame([row for rows in results for row in rows])
 
 
-def _entry(key: str, rows: Rows | None) -> Rows | None:
-    return rows
-
-
-def _key(task: Task) -> str:
-    return str(joblib.hash((FINGERPRINT, task), hash_name="sha1"))
-
-
-def _execute(index: int, task: Task, fingerprint: str) -> tuple[int, Rows]:
+def _execute(index: int, task: partial[Rows], fingerprint: str) -> tuple[int, Rows]:
     if fingerprint != FINGERPRINT:
         raise ClusterError("a worker has another version of jhf-ref, NumPy or SciPy: align them")
     # BLAS rounds differently on more threads. Its limit is process-wide, so the threads of one
@@ -135,4 +153,4 @@ def _fingerprint(package: Path) -> str:
     return digest.hexdigest()
 
 
-FINGERPRINT = _fingerprint(Path(jhf_ref.__file__).parent)
+FINGERPRINT = _fingerprint(Path(__file__).parents[1])

@@ -1,22 +1,22 @@
 """Compute, store and draw the paper's six figures. docs/experiments.md describes their tables."""
 
 import io
-from collections.abc import Callable
+import json
+from dataclasses import asdict
+from importlib.metadata import version
 from pathlib import Path
-from typing import NamedTuple
 
 from jhf_ref.errors import InvalidInputError, needs_extra
 from jhf_ref.files.writing import write_whole
 
 with needs_extra("experiments"):
+    import pandas as pd
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    from jhf_ref.experiments import _storage, plots
-    from jhf_ref.experiments._replicates import ClusterError, Runner
-    from jhf_ref.experiments._summary import difference, summarize
-    from jhf_ref.experiments.protocols import comparison, moons, proteins, small_graph
-    from jhf_ref.experiments.protocols.design import Design, Tables
+    from jhf_ref.experiments import _comparison, _moons, _proteins, _small_graph
+    from jhf_ref.experiments._replicates import ClusterError, Design, Runner, Tables
+    from jhf_ref.experiments.display import STYLE, difference, summarize
 
 __all__ = [
     "NAMES",
@@ -31,23 +31,17 @@ __all__ = [
     "summarize",
 ]
 
-
-class _Experiment(NamedTuple):
-    compute: Callable[[Design, Runner], Tables]
-    draw: Callable[[Tables], Figure]
-    has_choice_of_data: bool = False
-
-
-_EXPERIMENTS = {
-    "figure-1": _Experiment(small_graph.figure_1, plots.figure_1),
-    "figure-2": _Experiment(moons.figure_2, plots.figure_2),
-    "figure-3": _Experiment(moons.figure_3, plots.figure_3),
-    "figure-4": _Experiment(proteins.figure_4, plots.figure_4),
-    "figure-5": _Experiment(comparison.figure_5, plots.figure_5, has_choice_of_data=True),
-    "figure-6": _Experiment(comparison.figure_6, plots.figure_6, has_choice_of_data=True),
+_EXPERIMENTS = {  # what computes each figure's tables, and what draws them
+    "figure-1": (_small_graph.figure_1, _small_graph.draw_1),
+    "figure-2": (_moons.figure_2, _moons.draw_2),
+    "figure-3": (_moons.figure_3, _moons.draw_3),
+    "figure-4": (_proteins.figure_4, _proteins.draw_4),
+    "figure-5": (_comparison.figure_5, _comparison.draw_5),
+    "figure-6": (_comparison.figure_6, _comparison.draw_6),
 }
 NAMES = tuple(_EXPERIMENTS)
 _COMMITTED = Path(__file__).parent / "results"
+_FORMAT = 1
 
 
 def compute(name: str, design: Design | None = None, runner: Runner | None = None) -> Tables:
@@ -79,10 +73,10 @@ def compute(name: str, design: Design | None = None, runner: Runner | None = Non
     >>> list(compute("figure-1"))
     ['matrices']
     """
-    experiment, design = _experiment(name), design or Design()
-    if design.data and not experiment.has_choice_of_data:
+    _check_name(name)
+    if design and design.data and name not in ("figure-5", "figure-6"):
         raise InvalidInputError(f"{name} has no choice of data sets; figure-5 and figure-6 do")
-    return experiment.compute(design, runner or Runner())
+    return _EXPERIMENTS[name][0](design or Design(), runner or Runner())
 
 
 def load(name: str, folder: str | Path | None = None) -> Tables:
@@ -95,10 +89,6 @@ def load(name: str, folder: str | Path | None = None) -> Tables:
     folder : path, optional
         Where `save` wrote it. By default, the full run that comes with the package.
 
-    Returns
-    -------
-    dict of DataFrame
-
     Raises
     ------
     InvalidInputError
@@ -109,8 +99,15 @@ def load(name: str, folder: str | Path | None = None) -> Tables:
     >>> load("figure-2")["points"].shape[0]
     206
     """
-    _experiment(name)
-    return _storage.read(_COMMITTED if folder is None else Path(folder), name)
+    _check_name(name)
+    folder = _COMMITTED if folder is None else Path(folder)
+    manifest = json.loads((folder / f"{name}.json").read_text(encoding="utf-8"))
+    if manifest.get("format") != _FORMAT:
+        raise InvalidInputError(f"{name}.json is not in format {_FORMAT}: upgrade jhf-ref")
+    return {
+        table: pd.read_csv(folder / f"{name}-{table}.csv", dtype={"fraction": str})
+        for table in manifest["tables"]
+    }
 
 
 def draw(name: str, tables: Tables | None = None) -> Figure:
@@ -123,17 +120,14 @@ def draw(name: str, tables: Tables | None = None) -> Figure:
     tables : dict of DataFrame, optional
         From `compute` or `load`. By default, those that come with the package.
 
-    Returns
-    -------
-    matplotlib.figure.Figure
-
     Examples
     --------
     >>> type(draw("figure-1")).__name__
     'Figure'
     """
-    with rc_context(plots.STYLE):
-        return _experiment(name).draw(load(name) if tables is None else tables)
+    _check_name(name)
+    with rc_context(STYLE):
+        return _EXPERIMENTS[name][1](load(name) if tables is None else tables)
 
 
 def save(name: str, tables: Tables, design: Design, folder: str | Path) -> list[Path]:
@@ -168,16 +162,19 @@ def save(name: str, tables: Tables, design: Design, folder: str | Path) -> list[
     ...     [path.name for path in save("figure-1", load("figure-1"), Design(), folder)]
     ['figure-1.png', 'figure-1-matrices.csv', 'figure-1.json']
     """
-    _experiment(name)
-    Path(folder).mkdir(parents=True, exist_ok=True)
     draw(name, tables).savefig(image := io.BytesIO(), format="png", metadata={"Software": None})
     files: dict[Path, bytes | str] = {Path(folder, f"{name}.png"): image.getvalue()}
-    files.update(_storage.as_files(Path(folder), name, tables, design))
+    for table, frame in tables.items():
+        text = frame.to_csv(index=False, float_format="%.6g", lineterminator="\n")
+        files[Path(folder, f"{name}-{table}.csv")] = text
+    versions = {package: version(package) for package in ("jhf-ref", "numpy", "scipy")}
+    manifest = {"format": _FORMAT, "tables": list(tables), **asdict(design), "versions": versions}
+    files[Path(folder, f"{name}.json")] = json.dumps(manifest, indent=2) + "\n"
+    Path(folder).mkdir(parents=True, exist_ok=True)
     write_whole(files)
     return list(files)
 
 
-def _experiment(name: str) -> _Experiment:
-    if name not in _EXPERIMENTS:
+def _check_name(name: str) -> None:
+    if name not in NAMES:
         raise InvalidInputError(f"there is no figure {name!r}: use {', '.join(NAMES)}")
-    return _EXPERIMENTS[name]

@@ -17,10 +17,10 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg.lapack import dposv
 from scipy.special import ndtr
 
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.experiments._newton import minimize
 from jhf_ref.validation import Array, finite_array, real_array
 
 __all__ = ["Hyperplanes", "s3vm"]
@@ -28,6 +28,9 @@ __all__ = ["Hyperplanes", "s3vm"]
 _SHARPNESS = 5.0
 _STAGES = 11
 _FINE_BLUR = 0.1  # the most that the stages leave of the noise's standard deviation in f
+_TOLERANCE = 1e-8  # on the decrease that a step predicts, relative to the objective
+_MAX_STEPS = 1000
+_SUFFICIENT_DECREASE = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +53,7 @@ class Hyperplanes:
 
     def __call__(self, X: ArrayLike) -> Array:
         """f at the rows of X, with shape (k, len(X))."""
-        f: Array = self.w @ np.asarray(X).T + self.b[:, None]
-        return f
+        return np.asarray(self.w @ np.asarray(X).T + self.b[:, None])
 
 
 def s3vm(
@@ -66,10 +68,6 @@ def s3vm(
         ±1, and NaN where unlabeled.
     labeled_cost, unlabeled_cost : float or array_like of shape (k,)
         c_1 and c_2.
-
-    Returns
-    -------
-    Hyperplanes
 
     Raises
     ------
@@ -91,7 +89,7 @@ def s3vm(
     )
     w = np.zeros((len(b), len(center)))
     for sigma in sharp.schedule():
-        w = minimize(replace(sharp, sigma=sigma), w)
+        w = _newton(replace(sharp, sigma=sigma), w)
     return Hyperplanes(w, b - w @ center)
 
 
@@ -156,6 +154,51 @@ class Blurred:
         return np.where(lengths > 0, lengths, lengths.max() or 1.0)
 
 
+def _newton(objectives: Blurred, start: Array) -> Array:
+    """Descend from each row of `start` by Newton's method, until the function stops falling.
+
+    SciPy's minimizers take one problem at a time, and their overhead would dominate the
+    cross-validation, which solves about 700,000 of them.
+    """
+    w, value, active = start.copy(), objectives.value(start), np.arange(len(start))
+    for _ in range(_MAX_STEPS):
+        gradient, hessian = objectives[active].derivatives(w[active])
+        step = np.array([_direction(g, H) for g, H in zip(gradient, hessian, strict=True)])
+        slope = (gradient * step).sum(axis=1)
+        moving = -slope > _TOLERANCE * (1 + value[active])
+        active = active[moving]
+        if not active.size:
+            return w
+        w[active], value[active] = _backtrack(
+            objectives[active], w[active], value[active], step[moving], slope[moving]
+        )
+    raise ArithmeticError(f"Newton's method did not converge in {_MAX_STEPS} steps")
+
+
+def _direction(gradient: Array, hessian: Array) -> Array:
+    """Newton's step, with the Hessian shifted until it is definite so that the step descends."""
+    step: Array
+    _, step, indefinite = dposv(hessian, -gradient)
+    shift = 0.25
+    while indefinite:
+        _, step, indefinite = dposv(hessian + shift * np.eye(len(hessian)), -gradient)
+        shift *= 4
+    return step
+
+
+def _backtrack(
+    objectives: Blurred, w: Array, value: Array, step: Array, slope: Array
+) -> tuple[Array, Array]:
+    """Shorten each step until it meets Armijo's condition."""
+    length, reached, pending = np.ones(len(w)), value.copy(), np.arange(len(w))
+    while pending.size:
+        reached[pending] = objectives[pending].value((w + length[:, None] * step)[pending])
+        needed = value + _SUFFICIENT_DECREASE * length * slope
+        pending = np.flatnonzero((reached > needed) & (length > 2.0**-60))
+        length[pending] /= 4
+    return w + length[:, None] * step, reached
+
+
 def _hinge(f: Array, y: Array, blur: Array) -> Array:
     """The mean of (1 − y(f + blur·Z))₊ over a standard normal Z, and its derivatives."""
     z = (1 - y * f) / blur
@@ -166,11 +209,11 @@ def _hinge(f: Array, y: Array, blur: Array) -> Array:
 def _bump(f: Array, blur: Array, cost: Array) -> tuple[Array, Array, Array]:
     """The mean of cost·exp(−s(f + blur·Z)²) over a standard normal Z, and its derivatives."""
     precision = 1 / (0.5 / _SHARPNESS + blur * blur)
-    pull = precision * f
+    z = precision * f
     # The floor keeps negligible terms out of the slow subnormal range.
-    height = np.exp(np.maximum(-0.5 * pull * f, -200))
+    height = np.exp(np.maximum(-0.5 * z * f, -200))
     loss = cost * np.sqrt(precision * (0.5 / _SHARPNESS)) * height
-    return loss, -pull * loss, (pull * pull - precision) * loss
+    return loss, -z * loss, (z * z - precision) * loss
 
 
 def _checked(X: ArrayLike, y: ArrayLike, *costs: ArrayLike) -> tuple[Array, ...]:

@@ -2,15 +2,11 @@ import socket
 
 import pytest
 
-from jhf_ref.experiments import _replicates
-from jhf_ref.experiments.datasets import _download
-
 
 @pytest.fixture(autouse=True)
 def user_cache(tmp_path, monkeypatch):
     """An empty cache for each test, away from the user's."""
-    for module in _download, _replicates:
-        monkeypatch.setattr(module, "user_cache", lambda: tmp_path / "cache")
+    monkeypatch.setattr("pooch.os_cache", lambda _: tmp_path / "cache")
     return tmp_path / "cache"
 
 

@@ -11,15 +11,13 @@ from numpy.testing import assert_allclose
 from scipy.sparse.csgraph import connected_components
 
 from jhf_ref.experiments import datasets
-from jhf_ref.experiments.datasets import DataUnavailableError, Table
-from jhf_ref.experiments.datasets._download import Source, fetch
-from jhf_ref.experiments.datasets._moons import _r_uniforms
+from jhf_ref.experiments.datasets import DataUnavailableError, Table, _fetch, _r_uniforms
 
 CONTENT = b"some data"
 
 
 def source_at(port):
-    return Source("toy", f"http://127.0.0.1:{port}/toy.rda", hashlib.sha256(CONTENT).hexdigest())
+    return "toy.rda", f"http://127.0.0.1:{port}/toy.rda", hashlib.sha256(CONTENT).hexdigest()
 
 
 @pytest.fixture
@@ -85,41 +83,41 @@ def test_unshipped_data_has_its_published_counts():
 def test_a_file_is_downloaded_once(served):
     file, source = served
     file.write_bytes(CONTENT)
-    assert fetch(source) == CONTENT
+    assert _fetch(*source) == CONTENT
     file.unlink()
-    assert fetch(source) == CONTENT
+    assert _fetch(*source) == CONTENT
 
 
 def test_a_damaged_download_is_fetched_again(served, user_cache):
     file, source = served
     file.write_bytes(CONTENT)
-    fetch(source)
+    _fetch(*source)
     (user_cache / "data" / "toy.rda").write_bytes(b"so")
-    assert fetch(source) == CONTENT
+    assert _fetch(*source) == CONTENT
 
 
 def test_a_wrong_download_is_refused_and_not_kept(served, user_cache):
     file, source = served
     file.write_bytes(b"other data")
     with pytest.raises(DataUnavailableError, match="failed its checksum"):
-        fetch(source)
+        _fetch(*source)
     assert not list((user_cache / "data").iterdir())
 
 
 def test_without_a_network_the_message_says_what_to_do(closed_port, monkeypatch):
     monkeypatch.delenv("JHF_DATA", raising=False)
     source = source_at(closed_port)
-    with pytest.raises(DataUnavailableError, match=f"could not download.*{source.url}.*JHF_DATA"):
-        fetch(source)
+    with pytest.raises(DataUnavailableError, match=f"could not download.*{source[1]}.*JHF_DATA"):
+        _fetch(*source)
 
 
 def test_a_local_folder_is_read_instead_and_verified(tmp_path, monkeypatch, closed_port):
     monkeypatch.setenv("JHF_DATA", str(tmp_path))
     source = source_at(closed_port)
     with pytest.raises(DataUnavailableError, match=r"cannot read .*toy\.rda"):
-        fetch(source)
+        _fetch(*source)
     (tmp_path / "toy.rda").write_bytes(b"other data")
     with pytest.raises(DataUnavailableError, match="does not have the SHA-256"):
-        fetch(source)
+        _fetch(*source)
     (tmp_path / "toy.rda").write_bytes(CONTENT)
-    assert fetch(source) == CONTENT
+    assert _fetch(*source) == CONTENT

@@ -10,9 +10,8 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from jhf_ref import InvalidInputError
-from jhf_ref.experiments import datasets, figures
+from jhf_ref.experiments import _comparison, _proteins, datasets, figures
 from jhf_ref.experiments.figures import Design, Runner
-from jhf_ref.experiments.protocols import comparison, proteins
 
 HERE = Runner(jobs=1, cache=False)
 
@@ -92,7 +91,7 @@ def test_the_committed_comparisons_are_what_the_code_gives(name, data):
 @pytest.mark.filterwarnings("ignore::jhf_ref.UnreachableWarning")
 @pytest.mark.slow
 def test_the_protein_fit_is_a_saddle_at_small_gamma_and_as_committed():
-    saddle, minimizer = proteins._split(datasets.proteins(), 0, 0, 100, (0.001, 0.2))
+    saddle, minimizer = _proteins._split(datasets.proteins(), 0, 0, 100, (0.001, 0.2))
     assert (saddle["saddle"], minimizer["saddle"]) == (True, False)
     committed = figures.load("figure-4")["errors"].iloc[0].to_dict()
     assert minimizer == pytest.approx(committed, rel=1e-5)
@@ -104,7 +103,7 @@ def test_the_protein_graph_is_not_psd_and_one_gamma_is_safe_for_every_split():
     W = datasets.proteins().W.toarray()
     assert round(np.linalg.eigvalsh(W)[0], 4) == -0.1094
     # By interlacing, no block (ΔS)_UU has an eigenvalue below the least of ΔS.
-    assert 0.1192 < -np.linalg.eigvalsh(W - W / W.sum(axis=1) @ W)[0] < 0.1193 < proteins.GAMMA
+    assert 0.1192 < -np.linalg.eigvalsh(W - W / W.sum(axis=1) @ W)[0] < 0.1193 < _proteins.GAMMA
 
 
 def test_the_solver_marks_a_saddle_exactly_where_an_eigenvalue_is_negative():
@@ -120,7 +119,7 @@ def test_the_committed_runs_are_complete(name, cells):
 
 def test_the_cut_off_methods_kept_to_the_papers_bandwidths():
     rows = figures.load("figure-5")["errors"]
-    below = rows[rows["bandwidth"] < rows["data"].map(comparison.CUTOFFS)]
+    below = rows[rows["bandwidth"] < rows["data"].map(_comparison.CUTOFFS)]
     assert set(below["method"]) == {"joint", "clamped", "nadaraya-watson"}
 
 

@@ -60,10 +60,17 @@ def test_the_fingerprint_follows_every_source_file_and_library(tmp_path, monkeyp
 
 def test_a_damaged_entry_is_computed_again(user_cache):
     Runner(jobs=1).run(tasks(1))
-    entry = max(user_cache.rglob("output.pkl"), key=lambda path: path.stat().st_size)
+    (entry,) = user_cache.rglob("*.json")
     entry.write_bytes(b"")
     assert Runner(jobs=1).run(tasks(1)) == [[{"total": 1}]]
     assert CALLS == [1]
+
+
+def test_kept_results_come_back_exactly():
+    values = 0.1 + 0.2, 5e-324, np.inf, 7
+    fresh, kept = (Runner(jobs=1).run(tasks(*values)) for _ in range(2))
+    assert (fresh, CALLS) == (kept, [])
+    assert [repr(row["total"]) for (row,) in kept] == list(map(repr, values))
 
 
 def test_without_the_cache_nothing_is_stored(user_cache):

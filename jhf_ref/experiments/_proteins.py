@@ -1,15 +1,26 @@
-"""Figure 4."""
+"""Figure 4: the protein graph, which is neither connected nor PSD."""
 
+from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from scipy.linalg import eigvalsh
 
-from jhf_ref.experiments.plots.style import BLUE, GRAY, ORANGE, RED, canvas, mean_label, plot_mean
-from jhf_ref.experiments.protocols.design import Tables
-from jhf_ref.experiments.protocols.proteins import LABELS
+import jhf_ref as jhf
+from jhf_ref.experiments._methods import error_rate
+from jhf_ref.experiments._nested import hide
+from jhf_ref.experiments._replicates import Design, Rows, Runner, Tables, generator, table
+from jhf_ref.experiments.datasets import Proteins, proteins
+from jhf_ref.experiments.display import BLUE, GRAY, ORANGE, RED, canvas, mean_label, plot_mean
+from jhf_ref.validation import Array
 
+LABELS = 100
+GAMMAS = tuple(np.logspace(-4, 1, 41))
+SHARES = tuple(tenths / 10 for tenths in range(1, 10))
+GAMMA = 0.2  # (ΔS + γI) is definite on the whole graph, so on every U
 _ERRORS: dict[str, dict[str, Any]] = {
     "error": {"color": BLUE, "marker": "o", "label": "ties go to “not nuclear”"},
     "error_ties_nuclear": {"color": RED, "marker": "^", "label": "ties go to “nuclear”"},
@@ -17,7 +28,46 @@ _ERRORS: dict[str, dict[str, Any]] = {
 }
 
 
-def figure_4(tables: Tables) -> Figure:
+def figure_4(design: Design, runner: Runner) -> Tables:
+    """One split over γ, and many splits at one γ. Neither table holds data on single proteins."""
+    data = proteins()
+    sizes = [LABELS, *(round(share * len(data.y)) for share in SHARES)]
+    split = partial(_split, data, design.seed)
+    splits = [partial(split, i, size, (GAMMA,)) for i in range(design.repeats) for size in sizes]
+    path, *errors = runner.run([partial(split, 0, LABELS, GAMMAS), *splits])
+    return {"path": table([path]), "errors": table(errors)}
+
+
+def _split(data: Proteins, seed: int, repeat: int, size: int, gammas: tuple[float, ...]) -> Rows:
+    """Where no label reaches, f = 0: the error is given for either way of breaking that tie."""
+    y = hide(data.y, generator(seed, repeat).permutation(len(data.y))[:size])
+    W, U = data.W.toarray(), np.flatnonzero(np.isnan(y))
+    spectrum, nuclear = eigvalsh(jhf.quantities(W, y).DeltaS[np.ix_(U, U)]), data.y[U] > 0
+    split = {"repeat": repeat, "labels": size, "rho_S_UU": spectral_radius_S_UU(W, U)}
+
+    def row(gamma: float) -> dict[str, float]:
+        fit = jhf.joint_harmonic(W, y, gamma, allow_saddle=True)
+        return split | {
+            "gamma": gamma,
+            "smallest_eigenvalue": spectrum[0] + gamma,
+            "smallest_modulus": abs(spectrum + gamma).min(),
+            "saddle": bool(fit.saddle),
+            "unreachable": float(fit.unreachable[U].mean()),
+            "error": float(error_rate(fit.f[U], data.y[U], undecided=nuclear)),
+            "error_ties_nuclear": float(error_rate(fit.f[U], data.y[U], undecided=~nuclear)),
+            "error_never_nuclear": float(nuclear.mean()),
+        }
+
+    return list(map(row, gammas))
+
+
+def spectral_radius_S_UU(W: Array, U: Array) -> float:
+    """ρ(S_UU), from the symmetric matrix that is similar to S_UU."""
+    root = np.sqrt(W[U].sum(axis=1))
+    return float(eigvalsh(W[np.ix_(U, U)] / np.outer(root, root))[-1])
+
+
+def draw_4(tables: Tables) -> Figure:
     """Uniqueness above and error below: over γ on the left, over |L| on the right."""
     figure, path = canvas(10, 7), tables["path"]
     splits = tables["errors"][tables["errors"]["labels"] != LABELS]

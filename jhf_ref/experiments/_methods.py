@@ -1,27 +1,40 @@
-"""The methods of Figures 5 and 6, each tuned by five-fold cross-validation on the labels alone."""
+"""The classifiers' error, and their tuning by five-fold cross-validation on the labels alone."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 import jhf_ref as jhf
-from jhf_ref.experiments._nested import FOLDS, folds, held_out_joint
-from jhf_ref.experiments._scoring import best, hide
+from jhf_ref.experiments._nested import FOLDS, folds, held_out_joint, hide
 from jhf_ref.experiments.s3vm import s3vm
 from jhf_ref.float64 import Fit
 from jhf_ref.validation import Array
 
-__all__ = ["COSTS", "GAMMAS", "Methods", "Tuned"]
-
 GAMMAS = 10.0 ** np.arange(2, -5, -1)
-COSTS = (0.01, 0.1, 1.0, 10.0)
+_COSTS = (0.01, 0.1, 1.0, 10.0)
 
 
-@dataclass(frozen=True, eq=False)
-class Tuned:
+def error_rate(f: Array, y: Array, *, undecided: float | Array = 0.5) -> Array:
+    """The share of wrong signs along the last axis. An f of 0 or NaN counts as `undecided`."""
+    return np.asarray(np.where(np.nan_to_num(f) == 0, undecided, np.sign(f) != y).mean(axis=-1))
+
+
+def best(held_out: Array, y: Array) -> tuple[int, ...]:
+    """The grid index whose held-out predictions, along the last axis, have the fewest errors.
+
+    With ten labels most settings tie. Then the squared error decides, rounded so that round-off
+    does not, and last the order of the grid.
+    """
+    squared = ((np.nan_to_num(held_out).clip(-1, 1) - y) ** 2).mean(axis=-1).round(9)
+    first = np.lexsort((squared.ravel(), error_rate(held_out, y).ravel()))[0]
+    return tuple(int(i) for i in np.unravel_index(first, squared.shape))
+
+
+class Tuned(NamedTuple):
     """The chosen `settings`, the fit `f` at the points seen, and its extension to new points."""
 
     settings: dict[str, float]
@@ -60,7 +73,7 @@ class Methods:
 
     def s3vm(self, size: int) -> Tuned:
         """An unlabeled point costs as much as a labeled one, or |L|/n of that."""
-        grid = np.array([(c, c * share) for c in COSTS for share in (size / len(self.X), 1)])
+        grid = np.array([(c, c * share) for c in _COSTS for share in (size / len(self.X), 1)])
         (i,) = best(self._held_out_s3vm(size, grid), self.y[:size])
         plane = s3vm(self.X, self.labels(size), *grid[i])
         settings = {"labeled_cost": grid[i, 0], "unlabeled_cost": grid[i, 1]}
@@ -106,5 +119,4 @@ class Methods:
 
 
 def _held_out(W: Array, y: Array, method: str) -> Array:
-    f: Array = jhf.cross_validate(W, y, folds=FOLDS, method=method).predictions[0]
-    return f
+    return np.asarray(jhf.cross_validate(W, y, folds=FOLDS, method=method).predictions[0])

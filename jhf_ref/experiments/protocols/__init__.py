@@ -1,3 +1,0 @@
-"""What each figure computes. Nothing here draws."""
-
-__all__: list[str] = []
