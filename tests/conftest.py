@@ -6,6 +6,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 from typer.main import get_command
 
+from tests import repeats
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -14,6 +16,12 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    repeats.is_default_run = config.option.markexpr == "not slow"
+    # The workers of `-n auto` inherit this. They fill the cores, so BLAS's threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -12,6 +12,7 @@ from jhf_ref.methods import METHODS
 from jhf_ref.selection import search
 from jhf_ref.selection.rough_fits import RoughFits
 from tests.estimators.support import blobs, graph, kernel, literal
+from tests.repeats import repeats
 
 GRID = {"bandwidth": [0.1, 0.5, 3], "n_neighbors": None, "standardize": False}
 GRID |= {"gamma": [0.01, 1], "eta": [0.01, 1], "alpha": [0.1, 0.9]}
@@ -56,8 +57,9 @@ def test_the_choice_does_not_depend_on_the_unit_of_weight(method):
     assert_allclose(*scores)
 
 
-@pytest.mark.parametrize(("method", "name"), [("soft", "eta"), ("spreading", "alpha")])
-def test_eta_and_alpha_are_searched_in_part_on_a_long_table(method, name):
+@pytest.mark.parametrize("method", ["soft", *repeats("spreading")])
+def test_eta_and_alpha_are_searched_in_part_on_a_long_table(method):
+    name = METHODS[method].parameter.name
     X, _, y = blobs(size=260, labels=15, spread=0.6)
     y = np.sin(2 * X[:, 0]) + 0 * y
     walked = JointHarmonicRegressor(method=method).fit(X, y)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from numpy.testing import assert_allclose
 
 import jhf_ref as jhf
@@ -18,41 +18,42 @@ from tests.float64.hard_graphs import (
     ordinary,
 )
 from tests.float64.judging import Trial, certified, error, outcome
+from tests.repeats import examples, repeats
 
 
-@settings(max_examples=120)
+@examples(120)
 @given(cases())
 def test_the_clamped_fit_is_right_to_1e_12_on_any_graph(case):
     judging.judge_clamped(case)
 
 
-@settings(max_examples=60)
+@examples(60)
 @given(cases())
 def test_m_ll_and_p_are_right_to_1e_12_on_any_graph(case):
     judging.judge_positive_matrices(case)
 
 
-@settings(max_examples=120)
+@examples(120)
 @given(cases([narrow]))
 def test_the_joint_fit_is_right_to_1e_10_on_narrow_graphs(case):
     judging.judge_narrow(case)
 
 
-@pytest.mark.parametrize("bandwidth", [0.02, 0.1, 0.5, 5, 100])
-@pytest.mark.parametrize("gamma", [0, 1e-12, 1e-3, 1e8])
+@pytest.mark.parametrize("bandwidth", [0.02, *repeats(0.1, 0.5, 5), 100])
+@pytest.mark.parametrize("gamma", [0, *repeats(1e-12, 1e-3), 1e8])
 def test_the_joint_fit_is_right_to_1e_10_on_the_thyroid_data(bandwidth, gamma):
     table = thyroid()
     y = np.where(np.arange(len(table.y)) % 10 == 3, table.y, np.nan)
     judging.judge_narrow(Case(jhf.kernel_graph(table.standardized(), bandwidth), y, gamma))
 
 
-@settings(max_examples=300)
+@examples(300)
 @given(cases())
 def test_the_estimate_is_never_below_the_error(case):
     judging.judge_joint(case)
 
 
-@settings(max_examples=100)
+@examples(100)
 @given(cases())
 def test_nor_is_it_for_saddles_and_limits(case):
     judging.judge_saddle(case)

@@ -5,7 +5,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from numpy.testing import assert_allclose
 from scipy import linalg, sparse
 
@@ -18,6 +18,7 @@ from jhf_ref.methods import JOINT
 from tests.float64 import judging
 from tests.float64.hard_graphs import cases, ordinary
 from tests.float64.judging import error, outcome, treated_as_large
+from tests.repeats import examples
 
 ESTIMATORS = {
     "joint": jhf.exact.joint_harmonic,
@@ -91,13 +92,13 @@ def test_all_folds_and_gammas_come_from_one_decomposition(folds):
     assert reduce.call_count == 1
 
 
-@settings(max_examples=40)
+@examples(40)
 @given(cases(labels=2, most=12))
 def test_the_estimates_and_marks_hold_on_hard_graphs(case):
     judging.judge_cross_validation(case)
 
 
-@settings(max_examples=30)
+@examples(30)
 @given(cases(labels=2))
 def test_clamped_predictions_are_right_to_1e_12_on_hard_graphs(case):
     result, _ = outcome(jhf.cross_validate, case.W, case.y, folds=2, method="clamped")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
@@ -15,6 +15,7 @@ import jhf_ref as jhf
 from jhf_ref.strategies import graphs
 from tests.float64.hard_graphs import ordinary
 from tests.float64.judging import error, outcome
+from tests.repeats import examples
 
 JTHARM = json.loads((Path(__file__).parents[1] / "cases/jtharm.json").read_text("utf-8"))["cases"]
 CALLS = [
@@ -50,7 +51,7 @@ def test_the_first_authors_package_agrees(case):
     assert error(centered.f + mean, case["f_centered"]) < 1e-12
 
 
-@settings(max_examples=150)
+@examples(150)
 @given(graphs(), st.sampled_from(CALLS))
 def test_every_family_agrees_with_rational_arithmetic(graph, call):
     name, gamma = call

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose, assert_array_equal
@@ -14,6 +14,7 @@ from scipy.spatial.distance import cdist
 
 import jhf_ref as jhf
 from jhf_ref.float64.graphs import NeighborSearch, nearest_points
+from tests.repeats import examples
 
 LINE = [[0], [1], [3], [7]]
 
@@ -89,7 +90,7 @@ def test_the_neighbor_graph_is_the_one_that_its_docstring_defines(bandwidth, ker
     assert W.nnz == 12
 
 
-@settings(max_examples=50)
+@examples(50)
 @given(
     arrays(int, st.tuples(st.integers(5, 25), st.integers(1, 2)), elements=st.integers(0, 4)),
     st.integers(1, 4),

@@ -5,13 +5,14 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 
 import jhf_ref as jhf
 from jhf_ref.float64.joint import gamma_path
 from tests.float64 import judging
 from tests.float64.hard_graphs import cases, ordinary
 from tests.float64.judging import error
+from tests.repeats import examples
 
 
 @pytest.mark.parametrize("n", [2, 3, 10])
@@ -35,7 +36,7 @@ def test_a_long_grid_takes_one_decomposition():
     assert reduce.call_count == 1
 
 
-@settings(max_examples=40)
+@examples(40)
 @given(cases())
 def test_the_estimates_hold_on_hard_graphs(case):
     judging.judge_path(case)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from scipy import sparse
 
 import jhf_ref as jhf
@@ -12,6 +12,7 @@ from jhf_ref.paper import QUANTITY_NAMES
 from tests.float64 import judging
 from tests.float64.hard_graphs import cases, ordinary
 from tests.float64.judging import error
+from tests.repeats import examples
 
 
 @pytest.mark.parametrize("gamma", [0, 0.3])
@@ -27,7 +28,7 @@ def test_every_name_agrees_with_its_formula(gamma, responses, bandwidth):
         assert error(getattr(ours, name), expected) <= 1e-11 * scale, name
 
 
-@settings(max_examples=40)
+@examples(40)
 @given(cases(most=7))
 def test_a_quantity_is_right_or_warns_or_is_refused(case):
     judging.judge_quantities(case)

@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from numpy.testing import assert_allclose
 from scipy import sparse
 
@@ -19,6 +19,7 @@ from jhf_ref.problem import Problem
 from tests.float64 import judging
 from tests.float64.hard_graphs import cases, ordinary
 from tests.float64.judging import error, treated_as_large
+from tests.repeats import examples
 
 
 def chain(links):
@@ -30,13 +31,13 @@ def cloud(n):
     return jhf.neighbor_graph(X, 4), np.where(np.arange(n) % 5, np.nan, X[:, 0] - 0.5)
 
 
-@settings(max_examples=60)
+@examples(60)
 @given(cases(most=12))
 def test_the_joint_iteration_is_right_or_says_that_it_is_not(case):
     judging.judge_sparse_joint(case)
 
 
-@settings(max_examples=50)
+@examples(50)
 @given(cases(most=12))
 def test_the_clamped_fit_is_right_to_1e_12_on_any_sparse_graph(case):
     judging.judge_sparse_clamped(case)

@@ -7,7 +7,7 @@ from pathlib import Path
 import flint
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import jhf_ref as jhf
@@ -25,6 +25,7 @@ from tests.reference.support import (
     kernel,
     outcome,
 )
+from tests.repeats import examples
 
 JTHARM = json.loads((Path(__file__).parents[1] / "cases/jtharm.json").read_text("utf-8"))["cases"]
 
@@ -36,7 +37,7 @@ options = st.fixed_dictionaries(
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-@settings(max_examples=20)
+@examples(20)
 @given(sizes, seeds, st.sampled_from(GAMMAS), digits, options)
 def test_hard_graphs(family, n, seed, gamma, digits, options):
     W, y = hard_problem(family, n, seed)
@@ -45,13 +46,13 @@ def test_hard_graphs(family, n, seed, gamma, digits, options):
     assert_agrees_with_exact("nadaraya_watson", W, y, digits=digits)
 
 
-@settings(max_examples=80)
+@examples(80)
 @given(graphs(*SMALL_FAMILIES, exact=True), st.sampled_from([0, Fraction(1, 3)]), options)
 def test_singular_and_disconnected_graphs(graph, gamma, options):
     assert_agrees_with_exact("joint_harmonic", graph.W, graph.y, gamma, **options)
 
 
-@settings(max_examples=60)
+@examples(60)
 @given(sizes, seeds, st.integers(6, 17), st.sampled_from([-1, 1]), st.booleans())
 def test_gamma_near_the_threshold(n, seed, closeness, side, allow_saddle):
     W, y = hard_problem("not_psd", n, seed)

@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
@@ -17,6 +17,7 @@ from jhf_ref.float64.proposal import JointProposal, Proposal
 from jhf_ref.methods import METHODS as RECORDS
 from tests.float64.hard_graphs import cases, ordinary
 from tests.float64.judging import outcome
+from tests.repeats import examples
 from tests.verification.judging import SIZES, as_if, judge, true_error
 
 METHODS = [name for name, method in RECORDS.items() if method.formula]
@@ -28,7 +29,7 @@ def lazy(n):
 
 
 @pytest.mark.parametrize("size", SIZES)
-@settings(max_examples=25)
+@examples(25)
 @given(cases(most=7), st.sampled_from(["joint", "joint", *METHODS]), st.sampled_from([0, 1e-4]))
 def test_on_hard_graphs(size, case, method, noise):
     judge(case.W, case.y, case.gamma, method, size, noise)
