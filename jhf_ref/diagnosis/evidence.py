@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
-from typing import TypeAlias
+from itertools import chain, combinations
 
 import numpy as np
 from scipy import sparse
@@ -13,16 +12,17 @@ from scipy import sparse
 from jhf_ref.diagnosis.iterations import has_diverged, is_unconverged
 from jhf_ref.diagnosis.model import ProgramModel, distance
 from jhf_ref.diagnosis.slips import SLIPS
+from jhf_ref.methods import Estimator
+from jhf_ref.problem import Problem
 from jhf_ref.validation import Array
 
 _RESEMBLANCE = 1e-3  # a cause must leave no more than this share of the error unexplained
+_ROUND_OFF = 2.0**-48  # of the labels' scale
 _SINGLE_ROUND_OFF = 64 * 2.0**-23
 _MOST_PRINTED = 2000  # entries whose decimals are looked at
 # Two slips could be bent to fit fewer numbers than this, and on more there are too many to try.
 _PAIR_SEARCH_VERTICES = range(5, 65)
 _COMMON_PAIRS = [("centered-labels", "jitter"), ("centered-labels", "gamma-scaled")]
-
-Pair: TypeAlias = tuple[str, str]
 
 # In order of precedence, for causes that explain equally many answers.
 EXPLANATIONS = {
@@ -30,7 +30,7 @@ EXPLANATIONS = {
     "single-precision": "Single precision is used, in the input, the solve or the output.",
     "digits-lost": "Digits are lost in transport. Print 17 significant digits of each number.",
     "transposed": "The matrix is transposed. Send it row by row.",
-    **{name: slip.explanation for name, slip in SLIPS.items()},
+    **{name: slip.__doc__ or name for name, slip in SLIPS.items()},
     "stopped-early": "An iteration is stopped before it has converged. Tighten its tolerance, "
     "or allow it more steps. Rescaling the scores to sum to 1 does not make up for them.",
     "diverged": "An iteration diverges. Jacobi's method and fixed steps need not converge on "
@@ -82,7 +82,7 @@ class Evidence:
         elif not has_slip and self._bears(is_unconverged):
             yield "stopped-early"
 
-    def pairs(self) -> Iterator[Pair]:
+    def pairs(self) -> Iterator[tuple[str, str]]:
         """The pairs of slips that explain the answer together."""
         is_searched = self.model and self.model.n in _PAIR_SEARCH_VERTICES
         pairs = combinations(SLIPS, 2) if is_searched else _COMMON_PAIRS
@@ -92,7 +92,7 @@ class Evidence:
         """Whether a program that makes all of these slips would give the answer."""
         models = [self.model] if self.model else []
         for slip in map(SLIPS.__getitem__, slips):
-            models = [variant for each in models for variant in slip.variants(each, self.got)]
+            models = [variant for each in models for variant in slip(each, self.got)]
         return any(map(self._is_answer_of, models))
 
     def _is_answer_of(self, model: ProgramModel) -> bool:
@@ -156,6 +156,33 @@ class Evidence:
             if self.model and not self.model.method.is_local:
                 return mark(self.model, self.got, self.right, self.slack)
         return False
+
+
+@np.errstate(all="ignore")
+def likely_cause(
+    problem: Problem, estimator: Estimator, got: Array, true: Array
+) -> tuple[str, str] | None:
+    """The name and explanation of the known slip that turns the fit `true` into `got`, if any.
+
+    Both have a column for each response, and the one with the largest error is examined. Two
+    slips at once are named "first + second".
+    """
+    determined = ~np.isnan(true[:, 0])
+    if not np.isfinite(got[determined]).all() or not np.isfinite(estimator.penalty):
+        return None
+    if estimator.method.is_local:
+        got = np.where(determined[:, None], got, np.nan)
+    elif not determined.all():
+        problem, got, true = problem.reachable_part, got[determined], true[determined]
+    worst = np.nanmax(abs(got - true), axis=0).argmax()
+    model = ProgramModel.of(estimator, problem.W, problem.labeled, problem.Y_L[:, worst])
+    round_off = _ROUND_OFF * distance(problem.Y_L[:, worst], 0)
+    single = None if model else 2**27 * round_off
+    evidence = Evidence(got[:, worst], true[:, worst], model, round_off, single)
+    if evidence.error > round_off:
+        for names in chain(((name,) for name in evidence.causes()), evidence.pairs()):
+            return " + ".join(names), " ".join(EXPLANATIONS[name] for name in names)
+    return None
 
 
 def _single(values: Array | sparse.csr_array) -> Array:

@@ -111,9 +111,8 @@ def _is_propagated(model: ProgramModel, got: Array, right: Array, slack: float) 
 def _unexplained(vector: Array, *basis: Array) -> float:
     """The share of `vector` that lies outside the span of `basis`."""
     A = np.nan_to_num(np.column_stack(basis))
-    return float(
-        np.linalg.norm(vector - A @ np.linalg.lstsq(A, vector)[0]) / np.linalg.norm(vector)
-    )
+    rest = vector - A @ np.linalg.lstsq(A, vector)[0]
+    return float(np.linalg.norm(rest) / np.linalg.norm(vector))
 
 
 def is_unconverged_vote(problem: Problem, estimator: Estimator, picked: Array) -> bool:
@@ -123,18 +122,10 @@ def is_unconverged_vote(problem: Problem, estimator: Estimator, picked: Array) -
     scikit-learn starts from Y and NetworkX from 0.
     """
     W, Y, degrees = problem.W, np.nan_to_num(problem.y), problem.W.sum(axis=1)[:, None]
-    alpha, root = estimator.value, np.sqrt(degrees)
-    if len(problem.unlabeled) < _FEWEST_VOTERS:
+    alpha, root, is_clamped = estimator.value, np.sqrt(degrees), estimator.method is CLAMPED
+    if len(problem.unlabeled) < _FEWEST_VOTERS or estimator.method not in (CLAMPED, SPREADING):
         return False
-    if estimator.method is CLAMPED:
-        starts, step = [Y], lambda F: np.where(problem.is_labeled[:, None], Y, W @ F / degrees)
-    elif estimator.method is SPREADING:
-        starts, step = (
-            [Y, (1 - alpha) * Y],
-            lambda F: alpha * (W @ (F / root)) / root + (1 - alpha) * Y,
-        )
-    else:
-        return False
+    starts = [Y] if is_clamped else [Y, (1 - alpha) * Y]
     for _ in range(min(_MOST_STEPS, int(_MOST_PRODUCTS / (16 * W.size * Y.shape[1])))):
         for F in starts:
             best = F.max(axis=1, keepdims=True)
@@ -142,5 +133,8 @@ def is_unconverged_vote(problem: Problem, estimator: Estimator, picked: Array) -
             # The vertices that no step has reached all get one class, as they do from `argmax`.
             if agrees and picked[best[:, 0] == 0].all(axis=0).any():
                 return True
-        starts = [*map(step, starts)]
+        if is_clamped:
+            starts = [np.where(problem.is_labeled[:, None], Y, W @ F / degrees) for F in starts]
+        else:
+            starts = [alpha * (W @ (F / root)) / root + (1 - alpha) * Y for F in starts]
     return False

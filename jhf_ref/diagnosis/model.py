@@ -18,7 +18,7 @@ from scipy.sparse.linalg import LinearOperator, cg, splu
 from jhf_ref.methods import CLAMPED, JOINT, SUPERVISED, Estimator, Method
 from jhf_ref.validation import Array, Weights
 
-MODELED = (JOINT, CLAMPED, SUPERVISED)
+_MODELED = (JOINT, CLAMPED, SUPERVISED)
 MOST_SOLVED_VERTICES = 800
 _MOST_STEPS = 100
 _MOST_BANDED_FLOPS = 2e10
@@ -52,7 +52,7 @@ class ProgramModel:
     @classmethod
     def of(cls, estimator: Estimator, W: Weights, L: Array, y: Array) -> "ProgramModel | None":
         """None for a method that has no model. Only its lost digits can then be diagnosed."""
-        is_modeled = estimator.method in MODELED
+        is_modeled = estimator.method in _MODELED
         return cls(estimator.method, W, L, y, estimator.penalty) if is_modeled else None
 
     def but(self, **changes: Any) -> "ProgramModel":
@@ -133,8 +133,7 @@ class ProgramModel:
             return miss
         else:
             Y = self.response_behind(f)
-        misses = [distance(self._answer_from(Y), answer), distance(U * self.gradient(Y) / size, 0)]
-        return max(misses)
+        return max(distance(self._answer_from(Y), answer), distance(U * self.gradient(Y) / size, 0))
 
     def fit_behind(self, answer: Array) -> Array:
         """SY, if the program returned `answer`."""

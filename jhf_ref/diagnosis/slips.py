@@ -4,44 +4,35 @@ A slip takes a model and the wrong answer to the models of its variants, so slip
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import partial
+from functools import partial, wraps
 from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
 
-from jhf_ref.diagnosis.model import MODELED, ProgramModel
+from jhf_ref.diagnosis.model import ProgramModel
 from jhf_ref.methods import CLAMPED, JOINT, SUPERVISED, Method
 from jhf_ref.validation import Array
 
 _LARGEST_JITTER = 2e-3
 _R_PACKAGE_RIDGE = 1e-3
 
-_Variants: TypeAlias = Callable[[ProgramModel, Array], Iterator[ProgramModel]]
-
-
-@dataclass(frozen=True)
-class Slip:
-    name: str
-    explanation: str
-    methods: tuple[Method, ...]
-    change: _Variants
-
-    def variants(self, model: ProgramModel, f: Array) -> Iterator[ProgramModel]:
-        return self.change(model, f) if model.method in self.methods else iter(())
-
+_Slip: TypeAlias = Callable[[ProgramModel, Array], Iterator[ProgramModel]]
 
 # In order of precedence. Those that read their size off the wrong answer come last.
-SLIPS: dict[str, Slip] = {}
+SLIPS: dict[str, _Slip] = {}
 
 
-def _slip(name: str, *methods: Method) -> Callable[[_Variants], _Variants]:
-    """Register a slip. Its docstring is what the user reads."""
+def _slip(name: str, *methods: Method) -> Callable[[_Slip], _Slip]:
+    """Register a slip of these methods, or of all. Its docstring is what the user reads."""
 
-    def register(change: _Variants) -> _Variants:
-        SLIPS[name] = Slip(name, change.__doc__ or name, methods or MODELED, change)
-        return change
+    def register(slip: _Slip) -> _Slip:
+        @wraps(slip)
+        def variants(m: ProgramModel, f: Array) -> Iterator[ProgramModel]:
+            return slip(m, f) if not methods or m.method in methods else iter(())
+
+        SLIPS[name] = variants
+        return slip
 
     return register
 
@@ -143,9 +134,7 @@ def _misplaced_gamma(m: ProgramModel, f: Array) -> Iterator[ProgramModel]:
         return
     yield m.but(penalty=ProgramModel.smoother)  # in Δ
     for where in (m.U * 1.0, np.ones(m.n)):
-        yield m.but(
-            penalty=ProgramModel.smoother, ridge=m.gamma * where
-        )  # a penalty on f, not on Y
+        yield m.but(penalty=ProgramModel.smoother, ridge=m.gamma * where)  # on f, not on Y
         yield m.but(penalty=lambda m, Y, where=where: m.laplacian((Y.T * where).T))  # in S
         yield m.but(penalty=lambda m, Y, where=where: np.multiply.outer(where, where @ Y))
 

@@ -12,7 +12,115 @@ dyadic rationals of few bits, so a float graph is the exact graph, with no round
 zero eigenvalue. Graphs shrink to few vertices and simple weights, with the labels first.
 """
 
-from jhf_ref.strategies._graphs import LabeledGraph, graphs
-from jhf_ref.strategies.families import FAMILIES, PSD_FAMILIES
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from hypothesis import strategies as st
+
+from jhf_ref.errors import InvalidInputError
+from jhf_ref.strategies.families import FAMILIES, PSD_FAMILIES, T, drawn
+from jhf_ref.validation import Array
 
 __all__ = ["FAMILIES", "PSD_FAMILIES", "LabeledGraph", "graphs"]
+
+_MOST_VERTICES = 64  # beyond this a draw can outgrow Hypothesis's buffer
+
+
+@dataclass(frozen=True, eq=False)
+class LabeledGraph:
+    """A graph that `graphs` has drawn, ready for any estimator.
+
+    Attributes
+    ----------
+    W : ndarray of shape (n, n)
+        The weights, as floats or as fractions.
+    y : ndarray of shape (n,)
+        The labels. An unlabeled vertex has NaN among floats, and None among fractions.
+    family : str
+        The one of `FAMILIES` that it comes from.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> LabeledGraph(np.eye(3), np.array([1, np.nan, -1]), "disconnected").labeled
+    array([0, 2])
+    """
+
+    W: Array
+    y: Array
+    family: str
+
+    @property
+    def labeled(self) -> Array:
+        """The labeled vertices, in increasing order."""
+        return np.flatnonzero(~np.isnan(self.y.astype(float)))
+
+    def __repr__(self) -> str:
+        *rows, y = (f"[{', '.join(map(str, values))}]" for values in (*self.W, self.y))
+        return f"LabeledGraph(W=[{', '.join(rows)}], y={y}, family={self.family!r})"
+
+
+def graphs(
+    *families: str, exact: bool = False, min_vertices: int = 3, max_vertices: int = 7
+) -> st.SearchStrategy[LabeledGraph]:
+    """A strategy for graphs with a labeled and an unlabeled vertex, in any positions.
+
+    Parameters
+    ----------
+    *families : str
+        Names from `FAMILIES`; by default, all of `PSD_FAMILIES`.
+    exact : bool, default False
+        Whether to give fractions in place of floats.
+    min_vertices, max_vertices : int, default 3 and 7
+        The range of n, within 3 to 64.
+
+    Returns
+    -------
+    SearchStrategy of LabeledGraph
+
+    Raises
+    ------
+    InvalidInputError
+        If a family is unknown, or the range of n is empty or out of bounds.
+
+    Examples
+    --------
+    >>> from hypothesis import given, settings
+    >>> import jhf_ref as jhf
+    >>> @settings(max_examples=5, database=None, deadline=None)
+    ... @given(graphs("generic", "sparse"))
+    ... def test_labels_are_kept(graph):
+    ...     f = jhf.clamped_harmonic(graph.W, graph.y).f
+    ...     assert (f[graph.labeled] == graph.y[graph.labeled]).all()
+    >>> test_labels_are_kept()
+    """
+    if unknown := [family for family in families if family not in FAMILIES]:
+        raise InvalidInputError(f"no family {unknown[0]!r}; choose from {', '.join(FAMILIES)}")
+    if not 3 <= min_vertices <= max_vertices <= _MOST_VERTICES:
+        raise InvalidInputError(f"need 3 <= min_vertices <= max_vertices <= {_MOST_VERTICES}")
+
+    @st.composite
+    def labeled_graphs(draw: st.DrawFn) -> LabeledGraph:
+        family = draw(st.sampled_from(families or PSD_FAMILIES))
+        W, y = drawn(_Draws(draw), family, draw(st.integers(min_vertices, max_vertices)))
+        kind = object if exact else float
+        return LabeledGraph(W.astype(kind), y.astype(kind), family)
+
+    return labeled_graphs()
+
+
+@dataclass(frozen=True)
+class _Draws:
+    """Choices that Hypothesis makes, and so can shrink."""
+
+    draw: st.DrawFn
+
+    def randint(self, a: int, b: int, /) -> int:
+        return self.draw(st.integers(a, b))
+
+    def choice(self, options: Sequence[T], /) -> T:
+        return self.draw(st.sampled_from(options))
+
+    def sample(self, options: Sequence[T], count: int, /) -> list[T]:
+        return self.draw(st.permutations(options))[:count]

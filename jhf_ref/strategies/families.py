@@ -1,20 +1,147 @@
-"""The families of partly labeled graphs, at any size and from any source of choices."""
+"""The families of partly labeled graphs, at any size and from any source of choices.
 
-from collections.abc import Callable
+Each W has a unit diagonal, and its definiteness follows from how it is built. Three facts do the
+work: a Gram matrix is PSD; so is a diagonally dominant matrix; and convex mixtures, entrywise
+products and direct sums of PSD matrices are PSD.
+"""
+
+from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import TypeAlias
+from itertools import combinations, product
+from typing import Protocol, TypeAlias, TypeVar
 
 import numpy as np
+from scipy.linalg import block_diag
 
-from jhf_ref.strategies import weights
-from jhf_ref.strategies.weights import Chooser
 from jhf_ref.validation import Array
 
+_ONE = Fraction(1)
+_SHARES = [Fraction(k, 8) for k in (4, 2, 6, 1, 3, 5, 7)]
 _LABELS = [Fraction(k, 2) for k in (2, -2, 0, 4, 1, -1, -3, 6, -5)]
+T = TypeVar("T")
+_Drawn: TypeAlias = tuple[Array, list[int]]  # W, and the vertices to label
 
-# A family draws W on n vertices, and the vertices to label.
-_Drawn: TypeAlias = tuple[Array, list[int]]
-_Family: TypeAlias = Callable[[Chooser, int], _Drawn]
+
+class Chooser(Protocol):
+    """The part of `random.Random` that graphs are drawn with. Hypothesis can stand in for it."""
+
+    def randint(self, a: int, b: int, /) -> int: ...
+
+    def choice(self, options: Sequence[T], /) -> T: ...
+
+    def sample(self, options: Sequence[T], count: int, /) -> list[T]: ...
+
+
+def identity(n: int) -> Array:
+    return np.asarray(np.eye(n, dtype=int).astype(object) * _ONE)
+
+
+def _same_group(groups: list[int]) -> Array:
+    """The Gram matrix of the vertices' group indicators."""
+    return np.asarray(np.equal.outer(groups, groups).astype(int).astype(object) * _ONE)
+
+
+def _groups(random: Chooser, n: int, count: int) -> list[int]:
+    return [random.randint(0, count - 1) for _ in range(n)]
+
+
+def generic(random: Chooser, n: int) -> Array:
+    """Positive definite with no zero: the kernel 2^−d on a grid, mixed with the identity."""
+    W = np.full((n, n), _ONE)
+    for _ in range(2):
+        coordinates = np.array(_groups(random, n, 4))
+        distances = np.abs(np.subtract.outer(coordinates, coordinates)).astype(object)
+        W = W / 2**distances
+    share, cluster_share = random.choice(_SHARES), 1 - random.choice(_SHARES)
+    W = (1 - cluster_share) * W + cluster_share * _same_group(_groups(random, n, 2))
+    return np.asarray((1 - share) * identity(n) + share * W)
+
+
+def rank_deficient(random: Chooser, n: int) -> Array:
+    """Singular, and mostly without equal rows: a mixture of two groupings, of rank below n.
+
+    The indicators of either grouping sum to the vector of ones, so a and b groups span at most
+    a + b − 1 dimensions.
+    """
+    first_count = n // 2
+    first, second = _groups(random, n, first_count), _groups(random, n, n - first_count)
+    share = random.choice(_SHARES)
+    return np.asarray(share * _same_group(first) + (1 - share) * _same_group(second))
+
+
+def with_duplicate(random: Chooser, n: int) -> Array:
+    """A generic graph in which one vertex appears twice."""
+    copies = [*range(n - 1), random.randint(0, n - 2)]
+    return generic(random, n - 1)[np.ix_(copies, copies)]
+
+
+def sparse_tree(random: Chooser, n: int) -> Array:
+    """A tree, its weights scaled by powers of two to make it diagonally dominant."""
+    edges = [(child, child - random.randint(1, child)) for child in range(1, n)]
+    neighbors = np.bincount(np.ravel(edges), minlength=n)
+    W = identity(n)
+    for i, j in edges:
+        most_neighbors = int(max(neighbors[i], neighbors[j]))
+        W[i, j] = W[j, i] = random.choice(_SHARES) / 2 ** (most_neighbors - 1).bit_length()
+    return W
+
+
+def two_components(random: Chooser, n: int, first_size: int) -> Array:
+    parts = generic(random, first_size), generic(random, n - first_size)
+    return np.asarray(block_diag(*parts) * _ONE)
+
+
+def weakly_joined(random: Chooser, n: int) -> Array:
+    """Two clusters, with every edge between them at most 2⁻¹⁰."""
+    link = Fraction(1, 2 ** random.randint(10, 20))
+    first_size = random.randint(1, n - 1)
+    clusters = _same_group([int(vertex < first_size) for vertex in range(n)])
+    return np.asarray(generic(random, n) * (link + (1 - link) * clusters))
+
+
+def indefinite(random: Chooser, n: int) -> Array:
+    """Any weights around one path a, b whose principal minor 1 − a² − b² is negative."""
+    W = identity(n)
+    for i, j in combinations(range(n), 2):
+        W[i, j] = W[j, i] = Fraction(random.randint(0, 4), 4)
+    W[0, 1] = W[1, 0] = Fraction(0)
+    for end in (0, 1):
+        W[end, 2] = W[2, end] = 1 - Fraction(random.randint(0, 2), 8)
+    return W
+
+
+def links(random: Chooser, n: int) -> Array:
+    """A connected graph with no loops, in floats. Its weights are equal, or span up to 2²⁰."""
+    shape = random.choice(["star", "tree", "sparse", "bipartite", "dense"])
+    if shape == "dense":
+        edges = list(combinations(range(n), 2))
+    elif shape in ("star", "bipartite"):
+        hubs = 1 if shape == "star" else random.randint(1, n - 1)
+        edges = list(product(range(hubs), range(hubs, n)))
+    else:
+        children = [*range(1, n)] * (1 if shape == "tree" else 2)
+        edges = [(child, child - random.randint(1, child)) for child in children]
+    eighths, octaves = random.choice([(0, 0), (7, 0), (3, 2), (3, 6), (3, 20)])
+    A = np.zeros((n, n))
+    for i, j in edges:
+        A[i, j] = A[j, i] = (1 - random.randint(0, eighths) / 8) / 2 ** random.randint(0, octaves)
+    return A
+
+
+def near_singular(A: Array, gap: float) -> Array:
+    """I + tA, whose least eigenvalue 1 + tλ_min(A) is `gap`, or at most 2⁻¹⁸ more.
+
+    t is rounded down to 20 bits. No entry exceeds 1, since λ_min(A) ≤ −max A for a zero diagonal.
+    """
+    # A little less, or LAPACK's last bits would decide the rounding when λ_min is a short number.
+    mantissa, exponent = np.frexp((1 - 1e-9) * (gap - 1) / np.linalg.eigvalsh(A)[0])
+    return np.asarray(np.eye(len(A)) + np.ldexp(np.floor(mantissa * 2**20), exponent - 20) * A)
+
+
+def edge_of_cone(random: Chooser, n: int) -> Array:
+    """Positive definite, and within 2⁻¹ to 2⁻¹⁴ of not being so: where conjectures tend to fail."""
+    W = near_singular(links(random, n), 2.0 ** -random.randint(1, 14))
+    return np.asarray(np.frompyfunc(Fraction, 1, 1)(W))
 
 
 def _some(random: Chooser, n: int) -> list[int]:
@@ -27,7 +154,7 @@ def _some(random: Chooser, n: int) -> list[int]:
     return random.sample(range(n), count)
 
 
-def _labeled_anywhere(draw: Callable[[Chooser, int], Array]) -> _Family:
+def _labeled_anywhere(draw: Callable[[Chooser, int], Array]) -> Callable[[Chooser, int], _Drawn]:
     return lambda random, n: (draw(random, n), _some(random, n))
 
 
@@ -35,33 +162,33 @@ def _disconnected(random: Chooser, n: int) -> _Drawn:
     first_size = random.randint(1, n - 1)
     others = [vertex for vertex in range(n) if vertex not in (0, first_size)]
     labeled = [0, first_size, *others[: random.randint(0, max(0, n - 4))]]
-    return weights.two_components(random, n, first_size), labeled
+    return two_components(random, n, first_size), labeled
 
 
 def _unlabeled_component(random: Chooser, n: int) -> _Drawn:
     reached = n - random.randint(1, min(2, n - 2))
-    return weights.two_components(random, n, reached), _some(random, reached)
+    return two_components(random, n, reached), _some(random, reached)
 
 
 def _sheltered_label(random: Chooser, n: int) -> _Drawn:
     # The last vertex of a tree is a leaf: label it and its one neighbor.
-    W = weights.sparse_tree(random, n)
+    W = sparse_tree(random, n)
     return W, [int(vertex) for vertex in np.flatnonzero(W[-1])]
 
 
-_FAMILIES: dict[str, _Family] = {
-    "generic": _labeled_anywhere(weights.generic),
-    "sparse": _labeled_anywhere(weights.sparse_tree),
-    "rank-deficient": _labeled_anywhere(weights.rank_deficient),
-    "duplicate-points": _labeled_anywhere(weights.with_duplicate),
-    "weakly-joined": _labeled_anywhere(weights.weakly_joined),
+_FAMILIES: dict[str, Callable[[Chooser, int], _Drawn]] = {
+    "generic": _labeled_anywhere(generic),
+    "sparse": _labeled_anywhere(sparse_tree),
+    "rank-deficient": _labeled_anywhere(rank_deficient),
+    "duplicate-points": _labeled_anywhere(with_duplicate),
+    "weakly-joined": _labeled_anywhere(weakly_joined),
     "disconnected": _disconnected,
     "unlabeled-component": _unlabeled_component,
     "label-without-unlabeled-neighbor": _sheltered_label,
-    "one-label": lambda random, n: (weights.generic(random, n), [0]),
-    "one-unlabeled": lambda random, n: (weights.generic(random, n), list(range(n - 1))),
-    "edge-of-cone": _labeled_anywhere(weights.edge_of_cone),
-    "non-psd": _labeled_anywhere(weights.indefinite),
+    "one-label": lambda random, n: (generic(random, n), [0]),
+    "one-unlabeled": lambda random, n: (generic(random, n), list(range(n - 1))),
+    "edge-of-cone": _labeled_anywhere(edge_of_cone),
+    "non-psd": _labeled_anywhere(indefinite),
 }
 FAMILIES = tuple(_FAMILIES)
 PSD_FAMILIES = tuple(family for family in FAMILIES if family != "non-psd")
@@ -74,8 +201,12 @@ def drawn(random: Chooser, family: str, n: int) -> tuple[Array, Array]:
 
 def extremes(random: Chooser, n: int) -> list[tuple[Array, Array]]:
     """The PSD graphs that chance does not reach: the heaviest, the longest, and a star."""
-    shapes = weights.clique(n), weights.path(n), weights.star(n)
-    return [_labeled_and_shuffled(random, W, _some(random, n)) for W in shapes]
+    clique = (identity(n) + 63) / 64  # Every degree is close to n.
+    # The other two are diagonally dominant, and the path is nearer singular the longer it is.
+    path = identity(n) + (np.eye(n, k=1, dtype=int) + np.eye(n, k=-1, dtype=int)) * _ONE / 2
+    star = identity(n)
+    star[0, 1:] = star[1:, 0] = Fraction(1, 2 ** (n - 1).bit_length())
+    return [_labeled_and_shuffled(random, W, _some(random, n)) for W in (clique, path, star)]
 
 
 def _labeled_and_shuffled(random: Chooser, W: Array, labeled: list[int]) -> tuple[Array, Array]:

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.linalg import block_diag, circulant
 from scipy.spatial.distance import cdist
 
-from jhf_ref.strategies.weights import links, near_singular
+from jhf_ref.strategies.families import links, near_singular
 from jhf_ref.validation import Array
 from proofs_check.language.case import ExactCase
 

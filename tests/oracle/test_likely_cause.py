@@ -9,10 +9,17 @@ from scipy import sparse
 from scipy.sparse.linalg import cg, spsolve
 from scipy.spatial import KDTree
 
-from jhf_ref.diagnosis.cause import likely_cause
+from jhf_ref.diagnosis import evidence
+from jhf_ref.methods import METHODS, Estimator
+from jhf_ref.problem import Problem
 
 SIZES = [150, 900]
 SETTINGS = [("joint", 0), ("joint", 0.1), ("clamped", 0)]
+
+
+def likely_cause(W, y, f, right, gamma, method):
+    fits = (np.asarray(x, dtype=float).reshape(len(y), -1) for x in (f, right))
+    return evidence.likely_cause(Problem.of(W, y), Estimator(METHODS[method], gamma), *fits)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""From an enclosure of the true fit to the verdict on an answer's scores."""
+"""From an enclosure of the true fit to the verdict on an answer's scores or classes."""
 
 import logging
 import math
@@ -7,17 +7,21 @@ from typing import Any
 
 import numpy as np
 
+from jhf_ref import validation
 from jhf_ref.certify import EnclosedFit, enclose, enclose_finely, provable_problem
 from jhf_ref.certify.bounds.balls import EPSILON
 from jhf_ref.certify.bounds.cuts import error_by_cuts
+from jhf_ref.certify.proofs import FINEST
+from jhf_ref.diagnosis.evidence import EXPLANATIONS, likely_cause
+from jhf_ref.diagnosis.iterations import is_unconverged_vote
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.methods import Estimator
+from jhf_ref.methods import Estimator, estimator_of
 from jhf_ref.problem import Problem
 from jhf_ref.tolerance import Classification, allowed_errors, scales
-from jhf_ref.validation import Array, in_vertex_order, real_array
+from jhf_ref.validation import Array
 from jhf_ref.verification.report import ROUGH, WORST, Miss, ResponseError, Verdict, Verification
-from jhf_ref.verification.request import checked_request
 
+MAX_SCORES = 50_000_000  # vertices times classes
 _AIM = 1e-10  # of a response's scale, unless the tolerance calls for more
 _log = logging.getLogger(__name__)
 
@@ -77,7 +81,7 @@ def verify(
     estimator, tolerance = checked_request(method, gamma, tolerance, parameters)
     _log.info("checking the input")
     problem = provable_problem(W, y, directed=estimator.method.takes_directed)
-    given, rounding = _checked_answer(in_vertex_order(f, W), problem)
+    given, rounding = _checked_answer(validation.in_vertex_order(f, W), problem)
     allowed, scale = allowed_errors(problem.Y_L, tolerance), scales(problem.Y_L)
     aim = np.minimum(_AIM * scale, allowed / 16)
     for enough in (allowed / 8, aim):  # Only an answer near the limit needs the dearer proofs.
@@ -89,15 +93,11 @@ def verify(
         if true.obstacles and estimator.method.is_harmonic and (lower <= allowed).all():
             cuts = error_by_cuts(problem.reachable_part, given[~problem.unreachable])
             lower = np.maximum(lower, cuts - rounding[graded].max() - EPSILON * cuts)
-        verdict: Verdict = (
-            "right" if (upper <= allowed).all() and upper.max() < math.inf else "undecided"
-        )
+        is_right = (upper <= allowed).all() and upper.max() < math.inf
+        verdict: Verdict = "right" if is_right else "undecided"
         verdict = "wrong" if (lower > allowed).any() else verdict
-        if (
-            verdict != "undecided"
-            or true.obstacles
-            or (true.radius <= 2 * aim + EPSILON * scale).all()
-        ):
+        is_sharp = (true.radius <= 2 * aim + EPSILON * scale).all()
+        if verdict != "undecided" or true.obstacles or is_sharp:
             break
 
     changed, undecided = _classes(problem, estimator, given, true, graded, tolerance)
@@ -105,13 +105,15 @@ def verify(
     reason = "scores" if verdict == "wrong" else None
     if changed is not None and changed.any() and not (reason or scores_only):
         verdict, reason, misses = "wrong", "classes", changed[:, None] * np.abs(given - true.f)
+    cause = None
+    if reason and not true.obstacles:
+        _log.info("looking for the cause")
+        cause = likely_cause(problem, estimator, given, true.f)
     shown = np.where(true.radius <= np.maximum(allowed, ROUGH * scale), true.f, np.nan)
     return Verification(
         verdict=verdict,
         reason=reason,
-        responses=tuple(
-            ResponseError(*map(float, x)) for x in zip(lower, upper, allowed, strict=True)
-        ),
+        responses=tuple(map(ResponseError, lower.tolist(), upper.tolist(), allowed.tolist())),
         graded=int(graded.sum()),
         entries=graded.size,
         changed_classes=None if changed is None else int(changed.sum()),
@@ -121,7 +123,107 @@ def verify(
         directed=problem.directed,
         f=problem.shaped_like_y(shown),
         worst=_worst(misses, given, shown) if reason else (),
-        cause=_cause(problem, estimator, given, true) if reason and not true.obstacles else None,
+        cause=cause,
+    )
+
+
+@np.errstate(all="ignore")
+def verify_classes(
+    W: Any,
+    labels: Any,
+    predicted: Any,
+    gamma: float = 0,
+    *,
+    method: str = "joint",
+    tolerance: float = 1e-6,
+    **parameters: float,
+) -> Verification:
+    """Prove whether each predicted class is the one whose indicator gets the largest score.
+
+    Parameters
+    ----------
+    W, gamma, method, **parameters
+        As in `verify`.
+    labels : array_like of shape (n,)
+        Class names, with None or NaN at the unlabeled vertices.
+    predicted : array_like of shape (n,)
+        One class for each vertex. It is not graded where no label reaches.
+    tolerance : float
+        A class that trails the best by this share of the total score of all classes is tied with
+        it, and so is right too.
+
+    Returns
+    -------
+    Verification
+        Its error is the largest share by which a predicted class trails, and its `f` holds the
+        scores of `classes`.
+
+    Raises
+    ------
+    InvalidInputError, TooLargeError, NotUniqueError, NoMinimizerError
+        As the estimator does.
+
+    Examples
+    --------
+    >>> import jhf_ref as jhf
+    >>> W, labels = [[0, 1, 0], [1, 0, 3], [0, 3, 0]], ["cat", None, "dog"]
+    >>> jhf.verify_classes(W, labels, ["cat", "dog", "dog"], method="clamped").verdict
+    'right'
+    >>> jhf.verify_classes(W, labels, ["cat", "cat", "dog"], method="clamped").worst
+    (Miss(vertex=1, response=0, given='cat', true='dog'),)
+    """
+    estimator, tolerance = checked_request(method, gamma, tolerance, parameters)
+    _log.info("checking the input")
+    given, answer = _names(labels, W, "labels"), _names(predicted, W, "predicted")
+    classes = _classes_in(given)
+    scores = len(given) * len(classes)
+    validation.refuse_past(scores, MAX_SCORES, "scores", "verify each component on its own")
+    y = np.where(np.equal(given, np.array(None))[:, None], np.nan, _indicators(given, classes))
+    problem = provable_problem(W, y, directed=estimator.method.takes_directed)
+    picked, kind = _indicators(answer, classes), Classification(slice(None), 0.0, 1.0)
+    tie, ones = kind.tie(tolerance), np.ones(len(classes))
+
+    for aim in (_AIM, FINEST):
+        true = enclose(problem, estimator, min(aim, tie / 64) * ones, tie / 8 * ones)
+        graded = ~np.isnan(true.f[:, 0]) & ~problem.unreachable
+        low, high = _shares(kind, picked[graded], true.f[graded], true.radius[graded])
+        changed, undecided = low > tie, (low <= tie) & (high > tie)
+        if not undecided.any() or true.obstacles:
+            break
+
+    verdict: Verdict = "wrong" if changed.any() else "undecided" if undecided.any() else "right"
+    vertices = np.flatnonzero(graded)[np.argsort(-low, kind="stable")][: min(WORST, changed.sum())]
+    unresolved = ("some scores are too small, or too near the tolerance, to resolve",)
+    cause = None
+    if changed.any() and is_unconverged_vote(problem, estimator, picked | ~graded[:, None]):
+        cause = "stopped-early", EXPLANATIONS["stopped-early"]
+    return Verification(
+        verdict=verdict,
+        reason="classes" if changed.any() else None,
+        responses=(ResponseError(float(low.max()), float(high.max()), tie),),
+        graded=int(graded.sum()),
+        entries=problem.n,
+        changed_classes=int(changed.sum()),
+        undecided_classes=int(undecided.sum()),
+        chance_of_error=true.chance,
+        obstacles=true.obstacles or unresolved * (verdict == "undecided"),
+        directed=problem.directed,
+        f=np.where(true.radius <= ROUGH, true.f, np.nan),
+        worst=tuple(Miss(int(i), 0, answer[i], classes[true.f[i].argmax()]) for i in vertices),
+        cause=cause,
+        classes=classes,
+    )
+
+
+def checked_request(
+    method: object, gamma: Any, tolerance: Any, parameters: dict[str, Any]
+) -> tuple[Estimator, float]:
+    """The estimator and the tolerance. Every method takes a γ of 0."""
+    if strays := parameters.keys() & {"rational", "singular", "allow_saddle"}:
+        raise TypeError(f"a verdict takes no {strays.pop()}")
+    estimator = estimator_of(method, gamma=validation.checked_gamma(gamma) or None, **parameters)
+    return estimator, validation.checked_number(
+        tolerance, "tolerance", "[0, inf)", lambda x: 0 <= x < math.inf
     )
 
 
@@ -171,20 +273,9 @@ def _worst(misses: Array, given: Array, true: Array) -> tuple[Miss, ...]:
     return tuple(Miss(int(i), int(j), float(given[i, j]), float(true[i, j])) for i, j in places)
 
 
-def _cause(
-    problem: Problem, estimator: Estimator, given: Array, true: EnclosedFit
-) -> tuple[str, str] | None:
-    from jhf_ref.diagnosis.cause import likely_cause
-
-    _log.info("looking for the cause")
-    return likely_cause(
-        problem.W, problem.y, given, true.f, estimator.penalty, estimator.method.name
-    )
-
-
 def _checked_answer(f: Any, problem: Problem) -> tuple[Array, Array]:
     """The answer in float64, as (n, k), and a bound on what that conversion lost of each entry."""
-    given, (n, k) = real_array(f, "f"), (problem.n, problem.Y_L.shape[1])
+    given, (n, k) = validation.real_array(f, "f"), (problem.n, problem.Y_L.shape[1])
     if given.shape != (n, k) and not (k == 1 and given.shape == (n,)):
         due = (n,) if problem.single_response else (n, k)
         raise InvalidInputError(
@@ -202,3 +293,46 @@ def _checked_answer(f: Any, problem: Problem) -> tuple[Array, Array]:
         if given.dtype.kind != "f":  # NumPy compares a long integer only after rounding it.
             is_inexact |= np.isfinite(rounded) & (np.abs(rounded) >= 2.0**53)
         return rounded, np.where(is_inexact, np.spacing(np.abs(rounded)), 0.0)
+
+
+def _shares(kind: Classification, picked: Array, f: Array, radius: Array) -> tuple[Array, Array]:
+    """Bounds on the lag of each pick over the total score. What is no class lags without end."""
+    low, high = np.zeros((2, len(f)))
+    if f.shape[1] > 1:
+        lags, total = kind.lags(picked, f, radius), np.abs(f.sum(axis=1))
+        doubt = 2 * radius.sum(axis=1) + (f.shape[1] + 4) * EPSILON * np.abs(f).sum(axis=1)
+        low = np.fmax(lags.low / (total + doubt), 0)
+        high = np.where(lags.high <= 0, 0, lags.high / np.maximum(total - doubt, 0))
+    low[~picked.any(axis=1)] = high[~picked.any(axis=1) | np.isnan(high)] = math.inf
+    return low, high
+
+
+def _names(values: Any, W: Any, name: str) -> Array:
+    """One Python object for each vertex, with None for any kind of gap."""
+    n, ordered = validation.vertex_count(W), validation.in_vertex_order(values, W)
+    if hasattr(ordered, "to_numpy"):
+        ordered = ordered.to_numpy(object, na_value=None)
+    array = np.array(ordered, dtype=object)
+    if array.shape not in ((n,), (n, 1)):
+        raise InvalidInputError(
+            f"{name} must hold one class for each of the {n} vertices, not shape {array.shape}"
+        )
+    names = (x.item() if isinstance(x, np.generic) else x for x in array.flat)
+    return np.fromiter((None if x != x or x == "" else x for x in names), dtype=object, count=n)
+
+
+def _classes_in(labels: Array) -> tuple[Any, ...]:
+    found = dict.fromkeys(labels.tolist())
+    if None not in found and -1 in found and set(found) != {-1, 1}:
+        raise InvalidInputError(
+            "labels has no gap but holds −1, which scikit-learn uses for one",
+            "mark the unlabeled vertices with None or NaN",
+        )
+    if found.keys() <= {None}:
+        raise InvalidInputError("labels has no class: every entry is None or NaN")
+    return tuple(sorted(found.keys() - {None}, key=lambda x: (isinstance(x, str), x)))
+
+
+def _indicators(names: Array, classes: tuple[Any, ...]) -> Array:
+    column = {name: j for j, name in enumerate(classes)}
+    return np.equal.outer([column.get(name, -1) for name in names], range(len(classes)))
