@@ -141,7 +141,12 @@ def held_out_fits(
 def _compass_search(
     scores: Scores, score_cell: Callable[[int, int], None], progress: Progress
 ) -> None:
-    """Score the cells around the best so far, at strides of 2 and then 1, while the error falls."""
+    """Score the cells around the best so far, at strides of 2 and then 1, while the error falls.
+
+    References
+    ----------
+    Kolda, Lewis and Torczon, "Optimization by Direct Search" (2003), as cited by pagmo's solver.
+    """
     grid, tried = scores.grid, set[Cell]()
 
     def score(cells: list[Cell]) -> bool:

@@ -2,6 +2,10 @@
 
 Only float64 operations that round to nearest are used, so the bounds hold on every IEEE machine.
 An overflow leaves an infinity or a NaN, which proves nothing.
+
+References
+----------
+The error-free transformations of Knuth and Dekker, as documented at https://docs.rs/safeeft.
 """
 
 from dataclasses import dataclass

@@ -3,6 +3,10 @@
 If it does on a symmetric M with at most m terms in an entry, then M + E = RᵀR with
 |E| ≤ (m + 1)u|Rᵀ||R| to first order, in any order of summation. So M ⪰ −(m + 1)u·w·diag(M), where
 w is the width of a row, because |Rᵀ||R| is at most √(MᵢᵢMⱼⱼ) by Cauchy and Schwarz.
+
+References
+----------
+S. M. Rump, "Verification of positive definiteness", BIT 46 (2006), as used in INTLAB's `isspd`.
 """
 
 import numpy as np

@@ -10,6 +10,8 @@ References
 ----------
 C. A. O'Cinneide, "Entrywise perturbation theory and error analysis for Markov chains" (1993), which
 bounds the error of Grassmann, Taksar and Heyman's elimination entry by entry.
+M. Luby, "A simple parallel algorithm for the maximal independent set problem" (1985), as cited by
+graph-tool's `max_independent_vertex_set`.
 """
 
 import numpy as np

@@ -3,6 +3,10 @@
 This is Ozaki's splitting. A slice of a row's weights holds whole multiples of one power of two,
 which sum to at most 2²⁵ of it; a slice of the vector holds at most 2²⁵ of another. Every partial
 sum of their products is then a whole number below 2⁵³, in whatever order it is taken.
+
+References
+----------
+The Ozaki scheme, as described in `samples/ozaki` of https://github.com/hfp/libxs.
 """
 
 from typing import Any

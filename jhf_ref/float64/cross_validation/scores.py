@@ -50,14 +50,6 @@ class CrossValidation:
         An estimate from above of the largest error in a prediction.
     routes : tuple of str
         The algorithms that gave the predictions, as in `Fit.route`.
-
-    Examples
-    --------
-    >>> import jhf_ref as jhf
-    >>> W = jhf.kernel_graph([[0], [1], [2], [7], [8], [9]], bandwidth=1)
-    >>> result = jhf.cross_validate(W, [1, None, 1, -1, None, -1], gammas=[0, 10], folds=4)
-    >>> result.labeled, result.predictions.shape
-    (array([0, 2, 3, 5]), (2, 4))
     """
 
     grid: Array
@@ -133,8 +125,8 @@ def cross_validate(
     >>> import jhf_ref as jhf
     >>> W = jhf.kernel_graph([[0], [1], [2], [7], [8], [9]], bandwidth=1)
     >>> result = jhf.cross_validate(W, [1, None, 1, -1, None, -1], gammas=[0, 10], folds=4)
-    >>> result.best_gamma
-    0.0
+    >>> result.labeled, result.predictions.shape, result.best_gamma
+    (array([0, 2, 3, 5]), (2, 4), 0.0)
     """
     known, grids = method_named(method), {"gammas": gammas, **grids}
     parameter = known.parameter or PARAMETERS["gamma"]

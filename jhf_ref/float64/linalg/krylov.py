@@ -118,6 +118,10 @@ def least_ritz_value(apply: Map, start: Array, steps: int) -> float:
     That is βₖvₖ₊₁ = Avₖ − αₖvₖ − βₖ₋₁vₖ₋₁, and the α and β make a tridiagonal matrix.
     The matrix should have a norm near 1, and `start` shape (n, 1). Lost orthogonality only repeats
     Ritz values. ARPACK gives no value at all where eigenvalues crowd, as on a long path.
+
+    References
+    ----------
+    `scipy.sparse.linalg.minres`, which builds the same vectors.
     """
     diagonal, beside = [], [0.0]
     previous, current = np.zeros_like(start), start / np.sqrt((start * start).sum())

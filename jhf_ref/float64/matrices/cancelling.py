@@ -1,21 +1,25 @@
-"""The paper's matrices in which terms cancel, by Monte Carlo arithmetic.
+"""The paper's matrices in which terms cancel, in stochastic arithmetic.
 
 Each is a stack of samples. Sample 0 is the plain float64 computation. In the others each operand is
 moved at random by a few units in its last place, so their spread shows what round-off can do.
 
 They come from blocks of W and Δ alone, never from a fit. Products are grouped so that a huge
 inverse meets the weak weights that it cancels before it meets anything else.
+
+References
+----------
+Vignes and La Porte's CESTAC method, as described at https://github.com/aquemy/CESTAC.
 """
 
 from contextlib import suppress
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from jhf_ref.errors import NotUniqueError
 from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.linalg.gth import eliminate
-from jhf_ref.float64.matrices.subtraction_free import SubtractionFreeQuantities
 from jhf_ref.float64.rounding import PERTURBATION, SAMPLING_MARGIN
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array
@@ -27,9 +31,9 @@ _UNSETTLED = 0.25
 
 
 class CancellingQuantities:
-    """Section 5, with the names of `Quantities`."""
+    """Section 5. `positive` is the `Quantities` that gives the subtraction-free matrices."""
 
-    def __init__(self, positive: SubtractionFreeQuantities, problem: Problem, gamma: float) -> None:
+    def __init__(self, positive: Any, problem: Problem, gamma: float) -> None:
         self.positive, self.problem, self.gamma = positive, problem, gamma
         L, U = problem.labeled, problem.unlabeled
         W, Delta, degrees = positive.W, positive.Delta, positive.D.diagonal()[:, None]
