@@ -12,7 +12,7 @@ from scipy.linalg import eigvalsh
 import jhf_ref as jhf
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.experiments import datasets, display
-from jhf_ref.experiments._methods import GAMMAS, Methods, Tuned, best, error_rate
+from jhf_ref.experiments._methods import GAMMAS, Methods, best, error_rate
 from jhf_ref.experiments._proteins import spectral_radius_S_UU
 from jhf_ref.experiments._replicates import Design, Rows, Runner, Tables, generator, table
 from jhf_ref.experiments.datasets import Table
@@ -61,18 +61,17 @@ def _tasks(
 
 def _transductive(name: str, data: Table, seed: int, repeat: int) -> Rows:
     methods, y = _shuffled(data, seed, repeat)
-    tuners: dict[str, Callable[[int], Tuned]] = {
-        "joint": methods.joint,
-        "joint-cutoff": partial(methods.joint, narrowest=CUTOFFS[name]),
-        "clamped": methods.clamped,
-        "clamped-cutoff": partial(methods.clamped, narrowest=CUTOFFS[name]),
-        "nadaraya-watson": methods.nadaraya_watson,
-        "s3vm": methods.s3vm,
-    }
-    fits = ((size, method, tune(size)) for size in SIZES for method, tune in tuners.items())
     return [
         _row(name, repeat, size, method, fit.f[size:], y[size:]) | fit.settings
-        for size, method, fit in fits
+        for size in SIZES
+        for method, fit in {
+            "joint": methods.joint(size),
+            "joint-cutoff": methods.joint(size, CUTOFFS[name]),
+            "clamped": methods.clamped(size),
+            "clamped-cutoff": methods.clamped(size, CUTOFFS[name]),
+            "nadaraya-watson": methods.nadaraya_watson(size),
+            "s3vm": methods.s3vm(size),
+        }.items()
     ]
 
 
@@ -81,15 +80,14 @@ def _out_of_sample(name: str, data: Table, seed: int, repeat: int) -> Rows:
     seen, unseen = np.split(order, [round(_SEEN * len(order))])
     X = data.standardized(using=seen)
     methods = Methods(X[seen], data.y[seen[: max(SIZES)]], SIZES, BANDWIDTHS[::2])
-    tuners: dict[str, Callable[[int], Tuned]] = {
-        "joint": methods.joint,
-        "nadaraya-watson": methods.nadaraya_watson,
-        "s3vm": methods.s3vm,
-    }
-    fits = ((size, method, tune(size)) for size in SIZES for method, tune in tuners.items())
     return [
         _row(name, repeat, size, method, fit.predict(X[unseen]), data.y[unseen]) | fit.settings
-        for size, method, fit in fits
+        for size in SIZES
+        for method, fit in {
+            "joint": methods.joint(size),
+            "nadaraya-watson": methods.nadaraya_watson(size),
+            "s3vm": methods.s3vm(size),
+        }.items()
     ]
 
 

@@ -56,20 +56,14 @@ class Methods:
     bandwidths: Array
 
     def joint(self, size: int, narrowest: float = 0.0) -> Tuned:
-        allowed = np.flatnonzero(self.bandwidths >= narrowest)
-        i, g = best(self.held_out_joint[size][allowed], self.y[:size])
-        return self._fit(jhf.joint_harmonic, size, allowed[i], gamma=GAMMAS[g])
+        return self._tuned(jhf.joint_harmonic, self.held_out_joint[size], narrowest)
 
     def clamped(self, size: int, narrowest: float = 0.0) -> Tuned:
-        allowed = np.flatnonzero(self.bandwidths >= narrowest)
-        (i,) = best(self._held_out_clamped[size][allowed], self.y[:size])
-        return self._fit(jhf.clamped_harmonic, size, allowed[i])
+        return self._tuned(jhf.clamped_harmonic, self._held_out_clamped[size], narrowest)
 
     def nadaraya_watson(self, size: int) -> Tuned:
-        y = self.y[:size]
-        held_out = [_held_out(W[:size, :size], y, "supervised") for W in self.graphs]
-        (i,) = best(np.array(held_out), y)
-        return self._fit(jhf.nadaraya_watson, size, i)
+        held_out = [_held_out(W[:size, :size], self.y[:size], "supervised") for W in self.graphs]
+        return self._tuned(jhf.nadaraya_watson, np.array(held_out), narrowest=0.0)
 
     def s3vm(self, size: int) -> Tuned:
         """An unlabeled point costs as much as a labeled one, or |L|/n of that."""
@@ -109,13 +103,14 @@ class Methods:
         f, i = planes(self.X[:size]).reshape(len(grid), FOLDS, size), np.arange(size)
         return f[:, i % FOLDS, i]
 
-    def _fit(self, estimator: Callable[..., Fit], size: int, i: int, **options: float) -> Tuned:
-        fit, bandwidth = estimator(self.graphs[i], self.labels(size), **options), self.bandwidths[i]
-        return Tuned(
-            {"bandwidth": bandwidth, **options},
-            fit.f,
-            lambda X: fit.predict(np.exp(-cdist(X, self.X) / bandwidth)),
-        )
+    def _tuned(self, estimator: Callable[..., Fit], held_out: Array, narrowest: float) -> Tuned:
+        """The fit at the best setting of the held-out f[bandwidth, i] or f[bandwidth, γ, i]."""
+        size, allowed = held_out.shape[-1], np.flatnonzero(self.bandwidths >= narrowest)
+        i, *g = best(held_out[allowed], self.y[:size])
+        bandwidth, options = self.bandwidths[allowed[i]], {"gamma": GAMMAS[g[0]]} if g else {}
+        fit = estimator(self.graphs[allowed[i]], self.labels(size), **options)
+        settings = {"bandwidth": bandwidth, **options}
+        return Tuned(settings, fit.f, lambda X: fit.predict(np.exp(-cdist(X, self.X) / bandwidth)))
 
 
 def _held_out(W: Array, y: Array, method: str) -> Array:

@@ -1,4 +1,7 @@
-"""Compute, store and draw the paper's six figures. docs/experiments.md describes their tables."""
+"""Compute, store and draw the paper's six figures. docs/experiments.md describes their tables.
+
+Each function that takes a figure's `name` raises `InvalidInputError` if it is not one of `NAMES`.
+"""
 
 import io
 import json
@@ -64,7 +67,7 @@ def compute(name: str, design: Design | None = None, runner: Runner | None = Non
     Raises
     ------
     InvalidInputError
-        If there is no such figure, or `design.data` does not apply to it.
+        If `design.data` does not apply to the figure.
     DataUnavailableError, ClusterError
         If a data set or the cluster cannot be had.
 
@@ -92,7 +95,7 @@ def load(name: str, folder: str | Path | None = None) -> Tables:
     Raises
     ------
     InvalidInputError
-        If there is no such figure, or the run is in a later format.
+        If the run is in a later format.
 
     Examples
     --------
@@ -150,8 +153,6 @@ def save(name: str, tables: Tables, design: Design, folder: str | Path) -> list[
 
     Raises
     ------
-    InvalidInputError
-        If there is no such figure.
     OSError
         If a file cannot be written.
 

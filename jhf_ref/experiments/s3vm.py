@@ -82,11 +82,9 @@ def s3vm(
     """
     points, labels, c_1, c_2 = _checked(X, y, labeled_cost, unlabeled_cost)
     center = points.mean(axis=0)
-    b = np.nanmean(labels, axis=1)
-    unlabeled = np.isnan(labels)
-    sharp = Blurred(
-        points - center, np.nan_to_num(labels), b, c_1 * ~unlabeled, c_2 * unlabeled, 0 * b
-    )
+    b, unlabeled = np.nanmean(labels, axis=1), np.isnan(labels)
+    costs = c_1 * ~unlabeled, c_2 * unlabeled
+    sharp = Blurred(points - center, np.nan_to_num(labels), b, *costs, sigma=0 * b)
     w = np.zeros((len(b), len(center)))
     for sigma in sharp.schedule():
         w = _newton(replace(sharp, sigma=sigma), w)
@@ -121,13 +119,11 @@ class Blurred:
         With s the sharpness, a blurred bump's second derivative exceeds −1/(√(2s) σ³ ‖x‖³).
         """
         curvature = np.linalg.eigvalsh(self._gram(self.bump_cost / self._lengths**3))[:, -1]
-        sigma: Array = np.cbrt(curvature / np.sqrt(2 * _SHARPNESS))
-        return sigma
+        return np.asarray(np.cbrt(curvature / np.sqrt(2 * _SHARPNESS)))
 
     def value(self, w: Array) -> Array:
         """The objectives at the rows of w."""
-        value: Array = (w * w).sum(axis=1) / 2 + self._losses(w)[0].sum(axis=1)
-        return value
+        return np.asarray((w * w).sum(axis=1) / 2 + self._losses(w)[0].sum(axis=1))
 
     def derivatives(self, w: Array) -> tuple[Array, Array]:
         """The gradients, of shape (k, p), and Hessians, of shape (k, p, p)."""
@@ -166,12 +162,18 @@ def _newton(objectives: Blurred, start: Array) -> Array:
         step = np.array([_direction(g, H) for g, H in zip(gradient, hessian, strict=True)])
         slope = (gradient * step).sum(axis=1)
         moving = -slope > _TOLERANCE * (1 + value[active])
-        active = active[moving]
+        active, step, slope = active[moving], step[moving], slope[moving]
         if not active.size:
             return w
-        w[active], value[active] = _backtrack(
-            objectives[active], w[active], value[active], step[moving], slope[moving]
-        )
+        # Shorten each step until it meets Armijo's condition.
+        before, length, pending = value[active], np.ones(len(active)), np.arange(len(active))
+        while pending.size:
+            rows = active[pending]
+            value[rows] = objectives[rows].value(w[rows] + (length[:, None] * step)[pending])
+            needed = before + _SUFFICIENT_DECREASE * length * slope
+            pending = np.flatnonzero((value[active] > needed) & (length > 2.0**-60))
+            length[pending] /= 4
+        w[active] += length[:, None] * step
     raise ArithmeticError(f"Newton's method did not converge in {_MAX_STEPS} steps")
 
 
@@ -184,19 +186,6 @@ def _direction(gradient: Array, hessian: Array) -> Array:
         _, step, indefinite = dposv(hessian + shift * np.eye(len(hessian)), -gradient)
         shift *= 4
     return step
-
-
-def _backtrack(
-    objectives: Blurred, w: Array, value: Array, step: Array, slope: Array
-) -> tuple[Array, Array]:
-    """Shorten each step until it meets Armijo's condition."""
-    length, reached, pending = np.ones(len(w)), value.copy(), np.arange(len(w))
-    while pending.size:
-        reached[pending] = objectives[pending].value((w + length[:, None] * step)[pending])
-        needed = value + _SUFFICIENT_DECREASE * length * slope
-        pending = np.flatnonzero((reached > needed) & (length > 2.0**-60))
-        length[pending] /= 4
-    return w + length[:, None] * step, reached
 
 
 def _hinge(f: Array, y: Array, blur: Array) -> Array:

@@ -62,7 +62,7 @@ class App(typer.Typer):
                     sys.exit(2)
 
 
-class _Sink(io.RawIOBase):
+class _Sink(io.FileIO):
     """A standard stream that keeps its first error, and drops what comes after it.
 
     Its buffer repeats a short write, which Python's own streams do not under PYTHONUNBUFFERED.
@@ -70,27 +70,20 @@ class _Sink(io.RawIOBase):
 
     def __init__(self, stream: TextIO | None) -> None:
         self.error: OSError | None = None
-        self._descriptor = stream.fileno() if stream else -1  # None if it was closed at the start
         if stream:
             stream.flush()
+        # A stream that was closed at the start is None. Its stand-in refuses every write too.
+        descriptor = stream.fileno() if stream else os.open(os.devnull, os.O_RDONLY)
+        super().__init__(descriptor, "w", closefd=False)
         encoding, buffer = stream.encoding if stream else "utf-8", io.BufferedWriter(self)
         self.text = io.TextIOWrapper(buffer, encoding, "backslashreplace", line_buffering=True)
 
     def write(self, data: Any) -> int:
         try:
-            return len(data) if self.error else os.write(self._descriptor, data)
+            return len(data) if self.error else os.write(self.fileno(), data)
         except OSError as error:
             self.error = error
             return len(data)
-
-    def writable(self) -> bool:
-        return True
-
-    def fileno(self) -> int:
-        return self._descriptor
-
-    def isatty(self) -> bool:
-        return os.isatty(self._descriptor)
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import compress
 from pathlib import Path
 
@@ -11,17 +11,9 @@ from scipy import sparse
 
 from jhf_ref.alignment import WEIGHT_NAME
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.files.cells import INDEX_NAMES, Numbers, is_gap, looks_numeric, places_of, read_ids
 from jhf_ref.files.options import FileOptions
-from jhf_ref.files.sheets import (
-    Row,
-    Sheet,
-    Text,
-    column_named,
-    counts_rows,
-    one_worksheet,
-    read_texts,
-)
+from jhf_ref.files.sheets import INDEX_NAMES, Sheet, column_named, looks_numeric, padded, places_of
+from jhf_ref.files.text import Row, Text, counts_rows, one_worksheet, read_texts
 from jhf_ref.files.wording import Say, counted, folded, listed, quoted, visible
 from jhf_ref.validation import Array, Weights
 
@@ -37,16 +29,18 @@ _ROUND_OFF = 2.0**-26  # between the two directions of an edge, as `checked_weig
 _NAME_THE_ENDS = "head the ends' columns source and target"
 
 
-@dataclass(frozen=True)
 class EdgeList:
     """`places` has a row for each of the two `ends`, with each edge's place among the `ids`."""
 
-    sheet: Sheet
-    ends: list[int]
-    weight: int | None
-    ids: Array
-    places: Array
-    weights: Array
+    def __init__(self, sheet: Sheet, ends: list[int], weight: int | None) -> None:
+        self.sheet, self.ends, self.weight, self.weights = sheet, ends, weight, np.ones(len(sheet))
+        if weight is not None:
+            self.weights = sheet.numbers(weight, sheet.decimal_mark([weight]))
+            remedies = "give the edge a weight", "remove it", "give --no-weight"
+            sheet.refuse_where(np.isnan(self.weights), weight, "is a gap", *remedies)
+            problem = "is negative; a weight is a similarity, at least 0"
+            sheet.refuse_where(self.weights < 0, weight, problem)
+        self.ids, self.places = sheet.ids(ends)
 
     def refuse_ids(self, faulty: Array, problem: str, *remedies: str) -> None:
         """Refuse the first cell that holds one of the ids that the mask marks."""
@@ -67,16 +61,16 @@ class EdgeList:
             differs = abs(weights[order] - weights[earlier]) > _ROUND_OFF * weights[earlier]
             if self.weight is not None and differs.any():
                 at = differs.argmax()
-                problem = f"differs from this edge's weight in row {sheet.numbers[earlier[at]]}"
+                problem = f"differs from this edge's weight in row {sheet.lines[earlier[at]]}"
                 raise sheet.fault(order[at], self.weight, problem, "give it one: it is undirected")
             upper.data = weights[first]
         source, target = (quoted(sheet.header[end]) for end in self.ends)
         weight = "1" if self.weight is None else quoted(sheet.header[self.weight])
+        once = f"; an edge that is repeated or reversed counts once ({counted(repeats)})"
         say(
             f"{sheet.path}: {counted(upper.nnz, 'undirected edge')} on {n:,} vertices, from row "
-            f"{sheet.numbers[0]} on, between {source} and {target}, with weight {weight}"
-            + f"; an edge that is repeated or reversed counts once ({counted(repeats)})"
-            * (repeats > 0)
+            f"{sheet.lines[0]} on, between {source} and {target}, with weight {weight}"
+            + (once if repeats else "")
         )
         return upper.maximum(upper.T).tocsr()
 
@@ -103,26 +97,18 @@ def read_edges(
     has_tags = not are_all_known and re.search(rb"#(?<=\w[ \t,;|]#)[^\s#]", text.content)
     text = text.without_comments(lambda word: bool(has_tags) or word in names)
     if text.top and re.search(r'\{.*\}"?$', text.top[-1].line):
-        text = _with_attribute(text, options)
-        options = replace(options, weight=None)
+        text = _with_attribute(text)
     if text.width < 2:
         raise InvalidInputError(f"{path}: its rows do not hold the two ends of an edge")
-    first = _first_edge(text, options, is_vertex, are_all_known)
-    top = [(row.cells + [""] * text.width)[: text.width] for row in text.top[first:]]
-    if not (is_given := bool(header := _given_names(text, first, options))):
-        others = [i for i in range(2, text.width) if any(row[i] for row in top)]
-        header = ["source", "target", *(f"column {i + 1}" for i in range(2, max([1, *others]) + 1))]
-    top = [(cells + [""] * len(header))[: len(header)] for cells in top]
-    ends, weight = _roles(path, header, top, options, is_given)
+    first = _first_edge(text, is_vertex, are_all_known)
+    rows, given = [row.cells[: text.width] for row in text.top[first:]], _given_names(text, first)
+    last = max((i for cells in rows for i, cell in enumerate(cells, 1) if cell), default=0)
+    header = given or ["source", "target", *(f"column {i}" for i in range(3, last + 1))]
+    top = [padded(cells, len(header))[: len(header)] for cells in rows]
+    ends, weight = _roles(text, header, top, bool(given))
     are_words = names or not all(looks_numeric(row[end]) for row in top for end in ends)
     sheet = Sheet(text, header, text.top[first].number, ends if are_words else ())
-    weights = np.ones(len(sheet))
-    if weight is not None:
-        weights = Numbers(sheet, [weight], options.decimal).column(weight)
-        remedies = "give the edge a weight", "remove it", "give --no-weight"
-        sheet.refuse_where(np.isnan(weights), weight, "is a gap", *remedies)
-        sheet.refuse_where(weights < 0, weight, "is negative; a weight is a similarity, at least 0")
-    return EdgeList(sheet, ends, weight, *read_ids(sheet, ends), weights)
+    return EdgeList(sheet, ends, weight)
 
 
 def _named_ends(cells: list[str], options: FileOptions) -> list[int]:
@@ -132,9 +118,15 @@ def _named_ends(cells: list[str], options: FileOptions) -> list[int]:
     return sorted({names.index(folded(end)) for end in ends})
 
 
-def _with_attribute(text: Text, options: FileOptions) -> Text:
+def _is_header(text: Text, cells: list[str]) -> bool:
+    """Whether the row names the ends. If spaces separate the cells, a longer one is a title."""
+    is_title = text.separator == " " and len(cells) > text.width
+    return bool(_named_ends(cells, text.options)) and not is_title
+
+
+def _with_attribute(text: Text) -> Text:
     """NetworkX's `a b {'weight': 3}` as three cells. As there, an edge with `{}` weighs 1."""
-    name = options.weight or "weight"
+    options, name = text.options, text.options.weight or "weight"
     pattern = rb"\{[^{}\n]*?'%s': (?:np\.\w+\()?'?([^ ,')}]*)[^{}\n]*\}" % re.escape(name.encode())
     content = text.content if options.weight else text.content.replace(b"{}", b"1")
     if options.no_weight:
@@ -144,12 +136,10 @@ def _with_attribute(text: Text, options: FileOptions) -> Text:
         row = content.count(b"\n", 0, left.start()) + 1
         cause = f"{text.path}, row {row}: {quoted(left[0].decode())} gives no {quoted(name)}"
         raise InvalidInputError(cause, "give --weight NAME or --no-weight")
-    return replace(text, content=content).separated()
+    return replace(text, options=replace(options, weight=None), content=content).separated()
 
 
-def _first_edge(
-    text: Text, options: FileOptions, is_vertex: Callable[[str, int], bool], are_all_known: bool
-) -> int:
+def _first_edge(text: Text, is_vertex: Callable[[str, int], bool], are_all_known: bool) -> int:
     """Its place among the top rows. Above it are a header, titles or nothing."""
     rows, width = text.top, text.width
     are_numbers = list(map(looks_numeric, rows[-1].cells))
@@ -165,21 +155,19 @@ def _first_edge(
     for i, row in enumerate(rows[:-1]):
         if is_like_an_edge(row) and len(row.cells) == width:
             break
-        if _named_ends(row.cells, options) and (text.separator != " " or len(row.cells) <= width):
+        if _is_header(text, row.cells):
             return i + 1
     first = next((i for i, row in enumerate(rows) if is_like_an_edge(row)), len(rows) - 1)
-    full = [
-        i for i, row in enumerate(rows[:first]) if len(row.cells) == width and all(row.cells[1:])
-    ]
+    full = [i for i in range(first) if len(rows[i].cells) == width and all(rows[i].cells[1:])]
     if full and (any(are_numbers) or (are_all_known and len(full) == 1)):
         return first
     # Among edges of words alone, nothing but the ids tells a header from an edge.
     first, doubt = (full[0], "a header") if full else (first, _other_meaning(text, rows[first:]))
-    if doubt and options.header is None:
+    if doubt and text.options.header is None:
         cause = f"{text.path}, row {rows[first].number} ({listed(rows[first].cells, 3)})"
         remedies = "give --header to skip it", "--no-header if it is an edge", _NAME_THE_ENDS
         raise InvalidInputError(f"{cause} may be an edge, or {doubt}", *remedies)
-    return min(first + bool(options.header), len(rows) - 1)
+    return min(first + bool(text.options.header), len(rows) - 1)
 
 
 def _other_meaning(text: Text, rows: list[Row]) -> str:
@@ -203,15 +191,14 @@ def _other_meaning(text: Text, rows: list[Row]) -> str:
     return "the graph's sizes" if sizes in ([lines], [n, lines]) else ""
 
 
-def _given_names(text: Text, first: int, options: FileOptions) -> list[str]:
+def _given_names(text: Text, first: int) -> list[str]:
     """The columns' names, from the row above the first edge or from a comment, if there are any."""
-    rows, width = text.top[first:], text.width
+    rows, width, options = text.top[first:], text.width, text.options
     row = text.top[first - 1] if first else Row(0, [], "")
-    above = row.cells
-    is_named = bool(_named_ends(above, options)) and (text.separator != " " or len(above) <= width)
+    above, is_named = row.cells, _is_header(text, row.cells)
     is_words = sum(map(bool, above)) > 1 and not all(map(str.isdecimal, above))
     if is_words and len(above) == width - 1 and row.number + 1 == rows[0].number:
-        above = text.below(row, options)[1]
+        above = text.below(row)[1]
     if not (is_named or (is_words and len(above) == width)):
         above = []  # a title
     if len(above) > len(row.cells):
@@ -228,65 +215,53 @@ def _given_names(text: Text, first: int, options: FileOptions) -> list[str]:
     return above
 
 
-def _refuse_other_layouts(
-    path: Path, header: list[str], top: list[list[str]], is_given: bool
-) -> None:
+def _refuse_other_layouts(path: Path, top: list[list[str]], given: list[str]) -> None:
     """Where the ids are small numbers, these would pass for edges in the first two columns."""
-    square = [row[not header[0] :] for row in top]
+    square = [row[1:] for row in top] if given[:1] == [""] else top
     size = len(square[0])
     is_square = len(top) in (size, size + 1) and all(map(looks_numeric, square[-1]))
     is_symmetric = square[-size:] == [list(x) for x in zip(*square[-size:], strict=False)]
-    if is_square and size > 2 and (is_symmetric or (size > 3 and not is_given)):
+    if is_square and size > 2 and (is_symmetric or (size > 3 and not given)):
         remedies = "save it as .npy, .npz or .mtx", f"if it is an edge list, {_NAME_THE_ENDS}"
         raise InvalidInputError(f"{path} has the shape of a matrix", *remedies)
     is_counted = size == 3 and len(top) > 1 and counts_rows([row[0] for row in top])
     has_loop = any(row[0] == row[1] for row in top)
-    if is_counted and has_loop and not is_given and all(row[2].isdecimal() for row in top):
+    if is_counted and has_loop and not given and all(row[2].isdecimal() for row in top):
         raise InvalidInputError(f"{path}: the first column may count the rows", _NAME_THE_ENDS)
 
 
-def _unnamed_ends(
-    path: Path, columns: list[set[str]], free: list[int], header: list[str]
-) -> list[int]:
-    """The first two `free` columns, unless the second and the third look like the ends too."""
-    if len(free) > 2:
-        first, second, third = (all(map(str.isdecimal, columns[i])) for i in free[:3])
-        if (second == third and (first or second)) or columns[free[1]] & columns[free[2]]:
-            names = listed([header[i] for i in free])
-            cause = f"{path}: it is not clear which of {names} are the ends"
-            raise InvalidInputError(cause, "give --ends COLUMN,COLUMN", _NAME_THE_ENDS)
-    return free[:2] if len(free) > 1 else [0, 1]
-
-
 def _roles(
-    path: Path, header: list[str], top: list[list[str]], options: FileOptions, is_given: bool
+    text: Text, header: list[str], top: list[list[str]], is_given: bool
 ) -> tuple[list[int], int | None]:
     """The columns of the ends, and that of the weights."""
+    path, options = text.path, text.options
     names, columns = list(map(folded, header)), list(map(set, zip(*top, strict=True)))
     ends = _named_ends(header, options)
     if options.ends and len(ends) != 2:
         raise InvalidInputError(f"--ends must name two of the columns {listed(header)} of {path}")
     if not (ends and (is_given or options.ends)):
-        _refuse_other_layouts(path, header, top, is_given)
+        _refuse_other_layouts(path, top, header if is_given else [])
     free = [i for i, name in enumerate(names) if name not in {*_COUNTERS, "weight"}]
     if options.weight or "weight" in names:
         weights = [column_named(path, header, options.weight or "weight")]
     else:
-        weights = [
-            i
-            for i in free
-            if i not in (ends or free[:2]) and names[i] not in _NOT_WEIGHTS
-            if _WEIGHT.fullmatch(names[i])
-            or not is_given
-            or any(re.search(r"\d", cell) and not is_gap(cell) for cell in columns[i])
-        ]
-        is_clear = len(weights) < 2 and all(_WEIGHT.fullmatch(names[i]) for i in weights)
-        if not (is_clear or options.no_weight):
+        others = [i for i in free if i not in (ends or free[:2]) and names[i] not in _NOT_WEIGHTS]
+        named = [i for i in others if _WEIGHT.fullmatch(names[i])]
+        numeric = [i for i in others if not is_given or re.search(r"\d", "".join(columns[i]))]
+        weights = sorted({*named, *numeric})
+        if (len(weights) > 1 or weights != named) and not options.no_weight:
             doubted = listed([header[i] for i in weights])
             raise InvalidInputError(
                 f"{path}: it is not clear if the weights are in {doubted}",
                 "give --weight COLUMN or --no-weight",
                 *["if it is a matrix, save it as .npy, .npz or .mtx"] * (len(weights) > 1),
             )
-    ends = ends or _unnamed_ends(path, columns, [i for i in free if i not in weights], header)
+    free = [i for i in free if i not in weights]
+    if not ends and len(free) > 2:  # The second and the third may look like the ends too.
+        first, second, third = (all(map(str.isdecimal, columns[i])) for i in free[:3])
+        if (second == third and (first or second)) or columns[free[1]] & columns[free[2]]:
+            doubted = listed([header[i] for i in free])
+            cause = f"{path}: it is not clear which of {doubted} are the ends"
+            raise InvalidInputError(cause, "give --ends COLUMN,COLUMN", _NAME_THE_ENDS)
+    ends = ends or (free[:2] if len(free) > 1 else [0, 1])
     return ends, weights[0] if weights and not options.no_weight else None

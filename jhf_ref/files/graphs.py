@@ -5,19 +5,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.files.cells import places_of
 from jhf_ref.files.edges import EdgeList, read_edges
-from jhf_ref.files.formats import MATRIX_FORMATS, format_of
-from jhf_ref.files.matrices import MAX_STORED_ENTRIES, read_matrix
+from jhf_ref.files.formats import MATRIX_FORMATS, MAX_STORED_ENTRIES, format_of, read_matrix
 from jhf_ref.files.options import DEFAULTS, FileOptions
+from jhf_ref.files.sheets import places_of
 from jhf_ref.files.vectors import Values, read_values
-from jhf_ref.files.wording import Say, counted, listed, quoted
+from jhf_ref.files.wording import counted, listed, quoted
 from jhf_ref.validation import Array, Weights, checked_weights, refuse_past
-
-__all__ = ["read_graph"]
 
 MAX_VERTICES = 10_000_000
 
@@ -87,7 +83,7 @@ def read_inputs(
     lines: list[str] = []
     say = lines.append
     if (kind := format_of(graph)) in MATRIX_FORMATS:
-        W = given_matrix(graph, options, say, max_vertices, max_dense)
+        W = read_matrix(graph, max_vertices, options, say, max_dense)
         n, ids = W.shape[0], None
     else:
         edges = read_edges(graph, options)
@@ -123,22 +119,6 @@ def read_inputs(
         say(f"{values.path}: {count} by {how} ({values.reading})")
         placed.append(rows)
     return Inputs(W, ids, placed, "\n".join(lines))
-
-
-def given_matrix(
-    path: Path,
-    options: FileOptions,
-    say: Say,
-    max_vertices: int,
-    max_dense: int = MAX_STORED_ENTRIES,
-) -> Weights:
-    """The matrix in `path`, for a command."""
-    if options.weight or options.no_weight or options.ends:
-        raise InvalidInputError("--ends and --[no-]weight are for an edge list, not a matrix")
-    W = read_matrix(path, max_vertices, max_dense)
-    entries = W.count_nonzero() if sparse.issparse(W) else np.count_nonzero(W)
-    say(f"{path}: a matrix on {W.shape[0]:,} vertices, with {counted(entries, 'nonzero weight')}")
-    return W
 
 
 def _numbered(edges: EdgeList, max_vertices: int) -> Array:

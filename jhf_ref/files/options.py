@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 import typer
 
 DecimalMark: TypeAlias = Literal["point", "comma"]
-Task: TypeAlias = Literal["classification", "regression"]
+_Task: TypeAlias = Literal["classification", "regression"]
 
 _option = partial(typer.Option, rich_help_panel="Reading files")
 
@@ -22,9 +22,7 @@ class FileOptions:
     decimal: Annotated[DecimalMark | None, _option(help="Where 1,234 is in doubt.")] = None
     header: Annotated[bool | None, _option(help="If an edge list's first row is no edge.")] = None
     values_header: Annotated[bool | None, _option(help="If labels' first 0 is a header.")] = None
-    ends: Annotated[str | None, _option(help="An edge list's ends.", metavar="COLUMN,COLUMN")] = (
-        None
-    )
+    ends: Annotated[str | None, _option(help="An edge list's two columns.", metavar="A,B")] = None
     weight: Annotated[str | None, _option(help="An edge list's weights.", metavar="COLUMN")] = None
     no_weight: Annotated[bool, _option("--no-weight", help="Every edge weighs 1.")] = False
 
@@ -58,7 +56,7 @@ class TableOptions(FileOptions):
     classes: Annotated[
         list[str] | None, _option("--class", help="A class that looks like a gap, such as NA.")
     ] = None
-    task: Annotated[Task | None, _option(help="By default told from the labels.")] = None
+    task: Annotated[_Task | None, _option(help="By default told from the labels.")] = None
     one_hot: Annotated[bool, _option("--one-hot", help="Use text columns, as indicators.")] = False
     sheet: Annotated[str | None, _option(help="The worksheet that holds the table.")] = None
 

@@ -1,177 +1,42 @@
-"""Split text into columns: its first rows, to find the header, and then all of it by pandas."""
+"""Columns of text, parsed by pandas, as numbers, gaps or ids. An ambiguous cell is refused."""
 
-import csv
 import io
 import re
-import warnings
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from decimal import Decimal
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from statistics import mode
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.files.formats import MAX_BYTES, format_of, read_text
-from jhf_ref.files.options import FileOptions
-from jhf_ref.files.wording import folded, listed, quoted
-from jhf_ref.files.workbooks import MAX_CELLS, UNSAVED, worksheets
+from jhf_ref.files.formats import read_csv
+from jhf_ref.files.text import ERROR, GAPS, MAX_BYTES, MAX_CELLS, NO_NUMBER, NUMBER, UNSAVED, Text
+from jhf_ref.files.wording import folded, listed, quoted, visible
 from jhf_ref.validation import Array, refuse_past
 
-SEPARATORS = "\t;|, "  # A space stands for any run of white space.
-NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+−]?\d+)?", re.ASCII)
-GAPS = frozenset({"", "?", "-", ".", "na", "n/a", "#n/a", "<na>", "nan", "null"})
-# Julia and Python write these. In a table of classes they may be names, so they are no `GAPS`.
-NO_NUMBER = GAPS | {"missing", "nothing", "none", "-nan"}
+INDEX_NAMES = frozenset({"", "unnamed: 0", "...1", "index"})  # what programs call a row's number
 
-_TOP_ROWS = 100
-_ERROR = r"#(REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL!|SPILL!|CALC!)"
+_LARGEST = 1e60  # The spread of squared errors takes fourth powers.
+_INFINITY = re.compile(r"(?i)[-+]?inf(inity)?", re.ASCII)
+_WHOLE = re.compile(r"[-+]?((0|[1-9]\d{0,99})(\.0*)?|\d(\.\d+)?[eE]\+\d\d)", re.ASCII)
+_THOUSANDS = {
+    "point": re.compile(r"[-+−]?[1-9]\d{0,2}([,\s]\d{3})+(\.\d*)?"),
+    "comma": re.compile(r"[-+−]?[1-9]\d{0,2}([.\s]\d{3})+(,\d*)?"),
+}
+_MARKS = {"point": ".,", "comma": ",."}  # each decimal mark, and the other one
 _SPELLED_GAPS = [*GAPS, *map(str.upper, GAPS), "NaN"]
-# Before 3.1, the default parser of pandas can be off in the last digit.
-_IS_EXACT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
-
-
-class Row(NamedTuple):
-    """Stripped cells, the number that an editor shows beside them, and the line as written."""
-
-    number: int
-    cells: list[str]
-    line: str
-
-
-@dataclass(frozen=True)
-class Text:
-    """A text file or a worksheet, split by one separator."""
-
-    path: Path
-    content: bytes
-    worksheet: str | None = None
-    separator: str = "\t"
-    comments: tuple[tuple[int, str], ...] = ()  # by line number; those lines are now empty
-
-    @cached_property
-    def top(self) -> list[Row]:
-        """The first rows that are not empty."""
-        return list(islice((r for r in islice(self.rows(), 2**20) if any(r.cells)), _TOP_ROWS))
-
-    @property
-    def width(self) -> int:
-        """The usual number of cells, below any title."""
-        return mode([len(row.cells) for row in self.top[:-4:-1]] or [0])
-
-    def rows(self, start: int = 1, *, strict: bool = False) -> Iterator[Row]:
-        """Under a wrong separator a stray quotation mark means nothing, so it is not `strict`."""
-        number, line = start, ""
-
-        def lines() -> Iterator[str]:
-            nonlocal line
-            for line in map(bytes.decode, self.lines_from(start)):
-                yield line.replace("\t", " ").strip() if self.separator == " " else line
-
-        csv.field_size_limit(MAX_BYTES)
-        reader = csv.reader(lines(), delimiter=self.separator, skipinitialspace=True, strict=strict)
-        try:
-            for cells in reader:
-                yield Row(number, list(map(str.strip, cells)), line.strip())
-                number = start + reader.line_num
-        except csv.Error as error:
-            cause = f"{self.path}, row {number}: a quotation mark is out of place ({error})"
-            raise InvalidInputError(cause) from None
-
-    def lines_from(self, start: int) -> io.BytesIO:
-        stream = io.BytesIO(self.content)
-        next(islice(stream, start - 1, start - 1), None)
-        return stream
-
-    def separated(self) -> "Text":
-        """By the separator that leaves only numbers, or else that splits the most rows alike."""
-
-        def merit(text: Text) -> tuple[object, ...]:
-            last = [cell for row in text.top[1:][-3:] or text.top for cell in row.cells]
-            are_numbers = all(NUMBER.fullmatch(c) or c.lower() in NO_NUMBER for c in last)
-            alike = sum(len(row.cells) == text.width for row in text.top)
-            lines = " ".join(row.line for row in text.top[-3:])
-            may_be_inside = {" ": True, ",": not re.search(r"(?<!\d),|,(?!\d)", lines)}
-            is_sure = not may_be_inside.get(text.separator)
-            return (are_numbers, is_sure, alike) if text.width > 1 else ()
-
-        separators = "\t" if self.worksheet else SEPARATORS
-        return max((replace(self, separator=separator) for separator in separators), key=merit)
-
-    def without_comments(self, is_id: Callable[[str], bool]) -> "Text":
-        """A line that starts with # or % is a comment, unless it starts with an id or an error."""
-        comments: list[tuple[int, str]] = []
-        number, seen = 1, 0
-
-        def emptied(match: re.Match[bytes]) -> bytes:
-            nonlocal number, seen
-            word = re.split(r"[\s,;|]", line := match[1].decode())[0]
-            if re.fullmatch(f"{_ERROR}|#N/A", word) or (word[1:2].isalnum() and is_id(word)):
-                return match[0]
-            number, seen = number + content.count(b"\n", seen, match.start()), match.start()
-            comments.append((number, line))
-            return b"\n"
-
-        content = self.content
-        if b"#" in content or b"%" in content:
-            content = b"\n" + content
-            content = re.sub(rb'\n[ "]*([#%].*)', emptied, content)[1:]
-        return replace(self, content=content, comments=tuple(comments)).separated()
-
-    def below(self, header: Row, options: FileOptions) -> tuple["Text", list[str]]:
-        """The text and its columns' names, where `header` is one cell short of the rows below it.
-
-        R heads row names so. But under a single name, a comma or a space may be inside each cell.
-        """
-        rows = [row for row in self.top if row.number > header.number]
-        firsts = [row.cells[0] for row in rows]
-        is_quoted = all(row.line.startswith('"') for row in rows)
-        if len(header.cells) == 1 and not is_quoted:
-            are_numbers = all(NUMBER.fullmatch(r.line) or r.line.lower() in NO_NUMBER for r in rows)
-            is_counted = len(rows) > 1 and self.width > 1 and counts_rows(firsts)
-            if self.separator == "," and are_numbers and is_counted and not options.decimal:
-                cause = f"{self.path}: the first column may be an index, or a number's whole part"
-                raise InvalidInputError(cause, "give --decimal point or --decimal comma")
-            is_inside = {
-                ",": are_numbers and options.decimal != "point",
-                " ": not all(map(str.isdigit, firsts)),
-            }
-            if is_inside.get(self.separator):
-                return replace(self, separator="\t"), header.cells
-        is_short = all(len(row.cells) == len(header.cells) + 1 for row in rows)
-        is_filled = is_quoted or any(row.cells[-1] for row in rows)
-        has_names = is_short and is_filled and len(set(firsts)) == len(rows)
-        return self, [""] * has_names + header.cells
-
-
-def read_texts(path: Path, options: FileOptions, max_bytes: int = MAX_BYTES) -> list[Text]:
-    """The file's text, or that of each worksheet that is not empty."""
-    if format_of(path) == "xlsx":
-        texts = [Text(path, text, name) for name, text in worksheets(path, options.decimal)]
-    else:
-        texts = [Text(path, read_text(path, options.encoding, max_bytes))]
-    if not (texts := [text for text in texts if text.top]):
-        raise InvalidInputError(f"{path} is empty")
-    return texts
-
-
-def one_worksheet(texts: list[Text], what: str, *remedies: str) -> Text:
-    """Refuse to choose among several worksheets that have `what` is looked for."""
-    if len(titles := sorted({str(text.worksheet) for text in texts})) > 1:
-        cause = f"{texts[0].path}: the sheets {listed(titles)} each have {what}"
-        raise InvalidInputError(cause, "save the right one in a file of its own", *remedies)
-    return texts[0]
 
 
 class Sheet:
     """Named columns, over the rows from line `start` on that are not empty.
 
-    pandas reads a column of plain numbers as such, unless it is among `as_text`. `numbers` holds
-    each row's number in the file.
+    pandas reads a column of plain numbers as such, unless it is among `as_text`. `lines` holds each
+    row's number in the file.
     """
 
     def __init__(self, text: Text, header: list[str], start: int, as_text: Collection[int]) -> None:
@@ -180,31 +45,31 @@ class Sheet:
         if not self.top:
             raise InvalidInputError(f"{self.path} has no rows below its header")
         width = max(map(len, [header, *self.top]))
-        self.header, self.top = _padded(header, width), [_padded(row, width) for row in self.top]
+        self.header, self.top = padded(header, width), [padded(row, width) for row in self.top]
         self.body = text.lines_from(start).read()
-        lines = self.body.count(b"\n")
+        length = self.body.count(b"\n")
         # Text is held cell by cell. Plain numbers take a tenth of that memory.
         are_plain = not as_text and all(NUMBER.fullmatch(cell or "0") for cell in self.top[-1])
         if not are_plain:
             refuse_past(len(self.body), MAX_BYTES, f"bytes in {self.path}", "use a smaller file")
         most = MAX_CELLS * (10 if are_plain else 1)
-        refuse_past(width * lines, most, f"cells in {self.path}", "use a smaller file")
+        refuse_past(width * length, most, f"cells in {self.path}", "use a smaller file")
         commas = any("," in cell and NUMBER.fullmatch(cell) for row in self.top for cell in row)
         has_commas = commas and text.separator != "," and not re.search(rb"\.\d", self.body)
-        self.mark = "comma" if has_commas else "point"  # of the numbers that pandas has read
+        self._mark = "comma" if has_commas else "point"  # of the numbers that pandas has read
         self._cells: dict[int, Array] = {}
         try:
             frame = self._parsed(as_text)
         except pd.errors.ParserError as error:
             self._filled_rows()
             raise InvalidInputError(f"{self.path} cannot be read: {error}".strip()) from None
-        is_filled = self._filled_lines(frame) if len(frame) == lines else None
+        is_filled = self._filled_lines(frame) if len(frame) == length else None
         self._rows = np.flatnonzero(self._filled_rows() if is_filled is None else is_filled)
         self._columns: list[Array] = [frame[i].to_numpy()[self._rows] for i in range(width)]
-        self._as_text, self.numbers = as_text, start + self._rows
+        self._as_text, self.lines = as_text, start + self._rows
 
     def __len__(self) -> int:
-        return len(self.numbers)
+        return len(self.lines)
 
     def plain(self, column: int) -> Array | None:
         """The column if it has only plain numbers, with NaN for its gaps."""
@@ -215,7 +80,7 @@ class Sheet:
             return not np.isnan(values).all()
         return any(cell.lower() not in GAPS for cell in self.column(column))
 
-    def raw(self, column: int) -> Array:
+    def _raw(self, column: int) -> Array:
         """The column's cells as written, with NaN for the empty ones."""
         if column in self._as_text:
             return self._columns[column]
@@ -224,9 +89,79 @@ class Sheet:
     def column(self, column: int) -> Array:
         """The column's cells, stripped."""
         if column not in self._cells:
-            cells = [cell.strip() if cell == cell else "" for cell in self.raw(column).tolist()]
+            cells = [cell.strip() if cell == cell else "" for cell in self._raw(column).tolist()]
             self._cells[column] = np.array(cells, dtype=object)
         return self._cells[column]
+
+    def ids(self, columns: list[int]) -> tuple[Array, Array]:
+        """The distinct ids, in the form of `as_ids`, and each cell's place among them."""
+        plain = [values for column in columns if (values := self.plain(column)) is not None]
+        if len(plain) == len(columns) and all(map(_is_whole, plain)):
+            places, ids = pd.factorize(np.concatenate(plain, dtype=np.int64, casting="unsafe"))
+        else:
+            cells = np.concatenate([self._raw(column) for column in columns])
+            places, spellings = pd.factorize(cells, use_na_sentinel=False)
+            merged, ids = pd.factorize(as_ids([c if c == c else "" for c in spellings.tolist()]))
+            places = merged[places]
+        for column, own in zip(columns, places := places.reshape(len(columns), -1), strict=True):
+            self.refuse_broken_cells(column)
+            if ids.dtype == object:
+                self.refuse_where((ids == "")[own], column, "is no id")
+        return ids, places
+
+    def row_ids(self, column: int, *remedies: str) -> Array:
+        """Each row's id, if each has one of its own."""
+        ids, (places,) = self.ids([column])
+        problem = "is not an id of this row alone"
+        self.refuse_where(places != np.arange(len(places)), column, problem, *remedies)
+        return ids
+
+    def decimal_mark(self, columns: list[int]) -> str:
+        """The user's, or else that of the first cell in `columns` to show one."""
+        if stated := self.text.options.decimal:
+            return stated
+        doubted = ".," if self.text.separator == ";" else ","  # Else 1.234 is what it seems.
+
+        def cells() -> Iterator[tuple[int, int, str]]:
+            yield from ((row, i, top[i]) for row, top in enumerate(self.top) for i in columns)
+            for i in columns:
+                are_points = doubted == "," and self._mark == "point"
+                is_clear = (x := self.plain(i)) is not None and (are_points or x.dtype == int)
+                if not is_clear and any(sign in "".join(self.column(i)) for sign in doubted):
+                    yield from ((row, i, cell) for row, cell in enumerate(self.column(i)))
+
+        doubtful = None
+        for row, column, cell in cells():
+            if ("." in cell or "," in cell) and looks_numeric(cell):
+                is_point = "," not in cell or _THOUSANDS["point"].fullmatch(cell)
+                is_comma = "." not in cell or _THOUSANDS["comma"].fullmatch(cell)
+                if bool(is_point) != bool(is_comma):
+                    return "point" if is_point else "comma"
+                if any(sign in cell for sign in doubted):
+                    doubtful = doubtful or (row, column)
+        if doubtful:
+            remedy = "give --decimal point or --decimal comma"
+            raise self.fault(*doubtful, "may be a fraction or thousands", remedy)
+        return "point"
+
+    def numbers(self, column: int, mark: str, largest: float = _LARGEST) -> Array:
+        """A whole column, with NaN for its gaps."""
+        values = self.plain(column)
+        is_read = values is not None and (values.dtype.kind == "i" or self._mark == mark)
+        if values is not None and is_read and not (abs(values) > largest).any():
+            return values.astype(float)
+        values = np.full(len(self), np.nan)
+        rows = np.flatnonzero([c.lower() not in NO_NUMBER for c in self.column(column)])
+        values[rows] = self.numbers_at(rows, column, mark, largest)
+        return values
+
+    def numbers_at(self, rows: Array, column: int, mark: str, largest: float = _LARGEST) -> Array:
+        cells = self.column(column)[rows]
+        if mark == "point" and re.fullmatch(r"[-+.0-9eE]*", "".join(cells)):
+            with suppress(ValueError):
+                if not (abs(values := cells.astype(float)) > largest).any():
+                    return values
+        return np.array([self._number(row, column, mark, largest) for row in rows])
 
     def fault(self, row: int, column: int, problem: str, *remedies: str) -> InvalidInputError:
         """The refusal of one cell, given by its position among the rows."""
@@ -234,7 +169,7 @@ class Sheet:
         if cell.startswith(UNSAVED):
             problem = "is a formula with no saved value, or the 0 that XlsxWriter saves for none"
             cell, remedies = cell[1:], ("open the workbook in a spreadsheet and save it",)
-        place = f"{self.path}, row {self.numbers[row]}, column {quoted(self.header[column])}"
+        place = f"{self.path}, row {self.lines[row]}, column {quoted(self.header[column])}"
         return InvalidInputError(f"{place}: {quoted(cell)} {problem}", *remedies)
 
     def refuse_where(self, faulty: Any, column: int, problem: str, *remedies: str) -> None:
@@ -245,9 +180,28 @@ class Sheet:
     def refuse_broken_cells(self, column: int) -> None:
         """A spreadsheet's error, or a formula with no value, would pass for a word."""
         if self.plain(column) is None and (b"#" in self.body or self.text.worksheet):
-            broken = re.compile(f"{_ERROR}$|{UNSAVED}").match
+            broken = re.compile(f"{ERROR}$|{UNSAVED}").match
             faulty = [bool(broken(cell)) for cell in self.column(column)]
             self.refuse_where(faulty, column, "is a spreadsheet's error", "correct it", "empty it")
+
+    def _number(self, row: int, column: int, mark: str, largest: float) -> float:
+        cell, (sign, other) = self.column(column)[row], tuple(_MARKS[mark])
+        if largest == np.inf and _INFINITY.fullmatch(cell):
+            return float(cell)
+        if _THOUSANDS[mark].fullmatch(cell):
+            if not (self.text.options.decimal or sign in cell or other not in cell):
+                remedies = "if so, take it out", f"give --decimal {mark}"
+                raise self.fault(row, column, "may have a thousands separator", *remedies)
+            cell = "".join(cell.replace(other, "").split())
+        if not looks_numeric(cell):
+            raise self.fault(row, column, "is not a number")
+        if other in cell:
+            problem = f"does not fit the decimal {mark} of this file"
+            raise self.fault(row, column, problem, "use one mark throughout")
+        if abs(value := float(cell.replace(sign, ".").replace("−", "-"))) > largest:
+            problem = f"is past the limit of {largest:g}; rescale the column, or leave a gap"
+            raise self.fault(row, column, problem)
+        return value
 
     @cached_property
     def _all_as_text(self) -> Any:
@@ -261,7 +215,7 @@ class Sheet:
             names=columns,
             dtype=dict.fromkeys(as_text, object),
             na_values={i: [""] if i in as_text else _SPELLED_GAPS for i in columns},
-            decimal="," if self.mark == "comma" else ".",
+            decimal=_MARKS[self._mark][0],
             skipinitialspace=True,
             skip_blank_lines=False,
         )
@@ -298,11 +252,46 @@ class Sheet:
         return [any(row.cells) for row in rows]
 
 
-def read_csv(stream: Any, **settings: Any) -> Any:
-    """pandas' parser, with no header or gap words of its own, and each float correctly rounded."""
-    settings |= {} if _IS_EXACT else {"float_precision": "round_trip"}
-    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-        return pd.read_csv(stream, header=None, keep_default_na=False, **settings)
+def is_gap(cell: str) -> bool:
+    """Whether the cell says that its value is missing."""
+    return cell.lower() in GAPS
+
+
+def looks_numeric(cell: str) -> bool:
+    """Whether the cell is a number under either decimal mark."""
+    return bool(NUMBER.fullmatch(cell)) or any(p.fullmatch(cell) for p in _THOUSANDS.values())
+
+
+def is_value(cell: str) -> bool:
+    """Whether the cell is a number, or a word or an error in place of one."""
+    is_word = cell.lower() in NO_NUMBER or cell.startswith("#") or _INFINITY.fullmatch(cell)
+    return bool(cell and (is_word or looks_numeric(cell)))
+
+
+def canonical(name: str) -> str:
+    """Programs write the id or class 2 as 2.0 or +2 as well. But 02 is not 2, nor 1.10 1.1."""
+    number = name.replace(",", ".").replace("−", "-")
+    is_whole = _WHOLE.fullmatch(number) and Decimal(number) == int(Decimal(number))
+    return str(int(Decimal(number))) if is_whole else visible(name)
+
+
+def as_ids(names: Sequence[str]) -> Array:
+    """The form in which ids are compared: int64 if they are all whole numbers, and else text."""
+    joined = "\n".join(names)
+    if not re.fullmatch(r"[\w\n]*", joined, re.ASCII):  # Such names are canonical as they are.
+        names = [canonical(name.strip()) for name in names]
+    with suppress(ValueError, OverflowError):
+        if list(map(str, numbers := list(map(int, names)))) == list(names):
+            return np.array(numbers, dtype=np.int64)
+    return np.array(names, dtype=object)
+
+
+def places_of(ids: Array, among: Array) -> Array:
+    """Where each id is among other distinct ones, or −1."""
+    if ids.dtype != among.dtype:
+        ids, among = (np.array(list(map(str, x.tolist())), dtype=object) for x in (ids, among))
+    index = pd.Index(among, dtype=among.dtype)
+    return np.asarray(index.get_indexer(pd.Index(ids, dtype=ids.dtype)))
 
 
 def line_lengths(content: bytes, ignored: bytes) -> Array:
@@ -325,10 +314,9 @@ def column_named(path: Path, header: list[str], name: str) -> int:
     return matches[0]
 
 
-def counts_rows(cells: list[str], starts: Collection[int] = (0, 1)) -> bool:
-    """Whether the cells are 0, 1, 2, ... or 1, 2, 3, ..."""
-    return any(all(cell == str(i) for i, cell in enumerate(cells, start)) for start in starts)
-
-
-def _padded(cells: list[str], width: int) -> list[str]:
+def padded(cells: list[str], width: int) -> list[str]:
     return cells + [""] * (width - len(cells))
+
+
+def _is_whole(x: Array) -> bool:
+    return x.dtype.kind == "i" or bool(((abs(x) < 2**53) & (x == np.rint(x))).all())

@@ -12,23 +12,12 @@ import numpy as np
 from scipy import sparse
 
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.files.cells import INDEX_NAMES, Numbers, is_value, row_ids
-from jhf_ref.files.formats import MATRIX_FORMATS, format_of
-from jhf_ref.files.matrices import MAX_STORED_ENTRIES, read_array
+from jhf_ref.files.formats import MATRIX_FORMATS, MAX_STORED_ENTRIES, format_of, read_array
 from jhf_ref.files.options import DEFAULTS, FileOptions
-from jhf_ref.files.sheets import (
-    GAPS,
-    Sheet,
-    Text,
-    counts_rows,
-    line_lengths,
-    one_worksheet,
-    read_texts,
-)
+from jhf_ref.files.sheets import INDEX_NAMES, Sheet, is_gap, is_value, line_lengths
+from jhf_ref.files.text import Text, counts_rows, one_worksheet, read_texts
 from jhf_ref.files.wording import counted, folded, listed, quoted, visible
 from jhf_ref.validation import Array, refuse_past
-
-__all__ = ["read_vector"]
 
 _ID_NAME = re.compile(r"(node|vertex)?[ _]?id|node|vertex|name|row|i")
 
@@ -119,7 +108,8 @@ def read_values(
             array = array.toarray()
         values = Values(path, array if array.dtype.kind == "f" else array.astype(float))
     else:
-        values = _read_text(path, _texts(path, options, classes), n, options, ids, has_gaps)
+        texts = [_coded(text, classes) if classes else text for text in read_texts(path, options)]
+        values = _read_text(texts, n, ids, has_gaps)
     rows = values.rows
     if rows.ndim not in (1, 2) or not rows.size:
         raise InvalidInputError(f"{path} must hold a column or several, not shape {rows.shape}")
@@ -130,17 +120,13 @@ def read_values(
 
 def class_names(paths: list[Path], options: FileOptions) -> list[str]:
     """The classes in the last columns, unless all are numbers. A header is on no other row."""
-    texts = [
-        x
-        for path in paths
-        if format_of(path) not in MATRIX_FORMATS
-        for x in read_texts(path, options)
-    ]
+    tables = [path for path in paths if format_of(path) not in MATRIX_FORMATS]
+    texts = [text for path in tables for text in read_texts(path, options)]
     filled = ([row[-1] for row in _cells(text) if any(row)] for text in texts)
-    names = {name for column in filled for name in column[1:] if name.lower() not in GAPS}
+    names = {name for column in filled for name in column[1:] if not is_gap(name)}
     if all(map(is_value, names)):
         return []
-    if any(format_of(path) in MATRIX_FORMATS for path in paths):
+    if tables != paths:
         raise InvalidInputError("the classes are names in one file, and numbers in an array")
     return sorted(names)
 
@@ -156,33 +142,24 @@ def _cells(text: Text) -> list[list[str]]:
     return rows
 
 
-def _texts(path: Path, options: FileOptions, classes: Sequence[str]) -> list[Text]:
-    texts, codes = read_texts(path, options), {name: str(i) for i, name in enumerate(classes)}
-    for i, text in enumerate(texts if classes else ()):
-        coded = io.StringIO()
-        rows = (cells and [*cells[:-1], codes.get(cells[-1], cells[-1])] for cells in _cells(text))
-        csv.writer(coded, delimiter="\t", lineterminator="\n").writerows(rows)
-        texts[i] = replace(text, content=coded.getvalue().encode())
-    return texts
+def _coded(text: Text, classes: Sequence[str]) -> Text:
+    codes, coded = {name: str(i) for i, name in enumerate(classes)}, io.StringIO()
+    rows = (cells and [*cells[:-1], codes.get(cells[-1], cells[-1])] for cells in _cells(text))
+    csv.writer(coded, delimiter="\t", lineterminator="\n").writerows(rows)
+    return replace(text, content=coded.getvalue().encode())
 
 
-def _read_text(
-    path: Path,
-    texts: list[Text],
-    n: int | None,
-    options: FileOptions,
-    ids: Array | None,
-    has_gaps: bool,
-) -> Values:
+def _read_text(texts: list[Text], n: int | None, ids: Array | None, has_gaps: bool) -> Values:
+    path, options = texts[0].path, texts[0].options
     names = set(ids) if ids is not None and ids.dtype == object else set()
     numeric = [text for text in texts if any(is_value(row.cells[-1]) for row in text.top)]
     text = one_worksheet(numeric or texts, "values").without_comments(names.__contains__)
-    text, header, start = _header(text, options, names)
+    text, header, start = _header(text, names)
     rows = [row.cells for row in text.top if row.number >= start]
     has_ids = header and _heads_ids(header[0])
     if n and len(rows) == 1 and len(rows[0]) >= n > 1 and not (any(rows[0][n:]) or has_ids):
         column = "".join(f'"{cell}"\n' for cell in rows[0][:n])  # A row serves as a column.
-        text, header, start = Text(path, column.encode()), ["a row"], 1
+        text, header, start = Text(path, options, column.encode()), ["a row"], 1
     are_words = not any(is_value(cells[0]) for cells in rows)
     columns = header or [f"column {i + 1}" for i in range(text.width)]
     sheet = Sheet(text, columns, start, [0] if text.width > 1 and (are_words or names) else ())
@@ -191,55 +168,45 @@ def _read_text(
     indexes = _id_columns(sheet, used, bool(header), are_words or (ids is not None and n is None))
     if not (used := [i for i in used if i not in indexes]):
         raise InvalidInputError(f"{path} holds an index and no values")
-    numbers = Numbers(sheet, used, options.decimal, finite=False)
-    cells = np.column_stack([numbers.column(i) for i in used])
+    mark = sheet.decimal_mark(used)
+    cells = np.column_stack([sheet.numbers(i, mark, largest=np.inf) for i in used])
     reading = listed([sheet.header[i] for i in used], 3) if header else counted(len(used), "column")
     if indexes:
         name = sheet.header[indexes[0]]
         reading += f", with the ids in {quoted(name)}"
-        return Values(path, cells, reading, row_ids(sheet, indexes[0]), folded(name) in INDEX_NAMES)
-    return Values(path, _in_order(sheet, cells, bool(header), n, options, has_gaps), reading)
+        return Values(path, cells, reading, sheet.row_ids(indexes[0]), folded(name) in INDEX_NAMES)
+    return Values(path, _in_order(sheet, cells, bool(header), n, has_gaps), reading)
 
 
-def _in_order(
-    sheet: Sheet,
-    cells: Array,
-    has_header: bool,
-    n: int | None,
-    options: FileOptions,
-    has_gaps: bool,
-) -> Array:
+def _in_order(sheet: Sheet, cells: Array, has_header: bool, n: int | None, has_gaps: bool) -> Array:
     """The rows of `cells`, with the gaps between them, and without a header of pandas' own."""
-    text, start = sheet.text, sheet.start
+    text, start, is_header = sheet.text, sheet.start, sheet.text.options.values_header
     # An empty line may be a gap, as Julia and Excel write it. pandas writes "" or a bare comma.
     is_written = line_lengths(sheet.body, b" \t") > 0
     lines = np.full((len(is_written), cells.shape[1]), np.nan)
-    lines[sheet.numbers - start] = cells
+    lines[sheet.lines - start] = cells
     comments = [number - start for number, _ in text.comments if number >= start]
     lines, is_written = np.delete(lines, comments, axis=0), np.delete(is_written, comments)
     values = _with_gaps(text, lines, is_written, n)
-    if not has_header and len(sheet) > 1 and is_written[0] and counts_rows(sheet.top[0], [0]):
-        # pandas calls nameless columns 0, 1, ..., and writes a float with its point.
-        below = _with_gaps(text, lines[1:], is_written[1:], n)
-        are_floats = not any(c.lstrip("-").isdecimal() for cells in sheet.top[1:] for c in cells)
-        is_complete = is_written.sum() == n and (np.isnan(values).any() or not has_gaps)
-        if (len(below) == n and not is_complete) or (n is None and are_floats):
-            is_clear = are_floats and n not in (None, len(values))
-            if options.values_header is None and not is_clear:
-                cause = (
-                    f"{text.path}: the first row may be values, or the header that pandas writes"
-                )
-                raise InvalidInputError(cause, "give --values-header or --no-values-header")
-            if options.values_header or is_clear:
-                return below
-    return values
+    if has_header or len(sheet) == 1 or not (is_written[0] and counts_rows(sheet.top[0], [0])):
+        return values
+    # pandas calls nameless columns 0, 1, ..., and writes a float with its point.
+    below = _with_gaps(text, lines[1:], is_written[1:], n)
+    are_floats = not any(c.lstrip("-").isdecimal() for cells in sheet.top[1:] for c in cells)
+    is_complete = is_written.sum() == n and (np.isnan(values).any() or not has_gaps)
+    may_be_header = are_floats if n is None else len(below) == n and not is_complete
+    is_clear = are_floats and n not in (None, len(values))
+    if may_be_header and is_header is None and not is_clear:
+        cause = f"{text.path}: the first row may be values, or the header that pandas writes"
+        raise InvalidInputError(cause, "give --values-header or --no-values-header")
+    return below if may_be_header and (is_header or is_clear) else values
 
 
 def _heads_ids(name: str) -> bool:
     return bool(_ID_NAME.fullmatch(folded(name))) or folded(name) in INDEX_NAMES
 
 
-def _header(text: Text, options: FileOptions, ids: set[str]) -> tuple[Text, list[str], int]:
+def _header(text: Text, ids: set[str]) -> tuple[Text, list[str], int]:
     """The text, the last of the rows of words at its top, and the number of the next line."""
 
     def holds_values(cells: list[str]) -> bool:
@@ -248,14 +215,13 @@ def _header(text: Text, options: FileOptions, ids: set[str]) -> tuple[Text, list
 
     first = next((i for i, row in enumerate(text.top) if holds_values(row.cells)), None)
     if first is None:
-        raise InvalidInputError(
-            f"{text.path} holds no numbers", "for names of classes give --classes"
-        )
+        remedy = "for names of classes give --classes"
+        raise InvalidInputError(f"{text.path} holds no numbers", remedy)
     if first:
-        return *text.below(text.top[first - 1], options), text.top[first - 1].number + 1
+        return *text.below(text.top[first - 1]), text.top[first - 1].number + 1
     if not text.worksheet and all(is_value(row.line) for row in text.top):
         # Only an option can say that 0,5 is one number.
-        text = replace(text, separator="\t" if options.decimal == "comma" else ",")
+        text = replace(text, separator="\t" if text.options.decimal == "comma" else ",")
     above = [number for number, _ in text.comments if number < text.top[0].number]
     return text, [], max(above, default=0) + 1
 

@@ -1,7 +1,5 @@
 """Check destinations before any work is done, and write them whole or not at all."""
 
-import csv
-import io
 import os
 import re
 import shutil
@@ -14,7 +12,6 @@ from jhf_ref.errors import InvalidInputError
 
 # GitHub obeys a line that starts with ::, and Azure and TeamCity obey ##name[ anywhere.
 _LOG_COMMAND = re.compile(r"(?m)(^ *:(?=:)|#(?=#\w*\[))")
-_FORMULA = re.compile(r"[=@\t\r]|[-+](?!([\d.,]*|[\d.,]+[eE][-+]?\d+|\d{1,3}(\s\d{3})+[\d.,]*)\Z)")
 
 
 class UnwritableError(InvalidInputError, OSError):
@@ -27,9 +24,8 @@ def refuse_overwriting(outputs: Iterable[Path | None], inputs: Iterable[Path | N
     for path in filter(None, outputs):
         for other in taken:
             if _is_same_file(path, other):
-                raise InvalidInputError(
-                    f"writing {path} would replace {other}; choose another name"
-                )
+                cause = f"writing {path} would replace {other}"
+                raise InvalidInputError(cause, "choose another name")
         taken.append(path)
 
 
@@ -58,10 +54,9 @@ def write_whole(files: Mapping[Path, bytes | str]) -> None:
     """
     drafts: dict[Path, Path] = {}
     try:
-        for path, content in files.items():
-            data = (
-                content.encode(errors="backslashreplace") if isinstance(content, str) else content
-            )
+        for path, data in files.items():
+            if isinstance(data, str):
+                data = data.encode(errors="backslashreplace")
             if _is_stdout(path):  # Opened anew, it would overwrite what has been printed.
                 sys.stdout.flush()
                 sys.stdout.buffer.write(data)
@@ -85,21 +80,6 @@ def printable(text: str) -> str:
     """`text` escaped so that no terminal, CI log or XML parser obeys any of it."""
     spelled = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
     return _LOG_COMMAND.sub(r"\1\\", spelled)
-
-
-def starts_a_formula(cell: str) -> bool:
-    """Whether a spreadsheet would compute the cell. A number or a lone sign is harmless."""
-    return bool(_FORMULA.match(cell))
-
-
-def as_csv(rows: Iterable[Sequence[str]]) -> str:
-    text = io.StringIO()
-    plain = csv.writer(text, lineterminator="\n")
-    # A spreadsheet may split an unquoted cell at these, and the rest could start a formula.
-    quoting = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL)
-    for row in rows:
-        (quoting if set("".join(row)) & set(";\t\r") else plain).writerow(row)
-    return text.getvalue()
 
 
 def _is_stdout(path: Path) -> bool:

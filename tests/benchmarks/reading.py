@@ -6,7 +6,9 @@ Ours includes finding the header, checking every cell, and for a graph, assembli
 """
 
 import time
+from contextlib import redirect_stderr
 from functools import partial
+from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,10 +17,10 @@ import pandas as pd
 from scipy import io, sparse
 
 from jhf_ref.files.edges import read_edges
+from jhf_ref.files.formats import read_matrix
 from jhf_ref.files.graphs import read_inputs
-from jhf_ref.files.matrices import read_matrix
 from jhf_ref.files.options import DEFAULTS, TableOptions
-from jhf_ref.files.table import read_table
+from jhf_ref.files.table import LabeledTable
 from jhf_ref.files.vectors import read_vector
 
 ROWS, EDGES = 200_000, 1_000_000
@@ -33,7 +35,8 @@ def graph(path):
 
 
 def table(path):
-    return read_table(path, TableOptions(label="y"), quiet, needs_features=True, needs_ids=False)
+    with redirect_stderr(StringIO()):
+        return LabeledTable(path, TableOptions(label="y"))
 
 
 def files():

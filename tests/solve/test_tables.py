@@ -11,7 +11,7 @@ import openpyxl
 import pytest
 from numpy.testing import assert_allclose
 
-from jhf_ref.files import formats, sheets
+from jhf_ref.files import sheets
 from tests.estimators.support import kernel, literal
 
 CLEAN = """id,width,mass,kind
@@ -175,7 +175,7 @@ def test_the_reading_of_numeric_labels_is_reported(solve, labels, options, readi
 
 def test_a_file_past_the_limit_is_refused_unread(solve):
     with Path("t.csv").open("wb") as file:
-        file.truncate(formats.MAX_BYTES + 1)
+        file.truncate(sheets.MAX_BYTES + 1)
     assert "past the limit of 100,000,000" in solve(f"t.csv {FIT}").refusal()
 
 
@@ -255,7 +255,7 @@ def test_a_workbooks_escapes_are_undone(solve):
 
 
 def test_a_row_past_the_formats_last_is_refused(solve, monkeypatch):
-    monkeypatch.setattr("jhf_ref.files.workbooks._MAX_ROWS", 1000)
+    monkeypatch.setattr("jhf_ref.files.text._MAX_ROWS", 1000)
     save_workbook(trees=STORED)
     rewrite_worksheet(b'<row r="6"', b'<row r="2000000000"')
     assert "row number is past the limit" in solve(f"t.xlsx {FIT}").refusal()

@@ -1,6 +1,9 @@
-"""The rows of the output, from the float64 fit or with certified digits."""
+"""The output table, from the float64 fit or with certified digits."""
 
+import csv
+import io
 import math
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -8,18 +11,19 @@ from typing import Any
 
 import numpy as np
 
-from jhf_ref.cli.solving.options import Options
-from jhf_ref.files.table import Table
-from jhf_ref.files.wording import counted, say
+from jhf_ref.files.table import LabeledTable
+from jhf_ref.files.wording import counted, quoted, say
 from jhf_ref.selection.model import Model
 from jhf_ref.selection.responses import RealResponse
 from jhf_ref.validation import Array, as_fraction, refuse_past
 
 HEADER = ("id", "score", "prediction", "labeled", "unreachable")
 _GUARD_DIGITS = 2
+# What a spreadsheet would compute. A number or a lone sign is harmless.
+_FORMULA = re.compile(r"[=@\t\r]|[-+](?!([\d.,]*|[\d.,]+[eE][-+]?\d+|\d{1,3}(\s\d{3})+[\d.,]*)\Z)")
 
 
-def check_certifiable(table: Table, digits: int) -> None:
+def check_certifiable(table: LabeledTable, digits: int) -> None:
     """Refuse before the search what the reference would refuse after it."""
     from jhf_ref.certify.inputs import MAX_DENSE_VERTICES, MAX_DIGITS
 
@@ -27,9 +31,11 @@ def check_certifiable(table: Table, digits: int) -> None:
     refuse_past(digits, MAX_DIGITS - _GUARD_DIGITS, "digits", "ask for fewer")
 
 
-def output_rows(model: Model, table: Table, options: Options) -> list[Sequence[str]]:
+def output_rows(
+    model: Model, table: LabeledTable, digits: int | None, all_scores: bool, keep_columns: bool
+) -> list[Sequence[str]]:
     """The header and one row for each of the table's. The first five columns are always there."""
-    response, classes, digits = model.response, table.labels.classes, options.digits
+    response, classes = model.response, table.classes
     f, radius = _certified(model, digits) if digits else (model.fit.f, model.fit.error_estimate)
     labeled, unreachable = ~np.isnan(response.y), model.fit.unreachable
 
@@ -46,15 +52,31 @@ def output_rows(model: Model, table: Table, options: Options) -> list[Sequence[s
         predictions = [classes[int(code)] for code in _best_classes(model, f, radius, digits)]
     flags = [np.where(mask, "true", "false").tolist() for mask in (labeled, unreachable)]
     columns = dict(zip(HEADER, [table.ids, scores, predictions, *flags], strict=True))
-    if options.all_scores:
+    if all_scores:
         columns |= {f"score_{name}": column(f[:, i]) for i, name in enumerate(classes)}
-    for i, name in enumerate(table.sheet.header if options.keep_columns else []):
+    for i, name in enumerate(table.sheet.header if keep_columns else []):
         cells = [*table.sheet.column(i), *[""] * (len(table.ids) - len(table.sheet))]
         if i != table.id_column and (name or any(cells)):
             while name in columns:
                 name = f"input_{name}"
             columns[name] = cells
     return [list(columns), *zip(*columns.values(), strict=True)]
+
+
+def as_csv(rows: list[Sequence[str]], escape: bool) -> str:
+    if escape and (texts := [cell for row in rows for cell in row if _FORMULA.match(cell)]):
+        say(
+            f"a ' is put before {counted(len(texts), 'cell')}, such as {quoted(texts[0])}, so "
+            "that no spreadsheet sees a formula; --no-escape writes them as they are"
+        )
+        rows = [[f"'{cell}" if _FORMULA.match(cell) else cell for cell in row] for row in rows]
+    text = io.StringIO()
+    plain = csv.writer(text, lineterminator="\n")
+    # A spreadsheet may split an unquoted cell at these, and the rest could start a formula.
+    quoting = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL)
+    for row in rows:
+        (quoting if set("".join(row)) & set(";\t\r") else plain).writerow(row)
+    return text.getvalue()
 
 
 def _best_classes(model: Model, f: Array, radius: Any, digits: int | None) -> Array:

@@ -8,14 +8,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from jhf_ref.files.table import Table
+from jhf_ref.files.table import LabeledTable
 from jhf_ref.files.writing import printable
 from jhf_ref.selection.graphs import GivenGraph
 from jhf_ref.selection.model import Model
 from jhf_ref.validation import Array
 
 
-def drawn(model: Model, table: Table, file_format: str) -> bytes:
+def drawn(model: Model, table: LabeledTable, file_format: str) -> bytes:
     """The figure as the bytes of a file."""
     # A user's names are text, not formulas; a glyph that the font lacks is drawn as a box.
     style = mpl.rc_context({"text.parse_math": False, "text.usetex": False})
@@ -23,21 +23,21 @@ def drawn(model: Model, table: Table, file_format: str) -> bytes:
         figure = Figure(figsize=(12, 5), layout="constrained")
         left, right = figure.subplots(1, 2)
         _draw_fit(left, model, table)
-        _draw_surface(right, model, "error rate" if table.labels.classes else "mean squared error")
+        _draw_surface(right, model, "error rate" if table.classes else "mean squared error")
         figure.savefig(content := io.BytesIO(), format=file_format, dpi=120)
     return content.getvalue()
 
 
-def _draw_fit(axes: Axes, model: Model, table: Table) -> None:
+def _draw_fit(axes: Axes, model: Model, table: LabeledTable) -> None:
     points, (across, up) = _layout(model, table)
-    values, classes = model.completed(), table.labels.classes
+    values, classes = model.completed(), table.classes
     palette = mpl.colormaps["tab10" if len(classes) <= 10 else "tab20"]
     colors = palette(values.astype(int) % palette.N) if classes else values
     dots = axes.scatter(points[:, 0], points[:, 1], c=colors, s=14)
     if not classes:
         axes.figure.colorbar(dots, ax=axes, label="prediction")
     keys = [(c, axes.plot([], "o", c=palette(i))[0]) for i, c in enumerate(classes[: palette.N])]
-    labeled, unreachable = points[~np.isnan(table.labels.y)], points[model.fit.unreachable]
+    labeled, unreachable = points[~np.isnan(table.y)], points[model.fit.unreachable]
     keys.append(("labeled", axes.plot(*labeled.T, "ko", markerfacecolor="none")[0]))
     if len(unreachable):
         keys.append(("unreachable", axes.plot(*unreachable.T, "kx", markersize=3)[0]))
@@ -48,10 +48,10 @@ def _draw_fit(axes: Axes, model: Model, table: Table) -> None:
     axes.set(title=str(model.estimator), xlabel=printable(across), ylabel=printable(up))
 
 
-def _layout(model: Model, table: Table) -> tuple[Array, list[str]]:
+def _layout(model: Model, table: LabeledTable) -> tuple[Array, list[str]]:
     """Two coordinates for each row, and their names."""
     scores, names = model.scores().reshape(len(table.ids), -1).max(axis=1), table.feature_names
-    scores = np.where(np.isnan(scores), 0 if table.labels.classes else model.completed(), scores)
+    scores = np.where(np.isnan(scores), 0 if table.classes else model.completed(), scores)
     if isinstance(model.graph, GivenGraph):
         ranks = scores.argsort(kind="stable").argsort() + 1
         return np.column_stack([ranks, scores]), ["rows in order of score", "score"]
