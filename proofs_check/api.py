@@ -62,7 +62,7 @@ class GateReport:
         return "\n".join([*lines, *self._last_lines()])
 
     def _repr_markdown_(self) -> str:
-        sections = [markdown.section(each, markdown.NOTEBOOK) for each in self._run.results]
+        sections = [markdown.section(each, in_notebook=True) for each in self._run.results]
         return "\n\n".join([*sections, *map(markdown.prose, self._last_lines())])
 
     def _last_lines(self) -> list[str]:

@@ -68,8 +68,7 @@ def proofs_check(
 
     Exit 0: all as recorded. 1: a claim or route failed or is undecided. 2: no verdict.
     """
-    outputs = {"json": json, "junit": junit, "markdown": markdown, "errata": errata}
-    files = {kind: path for kind, path in outputs.items() if path}
+    files = list(filter(None, [json, junit, markdown, errata]))
     signals: list[int] = []
 
     def hold(number: int, _: object) -> None:
@@ -80,7 +79,8 @@ def proofs_check(
 
     with on_signals(hold):
         from proofs_check.coq import kernel
-        from proofs_check.reports import PAGES, terminal, words
+        from proofs_check.reports import records, terminal, words
+        from proofs_check.reports.markdown import claims_page, errata_page
         from proofs_check.running import background, conjectures, schedule
         from proofs_check.running.gate import Gate, long_checks
 
@@ -92,8 +92,8 @@ def proofs_check(
             typer.echo(f"Wrote {kernel.write_project(coq_sources)} files to {coq_sources}.")
             if not coq:
                 return None
-        refuse_overwriting(files.values(), [graph, *(Path(id) for id in ids if id.endswith(".py"))])
-        refuse_unwritable(files.values())
+        refuse_overwriting(files, [graph, *(Path(id) for id in ids if id.endswith(".py"))])
+        refuse_unwritable(files)
         if (coq or max_vertices or (ids and has_routes)) and (graph or case is not None):
             raise InvalidInputError("routes, --coq and --max-vertices take no given graph")
         coq_version = kernel.require_coq() if coq else ""
@@ -112,7 +112,9 @@ def proofs_check(
                     routes=gate.routes if has_routes else None,
                 )
         terminal.show(run, "details" if ids else "table" if show_all else "summary")
-        write_whole({path: PAGES[kind](run) for kind, path in files.items()})
+        pages = {json: records.as_json, junit: records.as_junit}
+        pages |= {markdown: claims_page, errata: errata_page}
+        write_whole({path: pages[path](run) for path in files})
     if run.is_vacuous or run.stopped == schedule.INTERRUPTED:
         fail(run.stopped or words.VACUOUS)
     raise typer.Exit(0 if run.passed else 1)

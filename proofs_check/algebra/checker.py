@@ -8,16 +8,7 @@ from proofs_check.algebra import steps
 from proofs_check.algebra.graph import AXIOMS
 from proofs_check.algebra.letters import Expression, letter
 from proofs_check.algebra.sequents import Fact, Sequent, Vanishes, facts, matrices, sequents
-from proofs_check.language.statements import (
-    PSD,
-    Atom,
-    Invertible,
-    PositiveOnNullSpace,
-    RadiusBelowOne,
-    SpectrumIn01,
-    Statement,
-    Zero,
-)
+from proofs_check.language import statements as s
 
 Grounds: TypeAlias = frozenset[str]  # names of rules, axioms and cited claims
 
@@ -33,7 +24,7 @@ class Theorem:
 
 
 def check(
-    statement: Statement,
+    statement: s.Statement,
     certificate: Sequence[Sequence[steps.Step]],
     earlier: Mapping[str, Theorem],
 ) -> Theorem:
@@ -73,35 +64,35 @@ class Context:
             case steps.Ideal(target, terms):
                 total = sum((a @ r @ b for a, r, b in terms), 0 * target)
                 _require(total == target, "the terms do not add up to the target")
-                relations = [r if self.knows(facts(Zero(r))) else r.T for _, r, _ in terms]
-                self._learn([Zero(target)], self._given(*map(Zero, relations)) | {"ideal"})
+                relations = [r if self.knows(facts(s.Zero(r))) else r.T for _, r, _ in terms]
+                self._learn([s.Zero(target)], self._given(*map(s.Zero, relations)) | {"ideal"})
             case steps.Congruence(target, squares):
-                self._learn([PSD(target)], self._sum_of_squares(target, squares) | {"congruence"})
+                self._learn([s.PSD(target)], self._sum_of_squares(target, squares) | {"congruence"})
             case steps.Vanishing(squares):
                 first, _ = squares[0]
                 grounds = self._sum_of_squares(0 * (first.T @ first), squares)
-                self._learn([Zero(P @ T) for T, P in squares], grounds | {"vanishing"})
+                self._learn([s.Zero(P @ T) for T, P in squares], grounds | {"vanishing"})
             case steps.LeftInverse(target, left):
                 _require(target.rows == target.columns, "only a square matrix is invertible")
-                grounds = self._given(Zero(left @ target - target.identity()))
-                self._learn([Invertible(target)], grounds | {"invertibility"})
+                grounds = self._given(s.Zero(left @ target - target.identity()))
+                self._learn([s.Invertible(target)], grounds | {"invertibility"})
             case steps.Injective(target, fresh, proof):
                 v = self._fresh(fresh, target)
                 grounds = self._forces_zero(v, [target @ v], proof)
-                self._learn([Invertible(target)], grounds | {"invertibility"})
+                self._learn([s.Invertible(target)], grounds | {"invertibility"})
             case steps.Naming(X):
                 relations = [X @ X.inverse() - X.identity(), X.inverse() @ X - X.identity()]
-                self._learn(map(Zero, relations), self._given(Invertible(X)) | {"naming"})
+                self._learn(map(s.Zero, relations), self._given(s.Invertible(X)) | {"naming"})
             case steps.Pencil(A, C, X):
                 self._pencil(A, C, X)
             case steps.ShowPositive(condition, fresh, proof):
                 v = self._fresh(fresh, condition.of, condition.form)
-                grounds = self._given(PSD(condition.form))
+                grounds = self._given(s.PSD(condition.form))
                 grounds |= self._forces_zero(v, _null_and_massless(condition, v), proof)
                 self._learn([condition], grounds | {"reading of (8)"})
             case steps.UsePositive(condition, x):
-                grounds = self._given(condition, *map(Zero, _null_and_massless(condition, x)))
-                self._learn([Zero(x)], grounds | {"reading of (8)"})
+                grounds = self._given(condition, *map(s.Zero, _null_and_massless(condition, x)))
+                self._learn([s.Zero(x)], grounds | {"reading of (8)"})
             case _:
                 raise RejectedError(f"{type(step).__name__} is not a step")
 
@@ -114,19 +105,19 @@ class Context:
                     self.known.setdefault(goal, grounds)
 
     def _pencil(self, A: Expression, C: Expression, X: Expression) -> None:
-        premises = PSD(A), PSD(C), Invertible(A + C), Zero((A + C) @ X - A)
+        premises = s.PSD(A), s.PSD(C), s.Invertible(A + C), s.Zero((A + C) @ X - A)
         grounds = self._given(*premises) | {"pencil"}
-        self._learn([SpectrumIn01(X)], grounds)
-        if Invertible(C) in self.known:
-            self._learn([RadiusBelowOne(X)], grounds | self._given(Invertible(C)))
-        if RadiusBelowOne(X) in self.known:
-            self._learn([Invertible(C)], grounds | self._given(RadiusBelowOne(X)))
+        self._learn([s.SpectrumIn01(X)], grounds)
+        if s.Invertible(C) in self.known:
+            self._learn([s.RadiusBelowOne(X)], grounds | self._given(s.Invertible(C)))
+        if s.RadiusBelowOne(X) in self.known:
+            self._learn([s.Invertible(C)], grounds | self._given(s.RadiusBelowOne(X)))
 
     def _sum_of_squares(self, target: Expression, squares: steps.Squares) -> Grounds:
         total = sum((T.T @ P @ T for T, P in squares), 0 * target)
         _require(bool(squares), "a sum of squares needs a square")
-        middles = [PSD(P) for _, P in squares if P != P.identity()]
-        return self._given(Zero(target - total), *middles)
+        middles = [s.PSD(P) for _, P in squares if P != P.identity()]
+        return self._given(s.Zero(target - total), *middles)
 
     def _fresh(self, name: str, square: Expression, *others: Expression) -> Expression:
         """A vector that `square` can multiply, and of which nothing is known."""
@@ -141,21 +132,21 @@ class Context:
         self, v: Expression, supposed_zero: list[Expression], proof: Sequence[steps.Step]
     ) -> Grounds:
         inner = Context(dict(self.known), self.earlier)
-        inner._learn(map(Zero, supposed_zero), frozenset())
+        inner._learn(map(s.Zero, supposed_zero), frozenset())
         for step in proof:
             inner.apply(step)
         return inner.grounds([Vanishes(v)])
 
-    def _given(self, *atoms: Atom) -> Grounds:
+    def _given(self, *atoms: s.Atom) -> Grounds:
         return self.grounds([fact for atom in atoms for fact in facts(atom)])
 
-    def _learn(self, atoms: Iterable[Atom], grounds: Iterable[str]) -> None:
+    def _learn(self, atoms: Iterable[s.Atom], grounds: Iterable[str]) -> None:
         for atom in atoms:
             for fact in facts(atom):
                 self.known.setdefault(fact, frozenset(grounds))
 
 
-def _null_and_massless(condition: PositiveOnNullSpace, x: Expression) -> list[Expression]:
+def _null_and_massless(condition: s.PositiveOnNullSpace, x: Expression) -> list[Expression]:
     return [condition.of @ x, x.T @ condition.form @ x]
 
 

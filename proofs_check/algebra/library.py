@@ -5,11 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import takewhile
 
-from proofs_check.algebra.automatic import automatic
 from proofs_check.algebra.checker import Context, RejectedError, Theorem, check
 from proofs_check.algebra.graph import GRAPH, LetterModel
 from proofs_check.algebra.prover import Prover
-from proofs_check.algebra.scripts import SCRIPTS, Script
+from proofs_check.algebra.scripts import SCRIPTS, Script, automatic
 from proofs_check.algebra.search import NotFoundError, bounded
 from proofs_check.algebra.second_opinion import certificates, sympy_confirms
 from proofs_check.algebra.sequents import sequents

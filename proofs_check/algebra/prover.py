@@ -1,14 +1,17 @@
 """Untrusted: the moves that a proof script is written in. Each proposes steps to the checker."""
 
 from collections.abc import Callable
+from typing import TypeAlias
 
 from proofs_check.algebra import steps
 from proofs_check.algebra.checker import Context
 from proofs_check.algebra.graph import GRAPH
-from proofs_check.algebra.letters import Expression, Inverse, Letter, letter
+from proofs_check.algebra.letters import Expression, Inverse, letter
 from proofs_check.algebra.search import find_certificate
 from proofs_check.algebra.sequents import Fact, Vanishes, facts, matrices
 from proofs_check.language.statements import PSD, Atom, Invertible, PositiveOnNullSpace, Zero
+
+_OnVector: TypeAlias = Callable[["Prover", Expression], None]
 
 
 class Prover:
@@ -16,26 +19,18 @@ class Prover:
 
     def __init__(self, context: Context, goals: tuple[Fact, ...] = ()) -> None:
         self._context, self.goals = context, goals
-        self._relevant = [GRAPH.W, GRAPH.D.inverse(), GRAPH.G]
+        self.relevant = [GRAPH.W, GRAPH.D.inverse(), GRAPH.G]  # Each search may use their letters.
         self._derived: set[Expression] = set()
         self.steps: list[steps.Step] = []
 
     def knows(self, *atoms: Atom) -> bool:
         return all(self._context.knows(facts(atom)) for atom in atoms)
 
-    @property
-    def citable(self) -> list[str]:
-        return list(self._context.earlier)
-
     def known(self, kind: type[Fact]) -> list[Expression]:
         return [matrices(fact)[0] for fact in self._context.known if isinstance(fact, kind)]
 
     def wants(self, atom: Atom) -> bool:
         return any(fact in self.goals for fact in facts(atom))
-
-    def also_relevant(self, *helpful: Expression) -> None:
-        """Let every later search use the relations among these letters."""
-        self._relevant += helpful
 
     def finish(self) -> list[steps.Step]:
         """Search for the identities that are still open, and return all the steps."""
@@ -51,11 +46,11 @@ class Prover:
             self.steps.append(step)
 
     def cite(self, *claims: str) -> None:
-        """Cite until nothing new follows: one direction of an equivalence may feed the next."""
+        """These or all, until nothing new follows: one direction of an Iff may feed the next."""
         before = -1
         while before < len(self._context.known):
             before = len(self._context.known)
-            for claim in claims:
+            for claim in claims or self._context.earlier:
                 self.take(steps.Cite(claim))
 
     def zero(self, target: Expression, *helpful: Expression) -> None:
@@ -92,54 +87,41 @@ class Prover:
 
         self.injective(target, no_null_vector)
 
-    def injective(self, target: Expression, script: Callable[["Prover", Expression], None]) -> None:
+    def injective(self, target: Expression, script: _OnVector) -> None:
         if not self.knows(Invertible(target)):
-            name, v = self._fresh(target.rows)
-            proof = self._supposing([target @ v], script, v)
+            name, proof = self._supposing(target.rows, lambda v: [target @ v], script)
             self.take(steps.Injective(target, name, proof))
 
-    def positive(
-        self, condition: PositiveOnNullSpace, script: Callable[["Prover", Expression], None]
-    ) -> None:
-        name, v = self._fresh(condition.of.rows)
-        proof = self._supposing([condition.of @ v, v.T @ condition.form @ v], script, v)
+    def positive(self, condition: PositiveOnNullSpace, script: _OnVector) -> None:
+        form, of = condition.form, condition.of
+        name, proof = self._supposing(of.rows, lambda v: [of @ v, v.T @ form @ v], script)
         self.take(steps.ShowPositive(condition, name, proof))
 
     def pencil(self, A: Expression, C: Expression, X: Expression) -> None:
         self.zero((A + C) @ X - A)
         self.take(steps.Pencil(A, C, X))
 
-    def _fresh(self, part: str) -> tuple[str, Expression]:
-        name = f"v{len(self._context.known)}"
-        return name, letter(f"fresh {name}", part, "1")
-
     def _supposing(
-        self, zeros: list[Expression], script: Callable[["Prover", Expression], None], v: Expression
-    ) -> tuple[steps.Step, ...]:
-        supposed = {fact: frozenset[str]() for zero in zeros for fact in facts(Zero(zero))}
+        self, part: str, zeros: Callable[[Expression], list[Expression]], script: _OnVector
+    ) -> tuple[str, tuple[steps.Step, ...]]:
+        """The name of a fresh vector v, and the script's steps if `zeros(v)` are zero."""
+        name = f"v{len(self._context.known)}"
+        v = letter(f"fresh {name}", part, "1")
+        supposed = {fact: frozenset[str]() for zero in zeros(v) for fact in facts(Zero(zero))}
         inner = Prover(Context(self._context.known | supposed, self._context.earlier))
-        inner._derived, inner._relevant = set(self._derived), list(self._relevant)
+        inner._derived, inner.relevant = set(self._derived), list(self.relevant)
         script(inner, v)
-        return tuple(inner.steps)
+        return name, tuple(inner.steps)
 
     def relations(self, *about: Expression) -> list[Expression]:
         """Irrelevant or redundant relations can make a certificate a thousand times as long."""
-        about += tuple(self._relevant)
+        about += tuple(self.relevant)
         relevant = {x for A in about for side in (A, A.T) for x in side.letters()}
-        for fact in list(self._context.known):
-            if isinstance(fact, Invertible):
-                self._name_if_relevant(fact.matrix, relevant)
-        return [
-            fact.block
-            for fact in self._context.known
-            if isinstance(fact, Vanishes)
-            and fact.block not in self._derived
-            and relevant.issuperset(fact.block.letters())
-        ]
-
-    def _name_if_relevant(self, X: Expression, relevant: set[Letter | Inverse]) -> None:
-        if Inverse(X) in relevant and steps.Naming(X) not in self.steps:
-            self.take(steps.Naming(X))
+        for X in self.known(Invertible):
+            if Inverse(X) in relevant and steps.Naming(X) not in self.steps:
+                self.take(steps.Naming(X))
+        given = (block for block in self.known(Vanishes) if block not in self._derived)
+        return [block for block in given if relevant.issuperset(block.letters())]
 
 
 def _sum(squares: steps.Squares) -> Expression:

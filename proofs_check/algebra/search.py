@@ -71,32 +71,35 @@ class _Rule:
         return {key: a for key, a in totals.items() if a}
 
 
-def _alphabet(*expressions: Expression) -> dict[Letter | Inverse, str]:
-    letters = sorted({x for A in expressions for x in A.letters()}, key=_rank)
-    return {x: chr(index) for index, x in enumerate(letters)}
+class _Completion:
+    """Some relations and their transposes, with a character for each letter in sight."""
 
+    def __init__(self, relations: Sequence[Expression], *others: Expression) -> None:
+        relations = list(dict.fromkeys([*relations, *(relation.T for relation in relations)]))
+        self._letters = sorted({x for A in (*others, *relations) for x in A.letters()}, key=_rank)
+        self._code = {x: chr(index) for index, x in enumerate(self._letters)}
+        given = [_Rule(self.encoded(relation), relation) for relation in relations]
+        self.bases = islice(_growing_basis(given), _MOST_RULES)
 
-def _encoded(block: Expression, code: dict[Letter | Inverse, str]) -> Polynomial:
-    return {"".join(map(code.__getitem__, word.letters)): a for word, a in block.terms}
+    def encoded(self, block: Expression) -> Polynomial:
+        return {"".join(map(self._code.__getitem__, word.letters)): a for word, a in block.terms}
 
-
-def _with_transposes(relations: Sequence[Expression]) -> list[Expression]:
-    return list(dict.fromkeys([*relations, *(relation.T for relation in relations)]))
+    def decoded(self, text: str, row: str, column: str, a: Fraction = Fraction(1)) -> Expression:
+        word = Word(row, tuple(self._letters[ord(character)] for character in text), column)
+        return Expression(frozenset([(word, a)]), row, column)
 
 
 def remainders(
     matrices: Sequence[Expression], relations: Sequence[Expression]
 ) -> list[dict[tuple[str, str, str], Fraction]]:
     """Each matrix reduced by the relations, as coefficients by row part, column part and word."""
-    relations = _with_transposes(relations)
-    code = _alphabet(*matrices, *relations)
-    bases = _growing_basis([_Rule(_encoded(r, code), r) for r in relations])
-    *_, rules = [], *islice(bases, _MOST_RULES)
+    completion = _Completion(relations, *matrices)
+    *_, rules = [], *completion.bases
     return [
         {
             (block.rows, block.columns, word): a
             for block in A.nonzero_blocks()
-            for word, a in _reduced(_encoded(block, code), rules)[0].items()
+            for word, a in _reduced(completion.encoded(block), rules)[0].items()
         }
         for A in matrices
     ]
@@ -104,35 +107,20 @@ def remainders(
 
 def find_certificate(target: Expression, relations: Sequence[Expression]) -> Ideal:
     """A step that derives target = 0 from these zero blocks and their transposes."""
-    relations = _with_transposes(relations)
-    code = _alphabet(target, *relations)
-    letters = list(code)
-
-    def decoded(a: Fraction, text: str, row: str, column: str) -> Expression:
-        word = Word(row, tuple(letters[ord(character)] for character in text), column)
-        return Expression(frozenset([(word, a)]), row, column)
-
-    multiples = _express(_encoded(target, code), [_Rule(_encoded(r, code), r) for r in relations])
-    terms = tuple(
-        (
-            decoded(a, left, target.rows, r.rows),
-            r,
-            decoded(Fraction(1), right, r.columns, target.columns),
-        )
-        for (left, r, right), a in _Rule({}, multiples).flattened.items()
-    )
-    return Ideal(target, terms)
-
-
-def _express(goal: Polynomial, given: list[_Rule]) -> list[Multiple]:
-    """Multiples of rules that add up to the goal. It stops as soon as the goal reduces to zero."""
-    used: list[Multiple] = []
-    for _, rules in zip(range(_MOST_RULES), _growing_basis(given), strict=False):
+    completion, used = _Completion(relations, target), list[Multiple]()
+    goal, decoded = completion.encoded(target), completion.decoded
+    for rules in completion.bases:
         goal, subtracted = _reduced(goal, rules)
         used += subtracted
         if not goal:
-            return used
-    raise NotFoundError("the search ended without one")
+            break
+    else:
+        raise NotFoundError("the search ended without one")
+    terms = (
+        (decoded(left, target.rows, r.rows, a), r, decoded(right, r.columns, target.columns))
+        for (left, r, right), a in _Rule({}, used).flattened.items()
+    )
+    return Ideal(target, tuple(terms))
 
 
 def _growing_basis(given: list[_Rule]) -> Iterator[list[_Rule]]:
@@ -164,10 +152,8 @@ def _overlaps(first: _Rule, second: _Rule) -> Iterator[tuple[str, list[Multiple]
     for size in range(1, min(len(first.lead), len(second.lead))):
         if first.lead.endswith(second.lead[:size]):
             left, right = first.lead[:-size], second.lead[size:]
-            yield (
-                first.lead + right,
-                [(Fraction(1), "", first, right), (Fraction(-1), left, second, "")],
-            )
+            both_ways = [(Fraction(1), "", first, right), (Fraction(-1), left, second, "")]
+            yield first.lead + right, both_ways
 
 
 def _monic_remainder(multiples: list[Multiple], rules: list[_Rule]) -> _Rule | None:

@@ -9,22 +9,26 @@ from proofs_check.language.statements import PositiveOnNullSpace
 Squares: TypeAlias = tuple[tuple[Expression, Expression], ...]  # the pairs (T, P) of Σ TᵀPT
 
 
+class Step:
+    """The checker rejects any that is not one of those below."""
+
+
 @dataclass(frozen=True)
-class Axiom:
+class Axiom(Step):
     """Take a group of graph axioms."""
 
     name: str
 
 
 @dataclass(frozen=True)
-class Cite:
+class Cite(Step):
     """Take what an earlier claim concludes, wherever all its assumptions are known."""
 
     claim: str
 
 
 @dataclass(frozen=True)
-class Ideal:
+class Ideal(Step):
     """Rule 1. If target = Σ a·r·b and each r or its transpose is zero, the target is zero."""
 
     target: Expression
@@ -32,7 +36,7 @@ class Ideal:
 
 
 @dataclass(frozen=True)
-class Congruence:
+class Congruence(Step):
     """Rule 2. If target = Σ TᵀPT and each P is PSD or the identity, the target is PSD."""
 
     target: Expression
@@ -40,14 +44,14 @@ class Congruence:
 
 
 @dataclass(frozen=True)
-class Vanishing:
+class Vanishing(Step):
     """Rule 3. If such a sum is zero, each PT is zero."""
 
     squares: Squares
 
 
 @dataclass(frozen=True)
-class LeftInverse:
+class LeftInverse(Step):
     """Rule 4. A square matrix with a left inverse is invertible."""
 
     target: Expression
@@ -55,23 +59,23 @@ class LeftInverse:
 
 
 @dataclass(frozen=True)
-class Injective:
+class Injective(Step):
     """Rule 4. A square block is invertible if the steps lead from target·v = 0 to v = 0."""
 
     target: Expression
     fresh: str  # the name of v
-    steps: tuple["Step", ...]
+    steps: tuple[Step, ...]
 
 
 @dataclass(frozen=True)
-class Naming:
+class Naming(Step):
     """Rule 5. An invertible X has X·X⁻¹ = X⁻¹·X = I."""
 
     target: Expression
 
 
 @dataclass(frozen=True)
-class Pencil:
+class Pencil(Step):
     """Rule 6. Let A and C be PSD, A + C invertible, and (A + C)X = A.
 
     Then X has its spectrum in [0, 1], and ρ(X) < 1 exactly when C is invertible.
@@ -83,32 +87,17 @@ class Pencil:
 
 
 @dataclass(frozen=True)
-class ShowPositive:
+class ShowPositive(Step):
     """The condition holds if its form is PSD, and the steps give v = 0 for a null v of no mass."""
 
     condition: PositiveOnNullSpace
     fresh: str
-    steps: tuple["Step", ...]
+    steps: tuple[Step, ...]
 
 
 @dataclass(frozen=True)
-class UsePositive:
+class UsePositive(Step):
     """Under the condition, a null x with xᵀ·form·x = 0 is zero."""
 
     condition: PositiveOnNullSpace
     x: Expression
-
-
-Step: TypeAlias = (
-    Axiom
-    | Cite
-    | Ideal
-    | Congruence
-    | Vanishing
-    | LeftInverse
-    | Injective
-    | Naming
-    | Pencil
-    | ShowPositive
-    | UsePositive
-)

@@ -35,13 +35,8 @@ def uniquely_minimizes(
     """The gradient is zero, and the Hessian is positive definite on independent directions."""
     Q = expansion(objective, at, along)
     first, *rest = (d.T @ d for d in along)
-    return UniqueMinimum(
-        objective,
-        at,
-        along,
-        Zero(Q.block("T", "Y")),
-        Implies(PD(sum(rest, first)), PD(Q.block("T", "T"))),
-    )
+    is_convex = Implies(PD(sum(rest, first)), PD(Q.block("T", "T")))
+    return UniqueMinimum(objective, at, along, Zero(Q.block("T", "Y")), is_convex)
 
 
 def joint_expansion_point(g: AnyModel) -> tuple[list[Any], list[Any]]:
@@ -130,8 +125,7 @@ def values(v: RationalMatrix) -> Array:
 
 
 def signs(v: RationalMatrix) -> Array:
-    signed: Array = np.sign(values(v))
-    return signed
+    return np.asarray(np.sign(values(v)))
 
 
 @singledispatch

@@ -19,18 +19,9 @@ INSTALL = "apt-get install coq libcoq-mathcomp-algebra libcoq-mathcomp-algebra-t
 _REMEDY = f"on Debian 12 or 13, run `{INSTALL}`"
 _TRIED = "8.16", "8.20"  # with MathComp 1.15 and 2.3
 
-_PROOFS = (
-    "Laplacian",
-    "Minimizer",
-    "Smoothers",
-    "Averages",
-    "Offsets",
-    "Soft",
-    "Bounds",
-    "Examples",
-)
-# Each needs only those before it.
+# Each file needs only those before it.
 _BASICS = "Vocabulary", "Renamed", "MatrixRing", "Forms"
+_PROOFS = "Laplacian", "Minimizer", "Smoothers", "Averages", "Offsets", "Soft", "Bounds", "Examples"
 _ORDER = *_BASICS, "Paper", "Statements", "Further", *_PROOFS, "Audit"
 _FLAGS = "-Q", ".", "JHF"
 _NO_AXIOM = "Closed under the global context"

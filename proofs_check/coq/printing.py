@@ -1,17 +1,24 @@
 """The paper's formulas and the claims as Coq sources. A changed formula changes the theorem."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+from fractions import Fraction
+from functools import partial
 from textwrap import fill
 from typing import Any
 
-from jhf_ref.paper import QUANTITY_NAMES, Paper
+from jhf_ref.arithmetic.interface import Matrix
+from jhf_ref.paper import QUANTITY_NAMES, Graph, Paper
 from proofs_check.claims import vocabulary as v
-from proofs_check.coq.terms import CoqModel, Term
 from proofs_check.language import statements as s
 from proofs_check.language.claim import Claim
+from proofs_check.language.model import GraphModel
 
+_SIZES = {"L": "l", "U": "u", "Y": "1", "1": "1", "T": "t"}
+_SUM, _PRODUCT, _APPLICATION, _ATOM = range(4)
+_GIVEN_PARTS = {"W": ("LU", "LU"), "D": ("LU", "LU"), "ones": ("LU", "1")}
+_GIVEN_PARTS |= {"Y_L": ("L", "Y"), "G": ("U", "U")}
 _FILE = """\
 (** Generated from {source}. *)
 
@@ -38,6 +45,137 @@ _ATOMS = {
 
 
 @dataclass(frozen=True)
+class Term(Matrix):
+    """A matrix that writes down what is done to it as a term of MathComp.
+
+    Coq checks the shapes; the parts are kept only to tell which block is asked for.
+    """
+
+    text: str
+    rows: str
+    columns: str
+    binding: int = _ATOM
+    # MathComp's inverse of a singular matrix is that matrix, so each inverse leaves a debt.
+    inverted: tuple[str, ...] = ()
+
+    def __matmul__(self, other: "Term") -> "Term":
+        text = f"{self.within(_PRODUCT)} *m {other.within(_APPLICATION)}"
+        return _built(text, self.rows, other.columns, _PRODUCT, self, other)
+
+    def __add__(self, other: "Term") -> "Term":
+        text = f"{self.text} + {other.within(_PRODUCT)}"
+        return _built(text, self.rows, self.columns, _SUM, self, other)
+
+    def __sub__(self, other: "Term") -> "Term":
+        text = f"{self.text} - {other.within(_PRODUCT)}"
+        return _built(text, self.rows, self.columns, _SUM, self, other)
+
+    def __mul__(self, other: "Term") -> "Term":
+        """A name for a number, times a matrix."""
+        text = f"({self.text} *: {other.within(_APPLICATION)})"
+        return _built(text, other.rows, other.columns, _ATOM, other)
+
+    def __rmul__(self, scalar: int | Fraction) -> "Term":
+        if scalar == 1:
+            return self
+        if scalar == 0:
+            return replace(self, text="0", binding=_ATOM)
+        if scalar == -1:
+            return replace(self, text=f"- {self.within(_APPLICATION)}", binding=_SUM)
+        raise TypeError(f"no formula that Coq reads has the factor {scalar}")
+
+    @property
+    def T(self) -> "Term":
+        # Nothing else would tell Coq the shape of a zero block.
+        text = f"(0 : {self.type})" if self.text == "0" else self.within(_ATOM)
+        return _built(f"{text}^T", self.columns, self.rows, _ATOM, self)
+
+    def inverse(self) -> "Term":
+        inverse = applied("invmx", self.rows, self.columns, self)
+        return replace(inverse, inverted=(*self.inverted, self.within(_ATOM)))
+
+    def identity(self) -> "Term":
+        return Term("1%:M", self.rows, self.rows)
+
+    def part(self, rows: str) -> "Term":
+        if rows == self.rows:
+            return self
+        return applied(_half(rows, self.rows, "usubmx", "dsubmx"), rows, self.columns, self)
+
+    def block(self, rows: str, columns: str) -> "Term":
+        if self == self.identity() and rows == columns:
+            return self.part(rows).identity()
+        if columns == self.columns:
+            return self.part(rows)
+        if rows == self.rows:
+            return applied(_half(columns, self.columns, "lsubmx", "rsubmx"), rows, columns, self)
+        name = _half(rows, self.rows, "L", "U") + _half(columns, self.columns, "L", "U")
+        return applied(name, rows, columns, self)
+
+    def above(self, below: "Term") -> "Term":
+        blocks = (replace(A, text=f"(0 : {A.type})") if A.text == "0" else A for A in (self, below))
+        return applied("col_mx", self.rows + below.rows, self.columns, *blocks)
+
+    def within(self, binding: int = _ATOM) -> str:
+        return self.text if self.binding >= binding else f"({self.text})"
+
+    @property
+    def type(self) -> str:
+        rows, columns = (" + ".join(_SIZES[p] for p in axis) for axis in (self.rows, self.columns))
+        return f"'M[R]_({rows}, {columns})"
+
+
+def applied(function: str, rows: str, columns: str, *arguments: Term) -> Term:
+    text = " ".join([function, *(argument.within() for argument in arguments)])
+    return _built(text, rows, columns, _APPLICATION, *arguments)
+
+
+def _built(text: str, rows: str, columns: str, binding: int, *operands: Term) -> Term:
+    inverted = dict.fromkeys(matrix for operand in operands for matrix in operand.inverted)
+    return Term(text, rows, columns, binding, tuple(inverted))
+
+
+def _half(part: str, axis: str, first: str, second: str) -> str:
+    if len(axis) != 2 or part not in tuple(axis):
+        raise TypeError(f"{part!r} is not one of two parts {axis!r}")
+    return first if part == axis[0] else second
+
+
+class CoqModel(GraphModel[Term]):
+    """A quantity is read by name, and `definitions` then holds its formula after those it uses."""
+
+    def __init__(self) -> None:
+        def given(name: str) -> Term:
+            part = name.removeprefix("D_tilde_")[0]
+            return Term(name, *_GIVEN_PARTS.get(name, (part, part)))
+
+        super().__init__(Graph(**{field.name: given(field.name) for field in fields(Graph)}))
+        self.definitions: dict[str, Term] = {}
+        self.variables: dict[str, Term] = {}
+        self.numbers: set[str] = set()
+
+    def __getattribute__(self, name: str) -> Any:
+        found = super().__getattribute__(name)
+        if not (isinstance(found, Term) and hasattr(Paper, name)):
+            return found
+        self.definitions.setdefault(name, found)
+        return replace(found, text=name, binding=_ATOM)
+
+    def objective(self, Y: Term, f: Term) -> Term:
+        return applied("objective", Y.columns, Y.columns, Y, f)
+
+    def arbitrary(self, name: str, rows: str, columns: str = "Y") -> Term:
+        return self.variables.setdefault(name, Term(name, rows, columns))
+
+    def directions(self, *rows: str) -> tuple[Term, ...]:
+        return tuple(self.arbitrary(f"along_{parts}", parts, "T") for parts in rows)
+
+    def any_number(self, name: str, choices: Sequence[Fraction]) -> Term:
+        self.numbers.add(name.lstrip("\\"))
+        return Term(name.lstrip("\\"), "", "")
+
+
+@dataclass(frozen=True)
 class _Phrase:
     """A fact about single entries. Vocabulary.v defines it under the name that it has in Python."""
 
@@ -48,17 +186,12 @@ class _Phrase:
         raise TypeError(f"Coq decides {self.name}; join it with And, not with Python's operators")
 
 
-def _teach_phrases() -> None:
-    for phrase in v.PHRASES:
-
-        def written(*arguments: Any, name: str = phrase.dispatch(object).__name__) -> Any:
-            return _Phrase(name, tuple(each for each in arguments if isinstance(each, Term)))
-
-        phrase.register(Term, written)
-        phrase.register(CoqModel, written)
+def _written(name: str, *arguments: Any) -> Any:
+    return _Phrase(name, tuple(each for each in arguments if isinstance(each, Term)))
 
 
-_teach_phrases()
+for _phrase in v.PHRASES:
+    _phrase.register(Term | CoqModel, partial(_written, _phrase.dispatch(object).__name__))
 
 
 def coq_name(claim: Claim) -> str:
@@ -94,10 +227,8 @@ def _statement(claim: Claim) -> str:
         binders, text = f"{binders} ({number} : R)", f"0 < {number} -> {text}"
     hypotheses = _all(_literal(hypothesis.formula(g)) for hypothesis in claim.assuming)
     words = claim.text.replace("*", "⋆").replace('"', "'")  # so that they stay within the comment
-    lines = [
-        f"Definition {name} : Prop := {f'forall{binders}, ' if binders else ''}{text}.",
-        *([f"Definition {name}_applies : Prop := {hypotheses}."] if claim.assuming else []),
-    ]
+    lines = [f"Definition {name} : Prop := {f'forall{binders}, ' if binders else ''}{text}."]
+    lines += [f"Definition {name}_applies : Prop := {hypotheses}."] if claim.assuming else []
     comment = fill(f"(** {claim.where}: {words} *)", 100, subsequent_indent="    ")
     return "\n".join([comment, *map(_wrapped, lines)])
 
@@ -149,9 +280,8 @@ def _literal(statement: Any) -> str:
         return _all(f"({first} <-> {side})" for side in rest)
     if isinstance(statement, s.And):
         return _all([first, *rest])
-    return (
-        "(" + (" -> " if isinstance(statement, s.Implies) else r" \/ ").join([first, *rest]) + ")"
-    )
+    connective = " -> " if isinstance(statement, s.Implies) else r" \/ "
+    return f"({connective.join([first, *rest])})"
 
 
 def _all(parts: Iterable[str]) -> str:
@@ -160,15 +290,11 @@ def _all(parts: Iterable[str]) -> str:
 
 
 def _terms(atom: Any) -> tuple[Term, ...]:
-    if isinstance(atom, _Phrase):
-        return atom.arguments
-    return tuple(getattr(atom, field.name) for field in fields(atom))
+    return atom.arguments if isinstance(atom, _Phrase) else tuple(vars(atom).values())
 
 
 def _wrapped(line: str) -> str:
     """Broken only after a connective."""
     joined = re.sub(r"(?<!/\\|\\/|->|:=|\),) ", "\0", line)
-    lines = fill(
-        joined, 100, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
-    )
-    return lines.replace("\0", " ")
+    unbroken: Any = {"break_long_words": False, "break_on_hyphens": False}
+    return fill(joined, 100, subsequent_indent="  ", **unbroken).replace("\0", " ")

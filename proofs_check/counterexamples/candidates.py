@@ -112,9 +112,8 @@ def _extreme(random: Random, n: int, turn: int | None = None) -> Array:
     A /= A.max()
     edge, gap = -1 / np.linalg.eigvalsh(A)[0], random.choice(_GAPS)
     near = edge * (1 - gap)
-    return _graph(
-        A * [edge * (1 - 2.0**-14), 1, edge / 2, 1 / 2, gap, near, edge, near, 1][strength % 9]
-    )
+    strengths = edge * (1 - 2.0**-14), 1, edge / 2, 1 / 2, gap, near, edge, near, 1
+    return _graph(A * strengths[strength % 9])
 
 
 def extreme(random: Random, n: int, turn: int) -> Candidate:

@@ -67,9 +67,8 @@ class Entry:
             truth, distance = relation(gap, 0), (abs(gap) + a * (abs(gap) > max(a, b))) / (a + b)
         caller = sys._getframe(1)
         if caller.f_code.co_code[caller.f_lasti] == _COMPARE:  # not those inside `max` or `sorted`
-            _DECISIONS.get().setdefault((caller.f_code, caller.f_lasti), []).append(
-                (truth, distance)
-            )
+            place = caller.f_code, caller.f_lasti
+            _DECISIONS.get().setdefault(place, []).append((truth, distance))
         return truth
 
     def __neg__(self) -> "Entry":
@@ -88,16 +87,11 @@ class Entry:
         return hash(self.value)
 
 
-def _define_operators() -> None:
-    for name in ("add", "sub", "mul", "truediv", "pow"):
-        operation = getattr(operator, name)
-        setattr(Entry, f"__{name}__", partialmethod(Entry._combined, operation, False))
-        setattr(Entry, f"__r{name}__", partialmethod(Entry._combined, operation, True))
-    for name in ("lt", "le", "gt", "ge", "eq", "ne"):
-        setattr(Entry, f"__{name}__", partialmethod(Entry._compared, getattr(operator, name)))
-
-
-_define_operators()
+for _name in ("add", "sub", "mul", "truediv", "pow"):
+    setattr(Entry, f"__{_name}__", partialmethod(Entry._combined, getattr(operator, _name), False))
+    setattr(Entry, f"__r{_name}__", partialmethod(Entry._combined, getattr(operator, _name), True))
+for _name in ("lt", "le", "gt", "ge", "eq", "ne"):
+    setattr(Entry, f"__{_name}__", partialmethod(Entry._compared, getattr(operator, _name)))
 
 
 def _entry(number: Any) -> Entry:

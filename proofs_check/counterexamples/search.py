@@ -9,6 +9,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
 from random import Random
+from typing import TypeAlias
 
 import numpy as np
 
@@ -23,6 +24,9 @@ from proofs_check.results import Check
 from proofs_check.trials.float_balls import EPSILON
 from proofs_check.trials.sampling import subject
 from proofs_check.trials.subjects import SmallSubject
+
+_Turns: TypeAlias = dict[Hashable, float]  # the distance from each goal
+_Nearest: TypeAlias = dict[Hashable, tuple[float, Candidate]]
 
 _SMALL_SIZES = 2, 3, 3, 3, 4, 4, 4, 5, 5, 6, 6, 7, 8, 9, 10, 12
 _MOST_IN_DOUBT = 24  # vertices; a larger graph goes to rationals only if the screen refutes on it
@@ -48,8 +52,8 @@ class CounterexampleSearch:
         self._sizes: list[int] = []  # of the graphs that met the hypotheses
         self._seen: Counter[Hashable] = Counter()
         # For each goal, the nearest graph of this round, and of all descents that may yet cross.
-        self._fresh: dict[Hashable, tuple[float, Candidate]] = {}
-        self._best: dict[Hashable, tuple[float, Candidate]] = {}
+        self._fresh: _Nearest = {}
+        self._best: _Nearest = {}
         self._paths: dict[Hashable, list[Candidate]] = {}  # graphs by their path through the claim
 
     def run(self, rounds: float) -> Check:
@@ -64,13 +68,12 @@ class CounterexampleSearch:
             while self._rounds < rounds and self._work < self._most_work:
                 self._round()
         except _FoundError as found:
-            return self._smaller(found.args[0])
+            failure: Check = found.args[0]
+            return self._smaller(failure) if failure.largest > _READABLE else failure
         return Check("search", "passed", len(self._sizes), sizes=tuple(self._sizes))
 
     def _smaller(self, failure: Check) -> Check:
         """A large graph can hang by every vertex, though a smaller one of another shape fails."""
-        if failure.largest <= _READABLE:
-            return failure
         again = CounterexampleSearch(self._claim, self._seed, failure.largest // 2).run(5)
         return failure if again.passed else again
 
@@ -128,9 +131,7 @@ class CounterexampleSearch:
         if distance > _TIGHT:
             _keep_nearer(self._best, goal, distance, candidate)
 
-    def _try(
-        self, candidate: Candidate, is_blind: bool = False, exactly: bool = False
-    ) -> dict[Hashable, float]:
+    def _try(self, candidate: Candidate, is_blind: bool = False, exactly: bool = False) -> _Turns:
         """The graph's distance from each goal on its path, unless it refutes the claim."""
         claim, n = self._claim, candidate.n
         if candidate.gamma and (gamma_is_zero in claim.assuming or not claim.depends_on_gamma):
@@ -181,9 +182,9 @@ class CounterexampleSearch:
         return SmallSubject(case).failure(self._claim) is not None
 
 
-def _turns(decisions: Decisions) -> tuple[dict[Hashable, float], Hashable]:
+def _turns(decisions: Decisions) -> tuple[_Turns, Hashable]:
     """How far each place was from each way to go, given the places before it; and the path."""
-    turns: dict[Hashable, float] = {}
+    turns: _Turns = {}
     path = 0
     for place, made in decisions.items():
         truths = frozenset(truth for truth, _ in made)
@@ -201,9 +202,7 @@ def _odds(distance: float) -> float:
     return distance / (abs(1 - distance) + EPSILON)
 
 
-def _keep_nearer(
-    kept: dict[Hashable, tuple[float, Candidate]], goal: Hashable, distance: float, new: Candidate
-) -> None:
+def _keep_nearer(kept: _Nearest, goal: Hashable, distance: float, new: Candidate) -> None:
     if goal not in kept or distance < kept[goal][0]:
         kept[goal] = distance, new
 

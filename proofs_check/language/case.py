@@ -5,7 +5,7 @@ import re
 from collections.abc import Container
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -40,7 +40,7 @@ class ExactCase:
     gamma: Fraction
 
     @classmethod
-    def of(cls, W: Any, y: Any, gamma: Any) -> "ExactCase":
+    def of(cls, W: Any, y: Any, gamma: Any) -> Self:
         refuse_past(vertex_count(W), MAX_EXACT_VERTICES, "vertices", "use --graph")
         problem = Problem.of(W, y, rational=True)
         if not (problem.single_response and problem.unlabeled.size):
@@ -50,9 +50,7 @@ class ExactCase:
         return cls(tuple(map(tuple, problem.W)), y, Fraction(checked_gamma(gamma, rational=True)))
 
     @classmethod
-    def from_edges(
-        cls, edges: dict[str, str], y: list[int | None], gamma: str = "0"
-    ) -> "ExactCase":
+    def from_edges(cls, edges: dict[str, str], y: list[int | None], gamma: str = "0") -> Self:
         """A unit diagonal, and the weight `edges["ij"]` between vertices i and j."""
         W = np.eye(len(y), dtype=int).astype(object)
         for pair, weight in edges.items():
@@ -72,8 +70,7 @@ class ExactCase:
         return cls.of(W, y, gamma)
 
     def to_json(self) -> str:
-        fields = {"W": self.W, "y": self.y, "gamma": self.gamma}
-        return json.dumps(fields, default=str, separators=(",", ":"))
+        return json.dumps(vars(self), default=str, separators=(",", ":"))
 
     def problem(self) -> Problem:
         labeled = [i for i, label in enumerate(self.y) if label is not None]

@@ -175,6 +175,11 @@ def claim(
     return made
 
 
+def particular(id: str, where: str) -> Callable[[Callable[[], None]], Claim]:
+    """A claim that says only that its examples exist. The function holds its words."""
+    return lambda said: Claim(id, where, _words(said), None)
+
+
 def _hypothesis(formula: Formula) -> Hypothesis:
     if not callable(formula):
         raise InvalidInputError(f"a hypothesis is a function of the graph, not {formula!r}")
@@ -183,5 +188,5 @@ def _hypothesis(formula: Formula) -> Hypothesis:
     return Hypothesis(text, formula, f"the graph misses: {text}", about_gamma=True)
 
 
-def _words(formula: Formula) -> str:
+def _words(formula: object) -> str:
     return " ".join((getdoc(formula) or getattr(formula, "__name__", "")).split())

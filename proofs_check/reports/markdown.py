@@ -1,23 +1,15 @@
-"""A run as a page that GitHub renders."""
+"""A run as pages that GitHub renders: the claims, and the errata that it confirmed."""
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import replace
 
+from proofs_check.claims import CLAIMS
 from proofs_check.claims.standing import OBSTACLES
-from proofs_check.language.claim import Claim
+from proofs_check.language.claim import Erratum, Fault
 from proofs_check.language.statements import And, Iff, Implies, Statement, UniqueMinimum
 from proofs_check.reports import tex, words
-from proofs_check.results import ClaimResult
-
-
-class Style(NamedTuple):
-    heading: str
-    display: str
-
-
-# GitHub applies Markdown inside $$, and Jupyter knows no math fence.
-PAGE, NOTEBOOK = Style("### {}", "```math\n{}\n```"), Style("**{}**", "$$\n{}\n$$")
+from proofs_check.results import Check, ClaimResult, Run
 
 _INTRODUCTION = """\
 # Claims
@@ -34,44 +26,53 @@ row sums of that block of W, and ⁺ inverts its nonzero entries. The penalty G 
 takes any symmetric G that meets the hypotheses. Primed letters, δY, δf, u and v are arbitrary, \
 and a minimizer is unique. Every formula on this page is printed from the code that was checked."""
 
+_ALL_STAND = """\
+**All of the paper's numbered results, 7 to 21, stand**, and are proved here for all sizes. What \
+follows concerns its prose, its notation and steps of its proofs."""
 
-def page(results: Sequence[ClaimResult]) -> str:
-    definitions = _lines([line.replace("=", "&=", 1) for line in tex.definitions()])
-    parts = [
-        _INTRODUCTION,
-        words.summary(results),
-        *_only_tested(results),
-        *_diagram(results),
-        "## Index",
-        _index(results),
-        "## Notation",
-        _NOTATION,
-        PAGE.display.format(definitions),
-        "## Statements",
-        *(section(result, PAGE) for result in results),
-    ]
-    return "\n\n".join(parts) + "\n"
+_METHOD = """\
+Written by `proofs-check --errata` from one run. For each entry the run recomputed the \
+counterexample in exact arithmetic and checked the corrected form; `proofs-check ID` repeats \
+that. The printed forms are paraphrased. We read a scanned and machine-recognized copy of the \
+paper, so a slip in a single symbol may be the copy's. Vertices count from 0, and `?` marks an \
+unlabeled one."""
+
+_HEADINGS = {
+    Fault.ERROR: "False statements",
+    Fault.READING: "False on one reading only",
+    Fault.TYPO: "Typos",
+    Fault.TYPO_OR_COPY: "Typos, perhaps of our copy",
+    Fault.COPY: "Typos, probably of our copy",
+}
+
+_COSMETIC = """\
+## Cosmetic damage to our copy
+
+These say nothing false that could be checked: a vector runs into the subscript before it in (8) \
+and Proposition 10; L ∪ U appears as LUU; the sign for "not positive definite" is reversed in \
+Remark 4; a word is missing in the proof of Lemma 15; the fourth line of (49) lacks a subscript \
+γ; and the restatement of Theorem 21 has lost its top block."""
 
 
-def section(result: ClaimResult, style: Style) -> str:
+def claims_page(run: Run) -> str:
+    results = _repeatable(run)
+    definitions = [line.replace("=", "&=", 1) for line in tex.definitions()]
+    parts = [_INTRODUCTION, words.summary(results), *_only_tested(results), *_diagram(results)]
+    parts += ["## Index", _index(results), "## Notation", _NOTATION, _display(definitions)]
+    return "\n\n".join([*parts, "## Statements", *map(section, results)]) + "\n"
+
+
+def section(result: ClaimResult, in_notebook: bool = False) -> str:
     claim = result.claim
+    statement = prose(words.statement(claim)).replace("\n", "\n\n")
+    parts = [f"**{claim.id}**" if in_notebook else f"### {claim.id}"]
+    parts.append(f"{words.source(claim)}: **{words.verdict(result)}**. {statement}")
+    # Entrywise and combinatorial claims have only their words.
+    if claim.formula and claim.up_to != "exact" and claim.is_legible:
+        parts.append(_display(_rows(claim.formula(tex.TexModel())), in_notebook))
     facts = [f"- {prose(heading)}: {prose(text)}" for heading, text in words.facts(result)]
     facts += [f"- {_literal(line)}" for line in words.trouble(result)]
-    statement = prose(words.statement(claim)).replace("\n", "\n\n")
-    parts = [
-        style.heading.format(claim.id),
-        f"{words.source(claim)}: **{words.verdict(result)}**. {statement}",
-        *mathematics(claim, style),
-        "\n".join(facts),
-    ]
-    return "\n\n".join(parts)
-
-
-def mathematics(claim: Claim, style: Style) -> list[str]:
-    """The statement as a display. Entrywise and combinatorial claims have only their words."""
-    if claim.formula is None or claim.up_to == "exact" or not claim.is_legible:
-        return []
-    return [style.display.format(_lines(_rows(claim.formula(tex.TexModel()))))]
+    return "\n\n".join([*parts, "\n".join(facts)])
 
 
 def _rows(statement: Statement, start: str = "& ") -> list[str]:
@@ -86,10 +87,11 @@ def _rows(statement: Statement, start: str = "& ") -> list[str]:
     return [start + first, *(rf"{indented}\iff {side}" for side in rest)]
 
 
-def _lines(rows: list[str]) -> str:
-    if len(rows) == 1:
-        return rows[0].removeprefix("& ")
-    return "\\begin{aligned}\n" + " \\cr\n".join(rows) + "\n\\end{aligned}"
+def _display(rows: list[str], in_notebook: bool = False) -> str:
+    aligned = "\\begin{aligned}\n" + " \\cr\n".join(rows) + "\n\\end{aligned}"
+    math = aligned if len(rows) > 1 else rows[0].removeprefix("& ")
+    # GitHub applies Markdown inside $$, and Jupyter knows no math fence.
+    return f"$$\n{math}\n$$" if in_notebook else f"```math\n{math}\n```"
 
 
 def prose(text: str) -> str:
@@ -126,12 +128,45 @@ def _only_tested(results: Sequence[ClaimResult]) -> list[str]:
 
 def _diagram(results: Sequence[ClaimResult]) -> list[str]:
     cites = {r.claim.id: r.proof.cites for r in results if r.proof and r.claim.is_numbered}
-    if not cites:
-        return []
     lines = [f"  {claim}" for claim in cites]
     lines += [f"  {cited} --> {claim}" for claim in cites for cited in cites[claim]]
-    return [
-        "## What rests on what",
-        "An arrow leads to each numbered result whose accepted proof uses it.",
-        "\n".join(["```mermaid", "flowchart TD", *lines, "```"]),
-    ]
+    legend = "An arrow leads to each numbered result whose accepted proof uses it."
+    chart = "\n".join(["```mermaid", "flowchart TD", *lines, "```"])
+    return ["## What rests on what", legend, chart] if cites else []
+
+
+def errata_page(run: Run) -> str:
+    results = _repeatable(run)
+    proved = {r.claim.id for r in results if r.is_proved and r.verdict == "holds"}
+    unproved = [id for id, claim in CLAIMS.items() if claim.is_numbered and id not in proved]
+    standing = f"**This run did not establish {', '.join(unproved)}.**" if unproved else _ALL_STAND
+    parts = ["# Errata", standing, _METHOD]
+    confirmed = [(r, e) for r in results if r.verdict == "erratum" and (e := r.claim.erratum)]
+    for fault, heading in _HEADINGS.items():
+        entries = [_erratum(r, erratum) for r, erratum in confirmed if erratum.fault is fault]
+        parts += [f"## {heading}", *entries] if entries else []
+    return "\n\n".join([*parts, _COSMETIC]) + "\n"
+
+
+def _repeatable(run: Run) -> list[ClaimResult]:
+    """A page is the same with Coq or without, and whichever way rounding steers the search."""
+
+    def kept(checks: Sequence[Check]) -> list[Check]:
+        shown = (c for c in checks if not (c.passed and c.kind == "kernel"))
+        return [Check("search", "passed") if c.passed and c.kind == "search" else c for c in shown]
+
+    return [replace(result, checks=kept(result.checks)) for result in run.results]
+
+
+def _erratum(result: ClaimResult, erratum: Erratum) -> str:
+    claim = result.claim
+    assumed = words.assumptions(claim)
+    facts = {
+        "As printed": erratum.printed,
+        "Counterexample": str(erratum.counterexample),
+        "Corrected": claim.text + (f" It assumes {assumed}." if assumed else ""),
+        "The corrected form is": words.standing(result),
+        "Charitable reading": erratum.reading,
+    }
+    listed = "\n".join(f"- {heading}: {prose(text)}" for heading, text in facts.items())
+    return f"### {claim.id}: {words.source(claim)}\n\n{listed}"

@@ -1,13 +1,13 @@
 """An accepted proof, step by step, as Markdown for a notebook."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
-from typing import assert_never
+from functools import cache, reduce
+from operator import matmul
 
 from jhf_ref.arithmetic.interface import M
 from proofs_check.algebra import steps
 from proofs_check.algebra.graph import GRAPH, LetterModel
-from proofs_check.algebra.letters import Expression, Inverse, Letter, Word
+from proofs_check.algebra.letters import Expression, Inverse, Letter
 from proofs_check.algebra.library import Proof
 from proofs_check.language.claim import Claim
 from proofs_check.language.model import GraphModel
@@ -71,7 +71,7 @@ def _sentence(step: steps.Step) -> str:
             return "*Reading of (8):* any null vector $v$ of no mass is 0, by these steps:"
         case steps.UsePositive(_, x):
             return f"*Reading of (8):* {_math(x)} is a null vector of no mass, so it is 0."
-    assert_never(step)
+    raise TypeError(f"{step} is not a step")
 
 
 def _middles(squares: steps.Squares) -> str:
@@ -86,15 +86,11 @@ def _math(A: Expression) -> str:
 def written(A: Expression) -> tex.Tex:
     if A in _names():
         return _names()[A]
-    terms = [_word(word) if a == 1 else a * _word(word) for word, a in A.terms]
+    terms = []
+    for word, a in A.terms:
+        product = reduce(matmul, map(_letter, word.letters), tex.IDENTITY)
+        terms.append(product if a == 1 else a * product)
     return sum(sorted(terms, key=lambda t: (t.text[0] == "-", len(t.text), t.text)), tex.ZERO)
-
-
-def _word(word: Word) -> tex.Tex:
-    first, *rest = [*map(_letter, word.letters)] or [tex.IDENTITY]
-    for factor in rest:
-        first @= factor
-    return first
 
 
 def _letter(letter: Letter | Inverse) -> tex.Tex:

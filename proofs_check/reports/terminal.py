@@ -26,37 +26,38 @@ _WIDTH_OF_A_LOG = 120
 
 
 def show(run: Run, extent: Literal["summary", "table", "details"]) -> None:
-    console, results = (
-        _console(),
-        [result for result in run.results if result.checks or result.inapplicable],
-    )
+    console, results = _console(), [r for r in run.results if r.checks or r.inapplicable]
     if extent == "details":
         for result in results:
-            statement = words.statement(result.claim)
-            console.print(_heading(result), statement, _details(result), "", sep="\n")
+            facts = Table.grid(Column(style="bold", max_width=20), padding=(0, 2))
+            facts.add_column(overflow="fold")
+            for heading, text in words.facts(result):
+                facts.add_row(heading, text)
+            console.print(_heading(result), words.statement(result.claim), facts, "", sep="\n")
     elif extent == "table":
         console.print(_table(results))
     else:
         console.print(*_summary(results), "", sep="\n", no_wrap=True, overflow="ellipsis")
     if run.routes and extent != "summary":
         console.print(_routes_table(run.routes))
-    if run.routes and run.routes.problems and not run.stopped:
-        console.print(*words.route_trouble(run.routes), sep="\n", soft_wrap=True)
+    for line in _conclusion(run, results):
+        console.print(line, soft_wrap=True)  # Unwrapped, so that a replay can be pasted.
+
+
+def _conclusion(run: Run, results: Sequence[ClaimResult]) -> Iterator[Text | str]:
+    if run.routes and not run.stopped:
+        yield from words.route_trouble(run.routes)
     for result in results:
         if not result.is_as_recorded:
-            # Unwrapped, so that the replay can be pasted.
-            console.print(_heading(result), *words.trouble(result), "", sep="\n", soft_wrap=True)
+            yield _heading(result)
+            yield from (*words.trouble(result), "")
     reasons = Counter(reason for result in results for reason in result.inapplicable)
-    for reason, count in reasons.most_common():
-        console.print(f"Not applicable ({count}): {reason}", soft_wrap=True)
-    if run.audit:
-        console.print(words.audit(run.audit), soft_wrap=True)
-    if errata := words.errata(results):
-        console.print(errata, soft_wrap=True)
-    summaries = [words.summary(run.results)] if run.results else []
-    summaries += [words.routes(run.routes)] if run.routes else []
-    summaries += [f"Stopped early: {run.stopped}."] if run.stopped else []
-    console.print(*summaries, sep="\n", soft_wrap=True)
+    yield from (f"Not applicable ({count}): {reason}" for reason, count in reasons.most_common())
+    yield from [words.audit(run.audit)] if run.audit else []
+    yield from filter(None, [words.errata(results)])
+    yield from [words.summary(run.results)] if run.results else []
+    yield from [words.routes(run.routes)] if run.routes else []
+    yield from [f"Stopped early: {run.stopped}."] if run.stopped else []
 
 
 def show_claims(claims: Sequence[Claim]) -> None:
@@ -91,9 +92,8 @@ def _table(results: Sequence[ClaimResult]) -> Table:
         pad_edge=False,
     )
     for result in results:
-        table.add_row(
-            result.claim.id, words.statement(result.claim), words.checks(result), _verdict(result)
-        )
+        claim = result.claim
+        table.add_row(claim.id, words.statement(claim), words.checks(result), _verdict(result))
     return table
 
 
@@ -106,17 +106,9 @@ def _routes_table(routes: Routes) -> Table:
     return table
 
 
-def _details(result: ClaimResult) -> Table:
-    table = Table.grid(Column(style="bold", max_width=20), Column(overflow="fold"), padding=(0, 2))
-    for heading, text in words.facts(result):
-        table.add_row(heading, text)
-    return table
-
-
 def _heading(result: ClaimResult) -> Text:
-    return Text.assemble(
-        (result.claim.id, "bold"), f" ({words.source(result.claim)}): ", _verdict(result)
-    )
+    claim = result.claim
+    return Text.assemble((claim.id, "bold"), f" ({words.source(claim)}): ", _verdict(result))
 
 
 def _verdict(result: ClaimResult) -> Text:

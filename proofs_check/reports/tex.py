@@ -48,6 +48,21 @@ _GIVEN = {
     **{f"D_tilde_{at}_pinv": rf"\tilde D_{{{at}}}^{{+}}" for at in ("LL", "LU", "UL")},
     "ones": r"\mathbf{1}",
 }
+_CONNECTIVES = {
+    s.And: r"\text{and}",
+    s.Either: r"\text{or}",
+    s.Iff: r"\iff",
+    s.Implies: r"\implies",
+}
+_ATOMS = {
+    s.Equal: "{} = {}",
+    s.PSD: r"{} \succeq 0",
+    s.PD: r"{} \succ 0",
+    s.Invertible: r"\det({}) \ne 0",
+    s.SpectrumIn01: r"\mathrm{{spec}}({}) \subset [0, 1]",
+    s.RadiusBelowOne: r"\rho({}) \lt 1",
+    s.PositiveOnNullSpace: r"{} \succ 0 \text{{ on }} \mathcal{{N}}({})",
+}
 _SUM, _PRODUCT, _ATOM = range(3)
 
 
@@ -81,7 +96,9 @@ class Tex(Matrix):
             return ZERO
         if scalar == -1 and self.binding == _PRODUCT and self.text.startswith("-"):
             return Tex(self.text[1:], _PRODUCT)
-        return Tex(coefficient(Fraction(scalar)) + self._as_factor(), _PRODUCT)
+        top, bottom = abs(Fraction(scalar)).as_integer_ratio()
+        size = rf"\tfrac{{{top}}}{{{bottom}}} " if bottom > 1 else f"{top} " if top > 1 else ""
+        return Tex(("-" if scalar < 0 else "") + size + self._as_factor(), _PRODUCT)
 
     @property
     def T(self) -> "Tex":
@@ -115,12 +132,6 @@ class Tex(Matrix):
 ZERO, IDENTITY = Tex("0"), Tex("I")
 
 
-def coefficient(a: Fraction) -> str:
-    size = "" if abs(a) == 1 else f"{abs(a)} "
-    fraction = rf"\tfrac{{{abs(a.numerator)}}}{{{a.denominator}}} "
-    return ("-" if a < 0 else "") + (size if a.denominator == 1 else fraction)
-
-
 class TexModel(GraphModel[Tex]):
     def __init__(self) -> None:
         super().__init__(Graph(**{field.name: Tex(_GIVEN[field.name]) for field in fields(Graph)}))
@@ -152,7 +163,7 @@ def written(statement: Any, *, enclosed: bool = False) -> str:
     if isinstance(statement, s.UniqueMinimum):
         return _minimum(statement)
     if not isinstance(statement, s.Compound):
-        return _atom(statement)
+        return _ATOMS[type(statement)].format(*(A.text for A in vars(statement).values()))
     parts = [written(part, enclosed=True) for part in statement]
     text = rf"\quad {_CONNECTIVES[type(statement)]} \quad ".join(parts)
     return rf"\left[ {text} \right]" if enclosed and len(parts) > 1 else text
@@ -165,24 +176,3 @@ def _minimum(statement: s.UniqueMinimum) -> str:
         return rf"{point.text} = \arg\min_{{{variable.text}}} \left[ {value.text} \right]"
     moved = (x + d for x, d in zip(statement.at, statement.along, strict=True))
     return rf"(0, 0) = \arg\min_{{u, v}} {statement.objective(*moved).text}"
-
-
-_CONNECTIVES = {
-    s.And: r"\text{and}",
-    s.Either: r"\text{or}",
-    s.Iff: r"\iff",
-    s.Implies: r"\implies",
-}
-_ATOMS = {
-    s.Equal: "{} = {}",
-    s.PSD: r"{} \succeq 0",
-    s.PD: r"{} \succ 0",
-    s.Invertible: r"\det({}) \ne 0",
-    s.SpectrumIn01: r"\mathrm{{spec}}({}) \subset [0, 1]",
-    s.RadiusBelowOne: r"\rho({}) \lt 1",
-    s.PositiveOnNullSpace: r"{} \succ 0 \text{{ on }} \mathcal{{N}}({})",
-}
-
-
-def _atom(atom: s.Atom) -> str:
-    return _ATOMS[type(atom)].format(*(getattr(atom, field.name).text for field in fields(atom)))

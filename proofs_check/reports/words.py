@@ -21,13 +21,12 @@ def assumptions(claim: Claim) -> str:
     return "; ".join(hypothesis.text for hypothesis in claim.assuming)
 
 
-def brief(check: Check) -> str:
-    count = "" if check.instances is None else f" {check.instances}"
-    return check.kind + count + ("" if check.passed else f" ({check.status})")
-
-
 def checks(result: ClaimResult) -> str:
-    made = [*map(brief, result.checks), *(f"{each.kind} left out" for each in result.left_out)]
+    made = []
+    for check in result.checks:
+        count = "" if check.instances is None else f" {check.instances}"
+        made.append(check.kind + count + ("" if check.passed else f" ({check.status})"))
+    made += [f"{each.kind} left out" for each in result.left_out]
     return "; ".join(result.inapplicable) or ", ".join(made) or "not checked"
 
 
@@ -37,10 +36,8 @@ def one_line(result: ClaimResult) -> str:
 
 def verdict(result: ClaimResult) -> str:
     """The verdict, and what it is worth."""
-    if result.is_proved and standing(result):
-        return f"{result.verdict}, proved for all sizes"
-    if not standing(result):
-        return result.verdict
+    if standing(result) in ("", "proved"):
+        return result.verdict + (", proved for all sizes" if standing(result) else "")
     tried = [n for check in result.checks for n in (*check.sizes, check.largest) if n]
     tested = f"{result.verdict}, tested on {sizes(tried)}"
     if standing(result) == _IN_COQ:
@@ -67,9 +64,7 @@ def audit(audit: Audit) -> str:
 
 
 def summary(results: Sequence[ClaimResult]) -> str:
-    verdicts = Counter(result.verdict for result in results)
-    counts = ", ".join(f"{verdict} {count}" for verdict, count in verdicts.most_common())
-    text = f"{_counted(len(results), 'claim')}: {counts}."
+    text = _tallied("claim", [result.verdict for result in results])
     standings = Counter(map(standing, results))
     if standings["proved"] or standings[_IN_COQ]:
         more = f", and {standings[_IN_COQ]} more in Coq, which --coq checks"
@@ -80,9 +75,12 @@ def summary(results: Sequence[ClaimResult]) -> str:
 
 
 def routes(found: Routes) -> str:
-    statuses = Counter(route.status for route in found.results)
-    counts = ", ".join(f"{status} {count}" for status, count in statuses.most_common())
-    return f"{_counted(len(found.results), 'float64 route')}: {counts}."
+    return _tallied("float64 route", [route.status for route in found.results])
+
+
+def _tallied(thing: str, outcomes: Sequence[str]) -> str:
+    counts = ", ".join(f"{outcome} {count}" for outcome, count in Counter(outcomes).most_common())
+    return f"{_counted(len(outcomes), thing)}: {counts}."
 
 
 def route_trouble(found: Routes) -> Iterator[str]:

@@ -13,10 +13,10 @@ from proofs_check.claims.hypotheses import w_is_psd
 from proofs_check.claims.standing import FURTHER, PROVED_CLAIMS
 from proofs_check.cli import app
 from proofs_check.coq import kernel, printing
-from proofs_check.coq.terms import CoqModel
+from proofs_check.coq.printing import CoqModel
 from proofs_check.language.claim import Claim
 from proofs_check.language.statements import PD, PSD, And, Either, Equal, Iff, Implies, Invertible
-from proofs_check.reports import PAGES
+from proofs_check.reports.markdown import claims_page, errata_page
 from proofs_check.results import Audit, Check, ClaimResult, Run
 
 
@@ -116,12 +116,12 @@ def test_the_audit_decides_the_exit_code(monkeypatch, tmp_path, id, status, exit
     assert ("kernel" in kinds) == (id != "eq-4")
 
 
-@pytest.mark.parametrize("page", ["markdown", "errata"])
+@pytest.mark.parametrize("page", [claims_page, errata_page])
 def test_a_page_is_the_same_with_and_without_coq(page):
     accepted = Check("kernel", "passed")
     plain = ClaimResult(CLAIMS["prop-7"], [Check("proof", "passed")])
     audited = replace(plain, checks=[*plain.checks, accepted])
-    assert PAGES[page](Run([audited], Audit(accepted, "8.16", 1))) == PAGES[page](Run([plain]))
+    assert page(Run([audited], Audit(accepted, "8.16", 1))) == page(Run([plain]))
 
 
 @pytest.mark.parametrize(("version", "exit_code"), [("8.20.1", 1), ("9.3.0", 2)])

@@ -6,11 +6,10 @@ import pytest
 
 from jhf_ref.arithmetic.interface import inv, solve, stack
 from proofs_check.algebra import search
-from proofs_check.algebra.automatic import automatic
 from proofs_check.algebra.checker import RejectedError, check
 from proofs_check.algebra.graph import GRAPH, LetterModel
 from proofs_check.algebra.library import find
-from proofs_check.algebra.scripts import SCRIPTS
+from proofs_check.algebra.scripts import SCRIPTS, automatic
 from proofs_check.claims import CLAIMS
 from proofs_check.claims import vocabulary as v
 from proofs_check.claims.hypotheses import h_is_invertible, w_is_psd

@@ -7,11 +7,10 @@ from pathlib import Path
 import pytest
 
 from proofs_check.algebra import search, steps
-from proofs_check.algebra.automatic import automatic
 from proofs_check.algebra.checker import RejectedError, Theorem, check
 from proofs_check.algebra.graph import GRAPH, LetterModel
 from proofs_check.algebra.library import Library, find
-from proofs_check.algebra.scripts import SCRIPTS
+from proofs_check.algebra.scripts import SCRIPTS, automatic
 from proofs_check.algebra.second_opinion import certificates, sympy_confirms
 from proofs_check.algebra.sequents import sequents
 from proofs_check.claims import CLAIMS
@@ -80,7 +79,7 @@ def test_a_proof_fails_without_the_claims_that_it_cites(library):
 def test_sympy_also_sees_the_certificates_inside_a_supposition():
     inner = steps.Ideal(GRAPH.W, ())
     nested = steps.Injective(GRAPH.G, "v", (steps.ShowPositive(None, "w", (inner,)),))
-    assert certificates([steps.Axiom("degrees"), nested]) == [inner]
+    assert list(certificates([steps.Axiom("degrees"), nested])) == [inner]
 
 
 def test_a_script_cannot_add_to_what_the_checker_believes(monkeypatch):
