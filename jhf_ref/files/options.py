@@ -12,6 +12,7 @@ DecimalMark: TypeAlias = Literal["point", "comma"]
 _Task: TypeAlias = Literal["classification", "regression"]
 
 _option = partial(typer.Option, rich_help_panel="Reading files")
+_column = partial(_option, metavar="COLUMN")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,7 +24,7 @@ class FileOptions:
     header: Annotated[bool | None, _option(help="If an edge list's first row is no edge.")] = None
     values_header: Annotated[bool | None, _option(help="If labels' first 0 is a header.")] = None
     ends: Annotated[str | None, _option(help="An edge list's two columns.", metavar="A,B")] = None
-    weight: Annotated[str | None, _option(help="An edge list's weights.", metavar="COLUMN")] = None
+    weight: Annotated[str | None, _column(help="An edge list's weights.")] = None
     no_weight: Annotated[bool, _option("--no-weight", help="Every edge weighs 1.")] = False
 
     def as_arguments(self) -> list[str]:
@@ -43,13 +44,9 @@ DEFAULTS = FileOptions()
 class TableOptions(FileOptions):
     """The roles of a table's columns."""
 
-    label: Annotated[str, _option(help="The column to fill in.", metavar="COLUMN")]
-    id_column: Annotated[
-        str | None, _option("--id", help="The rows' names; by default id.", metavar="COLUMN")
-    ] = None
-    ignore: Annotated[
-        list[str] | None, _option(help="Not a feature. Repeatable.", metavar="COLUMN")
-    ] = None
+    label: Annotated[str, _column(help="The column to fill in.")]
+    id_column: Annotated[str | None, _column("--id", help="The rows' names; by default id.")] = None
+    ignore: Annotated[list[str] | None, _column(help="Not a feature. Repeatable.")] = None
     unlabeled: Annotated[
         list[str] | None, _option(help="A label that means none, such as -1. Repeatable.")
     ] = None

@@ -78,7 +78,7 @@ class Sheet:
     def has_value(self, column: int) -> bool:
         if (values := self.plain(column)) is not None:
             return not np.isnan(values).all()
-        return any(cell.lower() not in GAPS for cell in self.column(column))
+        return not all(map(is_gap, self.column(column)))
 
     def _raw(self, column: int) -> Array:
         """The column's cells as written, with NaN for the empty ones."""
@@ -264,8 +264,8 @@ def looks_numeric(cell: str) -> bool:
 
 def is_value(cell: str) -> bool:
     """Whether the cell is a number, or a word or an error in place of one."""
-    is_word = cell.lower() in NO_NUMBER or cell.startswith("#") or _INFINITY.fullmatch(cell)
-    return bool(cell and (is_word or looks_numeric(cell)))
+    is_word = cell.lower() in NO_NUMBER or _INFINITY.fullmatch(cell.lstrip("+-"))
+    return bool(cell and (is_word or cell.startswith("#") or looks_numeric(cell)))
 
 
 def canonical(name: str) -> str:
