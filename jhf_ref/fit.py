@@ -6,10 +6,11 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from jhf_ref.alignment import similarities_in_order
 from jhf_ref.errors import UnreachableWarning, warn
 from jhf_ref.methods import Estimator
 from jhf_ref.problem import Problem
-from jhf_ref.validation import Array, similarities_in_order
+from jhf_ref.validation import Array
 
 
 @dataclass(frozen=True, eq=False)

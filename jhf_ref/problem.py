@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
 
+from jhf_ref.alignment import in_vertex_order, vertex_names
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.validation import (
     Array,
@@ -18,9 +19,7 @@ from jhf_ref.validation import (
     checked_directed_weights,
     checked_labels,
     checked_weights,
-    in_vertex_order,
     shaped_array,
-    vertex_names,
 )
 
 _ROWS_AT_ONCE = 256

@@ -15,12 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from jhf_ref.alignment import as_matrix as as_matrix
-from jhf_ref.alignment import in_row_order as in_row_order
-from jhf_ref.alignment import in_vertex_order as in_vertex_order
-from jhf_ref.alignment import is_stored_sparse as is_stored_sparse
-from jhf_ref.alignment import similarities_in_order as similarities_in_order
-from jhf_ref.alignment import vertex_names as vertex_names
+from jhf_ref.alignment import as_matrix
 from jhf_ref.errors import InvalidInputError, TooLargeError
 
 Array: TypeAlias = NDArray[Any]

@@ -7,21 +7,19 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from jhf_ref.alignment import as_matrix, in_vertex_order, vertex_names
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.float64.limits import checked_problem, refuse_if_too_large
 from jhf_ref.problem import Problem
 from jhf_ref.validation import (
     Array,
-    as_matrix,
     checked_directed_weights,
     checked_labels,
     checked_similarities,
     checked_weights,
-    in_vertex_order,
     real_array,
     refuse_past,
     vertex_count,
-    vertex_names,
 )
 
 MAX_DIGITS = 10_000

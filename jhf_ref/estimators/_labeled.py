@@ -12,9 +12,10 @@ from sklearn.model_selection import BaseCrossValidator
 from sklearn.utils import check_consistent_length, check_random_state, indexable
 from sklearn.utils.validation import column_or_1d
 
+from jhf_ref.alignment import in_row_order
 from jhf_ref.errors import InvalidInputError, JhfWarning, warn
 from jhf_ref.selection.responses import dealt
-from jhf_ref.validation import Array, in_row_order
+from jhf_ref.validation import Array
 
 
 def _split(y: Any, unlabeled: object) -> tuple[Array, Array]:

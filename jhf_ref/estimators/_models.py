@@ -14,6 +14,13 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
+from jhf_ref.alignment import (
+    as_matrix,
+    in_row_order,
+    in_vertex_order,
+    similarities_in_order,
+    vertex_names,
+)
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.estimators._labeled import checked_split, labeled_scorer
 from jhf_ref.float64.linalg.arrays import padded
@@ -22,18 +29,7 @@ from jhf_ref.methods import PARAMETERS, method_named
 from jhf_ref.selection.graphs import Graph, graph_on_features, graph_on_weights
 from jhf_ref.selection.model import Model, learn
 from jhf_ref.selection.responses import Classes, RealResponse, Response
-from jhf_ref.validation import (
-    Array,
-    Weights,
-    as_matrix,
-    checked_weights,
-    finite_array,
-    in_row_order,
-    in_vertex_order,
-    real_array,
-    similarities_in_order,
-    vertex_names,
-)
+from jhf_ref.validation import Array, Weights, checked_weights, finite_array, real_array
 
 _CHOICES = {
     "kernel": (*get_args(Kernel), "precomputed"),

@@ -6,8 +6,9 @@ The gate has trials on both sides of each size at which the method changes.
 import math
 from typing import Any
 
+from jhf_ref.alignment import is_stored_sparse
 from jhf_ref.problem import Problem
-from jhf_ref.validation import is_stored_sparse, refuse_past, vertex_count
+from jhf_ref.validation import refuse_past, vertex_count
 
 WARN_PAST = 1e-8  # of the labels' scale
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from jhf_ref import validation
+from jhf_ref.alignment import in_vertex_order
 from jhf_ref.certify import EnclosedFit, enclose, enclose_finely, provable_problem
 from jhf_ref.certify.bounds.balls import EPSILON
 from jhf_ref.certify.bounds.cuts import error_by_cuts
@@ -81,7 +82,7 @@ def verify(
     estimator, tolerance = checked_request(method, gamma, tolerance, parameters)
     _log.info("checking the input")
     problem = provable_problem(W, y, directed=estimator.method.takes_directed)
-    given, rounding = _checked_answer(validation.in_vertex_order(f, W), problem)
+    given, rounding = _checked_answer(in_vertex_order(f, W), problem)
     allowed, scale = allowed_errors(problem.Y_L, tolerance), scales(problem.Y_L)
     aim = np.minimum(_AIM * scale, allowed / 16)
     for enough in (allowed / 8, aim):  # Only an answer near the limit needs the dearer proofs.
@@ -309,7 +310,7 @@ def _shares(kind: Classification, picked: Array, f: Array, radius: Array) -> tup
 
 def _names(values: Any, W: Any, name: str) -> Array:
     """One Python object for each vertex, with None for any kind of gap."""
-    n, ordered = validation.vertex_count(W), validation.in_vertex_order(values, W)
+    n, ordered = validation.vertex_count(W), in_vertex_order(values, W)
     if hasattr(ordered, "to_numpy"):
         ordered = ordered.to_numpy(object, na_value=None)
     array = np.array(ordered, dtype=object)
