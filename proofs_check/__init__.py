@@ -17,7 +17,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
     __name__,
     submod_attrs={
         "api": ["check", "proof"],
-        "claims.hypotheses": [
+        "claims.vocabulary": [
             *("gamma_is_positive", "gamma_is_zero", "labels_reach_all", "w_is_psd", "well_posed"),
         ],
         "language.claim": ["claim"],
@@ -30,6 +30,6 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
 
 if TYPE_CHECKING:
     from proofs_check.api import *  # noqa: F403
-    from proofs_check.claims.hypotheses import *  # noqa: F403
+    from proofs_check.claims.vocabulary import *  # noqa: F403
     from proofs_check.language.claim import *  # noqa: F403
     from proofs_check.language.statements import *  # noqa: F403

@@ -4,12 +4,10 @@ from typing import Any
 
 from jhf_ref.arithmetic.interface import inv, solve
 from jhf_ref.paper.setup import schur
-from proofs_check.claims import hypotheses as h
 from proofs_check.claims import vocabulary as v
 from proofs_check.claims import witnesses
-from proofs_check.claims.vocabulary import ExactModel, step
 from proofs_check.language.claim import Erratum, Fault, claim
-from proofs_check.language.model import AnyModel
+from proofs_check.language.model import AnyModel, ExactModel
 from proofs_check.language.statements import (
     PD,
     PSD,
@@ -31,7 +29,7 @@ def laplacian_is_dominant(g: ExactModel) -> Statement:
     )
 
 
-@step("normalized-weights", "proof of Proposition 8", assuming=[h.w_is_psd])
+@v.step("normalized-weights", "proof of Proposition 8", assuming=[v.w_is_psd])
 def smoother_is_self_adjoint(g: AnyModel) -> Statement:
     """0 ⪯ D^½SD^−½ ⪯ I, which free of square roots is 0 ⪯ DS ⪯ D."""
     return And(PSD(g.D @ g.S), PSD(g.D - g.D @ g.S))
@@ -45,7 +43,7 @@ def smoother_is_self_adjoint(g: AnyModel) -> Statement:
     "The zero vector is meant, and the argument goes on as if it stood there.",
 )
 @claim(
-    "interior-null-space", "proof of Proposition 10", assuming=[h.labels_reach_all], up_to="exact"
+    "interior-null-space", "proof of Proposition 10", assuming=[v.labels_reach_all], up_to="exact"
 )
 def interior_laplacian_splits(g: ExactModel) -> Statement:
     """N(Δ_UU) = {0}, and Δ_UU is D̃_UL plus the Laplacian of the subgraph on U."""
@@ -61,19 +59,19 @@ def _doubled_form(g: AnyModel, part: str) -> tuple[Any, Any]:
     return V, (v1 + v2).T @ W @ (v1 + v2) + v2.T @ Delta @ v2
 
 
-@step("eq-33", "proof of Proposition 11", displays=[33], assuming=[h.w_is_psd])
+@v.step("eq-33", "proof of Proposition 11", displays=[33], assuming=[v.w_is_psd])
 def doubled_form(g: AnyModel) -> Statement:
     """V = [W, W; W, D] is a sum of two squares, and its Schur complement W − WD⁻¹W is ΔS."""
     V, squares = _doubled_form(g, "LU")
     return And(Equal(V, squares), PSD(V), Equal(g.W - g.W @ inv(g.D) @ g.W, g.DeltaS))
 
 
-@step(
+@v.step(
     "eq-34",
     "proof of Proposition 12",
     displays=[34, 35],
     is_legible=False,
-    assuming=[h.h_is_invertible],
+    assuming=[v.h_is_invertible],
 )
 def score_equations(g: AnyModel) -> Statement:
     """The gradient of (24) is 2D_UU times the left of (34) in Y_U, and 2D(f − SY) in f."""
@@ -92,14 +90,14 @@ def score_equations(g: AnyModel) -> Statement:
     )
 
 
-@step("eq-36", "proof of Lemma 13", displays=[36])
+@v.step("eq-36", "proof of Lemma 13", displays=[36])
 def doubled_interior_form(g: AnyModel) -> Statement:
     """Δ_UU S_UU is PSD iff the doubled form on U is, and is ≻ 0 iff W_UU and Δ_UU are."""
     Z, (_, squares) = g.Delta.UU @ g.S.UU, _doubled_form(g, "U")
     return And(Iff(PSD(Z), PSD(squares)), Iff(PD(Z), PD(squares), And(PD(g.W.UU), PD(g.Delta.UU))))
 
 
-@step("eq-37", "proof of Lemma 14", displays=[37], assuming=[h.w_is_psd, h.z_is_pd])
+@v.step("eq-37", "proof of Lemma 14", displays=[37], assuming=[v.w_is_psd, v.z_is_pd])
 def complements_are_psd(g: AnyModel) -> Statement:
     """B₁ ⪰ 0 and B₂ ⪰ 0, and B₂ is similar to A; free of square roots, D^½B₂D^½ = D_LL A."""
     B2 = g.W.LU @ solve(g.Delta.UU @ g.S.UU, g.W.UL)
@@ -111,7 +109,7 @@ def _over_both(g: AnyModel, right: Any) -> Any:
     return solve(g.S.UU, g.extension_UL) @ right
 
 
-@step("eq-40", "proof of Lemma 17", displays=[40, 41], assuming=h.AT_GAMMA_ZERO)
+@v.step("eq-40", "proof of Lemma 17", displays=[40, 41], assuming=v.AT_GAMMA_ZERO)
 def labeled_fit_by_elimination(g: AnyModel) -> Statement:
     """f_L = (S_LL + S_LU X)Y_L for X = −(ΔS)_UU⁻¹(ΔS)_UL = (I − F)⁻¹(E − S_UU⁻¹S_UL)."""
     X, E, F = -solve(g.DeltaS.UU, g.DeltaS.UL), _over_both(g, g.S.LL), _over_both(g, g.S.LU)
@@ -122,7 +120,7 @@ def labeled_fit_by_elimination(g: AnyModel) -> Statement:
     )
 
 
-@step("eq-42", "proof of Lemma 17", displays=[42, 43], assuming=[h.w_is_psd, h.gamma_ll_exists])
+@v.step("eq-42", "proof of Lemma 17", displays=[42, 43], assuming=[v.w_is_psd, v.gamma_ll_exists])
 def push_through(g: AnyModel) -> Statement:
     """The series in F and in A converge, and S_LU(I − F)⁻¹ = (I − A)⁻¹S_LU."""
     F = _over_both(g, g.S.LU)
@@ -133,13 +131,13 @@ def push_through(g: AnyModel) -> Statement:
     )
 
 
-@step("response-from-fit", "proof of Theorem 18", assuming=h.AT_GAMMA_ZERO)
+@v.step("response-from-fit", "proof of Theorem 18", assuming=v.AT_GAMMA_ZERO)
 def response_from_fit(g: AnyModel) -> Statement:
     """Ŷ_U = f_U − S_UU⁻¹S_UL(Y_L − f_L)."""
     return Equal(g.Y_hat_U, g.f.U - solve(g.S.UU, g.S.UL @ (g.Y_L - g.f.L)))
 
 
-@step("smoother-contracts", "proof of Proposition 19", assuming=[h.w_is_psd, h.gamma_ll_exists])
+@v.step("smoother-contracts", "proof of Proposition 19", assuming=[v.w_is_psd, v.gamma_ll_exists])
 def smoother_contracts(g: AnyModel) -> Statement:
     """V₃'s complement is PSD; multiplied by W*^½ on both sides, that is 0 ⪯ W*Γ_LL ⪯ W*."""
     return And(PSD(g.W_star_LL @ g.Gamma_LL), PSD(g.W_star_LL - g.W_star_LL @ g.Gamma_LL))
@@ -172,13 +170,13 @@ def _R(g: AnyModel) -> Any:
     return g.Delta_inverse_UU_gamma.T @ g.W.UL @ solve(_M(g), correction)
 
 
-@claim("regularized-inverses-sum", "proof of Lemma 20", assuming=h.REGULARIZED)
+@claim("regularized-inverses-sum", "proof of Lemma 20", assuming=v.REGULARIZED)
 def regularized_inverses_sum(g: AnyModel) -> Statement:
     """The two regularized inverses add up to C_γ = (Δ_UU S_UU + γI)⁻¹, which is ≻ 0."""
     return And(Equal(g.W_inverse_UU_gamma + g.Delta_inverse_UU_gamma, g.C_gamma), PD(g.C_gamma))
 
 
-@claim("lemma-20-radius", "proof of Lemma 20", assuming=h.REGULARIZED)
+@claim("lemma-20-radius", "proof of Lemma 20", assuming=v.REGULARIZED)
 def series_converges(g: AnyModel) -> Statement:
     """ρ(S_LU C_γ W_UL) < 1, which the paper only sketches, because W*_γ + Δ*_γ ≻ 0."""
     return And(
@@ -188,7 +186,7 @@ def series_converges(g: AnyModel) -> Statement:
     )
 
 
-@step("eq-44", "proof of Lemma 20", displays=[44, 45], assuming=h.REGULARIZED)
+@v.step("eq-44", "proof of Lemma 20", displays=[44, 45], assuming=v.REGULARIZED)
 def solution_splits(g: AnyModel) -> Statement:
     """((ΔS)_UU + γI)⁻¹(ΔS)_UL = G_γ + H_γ, so f_L = (S_LL − S_LU G_γ − S_LU H_γ)Y_L."""
     G, H = _G(g), _H(g)
@@ -198,7 +196,7 @@ def solution_splits(g: AnyModel) -> Statement:
     )
 
 
-@step("eq-46", "proof of Lemma 20", displays=[46, 47], assuming=h.REGULARIZED)
+@v.step("eq-46", "proof of Lemma 20", displays=[46, 47], assuming=v.REGULARIZED)
 def terms_reduce(g: AnyModel) -> Statement:
     """With M = W*_γ + Δ*_γ: S_LL − S_LU G_γ = M⁻¹W_LL and S_LU H_γ = M⁻¹W_LU W⁻_γ W_UL."""
     return And(
@@ -207,7 +205,7 @@ def terms_reduce(g: AnyModel) -> Statement:
     )
 
 
-@step("eq-48", "proof of Theorem 21", displays=[48], assuming=h.REGULARIZED)
+@v.step("eq-48", "proof of Theorem 21", displays=[48], assuming=v.REGULARIZED)
 def three_forms_of_r(g: AnyModel) -> Statement:
     """The three forms of R_γ agree."""
     R, left, SC = _R(g), g.Delta_inverse_UU_gamma.T, g.S.LU @ g.C_gamma
@@ -232,7 +230,7 @@ def _display_50(g: AnyModel, R: Any) -> Statement:
     witnesses.DUPLICATES.at_gamma("1"),
     _SIGN_OF_R,
 )
-@step("eq-49", "proof of Theorem 21", displays=[49], assuming=h.REGULARIZED)
+@v.step("eq-49", "proof of Theorem 21", displays=[49], assuming=v.REGULARIZED)
 def harmonic_term(g: AnyModel) -> Statement:
     """S_UU G_γ = (Δ⁻_γ)ᵀΔ_UL Γ_LL,γ − R_γ."""
     return _display_49(g, -_R(g))
@@ -245,13 +243,13 @@ def harmonic_term(g: AnyModel) -> Statement:
     witnesses.DUPLICATES.at_gamma("1"),
     _SIGN_OF_R,
 )
-@step("eq-50", "proof of Theorem 21", displays=[50], assuming=h.REGULARIZED)
+@v.step("eq-50", "proof of Theorem 21", displays=[50], assuming=v.REGULARIZED)
 def supervised_term(g: AnyModel) -> Statement:
     """S_UL − (S_UU H_γ − R_γ) = (I − (Δ⁻_γ)ᵀΔ_UU)S_UL."""
     return _display_50(g, -_R(g))
 
 
-@step("eq-51", "proof of Theorem 21", displays=[51], assuming=h.REGULARIZED, is_legible=False)
+@v.step("eq-51", "proof of Theorem 21", displays=[51], assuming=v.REGULARIZED, is_legible=False)
 def unlabeled_smoother(g: AnyModel) -> Statement:
     """f_U = (S_UL − (S_UU H_γ + R_γ) − (S_UU G_γ − R_γ))Y_L."""
     R = _R(g)

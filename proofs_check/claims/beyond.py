@@ -7,20 +7,18 @@ from itertools import product
 from jhf_ref.arithmetic.interface import solve
 from jhf_ref.arithmetic.rational import RationalMatrix
 from jhf_ref.paper import Paper
-from proofs_check.claims import hypotheses as h
 from proofs_check.claims import vocabulary as v
 from proofs_check.claims import witnesses
 from proofs_check.claims.joint import solves_joint_problem
 from proofs_check.claims.regularized import coupling, decomposition
-from proofs_check.claims.vocabulary import ExactModel
 from proofs_check.language.case import ExactCase
 from proofs_check.language.claim import Example, claim, particular
-from proofs_check.language.model import AnyModel
+from proofs_check.language.model import AnyModel, ExactModel
 from proofs_check.language.statements import PD, PSD, And, Equal, Iff, Implies, Statement, Zero
 from proofs_check.trials.models import exact_model
 
 
-@claim("any-penalty", "", assuming=[h.w_is_psd], up_to="high-precision")
+@claim("any-penalty", "", assuming=[v.w_is_psd], up_to="high-precision")
 def any_definite_penalty(g: AnyModel) -> Statement:
     """Proposition 12, Lemma 20 and Theorem 21 hold with any G ≻ 0 in place of γI."""
     g = g.any_penalty()
@@ -63,7 +61,7 @@ def _shortest_minimizer(g: ExactModel) -> Paper[RationalMatrix]:
     witnesses.DUPLICATES,
     lambda g: list(v.values(_shortest_minimizer(g).f)) == [Fraction(1, 2)] * 2,
 )
-@claim("small-gamma-limit", "", assuming=h.REGULARIZED, up_to="exact")
+@claim("small-gamma-limit", "", assuming=v.REGULARIZED, up_to="exact")
 def small_gamma_limit(g: ExactModel) -> Statement:
     """As γ → 0, Ŷ_U tends at the rate γ to the shortest minimizer, and f to a harmonic function,
     since (Δf)_U = −γŶ_U. At γ = 0, f is unique iff (ΔS)_UU and W_UU have equal rank."""
@@ -82,7 +80,7 @@ def small_gamma_limit(g: ExactModel) -> Statement:
     witnesses.WRONG_SIGN,
     lambda g: And(PSD(g.W), len(v.components(g.W)) == 1, v.values(g.f)[2] < 0),
 )
-@claim("regularized-breaks-clusters", "", assuming=h.REGULARIZED, up_to="exact")
+@claim("regularized-breaks-clusters", "", assuming=v.REGULARIZED, up_to="exact")
 def regularized_breaks_clusters(g: ExactModel) -> Statement:
     """γ > 0 does not satisfy (16): a nonzero label that is constant on a component is reproduced
     on all of it iff the component has no unlabeled vertex."""
@@ -97,14 +95,14 @@ def regularized_breaks_clusters(g: ExactModel) -> Statement:
     witnesses.HUB.at_gamma("1/2"),
     lambda g: And(PD(g.H), list(v.values(2 * g.f)) == [-1, -1, 0]),
 )
-@claim("saddle-point", "", assuming=[h.h_is_invertible], is_legible=False)
+@claim("saddle-point", "", assuming=[v.h_is_invertible], is_legible=False)
 def saddle_point(g: AnyModel) -> Statement:
     """For any W the formula is stationary, and it is the minimizer iff γ > −λ_min((ΔS)_UU)."""
     Q = v.expansion(g.objective, *v.joint_expansion_point(g))
     return And(Zero(Q.block("T", "Y")), Iff(PSD(Q.block("T", "T")), PD(g.H)))
 
 
-@claim("large-gamma-series", "", assuming=[h.gamma_is_positive, h.h_is_invertible])
+@claim("large-gamma-series", "", assuming=[v.gamma_is_positive, v.h_is_invertible])
 def large_gamma_series(g: AnyModel) -> Statement:
     """For any W, f = f_∞ − S_·U(ΔS)_UL Y_L/γ − S_·U(ΔS)_UU Ŷ_U/γ, whose last term is O(1/γ²)."""
     correction = solve(g.G, coupling(g)) + solve(g.G, g.DeltaS.UU @ g.Y_hat_U)

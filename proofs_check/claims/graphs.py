@@ -4,13 +4,11 @@ from itertools import product
 
 from jhf_ref.arithmetic.interface import beside, inv, stack
 from jhf_ref.paper.setup import schur
-from proofs_check.claims import hypotheses as h
 from proofs_check.claims import vocabulary as v
 from proofs_check.claims import witnesses
-from proofs_check.claims.vocabulary import ExactModel
 from proofs_check.language.case import ExactCase
 from proofs_check.language.claim import Erratum, Example, Fault, claim, particular
-from proofs_check.language.model import AnyModel
+from proofs_check.language.model import AnyModel, ExactModel
 from proofs_check.language.statements import (
     PD,
     PSD,
@@ -57,7 +55,7 @@ def smoother_is_stochastic(g: ExactModel) -> Statement:
     return v.is_stochastic(g.S)
 
 
-@claim("prop-8", "Proposition 8", assuming=[h.w_is_psd])
+@claim("prop-8", "Proposition 8", assuming=[v.w_is_psd])
 def smoother_spectrum(g: AnyModel) -> Statement:
     """Every eigenvalue of S lies in [0, 1]."""
     return SpectrumIn01(g.S)
@@ -107,7 +105,7 @@ def _averages_the_labels(g: ExactModel) -> bool:
     "eq-6",
     "Section 3.1",
     displays=[6],
-    assuming=[h.labels_touch_labels, h.labels_touch_all],
+    assuming=[v.labels_touch_labels, v.labels_touch_all],
     up_to="exact",
 )
 def supervised_fit(g: ExactModel) -> Statement:
@@ -149,7 +147,7 @@ def supervised_fit_exists(g: ExactModel) -> Statement:
     return Iff(v.is_stochastic(g.S_tilde_UL), PD(g.D_tilde_UL), v.no_row_is_zero(g.W.UL))
 
 
-@claim("lemma-9", "Lemma 9", assuming=[h.w_is_psd])
+@claim("lemma-9", "Lemma 9", assuming=[v.w_is_psd])
 def interior_smoother_spectrum(g: AnyModel) -> Statement:
     """Every eigenvalue of S_UU lies in [0, 1]."""
     return SpectrumIn01(g.S.UU)
@@ -169,13 +167,13 @@ def every_component_has_a_label(g: ExactModel) -> Statement:
     )
 
 
-@claim("prop-10", "Proposition 10", assuming=[h.w_is_psd])
+@claim("prop-10", "Proposition 10", assuming=[v.w_is_psd])
 def interior_is_determined(g: AnyModel) -> Statement:
     """Δ_UU ≻ 0 iff ρ(S_UU) < 1 iff (8) holds."""
     return Iff(PD(g.Delta.UU), RadiusBelowOne(g.S.UU), condition_8(g))
 
 
-@claim("eq-9", "Section 3.2", displays=[9], assuming=[h.labels_reach_all], up_to="exact")
+@claim("eq-9", "Section 3.2", displays=[9], assuming=[v.labels_reach_all], up_to="exact")
 def offset_series(g: ExactModel) -> Statement:
     """D_LL⁻¹W_LUL is the convergent series Σ S_LU S_UUᵏ S_UL, so W_LUL is a graph."""
     return And(
@@ -188,7 +186,7 @@ def offset_series(g: ExactModel) -> Statement:
     )
 
 
-@claim("offset-degrees", "Section 3.2", assuming=[h.labels_reach_all])
+@claim("offset-degrees", "Section 3.2", assuming=[v.labels_reach_all])
 def offset_degrees(g: AnyModel) -> Statement:
     """The offset graph has degrees D̃_LU, and its Laplacian is PSD."""
     return And(Equal(g.W_LUL @ g.ones.L, g.D_tilde_LU @ g.ones.L), PSD(g.Delta_LUL))
@@ -202,13 +200,13 @@ def offset_degrees(g: AnyModel) -> Statement:
     "The generalized inverse of Remark 4 mends it. The rows at fault get no weight in M_LL, "
     "so (11) and all later results are untouched.",
 )
-@claim("offset-smoother", "Section 3.2", assuming=[h.labels_reach_all], up_to="exact")
+@claim("offset-smoother", "Section 3.2", assuming=[v.labels_reach_all], up_to="exact")
 def offset_smoother(g: ExactModel) -> Statement:
     """S_LUL = D̃_LU⁺W_LUL is stochastic iff each label has an unlabeled neighbor."""
     return Iff(v.is_stochastic(g.S_LUL), v.no_row_is_zero(g.W.LU))
 
 
-@claim("offset-paths", "Section 3.2", assuming=[h.labels_reach_all], up_to="exact")
+@claim("offset-paths", "Section 3.2", assuming=[v.labels_reach_all], up_to="exact")
 def offset_edges_are_paths(g: ExactModel) -> Statement:
     """Two labels are adjacent in W_LUL iff a path through U joins them; W_LL plays no part."""
     touches, inside = ~g.W.LU.is_zero, v.components(g.W.UU)
@@ -220,7 +218,7 @@ def offset_edges_are_paths(g: ExactModel) -> Statement:
     return And(list(~g.W_LUL.is_zero.ravel()) == joined, Equal(without_W_LL.W_LUL, g.W_LUL))
 
 
-@claim("eq-10", "Section 3.3", displays=[10], assuming=[h.labels_reach_all])
+@claim("eq-10", "Section 3.3", displays=[10], assuming=[v.labels_reach_all])
 def laplacian_decomposes(g: AnyModel) -> Statement:
     """The Schur complement Δ* is the supervised plus the offset Laplacian."""
     return And(
@@ -229,7 +227,7 @@ def laplacian_decomposes(g: AnyModel) -> Statement:
     )
 
 
-@claim("smoother-mixture", "Section 3.3", assuming=[h.labels_reach_all])
+@claim("smoother-mixture", "Section 3.3", assuming=[v.labels_reach_all])
 def smoother_is_a_mixture(g: AnyModel) -> Statement:
     """M_LL = Q_L S̃_LL + (I − Q_L)S_LUL, with Q_L ≻ 0 when each label has a loop."""
     return And(
@@ -238,7 +236,7 @@ def smoother_is_a_mixture(g: AnyModel) -> Statement:
     )
 
 
-@claim("eq-11", "Section 3.3", displays=[11], assuming=[h.labels_reach_all])
+@claim("eq-11", "Section 3.3", displays=[11], assuming=[v.labels_reach_all])
 def smoother_is_stochastic_complement(g: AnyModel) -> Statement:
     """M_LL = S_LL + S_LU(I − S_UU)⁻¹S_UL, and its rows sum to 1."""
     return And(Equal(g.M_LL, g.S.LL + g.S.LU @ g.extension_UL), Equal(g.M_LL @ g.ones.L, g.ones.L))
@@ -266,14 +264,14 @@ def representations_lose_information() -> None:
     """Neither Δ* nor M_LL determines the other, and likewise Δ_LUL and S_LUL."""
 
 
-@claim("weights-from-smoother", "Section 3.3", assuming=[h.unit_scale], up_to="exact")
+@claim("weights-from-smoother", "Section 3.3", assuming=[v.unit_scale], up_to="exact")
 def weights_from_smoother(g: ExactModel) -> Statement:
     """W_ij = S_ij / S_ii."""
     S = g.S.fractions()
     return bool((S / S.diagonal()[:, None] == g.W.fractions()).all())
 
 
-@claim("smoother-fixed-space", "Section 3.3", assuming=[h.labels_reach_all], up_to="exact")
+@claim("smoother-fixed-space", "Section 3.3", assuming=[v.labels_reach_all], up_to="exact")
 def semi_supervised_fixed_space(g: ExactModel) -> Statement:
     """Δ* = D_LL(I − M_LL), so Δ*v = 0 iff M_LL v = v."""
     complement = g.I.LL - g.M_LL
@@ -283,7 +281,7 @@ def semi_supervised_fixed_space(g: ExactModel) -> Statement:
     )
 
 
-@claim("null-space-intersection", "Section 3.3", assuming=[h.labels_reach_all], up_to="exact")
+@claim("null-space-intersection", "Section 3.3", assuming=[v.labels_reach_all], up_to="exact")
 def null_spaces_intersect(g: ExactModel) -> Statement:
     """N(Δ*) = N(Δ̃_LL) ∩ N(Δ_LUL)."""
     return v.same_null_space(g, g.Delta_star_LL, g.Delta_tilde_LL, g.Delta_LUL)
@@ -304,20 +302,20 @@ def _finest_common_coarsening(first: v.Partition, second: v.Partition) -> v.Part
     witnesses.STRAY_LABEL,
     "The coarsest is always the single block L, so the finest is meant.",
 )
-@claim("joined-partition", "Section 3.3", assuming=[h.labels_reach_all], up_to="exact")
+@claim("joined-partition", "Section 3.3", assuming=[v.labels_reach_all], up_to="exact")
 def partitions_join(g: ExactModel) -> Statement:
     """The semi-supervised components are the finest common coarsening of the other two graphs'."""
     joined = _finest_common_coarsening(v.components(g.W.LL), v.components(g.W_LUL))
     return v.components(g.W_semi_LL) == joined
 
 
-@claim("null-space-dimension", "Section 3.3", assuming=[h.labels_reach_all], up_to="exact")
+@claim("null-space-dimension", "Section 3.3", assuming=[v.labels_reach_all], up_to="exact")
 def null_spaces_match(g: ExactModel) -> Statement:
     """N(Δ*) and N(Δ) have the same dimension."""
     return v.nullity(g.Delta_star_LL) == v.nullity(g.Delta)
 
 
-@claim("remark-3", "Remark 3", displays=[12], assuming=[h.labels_reach_all], up_to="exact")
+@claim("remark-3", "Remark 3", displays=[12], assuming=[v.labels_reach_all], up_to="exact")
 def connectivity_is_kept(g: ExactModel) -> Statement:
     """The semi-supervised graph has W's components, cut down to L; Δv = 0 gives Δ*v_L = 0; and
     M_ij > 0 iff i and j are adjacent in W_LL or W_LUL."""

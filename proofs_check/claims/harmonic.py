@@ -7,13 +7,11 @@ import numpy as np
 
 from jhf_ref.arithmetic.interface import inv, solve, stack
 from jhf_ref.arithmetic.rational import RationalMatrix
-from proofs_check.claims import hypotheses as h
 from proofs_check.claims import vocabulary as v
 from proofs_check.claims import witnesses
-from proofs_check.claims.vocabulary import ExactModel
 from proofs_check.language.case import ExactCase
 from proofs_check.language.claim import Erratum, Example, Fault, claim
-from proofs_check.language.model import AnyModel
+from proofs_check.language.model import AnyModel, ExactModel
 from proofs_check.language.statements import (
     And,
     Either,
@@ -28,7 +26,7 @@ _EPSILONS = [Fraction(k, 100) for k in range(1, 50)]
 _ETAS = [Fraction(k, 8) * Fraction(2) ** power for k in (5, 6, 7, 8) for power in range(-4, 7)]
 
 
-@claim("eq-14", "Section 4", displays=[14], assuming=[h.labels_reach_all], up_to="exact")
+@claim("eq-14", "Section 4", displays=[14], assuming=[v.labels_reach_all], up_to="exact")
 def fixed_harmonic_functions(g: ExactModel) -> Statement:
     """A harmonic f has (Sf)_U = f_U, and Sf = f iff f_L ∈ N(Δ*)."""
     every_f = g.harmonic(g.I.LL)
@@ -36,7 +34,7 @@ def fixed_harmonic_functions(g: ExactModel) -> Statement:
     return And(Zero(change.U), v.same_null_space(g, change, g.Delta_star_LL))
 
 
-@claim("eq-15", "Section 4", displays=[15, 20], assuming=[h.labels_reach_all])
+@claim("eq-15", "Section 4", displays=[15, 20], assuming=[v.labels_reach_all])
 def smoothing_a_harmonic_function(g: AnyModel) -> Statement:
     """A boundary f_L has one harmonic extension f, and Sf is M_LL f_L above f_U."""
     return And(
@@ -74,7 +72,7 @@ def extensions_differ_by_constants(g: ExactModel) -> Statement:
     )
 
 
-@claim("maximum-principle", "Section 4", assuming=[h.labels_reach_all], up_to="exact")
+@claim("maximum-principle", "Section 4", assuming=[v.labels_reach_all], up_to="exact")
 def maximum_principle(g: ExactModel) -> Statement:
     """A harmonic function stays between the least and the greatest value on its boundary."""
     return And(v.is_stochastic(g.extension_UL), v.within(g.f_clamped, g.Y_L))
@@ -85,7 +83,7 @@ def respects_clusters(g: AnyModel, smoother: Any) -> Statement:
     return v.same_null_space(g, g.Delta_star_LL, g.Delta @ g.harmonic(smoother), smoother - g.I.LL)
 
 
-@claim("eq-16", "Section 4.1", displays=[16], assuming=[h.labels_reach_all], up_to="exact")
+@claim("eq-16", "Section 4.1", displays=[16], assuming=[v.labels_reach_all], up_to="exact")
 def cluster_assumption(g: ExactModel) -> Statement:
     """For the boundaries Y_L and M_LL Y_L: f ∈ N(Δ) and f_L = Y_L iff Y_L ∈ N(Δ*)."""
     return And(respects_clusters(g, g.I.LL), respects_clusters(g, g.M_LL))
@@ -97,7 +95,7 @@ def _weak_and_strong(g: ExactModel, epsilon: Fraction) -> tuple[RationalMatrix, 
     return W_weak, g.W - W_weak
 
 
-@claim("weak-strong-mixture", "Section 4.1", assuming=[h.unit_scale], up_to="exact")
+@claim("weak-strong-mixture", "Section 4.1", assuming=[v.unit_scale], up_to="exact")
 def weak_strong_mixture(g: ExactModel) -> Statement:
     """Splitting W at ε/n makes S a mixture of two smoothers, with at most ε on the weak one."""
     epsilon = 2 * g.any_number("ε", _EPSILONS)
@@ -122,7 +120,7 @@ def _signs_follow_clusters(g: ExactModel, f: RationalMatrix) -> bool:
     "It is true of an f that is itself constant on the strong clusters, which the sentence "
     "before it assumes. The paragraph, though, opens and closes on the harmonic estimator.",
 )
-@claim("weak-strong-signs", "Section 4.1", assuming=[h.unit_scale], up_to="exact")
+@claim("weak-strong-signs", "Section 4.1", assuming=[v.unit_scale], up_to="exact")
 def weak_strong_signs(g: ExactModel) -> Statement:
     """If ε < 1/2, and f is +1 on one strong cluster and −1 elsewhere, then sign(Sf) = f."""
     _, strong = _weak_and_strong(g, g.any_number("ε", _EPSILONS))
@@ -131,7 +129,7 @@ def weak_strong_signs(g: ExactModel) -> Statement:
     return bool((v.signs(g.S @ every_f) == v.values(every_f)).all())
 
 
-@claim("clamping-least-squares", "Section 4.1", assuming=[h.labels_reach_all])
+@claim("clamping-least-squares", "Section 4.1", assuming=[v.labels_reach_all])
 def clamping_is_least_squares(g: AnyModel) -> Statement:
     """The clamped estimator is harmonic, and its boundary minimizes ‖Y_L − f_L‖²."""
     (df,) = g.directions("L")
@@ -157,13 +155,13 @@ def _minimizes_18(g: AnyModel, loss: Any, eta: Fraction, f_L: Any) -> Statement:
     return v.uniquely_minimizes(objective, [g.Y_L, g.harmonic(f_L)], [0 * df.L, df])
 
 
-@claim("eq-17", "Section 4.1", displays=[17], assuming=[h.labels_reach_all])
+@claim("eq-17", "Section 4.1", displays=[17], assuming=[v.labels_reach_all])
 def semi_supervised_loss(g: AnyModel) -> Statement:
     """(17) is minimized by the harmonic function with boundary M_LL Y_L."""
     return _minimizes_18(g, g.W_semi_LL, Fraction(1), g.semi_supervised_boundary)
 
 
-@claim("eq-19", "Section 4.1", displays=[18, 19], assuming=[h.labels_reach_all])
+@claim("eq-19", "Section 4.1", displays=[18, 19], assuming=[v.labels_reach_all])
 def eliminating_the_interior(g: AnyModel) -> Statement:
     """A harmonic f has fᵀΔf = f_LᵀΔ*f_L, and the extension of (19)'s solution minimizes (18).
     Each trial draws η and a quadratic loss."""
@@ -180,7 +178,7 @@ def eliminating_the_interior(g: AnyModel) -> Statement:
     ExactCase.from_edges({"02": "1/2", "12": "1/2"}, [1, -1, None]),
     lambda g: 0 < max(abs(v.values(2 * g.Delta_star_LL @ g.Y_L))) <= 1,
 )
-@claim("clamping-is-optimal", "Section 4.1", assuming=[h.labels_reach_all])
+@claim("clamping-is-optimal", "Section 4.1", assuming=[v.labels_reach_all])
 def clamping_is_optimal(g: AnyModel) -> Statement:
     """Clamping solves (19) iff its penalty Y_LᵀΔ*Y_L is 0, iff Y_L ∈ N(Δ*). The paper says so of
     any finite loss and all η at once; each trial draws η and a quadratic loss."""
@@ -191,13 +189,13 @@ def clamping_is_optimal(g: AnyModel) -> Statement:
     )
 
 
-@claim("eq-21", "Section 4.2", displays=[21, 22], assuming=[h.labels_touch_all])
+@claim("eq-21", "Section 4.2", displays=[21, 22], assuming=[v.labels_touch_all])
 def harmonic_averages_supervised(g: AnyModel) -> Statement:
     """f_U = P S̃_UL f_L: harmonic estimates average supervised ones, for P's rows sum to 1."""
     return And(Equal(g.extension_UL, g.P @ g.S_tilde_UL), Equal(g.P @ g.ones.U, g.ones.U))
 
 
-@claim("eq-23", "Section 4.2", displays=[23], assuming=[h.labels_reach_all], up_to="exact")
+@claim("eq-23", "Section 4.2", displays=[23], assuming=[v.labels_reach_all], up_to="exact")
 def absorbing_chain(g: ExactModel) -> Statement:
     """P = Σ S_UUᵏ D_UU⁻¹D̃_UL is stochastic: it gives the last vertex of a walk absorbed by L."""
     absorbed_at_once = inv(g.D.UU) @ g.D_tilde_UL
@@ -209,7 +207,7 @@ def absorbing_chain(g: ExactModel) -> Statement:
     )
 
 
-@claim("remark-4", "Remark 4", assuming=[h.labels_reach_all])
+@claim("remark-4", "Remark 4", assuming=[v.labels_reach_all])
 def generalized_inverse_suffices(g: AnyModel) -> Statement:
     """Without (7), setting the missing supervised estimates to 0 keeps (21) and (31) true."""
     return And(

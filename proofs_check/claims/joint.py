@@ -1,13 +1,11 @@
 """Sections 5 and 5.1: the joint problem, whose solution at γ = 0 is harmonic."""
 
 from jhf_ref.arithmetic.interface import inv, solve
-from proofs_check.claims import hypotheses as h
 from proofs_check.claims import vocabulary as v
 from proofs_check.claims import witnesses
 from proofs_check.claims.harmonic import respects_clusters
-from proofs_check.claims.vocabulary import ExactModel, step
 from proofs_check.language.claim import Erratum, Example, Fault, claim, particular
-from proofs_check.language.model import AnyModel
+from proofs_check.language.model import AnyModel, ExactModel
 from proofs_check.language.statements import (
     PD,
     PSD,
@@ -29,7 +27,7 @@ def smoothing_minimizes(g: AnyModel) -> Statement:
     return v.uniquely_minimizes(v.fit_and_smoothness(g.W, g.Delta), [y, g.S @ y], [0 * df, df])
 
 
-@claim("prop-11", "Proposition 11", assuming=[h.w_is_psd])
+@claim("prop-11", "Proposition 11", assuming=[v.w_is_psd])
 def joint_laplacian_is_psd(g: AnyModel) -> Statement:
     """ΔS ⪰ 0."""
     return PSD(g.DeltaS)
@@ -46,7 +44,7 @@ def solves_joint_problem(g: AnyModel) -> Statement:
     )
 
 
-@claim("prop-12", "Proposition 12", assuming=[h.w_is_psd, h.well_posed])
+@claim("prop-12", "Proposition 12", assuming=[v.w_is_psd, v.well_posed])
 def joint_solution(g: AnyModel) -> Statement:
     """Ŷ_U = −((ΔS)_UU + γI)⁻¹(ΔS)_UL Y_L and f = SY(Ŷ_U) are the unique minimizer of (24)."""
     return solves_joint_problem(g)
@@ -76,14 +74,14 @@ def joint_null_space(g: ExactModel) -> Statement:
     )
 
 
-@claim("remark-5", "Remark 5", assuming=[h.w_is_psd, h.well_posed])
+@claim("remark-5", "Remark 5", assuming=[v.w_is_psd, v.well_posed])
 def prediction_extends_the_fit(g: AnyModel) -> Statement:
     """A new case whose similarities are row i of W is predicted as f_i; with row i of WS, as
     (Sf)_i."""
     return And(Equal(g.predicted_at_vertices, g.f), Equal(g.predicted_between, g.S @ g.f))
 
 
-@claim("eq-32", "Section 5.3", displays=[32], assuming=[h.any_gamma], up_to="exact")
+@claim("eq-32", "Section 5.3", displays=[32], assuming=[v.any_gamma], up_to="exact")
 def joint_training(g: ExactModel) -> Statement:
     """(24) is a loss, plus a penalty ½ΣW_ij(f_i − f_j)² on f, plus γ times a penalty on Y_U."""
     Y, f = g.Y(g.arbitrary("Y", "U")), g.arbitrary("f", "LU")
@@ -124,7 +122,7 @@ def _complements_are_definite(g: AnyModel) -> Statement:
     return And(PD(g.W.UU), PD(g.Delta.UU), lambda: PD(g.W_star_LL + g.Delta_star_LL))
 
 
-@claim("lemma-13", "Lemma 13", assuming=[h.w_is_psd])
+@claim("lemma-13", "Lemma 13", assuming=[v.w_is_psd])
 def interior_product(g: AnyModel) -> Statement:
     """Δ_UU S_UU = D_UU(I − S_UU)S_UU ⪰ 0, and it is ≻ 0 iff ρ(S_UU) < 1 and ρ(I − S_UU) < 1."""
     Z = g.Delta.UU @ g.S.UU
@@ -133,7 +131,7 @@ def interior_product(g: AnyModel) -> Statement:
     )
 
 
-@step("eq-38", "proof of Lemma 14", displays=[38], assuming=[h.w_is_psd, h.z_is_pd])
+@v.step("eq-38", "proof of Lemma 14", displays=[38], assuming=[v.w_is_psd, v.z_is_pd])
 def partial_fractions(g: AnyModel) -> Statement:
     """B₂ = I − B₁, which free of square roots is W_LU(Δ_UU S_UU)⁻¹W_UL = D_LL − (W* + Δ*)."""
     first, second = inv(g.S.UU), inv(g.I.UU - g.S.UU)
@@ -143,19 +141,19 @@ def partial_fractions(g: AnyModel) -> Statement:
     )
 
 
-@claim("eq-39", "proof of Lemma 15", displays=[39], assuming=[h.w_is_psd, h.z_is_pd])
+@claim("eq-39", "proof of Lemma 15", displays=[39], assuming=[v.w_is_psd, v.z_is_pd])
 def complements_sum(g: AnyModel) -> Statement:
     """D_LL(I − A) = W* + Δ*."""
     return Equal(g.D.LL @ (g.I.LL - g.A), g.W_star_LL + g.Delta_star_LL)
 
 
-@claim("lemma-14", "Lemma 14", assuming=[h.w_is_psd, h.z_is_pd])
+@claim("lemma-14", "Lemma 14", assuming=[v.w_is_psd, v.z_is_pd])
 def spectrum_of_a(g: AnyModel) -> Statement:
     """Every eigenvalue of A = S_LU S_UU⁻¹(I − S_UU)⁻¹S_UL lies in [0, 1]."""
     return SpectrumIn01(g.A)
 
 
-@claim("lemma-15", "Lemma 15", assuming=[h.w_is_psd])
+@claim("lemma-15", "Lemma 15", assuming=[v.w_is_psd])
 def four_conditions(g: AnyModel) -> Statement:
     """(ΔS)_UU ≻ 0 iff S_UU, I − S_UU and A have radius below 1, iff W_UU, Δ_UU and W* + Δ* are
     ≻ 0, iff Γ_LL exists."""
@@ -163,41 +161,41 @@ def four_conditions(g: AnyModel) -> Statement:
         PD(g.DeltaS.UU),
         And(_both_radii_below_one(g), lambda: RadiusBelowOne(g.A)),
         _complements_are_definite(g),
-        h.gamma_ll_is_defined(g),
+        v.gamma_ll_is_defined(g),
     )
 
 
-@claim("prop-16", "Proposition 16", assuming=[h.w_is_psd])
+@claim("prop-16", "Proposition 16", assuming=[v.w_is_psd])
 def uniqueness_by_complements(g: AnyModel) -> Statement:
     """(ΔS)_UU ≻ 0 iff W_UU ≻ 0, Δ_UU ≻ 0 and W* + Δ* ≻ 0."""
     return Iff(PD(g.DeltaS.UU), _complements_are_definite(g))
 
 
-@claim("eq-25", "Section 5.1", displays=[25], assuming=[h.w_is_psd])
+@claim("eq-25", "Section 5.1", displays=[25], assuming=[v.w_is_psd])
 def smoother_exists(g: AnyModel) -> Statement:
     """Γ_LL exists exactly under the conditions of Proposition 16."""
-    return Iff(h.gamma_ll_is_defined(g), _complements_are_definite(g))
+    return Iff(v.gamma_ll_is_defined(g), _complements_are_definite(g))
 
 
-@claim("lemma-17", "Lemma 17", assuming=h.AT_GAMMA_ZERO)
+@claim("lemma-17", "Lemma 17", assuming=v.AT_GAMMA_ZERO)
 def labeled_fit(g: AnyModel) -> Statement:
     """At γ = 0 the labeled part of the joint solution is Γ_LL Y_L."""
     return Equal(g.f.L, g.Gamma_LL @ g.Y_L)
 
 
-@claim("theorem-18", "Theorem 18", assuming=h.AT_GAMMA_ZERO)
+@claim("theorem-18", "Theorem 18", assuming=v.AT_GAMMA_ZERO)
 def joint_fit_is_harmonic(g: AnyModel) -> Statement:
     """At γ = 0 the joint solution is the harmonic function with boundary Γ_LL Y_L."""
     return And(Equal(g.f, g.harmonic(g.Gamma_LL @ g.Y_L)), Equal((g.S @ g.f).U, g.f.U))
 
 
-@claim("filtered-labels", "Section 5.1", assuming=h.AT_GAMMA_ZERO)
+@claim("filtered-labels", "Section 5.1", assuming=v.AT_GAMMA_ZERO)
 def labels_are_filtered(g: AnyModel) -> Statement:
     """At γ = 0, f_U = P S̃_UL Γ_LL Y_L."""
     return Equal(g.f.U, g.P @ g.S_tilde_UL @ g.Gamma_LL @ g.Y_L)
 
 
-@claim("eq-26", "Section 5.1", displays=[26], assuming=[h.w_is_psd, h.gamma_ll_exists])
+@claim("eq-26", "Section 5.1", displays=[26], assuming=[v.w_is_psd, v.gamma_ll_exists])
 def boundary_problem(g: AnyModel) -> Statement:
     """Γ_LL Y_L minimizes (Y_L − f_L)ᵀW*(Y_L − f_L) + f_LᵀΔ*f_L."""
     (df,), objective = g.directions("L"), v.fit_and_smoothness(g.W_star_LL, g.Delta_star_LL)
@@ -207,7 +205,7 @@ def boundary_problem(g: AnyModel) -> Statement:
     )
 
 
-@claim("joint-fixed-space", "Section 5.1", assuming=[h.gamma_ll_exists], up_to="exact")
+@claim("joint-fixed-space", "Section 5.1", assuming=[v.gamma_ll_exists], up_to="exact")
 def joint_estimator_respects_clusters(g: ExactModel) -> Statement:
     """Γ_LL = I − (W* + Δ*)⁻¹Δ* fixes exactly N(Δ*), so at γ = 0 the estimator satisfies (16)."""
     return And(
@@ -217,7 +215,7 @@ def joint_estimator_respects_clusters(g: ExactModel) -> Statement:
     )
 
 
-@claim("prop-19", "Proposition 19", assuming=[h.w_is_psd, h.gamma_ll_exists])
+@claim("prop-19", "Proposition 19", assuming=[v.w_is_psd, v.gamma_ll_exists])
 def joint_smoother_spectrum(g: AnyModel) -> Statement:
     """Every eigenvalue of Γ_LL lies in [0, 1]."""
     return SpectrumIn01(g.Gamma_LL)
@@ -242,7 +240,7 @@ def not_always_stochastic() -> None:
     witnesses.BRIDGE,
     "It is true for labels ±1, the paper's main case; the shared index may be a slip.",
 )
-@claim("joint-maximum-principle", "Section 5.1", assuming=h.AT_GAMMA_ZERO, up_to="exact")
+@claim("joint-maximum-principle", "Section 5.1", assuming=v.AT_GAMMA_ZERO, up_to="exact")
 def joint_maximum_principle(g: ExactModel) -> Statement:
     """If Γ_LL is stochastic, f stays between the least and the greatest label."""
     return Implies(v.is_stochastic(g.Gamma_LL), v.within(g.f, g.Y_L))
@@ -253,7 +251,7 @@ def joint_maximum_principle(g: ExactModel) -> Statement:
     witnesses.DUPLICATES,
     lambda g: And(PD(g.Delta.UU), v.is_zero(g.DeltaS.UU)),
 )
-@claim("stricter-than-clamping", "Section 7", assuming=[h.w_is_psd])
+@claim("stricter-than-clamping", "Section 7", assuming=[v.w_is_psd])
 def stricter_than_clamping(g: AnyModel) -> Statement:
     """γ = 0 needs all that clamping needs, and needs more only if W is singular."""
     return And(

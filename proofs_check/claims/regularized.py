@@ -7,12 +7,10 @@ import numpy as np
 
 from jhf_ref.arithmetic.interface import beside, solve, stack
 from jhf_ref.arithmetic.rational import RationalMatrix
-from proofs_check.claims import hypotheses as h
 from proofs_check.claims import vocabulary as v
 from proofs_check.claims import witnesses
-from proofs_check.claims.vocabulary import ExactModel
 from proofs_check.language.claim import Erratum, Fault, claim
-from proofs_check.language.model import AnyModel
+from proofs_check.language.model import AnyModel, ExactModel
 from proofs_check.language.statements import (
     PD,
     PSD,
@@ -27,7 +25,7 @@ from proofs_check.trials.judges import radius_below_one
 from proofs_check.trials.models import reweighted
 
 
-@claim("lemma-20", "Lemma 20", assuming=h.REGULARIZED)
+@claim("lemma-20", "Lemma 20", assuming=v.REGULARIZED)
 def regularized_labeled_fit(g: AnyModel) -> Statement:
     """For γ > 0 the labeled part of the joint solution is Γ_LL,γ Y_L."""
     return Equal(g.f.L, g.Gamma_LL_gamma @ g.Y_L)
@@ -37,7 +35,7 @@ def decomposition(g: AnyModel) -> Statement:
     return Equal(g.f, stack(g.Gamma_LL_gamma @ g.Y_L, g.harmonic_part + g.supervised_part))
 
 
-@claim("theorem-21", "Theorem 21", assuming=h.REGULARIZED)
+@claim("theorem-21", "Theorem 21", assuming=v.REGULARIZED)
 def harmonic_plus_supervised(g: AnyModel) -> Statement:
     """For γ > 0, f_L = Γ_LL,γ Y_L, and f_U is a harmonic part plus a supervised part."""
     return decomposition(g)
@@ -50,13 +48,13 @@ def harmonic_plus_supervised(g: AnyModel) -> Statement:
     witnesses.HUB.at_gamma("1/3"),
     "The section carries W ⪰ 0 over from Proposition 12, and Theorem 21 states it.",
 )
-@claim("regularized-smoother-exists", "Section 5.2", assuming=h.REGULARIZED)
+@claim("regularized-smoother-exists", "Section 5.2", assuming=v.REGULARIZED)
 def regularized_smoother_exists(g: AnyModel) -> Statement:
     """If W ⪰ 0, any γ > 0 makes the estimator unique and Γ_LL,γ exist."""
     return And(PD(g.H), lambda: Invertible(g.W_star_LL_gamma + g.Delta_star_LL_gamma))
 
 
-@claim("regularized-at-zero", "Section 5.2", assuming=[h.gamma_is_zero, h.z_is_pd])
+@claim("regularized-at-zero", "Section 5.2", assuming=[v.gamma_is_zero, v.z_is_pd])
 def regularized_inverses_reduce(g: AnyModel) -> Statement:
     """At γ = 0 the regularized inverses and complements are the ordinary ones."""
     return And(
@@ -67,13 +65,13 @@ def regularized_inverses_reduce(g: AnyModel) -> Statement:
     )
 
 
-@claim("parts-at-zero", "Section 5.2", assuming=[h.gamma_is_zero, h.gamma_ll_exists])
+@claim("parts-at-zero", "Section 5.2", assuming=[v.gamma_is_zero, v.gamma_ll_exists])
 def supervised_part_starts_at_zero(g: AnyModel) -> Statement:
     """At γ = 0 the supervised part is 0, and the harmonic part is the harmonic estimator."""
     return And(Zero(g.supervised_part), Equal(g.harmonic_part, g.harmonic(g.Gamma_LL @ g.Y_L).U))
 
 
-@claim("harmonic-part-vanishes", "Section 5.2", assuming=h.REGULARIZED, up_to="exact")
+@claim("harmonic-part-vanishes", "Section 5.2", assuming=v.REGULARIZED, up_to="exact")
 def harmonic_part_vanishes(g: ExactModel) -> Statement:
     """The harmonic part tends to 0: no entry of it exceeds ‖W_UL f_L‖₂/γ in size."""
     return bool(max(v.values(g.G @ g.harmonic_part) ** 2) <= sum(v.values(g.W.UL @ g.f.L) ** 2))
@@ -84,7 +82,7 @@ def coupling(g: AnyModel) -> Any:
     return g.DeltaS.UL @ g.Y_L
 
 
-@claim("eq-31", "Section 5.2", displays=[31], assuming=h.REGULARIZED)
+@claim("eq-31", "Section 5.2", displays=[31], assuming=v.REGULARIZED)
 def supervised_limit(g: AnyModel) -> Statement:
     """f tends at the rate 1/γ to a shrunken supervised fit f_∞: f − f_∞ = S_·U Ŷ_U, and
     ‖Ŷ_U‖₂ ≤ ‖(ΔS)_UL Y_L‖₂/γ."""
@@ -111,7 +109,7 @@ def _limiting_signs(g: ExactModel) -> list[int]:
     witnesses.TIE,
     "Ties are being ignored. But by Remark 4 every vertex with no labeled neighbor is a tie.",
 )
-@claim("sign-limit", "Section 5.2", assuming=[h.w_is_psd], up_to="exact")
+@claim("sign-limit", "Section 5.2", assuming=[v.w_is_psd], up_to="exact")
 def signs_converge(g: ExactModel) -> Statement:
     """Wherever f̃_i ≠ 0, f_i has its sign once γ|f_∞,i| exceeds ‖(ΔS)_UL Y_L‖₁."""
     decided = v.signs(g.f_tilde) != 0
@@ -148,7 +146,7 @@ def supervised_extreme(g: ExactModel) -> Statement:
     "A large enough γ does work, and for W ⪰ 0 the two conditions are the same. But that "
     "section's protein graph is not PSD, and a small γ passes the test and gives a saddle.",
 )
-@claim("invertible-is-not-enough", "Section 6", assuming=[h.h_is_pd])
+@claim("invertible-is-not-enough", "Section 6", assuming=[v.h_is_pd])
 def definite_is_enough(g: AnyModel) -> Statement:
     """For any W, PSD or not, the formula minimizes (24) once (ΔS)_UU + γI is positive definite."""
     return v.uniquely_minimizes(g.objective, *v.joint_expansion_point(g))
@@ -176,14 +174,14 @@ def _denser(g: ExactModel, factor: int | Fraction = 2) -> ExactModel:
     witnesses.ONE_EDGE,
     "The remark is hedged, and it is right about ρ(S_UU), the condition that it discusses.",
 )
-@claim("denser-is-safer", "Remark 6", assuming=[h.unit_scale], up_to="exact")
+@claim("denser-is-safer", "Remark 6", assuming=[v.unit_scale], up_to="exact")
 def denser_helps_clamping(g: ExactModel) -> Statement:
     """Raising W_UL lowers S_UU entrywise and raises Δ_UU, so clamping's condition is eased."""
     denser = _denser(g, g.any_number("factor", [Fraction(k, 4) for k in range(5, 17)]))
     return And(v.is_nonnegative(g.S.UU - denser.S.UU), PSD(denser.Delta.UU - g.Delta.UU))
 
 
-@claim("every-bandwidth", "Remark 6", assuming=h.REGULARIZED, up_to="exact")
+@claim("every-bandwidth", "Remark 6", assuming=v.REGULARIZED, up_to="exact")
 def unique_at_every_bandwidth(g: ExactModel) -> Statement:
     """For a PSD kernel γ > 0 gives uniqueness at λ, λ/2 and λ/3, whose W are entrywise powers."""
     powers = (RationalMatrix(g.W.entries**k, g.W.rows, g.W.columns) for k in (1, 2, 3))

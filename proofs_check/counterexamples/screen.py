@@ -22,9 +22,8 @@ from jhf_ref.validation import Array
 from proofs_check.counterexamples.candidates import Candidate
 from proofs_check.language import statements as s
 from proofs_check.language.claim import Claim
-from proofs_check.trials.float_balls import EPSILON, FloatBalls
 from proofs_check.trials.judges import FLOAT64, Evaluation, holds_on_the_border
-from proofs_check.trials.models import NumericModel, salt
+from proofs_check.trials.models import EPSILON, FloatBalls, NumericModel, salt
 
 Outcome: TypeAlias = Literal["outside", "holds", "fails", "unsure"]  # outside the hypotheses
 # For each place in the claim, its decisions: the truth, and the relative distance from turning.

@@ -1,12 +1,14 @@
 """Known witnesses, blind draws, and descents on the margins of a claim's decisions.
 
 A *goal* is a turn that the search has seldom or never seen the claim take: a conclusion false, or
-a rare hypothesis true. A descent keeps each random step that comes no farther from its goal.
+a rare hypothesis true. A descent keeps each random step that comes no farther from its goal. What
+it finds is shrunk to few vertices and short numbers.
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
+from fractions import Fraction
 from functools import cache, lru_cache
 from random import Random
 from typing import TypeAlias
@@ -14,14 +16,13 @@ from typing import TypeAlias
 import numpy as np
 
 from proofs_check.claims import CLAIMS, witnesses
-from proofs_check.claims.hypotheses import gamma_is_positive, gamma_is_zero, unit_scale
+from proofs_check.claims.vocabulary import gamma_is_positive, gamma_is_zero, unit_scale
 from proofs_check.counterexamples.candidates import Candidate, drawn, extreme, moved
 from proofs_check.counterexamples.screen import TIE, Decisions, screen_model, screened
-from proofs_check.counterexamples.shrinking import shrunk
-from proofs_check.language.case import ExactCase
+from proofs_check.language.case import MAX_EXACT_VERTICES, ExactCase
 from proofs_check.language.claim import Claim
 from proofs_check.results import Check
-from proofs_check.trials.float_balls import EPSILON
+from proofs_check.trials.models import EPSILON
 from proofs_check.trials.sampling import subject
 from proofs_check.trials.subjects import SmallSubject
 
@@ -36,6 +37,8 @@ _EXACT_SHARE = 16  # One small draw in so many goes to rationals anyway, for wha
 _WORK_PER_STAGE, _MOST_WORK_PER_ROUND = 100, 1500
 _OFTEN = 20  # A turn that was seen so many times is no goal.
 _TIGHT = 1e-8  # A descent that ends this near has found a bound that is attained, not a crossing.
+_FEWEST_VERTICES = 3  # On two, every block is a scalar, which shows little of why a claim fails.
+_BITS = 1, 2, 3, 4, 6, 8, 12, 16, 24
 
 
 class _FoundError(Exception):
@@ -135,9 +138,9 @@ class CounterexampleSearch:
         """The graph's distance from each goal on its path, unless it refutes the claim."""
         claim, n = self._claim, candidate.n
         if candidate.gamma and (gamma_is_zero in claim.assuming or not claim.depends_on_gamma):
-            candidate = _at_gamma(candidate, 0)
+            candidate = _changed(candidate, gamma=0)
         elif not candidate.gamma and gamma_is_positive in claim.assuming:
-            candidate = _at_gamma(candidate, 2.0**-10)
+            candidate = _changed(candidate, gamma=2.0**-10)
         self._work += 1 + (n / 24) ** 2
         model = _shared_model if n <= _READABLE else screen_model
         outcome, decisions = screened(claim, model(candidate))
@@ -217,6 +220,7 @@ def _witnesses() -> Iterable[Candidate]:
 
 # All claims begin with the same draws, and share their matrices.
 _shared_model = lru_cache(maxsize=2048)(screen_model)
+_changed = lru_cache(maxsize=1024)(replace)
 
 
 @lru_cache(maxsize=1024)
@@ -225,6 +229,38 @@ def _small_draw(seed: int, index: int, most_vertices: int) -> Candidate:
     return drawn(random, min(random.choice(_SMALL_SIZES), most_vertices))
 
 
-@lru_cache(maxsize=1024)
-def _at_gamma(candidate: Candidate, gamma: float) -> Candidate:
-    return replace(candidate, gamma=gamma)
+def shrunk(case: ExactCase, fails: Callable[[ExactCase], object]) -> ExactCase:
+    """Drop runs of vertices, then round all numbers, then each, for as long as the case fails."""
+    run = case.n // 2
+    while run > case.n // 32:  # A graph that stays large is unreadable anyway, and slow to try.
+        before = case.n
+        for start in reversed(range(0, case.n, run)):
+            part = case.without(range(start, start + run))
+            is_proper = _FEWEST_VERTICES <= part.n < case.n and 0 < part.y.count(None) < part.n
+            if is_proper and fails(part):
+                case = part
+        if case.n == before:
+            run //= 2
+    roundings = (_replaced(case, {x: _rounded(x, bits) for x in _numbers(case)}) for bits in _BITS)
+    case = next(filter(fails, roundings), case)
+    for x in sorted(_numbers(case)) if case.n <= MAX_EXACT_VERTICES else []:
+        tries = dict.fromkeys([Fraction(0), Fraction(1), *(_rounded(x, bits) for bits in _BITS)])
+        simpler = (_replaced(case, {x: new}) for new in tries if len(str(new)) < len(str(x)))
+        case = next(filter(fails, simpler), case)
+    return case
+
+
+def _numbers(case: ExactCase) -> set[Fraction]:
+    return {x for row in (*case.W, case.y, [case.gamma]) for x in row if x is not None} - {0, 1}
+
+
+def _replaced(case: ExactCase, new: dict[Fraction, Fraction]) -> ExactCase:
+    W = tuple(tuple(new.get(x, x) for x in row) for row in case.W)
+    y = tuple(None if x is None else new.get(x, x) for x in case.y)
+    return ExactCase(W, y, new.get(case.gamma, case.gamma))
+
+
+def _rounded(x: Fraction, bits: int) -> Fraction:
+    """Toward zero, which moves a weight away from the edge of the PSD cone more often than not."""
+    unit = Fraction(2) ** (x.numerator.bit_length() - x.denominator.bit_length() + 1 - bits)
+    return int(x / unit) * unit

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from jhf_ref.arithmetic.interface import M
+from jhf_ref.arithmetic.rational import RationalMatrix
 from jhf_ref.paper import Paper
 from jhf_ref.paper.joint import predict
 
@@ -51,3 +52,4 @@ class GraphModel(Paper[M], ABC):
 
 
 AnyModel: TypeAlias = GraphModel[Any]
+ExactModel: TypeAlias = GraphModel[RationalMatrix]

@@ -1,15 +1,25 @@
-"""The graphs of the route trials. None is built by the float64 path."""
+"""Large problems whose true fits are known: exactly from a small graph, or by a proved bound.
+
+None is built by the float64 path.
+"""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import wraps
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
-from jhf_ref.oracle.large.graphs import Stream, planar, shuffled
+from jhf_ref import exact
+from jhf_ref.certify import enclose, provable_problem
+from jhf_ref.errors import JhfError
+from jhf_ref.methods import Estimator
+from jhf_ref.oracle.large.graphs import Stream, lifted, planar, shuffled
 from jhf_ref.validation import Array, Weights
 
 Random = np.random.Generator
+Family: TypeAlias = Callable[[Random, int], Weights]
 
 
 def labels(random: Random, n: int, count: int, responses: int = 1) -> Array:
@@ -20,9 +30,7 @@ def labels(random: Random, n: int, count: int, responses: int = 1) -> Array:
     return y[:, 0] if responses == 1 else y
 
 
-def seeded(
-    family: Callable[..., Weights], loops: float = 1.0, **shape: int
-) -> Callable[[Random, int], Weights]:
+def seeded(family: Callable[..., Weights], loops: float = 1.0, **shape: int) -> Family:
     """A family of the oracle's large tier, shuffled, and with its loops multiplied by `loops`."""
 
     @wraps(family)
@@ -56,7 +64,7 @@ def expander(random: Random, n: int) -> Weights:
     return A + sparse.diags_array(2 * A.sum(axis=1))
 
 
-def directed(build: Callable[[Random, int], Weights]) -> Callable[[Random, int], Weights]:
+def directed(build: Family) -> Family:
     """The same graphs, with the two directions of each edge up to a fifth apart."""
 
     def directed_graph(random: Random, n: int) -> Weights:
@@ -69,9 +77,8 @@ def directed(build: Callable[[Random, int], Weights]) -> Callable[[Random, int],
 
 def star(n: int, weight: float) -> Weights:
     """Vertex 0 tied to all others by one weight, with unit loops."""
-    edges = sparse.coo_array(
-        (np.full(n - 1, weight), (np.zeros(n - 1, int), np.arange(1, n))), (n, n)
-    )
+    ends = np.zeros(n - 1, int), np.arange(1, n)
+    edges = sparse.coo_array((np.full(n - 1, weight), ends), (n, n))
     return (edges + edges.T + sparse.eye_array(n)).tocsr()
 
 
@@ -81,8 +88,8 @@ def kernel(random: Random, n: int, bandwidth: float) -> Array:
     return np.asarray(np.exp(-np.linalg.norm(X[:, None] - X, axis=2) / bandwidth))
 
 
-def small(random: Random, kind: str, responses: int) -> tuple[Array, Array]:
-    """W and y on a few vertices, to be lifted. The first four vertices are labeled."""
+def small(random: Random, kind: str, responses: int) -> "Instance":
+    """A graph of a few vertices, to be lifted. The first four vertices are labeled."""
     # The weights are fixed, since a draw could put γ next to the threshold of its graph.
     W = np.triu(np.random.default_rng(0).integers(100, 1024, (9, 9)) / 1024, 1)
     W += W.T
@@ -100,4 +107,82 @@ def small(random: Random, kind: str, responses: int) -> tuple[Array, Array]:
         mix[8] = np.eye(9)[7] if kind != "dependent" else (np.eye(9)[6] + np.eye(9)[7]) / 2
         W = mix @ W @ mix.T
         W[8, 8] += 2.0**-20 * (kind == "near duplicates")
-    return W, y
+    return Instance(f"a graph ({kind})", W, y)
+
+
+class UnknownTruthError(Exception):
+    """The fit that float64 proposed could not be refined into a proof."""
+
+
+@dataclass(frozen=True)
+class TrueFit:
+    """The true fit is within `radius` of `f`. A radius of 0 leaves only the rounding of `f`."""
+
+    f: Array
+    radius: float = 0.0
+    saddle: bool = False
+
+
+class Instance:
+    """Any graph that the certifier can bound, with folds that `truth` can hide."""
+
+    def __init__(self, name: str, W: Weights, y: Array, folds: int = 2) -> None:
+        self.name, self.W, self.y = name, W, y
+        labeled = np.flatnonzero(~np.isnan(y.reshape(len(y), -1)[:, 0]))
+        self.folds = [labeled[start::folds] for start in range(folds)]
+        self.scale = float(np.nanmax(np.abs(y)))
+
+    def hiding(self, fold: int | None) -> Array:
+        y = self.y.copy()
+        y[[] if fold is None else self.folds[fold]] = np.nan
+        return y
+
+    def truth(self, estimator: Estimator, fold: int | None = None, **options: Any) -> TrueFit:
+        """The true fit, without the labels of `fold`; or the refusal that is due."""
+        y = self.hiding(fold)
+        problem, scale = provable_problem(self.W, y, directed=True), np.nanmax(np.abs(y))
+        try:
+            found = enclose(problem, estimator, np.full(problem.Y_L.shape[1], 1e-13 * scale))
+        except JhfError as refusal:  # It is float64's own, and so no evidence.
+            raise UnknownTruthError(f"a problem that has a fit was refused: {refusal}") from None
+        if not (radius := found.radius.max()) <= 1e-11 * scale:
+            raise UnknownTruthError(f"the true fit is known only to within {radius:.1e}")
+        return TrueFit(problem.shaped_like_y(found.f), radius)
+
+
+class Lift(Instance):
+    """A small graph with each vertex copied m times, and each weight spread over an m × m block.
+
+    Every block's rows and columns sum to the old weight, so the small graph's exact answer,
+    repeated, solves the large one. Labeled vertices with only a loop make up the number n. The
+    vertices are shuffled, so that confusing two of them shows.
+
+    With `mixing`, every block is the same positive definite circulant, which keeps W PSD or not.
+    Without, it is the lift of the oracle's large tier.
+    """
+
+    def __init__(
+        self, small: Instance, n: int, random: Random, dense: bool, mixing: bool, copies: int = 0
+    ) -> None:
+        size = len(small.y)
+        m = copies or n // size
+        if mixing:  # The small graph's weights are short, so these products are exact.
+            step = sparse.eye_array(m, k=1) + sparse.eye_array(m, k=1 - m)
+            W = sparse.kron(small.W, sparse.eye_array(m) * 3 / 4 + (step + step.T) / 8, "csr")
+        else:
+            W, places = lifted(sparse.csr_array(small.W), m, Stream(int(random.integers(2**31))))
+            W = W[np.ix_(places.ravel(), places.ravel())]
+        order = random.permutation(n)
+        W = sparse.block_diag([W, sparse.diags_array(np.ones(n - m * size))], format="csr")
+        W = W[np.ix_(order, order)]
+        # Position `size` stands for the spare vertices.
+        self._small, self._origin = small, np.minimum(np.arange(n) // m, size)[order]
+        super().__init__(small.name, W.toarray() if dense else W, self._repeated(small.y))
+        self.folds = [np.flatnonzero(np.isin(self._origin, fold)) for fold in small.folds]
+
+    def _repeated(self, values: Array) -> Array:
+        return np.concatenate([values, np.nanmax(self._small.y, 0, keepdims=True)])[self._origin]
+
+    def truth(self, estimator: Estimator, fold: int | None = None, **options: Any) -> TrueFit:
+        fit = estimator.fit(exact, self._small.W, self._small.hiding(fold), **options)
+        return TrueFit(self._repeated(np.array(fit.f, dtype=float)), saddle=fit.saddle)

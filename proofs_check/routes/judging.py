@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -13,8 +13,9 @@ from jhf_ref.float64.system import Route
 from jhf_ref.methods import Estimator, method_named
 from jhf_ref.validation import Array
 from proofs_check.results import RouteResult, Status
-from proofs_check.routes.instances import Instance, TrueFit
+from proofs_check.routes.graphs import Instance, Lift, TrueFit
 
+Builder: TypeAlias = Callable[[], Instance]
 _QUIET = 1e-8  # Past this share of the labels' scale, a fit warns.
 
 
@@ -32,7 +33,7 @@ class Trial:
     """
 
     meant_for: str
-    instance: Callable[[], Instance]
+    instance: Builder
     gammas: tuple[float, ...] = (0.0,)
     method: str = "joint"
     cross_validated: bool = False
@@ -121,8 +122,10 @@ def tally(trials: Iterable[Trial]) -> list[RouteResult]:
             with silenced(JhfWarning):
                 trial.run(instance, routes)
         except Exception as error:  # A crash of the code under test is a failure like any other.
+            where = f"on {instance.name} {'lifted to' if isinstance(instance, Lift) else 'of'}"
+            detail = f"{where} {len(instance.y):,} vertices: {type(error).__name__}: {error}"
             for route in routes or [trial.meant_for]:
-                failures.setdefault(route, f"on {instance.name}: {type(error).__name__}: {error}")
+                failures.setdefault(route, detail)
         for route in routes:
             sizes[route].append(len(instance.y))
 

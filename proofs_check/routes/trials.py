@@ -5,7 +5,7 @@ The sizes are read from `limits`, so a threshold that moves takes its trials alo
 
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from time import perf_counter
 from typing import Any
@@ -17,11 +17,11 @@ from jhf_ref.float64 import limits
 from jhf_ref.float64.system import Route
 from jhf_ref.methods import METHODS
 from jhf_ref.oracle.large import graphs as large
-from jhf_ref.validation import Array, Weights
+from jhf_ref.validation import Array
 from proofs_check.results import Routes
 from proofs_check.routes import graphs
-from proofs_check.routes.instances import Instance, Lift
-from proofs_check.routes.judging import Trial, tally
+from proofs_check.routes.graphs import Instance, Lift
+from proofs_check.routes.judging import Builder, Trial, tally
 
 _SADDLE: dict[str, Any] = {"allow_saddle": True}
 _LIMIT: dict[str, Any] = {"singular": "limit"}
@@ -36,33 +36,26 @@ def trials(seed: int) -> Iterator[Trial]:
     """The cheapest come first. An instance is built when its trial runs."""
     random = np.random.default_rng(seed)
 
-    def lift(kind: str, n: int, k: int = 1, **how: Any) -> Callable[[], Instance]:
-        how = {"dense": False, "mixing": kind not in ("ordinary", "weakly joined")} | how
-        return lambda: Lift(f"a graph ({kind})", graphs.small(random, kind, k), n, random, **how)
+    def lift(kind: str, n: int, k: int = 1, dense: bool = False, copies: int = 0) -> Builder:
+        mixing = kind not in ("ordinary", "weakly joined")
+        return lambda: Lift(graphs.small(random, kind, k), n, random, dense, mixing, copies)
 
     def enclosed(
-        build: Callable[..., Weights],
-        n: int,
-        *shape: Any,
-        count: int = 10,
-        k: int = 1,
-        folds: int = 2,
-    ) -> Callable[[], Instance]:
-        name = f"a {build.__name__}"
-        return lambda: Instance(
-            name, build(random, n, *shape), graphs.labels(random, n, count, k), folds
-        )
+        build: Any, n: int, *shape: Any, count: int = 10, k: int = 1, folds: int = 2
+    ) -> Builder:
+        name, y = f"a {build.__name__}", partial(graphs.labels, random, n, count, k)
+        return lambda: Instance(name, build(random, n, *shape), y(), folds)
 
-    def path(n: int, links: Any = 0.25, *, dense: bool = False) -> Callable[[], Instance]:
+    def path(n: int, links: Any = 0.25, *, dense: bool = False) -> Builder:
         """A path on which a large γ makes the scores fall to 1e-30, with either sign."""
         W = np.eye(40) + np.diag(links * np.ones(39), 1) + np.diag(links * np.ones(39), -1)
         y = np.r_[1, np.full(38, np.nan), -1.5]
-        return lambda: Lift("a path", (W, y), n, random, dense=dense)
+        return lambda: Lift(Instance("a path", W, y), n, random, dense, mixing=False)
 
-    def star(n: int, weight: float, y: Array) -> Callable[[], Instance]:
+    def star(n: int, weight: float, y: Array) -> Builder:
         return lambda: Instance("a star of equal weights", graphs.star(n, weight), y)
 
-    def islands(n: int, *, dense: bool, label: float = np.nan) -> Callable[[], Instance]:
+    def islands(n: int, *, dense: bool, label: float = np.nan) -> Builder:
         def build() -> Instance:
             W = sparse.block_diag([graphs.plane(random, 50), graphs.plane(random, n - 50)], "csr")
             y = np.r_[label, np.full(49, np.nan), graphs.labels(random, n - 50, 20)]
@@ -70,12 +63,10 @@ def trials(seed: int) -> Iterator[Trial]:
 
         return build
 
-    def all_methods(
-        instance: Callable[[], Instance], gamma: float, joint: Route, clamped: Route, *, dense: bool
-    ) -> Iterator[Trial]:
+    def all_three(instance: Builder, gamma: float, joint: Route, clamped: Route) -> Iterator[Trial]:
         yield Trial(joint, instance, (gamma,))
         yield Trial(clamped, instance, method="clamped")
-        supervised = Route.SUPERVISED_DENSE if dense else Route.SUPERVISED_SPARSE
+        supervised = Route.SUPERVISED_DENSE if clamped == Route.GTH else Route.SUPERVISED_SPARSE
         yield Trial(supervised, instance, method="supervised")
 
     cross = partial(Trial, cross_validated=True)
@@ -84,20 +75,19 @@ def trials(seed: int) -> Iterator[Trial]:
     # Dense graphs are eliminated in leaves, copied in blocks and read in strips.
     for n in (*_around(limits.GTH_LEAF + 4), *_around(limits.BLOCK_ROWS + 4)):
         narrow = enclosed(graphs.kernel, n, 0.1, count=4)
-        yield from all_methods(narrow, 0.0, Route.CHOLESKY, Route.GTH, dense=True)
+        yield from all_three(narrow, 0.0, Route.CHOLESKY, Route.GTH)
     for n in (*_around(limits.STRIP_ROWS), 2 * limits.STRIP_ROWS + 1):
         for bandwidth, gamma in ((0.15, 0.0), (2.0, 0.1)):  # K comes from Δ, or from W.
             instance = enclosed(graphs.kernel, n, bandwidth, count=n // 8, k=2)
-            yield from all_methods(instance, gamma, Route.CHOLESKY, Route.GTH, dense=True)
+            yield from all_three(instance, gamma, Route.CHOLESKY, Route.GTH)
         yield Trial(Route.AVERAGE, instance, (math.inf,))
         weak = lift("weakly joined", n, dense=True)
-        yield from all_methods(weak, 1e-40, Route.SIGNED_GTH, Route.GTH, dense=True)
-        for gamma, options in ((0.01, {}), (0.01, _SADDLE)):
-            yield Trial(Route.LU, lift("not PSD", n, dense=True), (gamma,), options=options)
+        yield from all_three(weak, 1e-40, Route.SIGNED_GTH, Route.GTH)
+        for options in ({}, _SADDLE):
+            yield Trial(Route.LU, lift("not PSD", n, dense=True), (0.01,), options=options)
         for gamma, options in ((0.0, {}), (0.0, _LIMIT), (0.3, {})):
-            yield Trial(
-                Route.CHOLESKY, lift("duplicates", n, dense=True), (gamma,), options=options
-            )
+            singular = lift("duplicates", n, dense=True)
+            yield Trial(Route.CHOLESKY, singular, (gamma,), options=options)
 
     n = limits.STRIP_ROWS + 1
     yield Trial(Route.CHOLESKY, path(n, dense=True), (10.0,))
@@ -123,7 +113,7 @@ def trials(seed: int) -> Iterator[Trial]:
     # A small sparse graph is made dense, and a larger one is iterated on.
     for n in _around(limits.SMALL_SPARSE_VERTICES):
         plane = enclosed(graphs.plane, n, count=n // 20, k=2)
-        yield from all_methods(plane, 0.1, Route.JACOBI, Route.CLAMPED_JACOBI, dense=False)
+        yield from all_three(plane, 0.1, Route.JACOBI, Route.CLAMPED_JACOBI)
         yield Trial(Route.AVERAGE, plane, (math.inf,))
         yield Trial(Route.APPROXIMATE, enclosed(graphs.seeded(large.planar, 0.65), n))
         yield Trial(Route.JACOBI, lift("duplicates", n), (0.3,))
@@ -168,7 +158,7 @@ def trials(seed: int) -> Iterator[Trial]:
         yield Trial(Route.JACOBI, enclosed(graphs.expander, n))
     n = 16_385
     plane = enclosed(graphs.plane, n, count=4)
-    yield from all_methods(plane, 0.0, Route.APPROXIMATE, Route.CLAMPED_APPROXIMATE, dense=False)
+    yield from all_three(plane, 0.0, Route.APPROXIMATE, Route.CLAMPED_APPROXIMATE)
     yield Trial(Route.APPROXIMATE, enclosed(graphs.plane, n - 1, count=4, k=2), (1e-4,))
     yield Trial(Route.JACOBI, enclosed(graphs.plane, n, count=n // 20), (0.3,))
     yield Trial(Route.JACOBI, lift("not dominant", n))
@@ -180,17 +170,14 @@ def trials(seed: int) -> Iterator[Trial]:
     ones, two = np.r_[1, np.nan, np.ones(n - 2)], np.r_[np.nan, 1, -0.7, np.full(n - 3, np.nan)]
     yield Trial(Route.JACOBI, star(n, 1e-16, ones))
     yield Trial(Route.CLAMPED_JACOBI, star(n, 1e-16, ones), method="clamped")
-    yield from all_methods(star(n, 1e-5, two), 0.0, Route.JACOBI, Route.CLAMPED_JACOBI, dense=False)
+    yield from all_three(star(n, 1e-5, two), 0.0, Route.JACOBI, Route.CLAMPED_JACOBI)
 
     for n in _around(limits.RANKED_VERTICES):
-        instance = lift(
-            "dependent", n, copies=5
-        )  # With few copies, U is small and quick to factor.
+        instance = lift("dependent", n, copies=5)  # With few, U is small and quick to factor.
         unranked = n > limits.RANKED_VERTICES
         yield Trial(Route.PSEUDOINVERSE, instance, options=_LIMIT, may_warn=unranked)
     for n in _around(limits.RESCUED_SPARSE_VERTICES):
-        instance = lift("near duplicates", n, copies=5)
-        yield Trial(Route.CHOLESKY, instance, may_warn=True)
+        yield Trial(Route.CHOLESKY, lift("near duplicates", n, copies=5), may_warn=True)
 
 
 def _around(threshold: int) -> tuple[int, int]:

@@ -9,16 +9,14 @@ from itertools import islice
 from pathlib import Path
 
 from jhf_ref.errors import InvalidInputError
-from proofs_check.claims import CLAIMS, DEFINITIONS, ROUTES, hypotheses
+from proofs_check.claims import CLAIMS, DEFINITIONS, ROUTES
+from proofs_check.claims import vocabulary as v
 from proofs_check.language.claim import MADE, Claim
 from proofs_check.reports import tex
-from proofs_check.trials.sampling import qualifying, seeded_pool
+from proofs_check.trials.sampling import pool, qualifying
 
 _BY_DISPLAY = {f"eq-{number}": claim for claim in CLAIMS.values() for number in claim.displays}
-_SETTLE_GAMMA = {
-    *(hypotheses.any_gamma, hypotheses.gamma_is_zero),
-    *(hypotheses.gamma_is_positive, hypotheses.well_posed),
-}
+_SETTLE_GAMMA = {v.any_gamma, v.gamma_is_zero, v.gamma_is_positive, v.well_posed}
 _INSTEAD = {
     "eta": "η is no part of a graph: give a Fraction, as in g.boundary(loss, Fraction(1, 2))",
     "trace": "write A.fractions().trace(), which is tested and not proved",
@@ -85,10 +83,10 @@ def prepared(claim: Claim) -> Claim:
     if claim.id in CLAIMS:  # It would pass for the claim whose proofs have that name.
         raise InvalidInputError(f"the gate has a claim named {claim.id}", "choose another name")
     if _SETTLE_GAMMA.isdisjoint(claim.assuming):  # Otherwise it would be tried at γ = 0 alone.
-        claim = replace(claim, assuming=[*claim.assuming, hypotheses.any_gamma])
+        claim = replace(claim, assuming=[*claim.assuming, v.any_gamma])
     if _reads_entries(claim):
         claim = replace(claim, up_to="exact")
-    cases = islice(seeded_pool(0, None), 10)
+    cases = islice(pool(0), 10)
     try:
         if subject := next((each for case in cases for each in qualifying(claim, case)), None):
             subject.refutes(claim.conclusion)

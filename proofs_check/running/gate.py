@@ -11,8 +11,7 @@ from proofs_check.algebra.library import NO_PROOF, Library, SecondOpinionError
 from proofs_check.claims import CLAIMS, ROUTES
 from proofs_check.claims.standing import CITABLE_FROM_COQ, OBSTACLES, ONLY_IN_COQ, PROVED_CLAIMS
 from proofs_check.coq import kernel
-from proofs_check.counterexamples.search import CounterexampleSearch
-from proofs_check.counterexamples.shrinking import shrunk
+from proofs_check.counterexamples.search import CounterexampleSearch, shrunk
 from proofs_check.language.case import MAX_EXACT_VERTICES, ExactCase
 from proofs_check.language.claim import Claim
 from proofs_check.limits import MOST_VERTICES
@@ -77,7 +76,7 @@ class Gate:
         return found or check_routes(self.seed)
 
     def _drawn(self, count: int) -> Iterator[ExactCase]:
-        return islice(sampling.seeded_pool(self.seed, self.max_vertices), count)
+        return islice(sampling.pool(self.seed, self.max_vertices), count)
 
     def _checks(self, claim: Claim) -> list[Check]:
         """Graphs come first: they refute at once, where the search for a proof would be slow."""

@@ -18,7 +18,7 @@ from jhf_ref.arithmetic.interface import SingularError
 from jhf_ref.arithmetic.numeric import Entries, Numeric
 from jhf_ref.paper import numeric_graph
 from jhf_ref.problem import Problem
-from proofs_check.claims.hypotheses import gamma_is_zero
+from proofs_check.claims.vocabulary import gamma_is_zero
 from proofs_check.language.claim import Claim
 from proofs_check.language.statements import PSD, And, Equal, Statement
 from proofs_check.results import Check

@@ -16,7 +16,7 @@ from jhf_ref.arithmetic.numeric import Entries
 from jhf_ref.arithmetic.rational import RationalMatrix, ball_definiteness, definiteness
 from jhf_ref.validation import as_fraction
 from proofs_check.language import statements as s
-from proofs_check.trials.float_balls import EPSILON
+from proofs_check.trials.models import EPSILON
 
 Place: TypeAlias = tuple[int, ...]  # the way down to a part of a statement
 Branch: TypeAlias = tuple[Place, bool]

@@ -17,9 +17,8 @@ from jhf_ref.paper.graph import labeled_first
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array
 from proofs_check.language.model import AnyModel
-from proofs_check.trials.float_balls import EPSILON, FloatBalls, balls
 from proofs_check.trials.judges import InconclusiveError, RefutedError
-from proofs_check.trials.models import NumericModel
+from proofs_check.trials.models import EPSILON, FloatBalls, NumericModel, balls
 
 _Formula: TypeAlias = Callable[[AnyModel], Any]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import count
 from random import Random
 
@@ -39,56 +39,41 @@ def large_subject(case: ExactCase) -> LargeSubject:
 
 def qualifying(claim: Claim, case: ExactCase) -> list[Subject]:
     """The graph at γ = 0 and at its own γ, wherever it is known to meet the claim's hypotheses."""
-    cases = (
-        [case.at_gamma(0), case] if claim.depends_on_gamma and case.gamma else [case.at_gamma(0)]
-    )
+    at_zero = case.at_gamma(0)
+    cases = [at_zero, case] if claim.depends_on_gamma and case.gamma else [at_zero]
     subjects = map(subject if case.n <= MAX_EXACT_VERTICES else large_subject, cases)
     return [each for each in subjects if each.qualifies(claim)]
 
 
-class Pool:
-    """An endless sequence of graphs, the families taking turns. The seed fixes it.
+def pool(seed: int, max_vertices: int | None = None) -> Iterator[ExactCase]:
+    """Endless graphs, the families taking turns. The few large ones come first, for every claim."""
+    most_exactly = min(max_vertices or _EXACT_VERTICES, MAX_EXACT_VERTICES)
+    yield from _large_cases(seed, most_exactly, max_vertices or _FLOAT64_VERTICES)
+    yield from (_small_case(seed, index, most_exactly) for index in count())
 
-    The few large graphs come first, so that every claim meets them.
-    """
 
-    def __init__(self, seed: int, max_vertices: int | None = None) -> None:
-        self._seed = seed
-        self._most_in_float64 = max_vertices or _FLOAT64_VERTICES
-        self._most_exactly = min(max_vertices or _EXACT_VERTICES, MAX_EXACT_VERTICES)
-        self._most_small = min(self._most_exactly, SMALL_VERTICES)
-        self._small: list[ExactCase] = []
+@lru_cache(maxsize=4)
+def _large_cases(seed: int, most_exactly: int, most_in_float64: int) -> list[ExactCase]:
+    """For each arithmetic, a graph of each family, and the extreme graphs at its limit."""
+    random, drawn = Random(seed), []
+    for below, most in ((SMALL_VERTICES, most_exactly), (MAX_EXACT_VERTICES, most_in_float64)):
+        if below < most:
+            sizes = np.geomspace(below + 1, most, len(FAMILIES)).round().astype(int).tolist()
+            turns = zip(random.sample(FAMILIES, len(FAMILIES)), sizes, strict=True)
+            drawn += [families.drawn(random, family, n) for family, n in turns]
+            drawn += families.extremes(random, most)
+    return [_case(random, W, y) for W, y in drawn]
 
-    def __iter__(self) -> Iterator[ExactCase]:
-        yield from self._large
-        for index in count():
-            if index == len(self._small):
-                random, family = Random(f"{self._seed} {index}"), FAMILIES[index % len(FAMILIES)]
-                n = min(random.choice([3, 4, 4, 5, 5, 6, 7]), self._most_small)
-                self._small.append(_case(random, *families.drawn(random, family, n)))
-            yield self._small[index]
 
-    @cached_property
-    def _large(self) -> list[ExactCase]:
-        """For each arithmetic, a graph of each family, and the extreme graphs at its limit."""
-        random, drawn = Random(self._seed), []
-        for least, most in (
-            (SMALL_VERTICES + 1, self._most_exactly),
-            (MAX_EXACT_VERTICES + 1, self._most_in_float64),
-        ):
-            if least <= most:
-                sizes = np.geomspace(least, most, len(FAMILIES)).round().astype(int).tolist()
-                turns = zip(random.sample(FAMILIES, len(FAMILIES)), sizes, strict=True)
-                drawn += [families.drawn(random, family, n) for family, n in turns]
-                drawn += families.extremes(random, most)
-        return [_case(random, W, y) for W, y in drawn]
+@lru_cache(maxsize=2**17)
+def _small_case(seed: int, index: int, most_vertices: int) -> ExactCase:
+    random = Random(f"{seed} {index}")
+    n = min(random.choice([3, 4, 4, 5, 5, 6, SMALL_VERTICES]), most_vertices)
+    return _case(random, *families.drawn(random, FAMILIES[index % len(FAMILIES)], n))
 
 
 def _case(random: Random, W: Array, y: Array) -> ExactCase:
     return ExactCase(tuple(map(tuple, W)), tuple(y), random.choice(GAMMAS))
-
-
-seeded_pool = lru_cache(maxsize=4)(Pool)
 
 
 def failure_on(case: ExactCase, claim: Claim, kind: Kind) -> Check | None:

@@ -21,9 +21,8 @@ from proofs_check.language.model import AnyModel
 from proofs_check.language.statements import Atom, Statement
 from proofs_check.results import Check, Kind
 from proofs_check.trials import judges
-from proofs_check.trials.float_balls import FloatBalls
-from proofs_check.trials.judges import Evaluation, InconclusiveError, RefutedError, complaint
-from proofs_check.trials.models import NumericModel, SmallRationals, salt
+from proofs_check.trials.judges import Evaluation, InconclusiveError, RefutedError, decide_exactly
+from proofs_check.trials.models import FloatBalls, NumericModel, SmallRationals, salt
 from proofs_check.trials.production import Production
 
 MAX_BALL_VERTICES = 400
@@ -64,7 +63,7 @@ class Subject(ABC):
             except InconclusiveError:
                 return None
             except Exception as error:
-                return Check(kind, "failed", detail=complaint(error), failing_case=self.case)
+                return Check(kind, "failed", detail=judges.complaint(error), failing_case=self.case)
         return None
 
     def meets(self, hypothesis: Hypothesis) -> bool:
@@ -91,23 +90,19 @@ class SmallSubject(Subject):
 
     def __init__(self, case: ExactCase) -> None:
         super().__init__(case.problem(), case.gamma, case)
-        self.referee = self._model(SmallRationals)
-
-    def _model(self, kind: Any) -> AnyModel:
-        return NumericModel(numeric_graph(kind, self.problem, self.gamma), self._salt)
+        graph = numeric_graph(SmallRationals, self.problem, self.gamma)
+        self.referee = NumericModel(graph, self._salt)
 
     @cached_property
     def _fifty_digits(self) -> AnyModel:
-        return self._model(MpMatrix)
+        return NumericModel(numeric_graph(MpMatrix, self.problem, self.gamma), self._salt)
 
     def _decide(self, hypothesis: Hypothesis) -> bool:
-        return Evaluation(judges.decide_exactly).holds(hypothesis.formula(self.referee))
+        return Evaluation(decide_exactly).holds(hypothesis.formula(self.referee))
 
     def trial(self, formula: Formula, kind: Kind, exact: Evaluation | None = None) -> Evaluation:
         try:
-            exact = exact or _upheld(
-                formula(self.referee), judges.decide_exactly, " in exact arithmetic"
-            )
+            exact = exact or _upheld(formula(self.referee), decide_exactly, " in exact arithmetic")
         except SingularError:
             raise RefutedError("it inverts a singular matrix") from None
         if kind == "exact":

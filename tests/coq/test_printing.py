@@ -9,8 +9,8 @@ from typer.testing import CliRunner
 
 from proofs_check.claims import CLAIMS
 from proofs_check.claims import vocabulary as v
-from proofs_check.claims.hypotheses import w_is_psd
 from proofs_check.claims.standing import FURTHER, PROVED_CLAIMS
+from proofs_check.claims.vocabulary import w_is_psd
 from proofs_check.cli import app
 from proofs_check.coq import kernel, printing
 from proofs_check.coq.printing import CoqModel

@@ -19,7 +19,7 @@ from proofs_check.claims import CLAIMS
 from proofs_check.cli import app
 from proofs_check.results import RouteResult, Routes
 from proofs_check.running import background, gate
-from proofs_check.trials.sampling import Pool, seeded_pool
+from proofs_check.trials.sampling import pool
 
 PATH = np.array([[1, 0.5, 0, 0], [0.5, 1, 0.25, 0], [0, 0.25, 1, 0.5], [0, 0, 0.5, 1]])
 HUB = np.array([[1.0, 0, 1], [0, 1, 1], [1, 1, 1]])
@@ -223,14 +223,14 @@ def test_the_list_names_every_claim():
 @pytest.mark.slow
 def test_the_graphs_depend_on_the_seed_alone(monkeypatch):
     script = (
-        "from itertools import islice; from proofs_check.trials.sampling import Pool;"
-        "print(*(case.to_json() for case in islice(Pool(0), 100)))"
+        "from itertools import islice; from proofs_check.trials.sampling import pool;"
+        "print(*(case.to_json() for case in islice(pool(0), 100)))"
     )
     monkeypatch.setenv("PYTHONHASHSEED", "12345")
     monkeypatch.setenv("CI", "true")
     elsewhere = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert [case.to_json() for case in islice(seeded_pool(0, None), 100)] == elsewhere
-    assert [case.to_json() for case in islice(Pool(3), 10)] != elsewhere[:10]
+    assert [case.to_json() for case in islice(pool(0), 100)] == elsewhere
+    assert [case.to_json() for case in islice(pool(3), 10)] != elsewhere[:10]
 
 
 def test_the_python_function_agrees_with_the_command():

@@ -12,7 +12,7 @@ from proofs_check.algebra.library import find
 from proofs_check.algebra.scripts import SCRIPTS, automatic
 from proofs_check.claims import CLAIMS
 from proofs_check.claims import vocabulary as v
-from proofs_check.claims.hypotheses import h_is_invertible, w_is_psd
+from proofs_check.claims.vocabulary import h_is_invertible, w_is_psd
 from proofs_check.language.statements import PD, PSD, And, Equal, Iff, RadiusBelowOne, SpectrumIn01
 from proofs_check.running.gate import Gate
 

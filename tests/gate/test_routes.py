@@ -13,7 +13,7 @@ from jhf_ref.float64.iteration import Equations, Solver
 from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.methods import estimator_of
 from proofs_check.routes import graphs, judging
-from proofs_check.routes.instances import Lift
+from proofs_check.routes.graphs import Lift
 from proofs_check.routes.trials import trials
 
 
@@ -82,7 +82,7 @@ def test_a_route_that_nothing_reaches_is_undecided(monkeypatch):
 @pytest.mark.parametrize("mixing", [False, True])
 def test_a_lift_solves_the_large_problem(mixing):
     random = np.random.default_rng(0)
-    lift = Lift("", graphs.small(random, "ordinary", 1), 38, random, dense=True, mixing=mixing)
+    lift = Lift(graphs.small(random, "ordinary", 1), 38, random, dense=True, mixing=mixing)
     U, S = np.isnan(lift.y), lift.W / lift.W.sum(axis=1, keepdims=True)
     K, Y = lift.W - lift.W @ S, np.nan_to_num(lift.y)
     Y[U] = np.linalg.solve(K[U][:, U] + 0.5 * np.eye(U.sum()), -K[U] @ Y)

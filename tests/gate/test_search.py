@@ -11,8 +11,7 @@ import pytest
 
 import jhf_ref as jhf
 from proofs_check import PD, PSD, check, claim, w_is_psd
-from proofs_check.counterexamples.search import CounterexampleSearch
-from proofs_check.counterexamples.shrinking import shrunk
+from proofs_check.counterexamples.search import CounterexampleSearch, shrunk
 from proofs_check.language.case import ExactCase
 from proofs_check.running.conjectures import prepared
 from proofs_check.running.gate import _ROUNDS_FOR_A_CONJECTURE

@@ -49,7 +49,7 @@ def test_a_claim_that_is_true_up_to_sixty_vertices_is_refuted_in_float64():
 
 @pytest.mark.slow
 def test_the_limit_can_be_raised():
-    sizes = [case.n for case in islice(sampling.Pool(0, 80), 30)]
+    sizes = [case.n for case in islice(sampling.pool(0, 80), 30)]
     assert (max(sizes), max(n for n in sizes if n <= 16)) == (80, 16)
 
 

@@ -9,9 +9,8 @@ import pytest
 from proofs_check.algebra import search, steps
 from proofs_check.algebra.checker import RejectedError, Theorem, check
 from proofs_check.algebra.graph import GRAPH, LetterModel
-from proofs_check.algebra.library import Library, find
+from proofs_check.algebra.library import Library, certificates, find, sympy_confirms
 from proofs_check.algebra.scripts import SCRIPTS, automatic
-from proofs_check.algebra.second_opinion import certificates, sympy_confirms
 from proofs_check.algebra.sequents import sequents
 from proofs_check.claims import CLAIMS
 from proofs_check.claims.standing import OBSTACLES, ONLY_IN_COQ
@@ -66,7 +65,9 @@ def test_a_corrupted_certificate_is_rejected_by_the_checker_and_by_sympy(library
             assert not sympy_confirms(corrupted)
             with pytest.raises(RejectedError, match="do not add up"):
                 check(
-                    statement, [[*first[:k], corrupted, *first[k + 1 :]], *others], library.theorems
+                    statement,
+                    [[*first[:k], corrupted, *first[k + 1 :]], *others],
+                    library.citable(id),
                 )
 
 
