@@ -2,7 +2,7 @@
 
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from enum import StrEnum
@@ -28,6 +28,11 @@ class _Explained(Exception):
 
     def __str__(self) -> str:
         return f"{self.cause}; {', or '.join(self.remedies)}" if self.remedies else self.cause
+
+    def reworded(self, words: Mapping[Remedy, str], *more: str) -> str:
+        """The message with a command's `words` for each `Remedy` that it offers, and `more`."""
+        own = (words.get(each) if isinstance(each, Remedy) else each for each in self.remedies)
+        return str(_Explained(self.cause, *filter(None, own), *more))
 
 
 class JhfError(_Explained, ValueError):

@@ -44,7 +44,7 @@ class _Summary:
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         lines = [f"{test}: no case passed." for test, count in self._passes.items() if not count]
         for test, records in self._records.items():
-            from jhf_ref.oracle.runs.in_pytest import summary
+            from jhf_ref.oracle.runs.in_process import summary
 
             if found := summary(records):
                 lines += [f"{test}: {found[0]}", *found[1:]]

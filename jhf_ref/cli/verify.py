@@ -100,9 +100,8 @@ def verify(
         write_whole(contents)
     except JhfError as refusal:
         # The library's other remedies change the problem, and so judge no answer to this one.
-        worded = {Remedy.LARGER_GAMMA: "check --gamma, --method and the diagonal of the graph"}
-        remedies = [worded.get(r) if isinstance(r, Remedy) else r for r in refusal.remedies]
-        fail(JhfError(refusal.cause, *filter(None, remedies)))
+        instead = "check --gamma, --method and the diagonal of the graph"
+        fail(refusal.reworded({Remedy.LARGER_GAMMA: instead}))
     raise typer.Exit(_STATUS[report.verdict])
 
 

@@ -9,9 +9,16 @@ In a pytest file::
 Programs in other languages are graded by `jhf oracle check`; docs/oracle.md describes both.
 """
 
-from jhf_ref.errors import HarnessError
-from jhf_ref.oracle.runs.in_process import cases, check
-from jhf_ref.oracle.runs.in_pytest import parametrize_with_cases
-from jhf_ref.oracle.vectors.cases import Case
+from typing import TYPE_CHECKING
 
-__all__ = ["Case", "HarnessError", "cases", "check", "parametrize_with_cases"]
+import lazy_loader
+
+from jhf_ref.errors import HarnessError as HarnessError
+
+# The rest loads on first use, so that `jhf --help` reads `options` without NumPy.
+_NAMES = ["Case", "cases", "check", "parametrize_with_cases"]
+__getattr__, __dir__, _ = lazy_loader.attach(__name__, submod_attrs={"runs.in_process": _NAMES})
+__all__ = ["HarnessError", *_NAMES]
+
+if TYPE_CHECKING:
+    from jhf_ref.oracle.runs.in_process import *  # noqa: F403

@@ -7,8 +7,8 @@ from networkx.algorithms.node_classification import local_and_global_consistency
 from scipy import sparse
 
 from jhf_ref import oracle
-from jhf_ref.files.options import DEFAULTS
-from jhf_ref.oracle.large import own_graph
+from jhf_ref.oracle.options import Selection
+from jhf_ref.oracle.suite import Suite
 from tests.oracle.solvers import Literal
 from tests.verification.test_meaning import ends, literal_joint, path
 
@@ -47,7 +47,7 @@ def test_thirty_steps_are_named():
 def own_case(folder, W, y, ending):
     sparse.save_npz(folder / "W.npz", W)
     np.save(folder / "y.npy", y)
-    entries = own_graph.entries(folder / "W.npz", folder / "y.npy", [5], DEFAULTS)
+    entries = Suite(Selection(graph=folder / "W.npz", labels=folder / "y.npy", gammas=[5])).chosen
     return next(entry for entry in entries if entry.id.endswith(ending)).build()
 
 

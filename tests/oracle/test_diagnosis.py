@@ -5,8 +5,7 @@ import pytest
 
 from jhf_ref import oracle
 from jhf_ref.oracle.programs import protocol
-from jhf_ref.oracle.runs.causes import diagnose
-from jhf_ref.oracle.runs.patterns import crashes, onsets
+from jhf_ref.oracle.runs.causes import crashes, diagnose, onsets
 from tests.oracle import bugs
 from tests.oracle.test_soundness import answer
 

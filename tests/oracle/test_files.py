@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from jhf_ref import oracle
-from jhf_ref.oracle.grading.known_failures import KnownFailure, read_known_failures
+from jhf_ref.oracle.grading.known_failures import KnownFailure, read
 from jhf_ref.oracle.runs.report import Report
 
 FORMATS = Path(__file__).parent / "formats"
@@ -16,7 +16,7 @@ VECTORS = FORMATS / "vectors-1.json"
 
 def test_version_1_of_each_format_loads(jhf_oracle, three_cases):
     assert oracle.cases(VECTORS)[0].input.W == [[1, 0.5], [0.5, 1]]
-    assert read_known_failures(KNOWN) == {"fuzz/b": KnownFailure(reason="we center the labels")}
+    assert read(KNOWN) == {"fuzz/b": KnownFailure(reason="we center the labels")}
     run = jhf_oracle("check", *three_cases, "--results", RESULTS)
     stored = Report.model_validate_json((FORMATS / "report-1.json").read_bytes())
     assert run.statuses == [case.status for case in stored.cases] == ["passed", "failed", "passed"]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from jhf_ref.oracle.grading.known_failures import KnownFailure, as_toml, read_known_failures
+from jhf_ref.oracle.grading.known_failures import KnownFailure, as_toml, read
 
 FORMATS = Path(__file__).parent / "formats"
 ERROR = {"error": "not written yet"}
@@ -54,7 +54,7 @@ def test_writing_keeps_reasons_and_the_cases_that_were_not_run(
     more = '"fuzz/a" = "fixed since"\n"hard/P/outlier" = "not run"\n'
     known.write_text((FORMATS / "known-failures-1.toml").read_text() + more)
     jhf_oracle("check", *saved(b=off_by(0.25), c=ERROR), *reading, "--write-known-failures", known)
-    assert read_known_failures(known) == read_known_failures(FORMATS / "known-failures-2.toml")
+    assert read(known) == read(FORMATS / "known-failures-2.toml")
 
 
 @pytest.mark.parametrize("text", ["my notes", "format = 1\nx = " + "[" * 5000])
@@ -69,4 +69,4 @@ def test_any_text_survives_the_file(tmp_path):
     text = 'a "quote" \\ \n[failures.x]\t\x00\x1b\x7f γ 😀'
     failures = {"core/a.b": KnownFailure(reason=text, faults={f"refused-{text}": 1})}
     (tmp_path / "known").write_text(as_toml(failures), encoding="utf-8")
-    assert read_known_failures(tmp_path / "known") == failures
+    assert read(tmp_path / "known") == failures

@@ -15,13 +15,13 @@ from scipy import sparse
 from jhf_ref import oracle
 from jhf_ref.methods import METHODS, Estimator
 from jhf_ref.oracle import suite
-from jhf_ref.oracle.grading.grade import grade
-from jhf_ref.oracle.grading.standard import STRICTEST, Standard
-from jhf_ref.oracle.large import answers, graphs
+from jhf_ref.oracle.grading.grade import STRICTEST, Standard, grade
+from jhf_ref.oracle.large import graphs, tier
+from jhf_ref.oracle.options import Selection
 from jhf_ref.oracle.programs import protocol
+from jhf_ref.oracle.runs.causes import onsets
 from jhf_ref.oracle.runs.fuzzing import Fuzzer
-from jhf_ref.oracle.runs.patterns import onsets
-from jhf_ref.oracle.vectors.edges import Edges
+from jhf_ref.oracle.vectors.inputs import Edges
 from tests.oracle import sparse_solver as solvers
 from tests.oracle.test_programs import ADAPTERS, PYTHON, SERVE
 
@@ -32,13 +32,13 @@ FORMATS = Path(__file__).parent / "formats"
 
 @cache
 def built(id):
-    (entry,) = suite.Selection(patterns=[id]).entries()
+    (entry,) = suite.Suite(Selection(patterns=[id])).chosen
     return entry.build()
 
 
 def large(op, scenes="*"):
     patterns = [f"large/{op}/{scene}*" for scene in scenes.split()]
-    return [built(entry.id) for entry in suite.Selection(patterns=patterns).entries()]
+    return [built(entry.id) for entry in suite.Suite(Selection(patterns=patterns)).chosen]
 
 
 def reply(solver, case, *, classes=False):
@@ -75,24 +75,21 @@ def test_twins_differ_in_their_graphs_alone_and_come_in_a_row():
 
 @pytest.mark.parametrize(("method", "gamma"), [("joint", 0), ("joint", 0.5), ("clamped", 0)])
 def test_a_lifts_answer_agrees_with_the_proof(method, gamma):
-    stream = graphs.Stream(3)
-    base = graphs.with_labels(graphs.planar(12, stream), 3, stream)
-    lift, original = graphs.lift(base, 40, stream)
-    exact, proved = (
-        answers.lifted(base, original, Estimator(METHODS[method], gamma)),
-        answers.proved(lift, Estimator(METHODS[method], gamma)),
+    estimator = Estimator(METHODS[method], gamma)
+    lift, (base, original) = tier.Seeded("", "", graphs.planar, 12, 3, copies=40, seed=3)._built
+    exact, exact_radius, _ = tier.lifted(base, original, estimator)
+    proved, proved_radius, _ = tier.proved(lift, estimator)
+    assert abs(exact["f"] - proved["f"]).max() <= exact_radius + proved_radius < 1e-11
+    assert tier.condition(base, estimator) == pytest.approx(
+        tier.condition(lift, estimator), rel=1e-3
     )
-    assert (
-        abs(exact.outputs["f"] - proved.outputs["f"]).max() <= exact.radius + proved.radius < 1e-11
-    )
-    assert exact.condition == pytest.approx(proved.condition, rel=1e-3)
 
 
 def test_the_condition_is_the_longest_walk_to_a_label():
     # From the middle of a path of 20 steps, a fair walk takes 10² steps to reach an end.
     W = sparse.diags_array([np.ones(20)] * 2, offsets=[-1, 1], format="csr")
-    path = graphs.Labeled(W, np.array([0, 20]), np.array([1.0, 2.0]))
-    assert answers.condition(path, Estimator(METHODS["clamped"])) == pytest.approx(100, rel=1e-3)
+    path = tier.as_input(W, np.array([0, 20]), np.array([1.0, 2.0]), graphs.Stream(0))
+    assert tier.condition(path, Estimator(METHODS["clamped"])) == pytest.approx(100, rel=1e-3)
 
 
 BUGS = [

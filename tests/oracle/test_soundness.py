@@ -10,7 +10,7 @@ import pytest
 import jhf_ref
 from jhf_ref import oracle
 from jhf_ref.diagnosis.evidence import EXPLANATIONS
-from jhf_ref.oracle.generate.cases import case_from, draft
+from jhf_ref.oracle.generate.cases import case_of
 from jhf_ref.oracle.grading.grade import grade
 from jhf_ref.oracle.programs import protocol
 from jhf_ref.oracle.runs import in_process
@@ -118,7 +118,7 @@ def test_the_authors_own_package_is_diagnosed_as_centering():
     for run in recorded["cases"]:
         if not run["saddle"] and run["gamma"] > 0:
             arguments = {key: run[key] for key in ("W", "labeled", "y", "gamma")}
-            case = case_from(draft("joint_harmonic", run["name"], "", **arguments), "real")
+            case = case_of("real", "joint_harmonic", run["name"], "", **arguments)
             pairs.append((case, protocol.reply_in({"id": "", "result": {"f": run["f_centered"]}})))
     (found,) = diagnose(pairs)
     assert (found.slip, found.explained) == ("centered-labels", len(faults(pairs)))

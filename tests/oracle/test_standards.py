@@ -7,10 +7,9 @@ import numpy as np
 import pytest
 
 from jhf_ref import oracle
-from jhf_ref.oracle.grading.grade import grade
-from jhf_ref.oracle.grading.standard import STRICTEST, Standard
+from jhf_ref.oracle.grading.grade import STRICTEST, Standard, grade
 from jhf_ref.oracle.programs import protocol
-from jhf_ref.oracle.runs.runner import looser_settings
+from jhf_ref.oracle.runs.causes import looser_settings
 from jhf_ref.oracle.vectors.operations import OPERATIONS
 from tests.oracle.bugs import BUGS, joint, with_step
 from tests.oracle.solvers import Cholesky, ConjugateGradients, Literal

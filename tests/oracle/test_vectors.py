@@ -11,7 +11,7 @@ import pytest
 from jhf_ref import oracle
 from jhf_ref.oracle import suite
 from jhf_ref.oracle.generate import graphs, truth
-from jhf_ref.oracle.generate.cases import UnfairCaseError, case_from, draft
+from jhf_ref.oracle.generate.cases import UnfairCaseError, case_of
 from jhf_ref.oracle.vectors.cases import VectorFile
 from jhf_ref.oracle.vectors.operations import OPERATIONS
 
@@ -81,9 +81,8 @@ def test_the_grid_makes_digits_independent_of_the_side_they_come_from():
     ],
 )
 def test_the_generator_keeps_unfair_cases_out_of_core(W, y, gamma, message):
-    unfair = draft("joint_harmonic", "x", "", W=W, labeled=[0, 2], y=y, gamma=gamma)
     with pytest.raises(UnfairCaseError, match=message):
-        case_from(unfair, "core")
+        case_of("core", "joint_harmonic", "x", "", W=W, labeled=[0, 2], y=y, gamma=gamma)
 
 
 @pytest.mark.parametrize(

@@ -8,16 +8,17 @@ import typer
 
 from jhf_ref.oracle.documents import write
 from jhf_ref.oracle.generate import core, hard, real, refusal
-from jhf_ref.oracle.generate.cases import vector_file
 from jhf_ref.oracle.suite import DATA
-from jhf_ref.oracle.vectors.cases import schema
+from jhf_ref.oracle.vectors.cases import VectorFile
 
 
 def fresh_files() -> Iterator[tuple[str, str]]:
     """The name and text of each shipped file."""
-    yield "schema.json", json.dumps(schema(), indent=1, sort_keys=True) + "\n"
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    schema = dialect | VectorFile.model_json_schema()
+    yield "schema.json", json.dumps(schema, indent=1, sort_keys=True) + "\n"
     for tier, module in {"core": core, "hard": hard, "refusal": refusal, "real": real}.items():
-        yield f"{tier}.json", vector_file(module.drafts(), tier).text()
+        yield f"{tier}.json", module.vectors().text()
 
 
 def main(check: Annotated[bool, typer.Option("--check", help="Write nothing.")] = False) -> None:

@@ -1,19 +1,25 @@
 """From a bare input to a case, with the checks that make it fair for its tier."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
+from jhf_ref import methods
 from jhf_ref.oracle.generate import tolerances, truth
-from jhf_ref.oracle.grading.standard import ILL_CONDITIONED
-from jhf_ref.oracle.vectors.cases import Case, VectorFile
+from jhf_ref.oracle.generate.graphs import uniform
+from jhf_ref.oracle.grading.grade import ILL_CONDITIONED
+from jhf_ref.oracle.vectors.cases import Case, Recipe, SparseRecipe, VectorFile
 from jhf_ref.oracle.vectors.inputs import Input
-from jhf_ref.oracle.vectors.operations import OPERATIONS, Arrays
-from jhf_ref.oracle.vectors.recipes import Recipe, SparseRecipe
+from jhf_ref.oracle.vectors.operations import OPERATIONS, Operation
 from jhf_ref.problem import Problem
+from jhf_ref.validation import Array
 
+ESTIMATORS = tuple(m.function for m in (methods.JOINT, methods.CLAMPED, methods.SUPERVISED))
+JOINT, CLAMPED, AVERAGE = ESTIMATORS
+HARMONIC_MATRICES = ("Delta_star_LL", "M_LL", "P")
 _WORST_CORE_CONDITION = 10**4
 _LEAST_ANSWER_OVER_TOLERANCE = 2**16
 
@@ -23,85 +29,93 @@ class UnfairCaseError(Exception):
 
 
 @dataclass(frozen=True)
-class Draft:
-    """A case without its answer. `refusals` is what its author expects, and is checked."""
+class Scene:
+    """A labeled graph that several operations are tried on."""
 
-    op: str
     name: str
     catches: str
-    input: Input
-    refusals: tuple[str, ...] = ()
-    recipe: Recipe | SparseRecipe | None = None  # stored once, in place of W
+    W: Array | Recipe | SparseRecipe  # A recipe is stored once, in place of each case's W.
+    labels: dict[int, float]  # in the order of the protocol's `labeled`
+    ops: Sequence[str] = ESTIMATORS
+    gammas: Sequence[float] = (0, 0.3, 4)
+    refusals: Sequence[str] = ()
+    similarities: Any = None
+
+    def cases(self, tier: str) -> Iterator[Case]:
+        """One for each operation, and for each value of its parameter if it has one."""
+        W = self.W if isinstance(self.W, np.ndarray) else self.W.W
+        new_cases = uniform(1, 3, len(W)) if self.similarities is None else self.similarities
+        labels = {"labeled": [*self.labels], "y": [*self.labels.values()]}
+        for op in self.ops:
+            for name, parameter in self._variants(OPERATIONS[op]).items():
+                given = {"W": W, **labels, **parameter, "similarities": new_cases}
+                case = case_of(tier, op, name, self.catches, *self.refusals, **given)
+                if W is not self.W:
+                    bare = case.input.model_copy(update={"W": None})
+                    case = case.model_copy(update={"graph": self.name, "input": bare})
+                yield case
+
+    def _variants(self, operation: Operation) -> dict[str, dict[str, float]]:
+        for name, p in methods.PARAMETERS.items():
+            if name in operation.inputs:
+                values = self.gammas if p is methods.JOINT.parameter else p.grid[2::2] or p.grid
+                return {f"{self.name}/{name}-{value:g}": {name: value} for value in values}
+        return {self.name: {}}
 
 
-def draft(op: str, name: str, catches: str, *refusals: str, **arguments: Any) -> Draft:
-    """A draft that takes from `arguments` those that `op` has use for."""
-    if "y" in arguments:  # Each distinct response is a class.
-        arguments["labels"] = np.unique(arguments["y"], return_inverse=True)[1]
-    given = {key: np.asarray(arguments[key]).tolist() for key in OPERATIONS[op].inputs}
-    if OPERATIONS[op].output == "matrix" and "labeled" in given:
-        given["labeled"].sort()  # then there is only one way to order the rows
-    return Draft(op, name, catches, Input.model_validate(given), refusals)
-
-
-def vector_file(drafts: Iterable[Draft], tier: str) -> VectorFile:
-    graphs, cases = {}, []
-    for each in drafts:
-        case = case_from(each, tier)
-        if each.recipe:
-            graphs[name := each.name.partition("/")[0]] = each.recipe
-            given = case.input.model_copy(update={"W": None})
-            case = case.model_copy(update={"graph": name, "input": given})
-        cases.append(case)
+def vector_file(tier: str, scenes: Sequence[Scene], others: Iterable[Case] = ()) -> VectorFile:
+    graphs = {scene.name: scene.W for scene in scenes if not isinstance(scene.W, np.ndarray)}
+    cases = [*(case for scene in scenes for case in scene.cases(tier)), *others]
     return VectorFile(format=1, graphs=graphs, cases=sorted(cases, key=lambda case: case.id))
 
 
-def case_from(draft: Draft, tier: str) -> Case:
-    name = f"{tier}/{draft.op}/{draft.name}"
-    parts = {"id": name, "op": draft.op, "catches": draft.catches, "input": draft.input}
-    if OPERATIONS[draft.op].output == "classes":
-        lags = truth.lags(draft.op, draft.input)
-        _require(lags is not None, f"{name}: its classes are not determined")
+def case_of(tier: str, op: str, name: str, catches: str, *refusals: str, **arguments: Any) -> Case:
+    """The case on those of `arguments` that `op` takes. The `refusals` expected are checked."""
+    id, operation = f"{tier}/{op}/{name}", OPERATIONS[op]
+    if "y" in arguments:  # Each distinct response is a class.
+        arguments["labels"] = np.unique(arguments["y"], return_inverse=True)[1]
+    taken = {key: np.asarray(arguments[key]).tolist() for key in operation.inputs}
+    if operation.output == "matrix" and "labeled" in taken:
+        taken["labeled"].sort()  # then there is only one way to order the rows
+    given = Input.model_validate(taken)
+    parts = {"id": id, "op": op, "catches": catches, "input": given, "refusals": [*refusals]}
+    if operation.output == "classes":
+        lags = truth.lags(operation, given)
+        _require(lags is not None, f"{id}: its classes are not determined")
         return Case.model_validate(parts | {"expected": {"classes": lags}})
-    right, refusals = truth.right_answers(draft.op, draft.input)
-    try:
-        _require(tuple(refusals) == draft.refusals, f"its right refusals are {refusals}")
-        tolerance = _tolerance(draft, tier, right) if right else 0
-    except UnfairCaseError as error:
-        raise UnfairCaseError(f"{name}: {error}") from None
-    single = tolerances.single(draft.input, tolerance) if tier == "core" else None
-    expected = {name: truth.stored(values, tolerance, single) for name, values in right.items()}
-    return Case.model_validate(parts | {"expected": expected, "refusals": refusals})
+    right, codes = truth.right_answers(operation, given)
+    _require(tuple(codes) == refusals, f"{id}: its right refusals are {codes}")
+    tolerance = _fair_tolerance(id, operation, given, right) if right else 0
+    single = tolerances.single(given, tolerance) if tier == "core" else None
+    expected = {key: truth.stored(values, tolerance, single) for key, values in right.items()}
+    return Case.model_validate(parts | {"expected": expected})
 
 
-def _tolerance(draft: Draft, tier: str, right: Arrays) -> float:
-    op, given = draft.op, draft.input
-    if tier == "hard":
-        tolerance = tolerances.entrywise(op, given, right)
+def _fair_tolerance(id: str, operation: Operation, given: Input, right: dict[str, Array]) -> float:
+    main = right[operation.output]
+    scale = Fraction(max(map(abs, given.y))) if given.y else tolerances.size(main)
+    if id.startswith("hard/"):
+        tolerance = tolerances.entrywise(operation, given, right, scale)
     else:
-        round_off = tolerances.round_off(op, given, right)
+        round_off = tolerances.round_off(operation, given) if given.W else scale
         tolerance = tolerances.normwise(given, round_off)
-    main = tolerances.size(right[OPERATIONS[op].output])
-    _require(main > _LEAST_ANSWER_OVER_TOLERANCE * tolerance, "zeros would come close to passing")
-    if tier in ("core", "fuzz"):
-        condition = round_off / tolerances.scale(op, given, right)
-        is_fair = condition <= _WORST_CORE_CONDITION or draft.name.startswith(ILL_CONDITIONED)
-        _require(is_fair, f"its condition is {float(condition):.2g}")
-        _require_ordinary(draft, right, tolerance)
-    return tolerance
+    faint = _LEAST_ANSWER_OVER_TOLERANCE * tolerance
+    _require(tolerances.size(main) > faint, f"{id}: zeros would come close to passing")
+    if not id.startswith(("core/", "fuzz/")):
+        return tolerance
 
-
-def _require_ordinary(draft: Draft, right: Arrays, tolerance: float) -> None:
-    """The paper's formulas must apply as printed, and every output must be worth grading."""
-    given = draft.input
-    _require(None not in right[OPERATIONS[draft.op].output], "an entry is undetermined")
+    # The paper's formulas must apply as printed, and every output must be worth grading.
+    is_fair = round_off <= _WORST_CORE_CONDITION * scale or ILL_CONDITIONED in id
+    _require(is_fair, f"{id}: its condition is {float(round_off / scale):.2g}")
+    _require(None not in main, f"{id}: an entry is undetermined")
     if given.W:
         problem = Problem.of(given.W, given.responses())
-        _require(problem.unlabeled.size > 0, "every vertex is labeled")
-        _require(not problem.unreachable.any(), "a component has no label")
+        _require(problem.unlabeled.size > 0, f"{id}: every vertex is labeled")
+        _require(not problem.unreachable.any(), f"{id}: a component has no label")
     for name, values in right.items():
-        is_faint = 0 < tolerances.size(values) <= _LEAST_ANSWER_OVER_TOLERANCE * tolerance
-        _require(not is_faint, f"zeros would come close to passing for {name}")
+        is_faint = 0 < tolerances.size(values) <= faint
+        _require(not is_faint, f"{id}: zeros would come close to passing for {name}")
+    return tolerance
 
 
 def _require(condition: bool, otherwise: str) -> None:

@@ -6,26 +6,27 @@ from dataclasses import replace
 import numpy as np
 
 from jhf_ref.kernels import Kernel
+from jhf_ref.methods import METHODS
 from jhf_ref.oracle.generate import graphs as g
-from jhf_ref.oracle.generate.cases import Draft, draft
-from jhf_ref.oracle.generate.scenes import (
+from jhf_ref.oracle.generate.cases import (
     AVERAGE,
     CLAMPED,
-    CLASSES,
     ESTIMATORS,
     HARMONIC_MATRICES,
     JOINT,
-    MATRICES,
-    OTHER_FITS,
     Scene,
-    drafts_of,
+    case_of,
+    vector_file,
 )
-from jhf_ref.oracle.grading.standard import ILL_CONDITIONED
+from jhf_ref.oracle.grading.grade import ILL_CONDITIONED
 from jhf_ref.oracle.large.graphs import Stream, planar
-from jhf_ref.oracle.vectors.edges import Edges
-from jhf_ref.oracle.vectors.inputs import Array
-from jhf_ref.oracle.vectors.recipes import SparseRecipe
+from jhf_ref.oracle.vectors.cases import Recipe, SparseRecipe, VectorFile
+from jhf_ref.oracle.vectors.inputs import Edges
+from jhf_ref.oracle.vectors.operations import FITS, OPERATIONS
+from jhf_ref.validation import Array
 
+MATRICES = (*HARMONIC_MATRICES, "Gamma_LL_gamma")
+CLASSES = [name for name, operation in OPERATIONS.items() if operation.output == "classes"]
 _ALL = (*ESTIMATORS, "predict", *MATRICES)
 _SOLVES = (JOINT, CLAMPED)  # for graphs where some vertex has no labeled neighbor
 
@@ -188,6 +189,13 @@ _NEW_CASES = [
           g.cloud(5, 34), {0: 2, 4: -1}, ("predict",), (0.3,), similarities=[[0, 0.5, 0, 0.25, 1]]),
 ]
 
+_SEVERAL_CLASSES = [
+    Scene("three-classes", "Regressing on the numbers of the classes.",
+          g.cloud(10, 91, 0.3), {8: 2, 0: 0, 5: 1}, CLASSES, (0.3,)),
+    Scene("rare-class", "Scores rescaled by the sizes of the classes.",
+          g.cloud(12, 92, 0.3), {1: 0, 3: 0, 4: 0, 7: 0, 8: 1, 10: 2}, CLASSES, (0,)),
+]
+
 # Coordinates are short dyadic numbers, so that |x|² + |y|² − 2x·y is exact, and sound, here.
 _POINTS = [
     ("plane", "Squaring the distance or not, or a factor of 2 in the bandwidth.",
@@ -205,22 +213,26 @@ _POINTS = [
 
 def _midsize() -> Iterator[Scene]:
     """Graphs past the sizes at which solvers change their method, block or integer type."""
-    yield _sparse("planar-72", "A wrong last block, when the 64 unknowns fill their blocks.",
-                  _uneven(72), 8, (*_SOLVES, "predict", "Delta_star_LL", "M_LL"), (0,))
-    yield _sparse("islands-128", "A limit on the number of components.",
-                  g.apart(*(planar(8, Stream(seed)).toarray() for seed in range(16))), 70,
-                  (*_SOLVES, "predict"), (0.3,))
-    yield _sparse("planar-100", "A named matrix that is right only on small graphs.",
-                  planar(100, Stream(74)).toarray(), 9, ("Gamma_LL_gamma",), (0.01,))
-    yield _dense("dense-141", "Row swaps between blocks, or a sparse copy of W.",
-                 np.unique(np.floor(64 * g.uniform(141, 143, 2)), axis=0), 30, "gaussian", 20, 3e-3)
-    yield _sparse("planar-277", "Indices of 8 bits, or row swaps past the first blocks.",
-                  _uneven(277), 20)
-    islands = (planar(26, Stream(k)).toarray() * 2**k / 5**k for k in range(11))
-    yield _sparse(f"{ILL_CONDITIONED}-286", "A cap of 1,000 steps on plain conjugate gradients.",
-                  g.apart(*islands), 60)
-    yield _dense("dense-301", "A limit on the number of labels, or of weights in a row.",
-                 np.floor(32 * g.uniform(301, 301, 2)), 9, "exponential", 262, 0.07)
+    yield Scene("planar-72", "A wrong last block, when the 64 unknowns fill their blocks.",
+                _shuffled(_uneven(72)), _labels(72, 8),
+                (*_SOLVES, "predict", "Delta_star_LL", "M_LL"), (0,))
+    islands = g.apart(*(planar(8, Stream(seed)).toarray() for seed in range(16)))
+    yield Scene("islands-128", "A limit on the number of components.",
+                _shuffled(islands), _labels(128, 70), (*_SOLVES, "predict"), (0.3,))
+    yield Scene("planar-100", "A named matrix that is right only on small graphs.",
+                _shuffled(planar(100, Stream(74)).toarray()), _labels(100, 9), ("Gamma_LL_gamma",),
+                (0.01,))
+    points = np.unique(np.floor(64 * g.uniform(141, 143, 2)), axis=0)
+    yield Scene("dense-141", "Row swaps between blocks, or a sparse copy of W.",
+                _dense(points, 30, "gaussian"), _labels(141, 20), gammas=(3e-3,))
+    yield Scene("planar-277", "Indices of 8 bits, or row swaps past the first blocks.",
+                _shuffled(_uneven(277)), _labels(277, 20), _SOLVES, (0,))
+    islands = g.apart(*(planar(26, Stream(k)).toarray() * 2**k / 5**k for k in range(11)))
+    yield Scene(f"{ILL_CONDITIONED}-286", "A cap of 1,000 steps on plain conjugate gradients.",
+                _shuffled(islands), _labels(286, 60), _SOLVES, (0,))
+    yield Scene("dense-301", "A limit on the number of labels, or of weights in a row.",
+                _dense(np.floor(32 * g.uniform(301, 301, 2)), 9, "exponential"), _labels(301, 262),
+                gammas=(0.07,))
     yield _comb("comb-521", 521, 3, (JOINT, AVERAGE))
     yield _comb("comb-530", 530, 0, (CLAMPED,))
 # fmt: on
@@ -240,8 +252,7 @@ def _comb(name: str, n: int, loop: float, ops: Sequence[str]) -> Scene:
     W += W.T
     W += np.diag(np.ceil(loop * W.sum(axis=1)))
     catches = "A cap on iterations, or another method past 500 vertices."
-    recipe = SparseRecipe(n=n, edges=Edges.of(W))
-    return Scene(name, catches, W, labels, ops, (1e-5,), recipe=recipe)
+    return Scene(name, catches, SparseRecipe(n=n, edges=Edges.of(W)), labels, ops, (1e-5,))
 
 
 def _uneven(n: int) -> Array:
@@ -252,26 +263,14 @@ def _uneven(n: int) -> Array:
     return g.rescaled(W, *np.where(stream.below(5, n), 16, 1))
 
 
-def _sparse(
-    name: str,
-    catches: str,
-    W: Array,
-    labels: int,
-    ops: Sequence[str] = _SOLVES,
-    gammas: Sequence[float] = (0,),
-) -> Scene:
+def _shuffled(W: Array) -> SparseRecipe:
     n = len(W)
-    W = g.picked(W, *Stream(n).permutation(n))
-    recipe = SparseRecipe(n=n, edges=Edges.of(W))
-    return Scene(name, catches, W, _labels(n, labels), ops, gammas, recipe=recipe)
+    return SparseRecipe(n=n, edges=Edges.of(g.picked(W, *Stream(n).permutation(n))))
 
 
-def _dense(
-    name: str, catches: str, X: Array, bandwidth: float, kernel: Kernel, labels: int, gamma: float
-) -> Scene:
+def _dense(X: Array, bandwidth: float, kernel: Kernel) -> Recipe:
     X = X[Stream(len(X)).permutation(len(X))]
-    recipe, W = g.kernel_recipe(X, bandwidth, kernel, "Seeded points on a lattice")
-    return Scene(name, catches, W, _labels(len(W), labels), gammas=(gamma,), recipe=recipe)
+    return g.kernel_recipe(X, bandwidth, kernel, "Seeded points on a lattice")
 
 
 def _labels(n: int, count: int) -> dict[int, float]:
@@ -285,39 +284,24 @@ def _of_every_method(midsize: dict[str, Scene]) -> Iterator[Scene]:
     """Some of the scenes above for the other fits, and scenes with several classes."""
     plane = replace(midsize["planar-100"], catches="A cap on iterations.", labels=_labels(100, 30))
     for scene in (*_POSITIONS[2:6], _RESPONSES[0], plane):
-        yield replace(scene, ops=OTHER_FITS)
+        yield replace(scene, ops=[op for op in FITS if op not in ESTIMATORS])
     for scene in (*_POSITIONS, *_RESPONSES, *_WEIGHTS):
-        if len(set(scene.labels.values())) > 1 and CLAMPED in scene.ops and len(scene.W) < 20:
+        if len(set(scene.labels.values())) > 1 and CLAMPED in scene.ops:
             yield replace(scene, ops=[f"{CLAMPED}_classes"])
-    yield Scene(
-        "three-classes",
-        "Regressing on the numbers of the classes.",
-        g.cloud(10, 91, 0.3),
-        {8: 2, 0: 0, 5: 1},
-        CLASSES,
-        (0.3,),
-    )
-    yield Scene(
-        "rare-class",
-        "Scores rescaled by the sizes of the classes.",
-        g.cloud(12, 92, 0.3),
-        {1: 0, 3: 0, 4: 0, 7: 0, 8: 1, 10: 2},
-        CLASSES,
-        (0,),
-    )
+    yield from _SEVERAL_CLASSES
     catches = "A class that is lost, or a fixed number of steps."
-    solved = [op for op in CLASSES if not op.startswith(AVERAGE)]
+    solved = [f"{m.function}_classes" for m in METHODS.values() if not m.is_local]
     yield replace(midsize["planar-100"], catches=catches, ops=solved)
     common = (f"{CLAMPED}_classes", "label_spreading_classes")
     yield replace(midsize["planar-277"], catches=catches, ops=common, labels={7: 1, 9: 0, 99: 2})
 
 
-def drafts() -> Iterator[Draft]:
-    for scenes in (_POSITIONS, _RESPONSES, _PENALTIES, _WEIGHTS, _SHAPES, _SOLVERS, _NEW_CASES):
-        yield from drafts_of(scenes)
-    midsize = [*_midsize()]
-    yield from drafts_of([*midsize, *_of_every_method({scene.name: scene for scene in midsize})])
-    for name, catches, X, bandwidth in _POINTS:
-        for kernel in ("exponential", "gaussian"):
-            arguments = {"X": X, "bandwidth": bandwidth, "kernel": kernel}
-            yield draft("kernel_graph", f"{name}/{kernel}", catches, **arguments)
+def vectors() -> VectorFile:
+    small = [*_POSITIONS, *_RESPONSES, *_PENALTIES, *_WEIGHTS, *_SHAPES, *_SOLVERS, *_NEW_CASES]
+    midsize = {scene.name: scene for scene in _midsize()}
+    kernels = (
+        case_of("core", "kernel_graph", f"{name}/{k}", catches, X=X, bandwidth=bandwidth, kernel=k)
+        for name, catches, X, bandwidth in _POINTS
+        for k in ("exponential", "gaussian")
+    )
+    return vector_file("core", [*small, *midsize.values(), *_of_every_method(midsize)], kernels)

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from jhf_ref.kernels import Kernel
-from jhf_ref.oracle.vectors.inputs import Array
-from jhf_ref.oracle.vectors.recipes import Recipe, checksum, portable_kernel
+from jhf_ref.oracle.vectors.cases import Recipe, checksum, portable_kernel
+from jhf_ref.validation import Array
 
 
 def uniform(seed: int, *shape: int) -> Array:
@@ -23,15 +23,13 @@ def cloud(n: int, seed: int, bandwidth: float = 0.5, kernel: Kernel = "exponenti
     return portable_kernel(uniform(seed, n, 3), bandwidth, kernel)
 
 
-def kernel_recipe(X: Array, bandwidth: float, kernel: Kernel, source: str) -> tuple[Recipe, Array]:
-    """A kernel graph as it is stored, and its W."""
-    W = portable_kernel(X, bandwidth, kernel)
-    parts = {"kernel": kernel, "bandwidth": bandwidth, "sha256": checksum(W), "points": X.tolist()}
-    return Recipe.model_validate(parts | {"source": source}), W
+def kernel_recipe(X: Array, bandwidth: float, kernel: Kernel, source: str) -> Recipe:
+    sha256, points = checksum(portable_kernel(X, bandwidth, kernel)), X.tolist()
+    return Recipe(source=source, kernel=kernel, bandwidth=bandwidth, sha256=sha256, points=points)
 
 
-def line(positions: Sequence[float], bandwidth: float, kernel: Kernel = "exponential") -> Array:
-    return portable_kernel(np.array(positions, dtype=float)[:, None], bandwidth, kernel)
+def line(positions: Sequence[float], bandwidth: float) -> Array:
+    return portable_kernel(np.array(positions, dtype=float)[:, None], bandwidth, "exponential")
 
 
 def from_edges(n: int, *edges: tuple[int, int, float], loop: float = 1) -> Array:

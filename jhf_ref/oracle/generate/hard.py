@@ -1,10 +1,15 @@
 """The tier of well-posed problems on which the formulas, as printed, lose digits."""
 
-from collections.abc import Iterator
-
 from jhf_ref.oracle.generate import graphs as g
-from jhf_ref.oracle.generate.cases import Draft, draft
-from jhf_ref.oracle.generate.scenes import CLAMPED, HARMONIC_MATRICES, JOINT, Scene, drafts_of
+from jhf_ref.oracle.generate.cases import (
+    CLAMPED,
+    HARMONIC_MATRICES,
+    JOINT,
+    Scene,
+    case_of,
+    vector_file,
+)
+from jhf_ref.oracle.vectors.cases import VectorFile
 
 _SOLVES = (JOINT, CLAMPED)
 _ALL = (*_SOLVES, *HARMONIC_MATRICES)
@@ -41,15 +46,15 @@ _SCENES = [
 # fmt: on
 
 
-def drafts() -> Iterator[Draft]:
-    yield from drafts_of(_SCENES)
+def vectors() -> VectorFile:
     catches = "Expanding |x - y|² as |x|² + |y|² - 2x·y, which cancels."
     far, close = 1e8 + g.uniform(45, 5, 2) / 3, 1 / 3 + 1e-9 * g.uniform(46, 5, 2)
-    for name, X, bandwidth, kernel in (
-        ("far-from-origin", far, 0.2, "exponential"),
-        ("far-from-origin", far, 0.05, "gaussian"),
-        ("near-duplicates", close, 1e-9, "exponential"),
-        ("near-duplicates", close, 1e-18, "gaussian"),
-    ):
-        arguments = {"X": X, "bandwidth": bandwidth, "kernel": kernel}
-        yield draft("kernel_graph", f"{name}/{kernel}", catches, **arguments)
+    kernels = (
+        case_of("hard", "kernel_graph", f"{name}/{k}", catches, X=X, bandwidth=bandwidth, kernel=k)
+        for name, X, bandwidths in (
+            ("far-from-origin", far, (0.2, 0.05)),
+            ("near-duplicates", close, (1e-9, 1e-18)),
+        )
+        for k, bandwidth in zip(("exponential", "gaussian"), bandwidths, strict=True)
+    )
+    return vector_file("hard", _SCENES, kernels)

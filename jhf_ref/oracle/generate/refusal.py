@@ -1,20 +1,19 @@
 """The tier of inputs to refuse, and of their neighbors that must not be refused."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from jhf_ref.oracle.generate import graphs as g
-from jhf_ref.oracle.generate.cases import Draft, draft
-from jhf_ref.oracle.generate.scenes import (
+from jhf_ref.oracle.generate.cases import (
     AVERAGE,
     CLAMPED,
     ESTIMATORS,
     HARMONIC_MATRICES,
     JOINT,
     Scene,
-    drafts_of,
+    case_of,
+    vector_file,
 )
+from jhf_ref.oracle.vectors.cases import VectorFile
 
 _INVALID, _NOT_UNIQUE, _NO_MINIMIZER = ("invalid_input",), ("not_unique",), ("no_minimizer",)
 _EITHER = (*_NOT_UNIQUE, *_NO_MINIMIZER)
@@ -99,10 +98,12 @@ _INVALID_SCENES = [
 # fmt: on
 
 
-def drafts() -> Iterator[Draft]:
-    yield from drafts_of([*_NOT_UNIQUE_SCENES, *_NO_MINIMIZER_SCENES])
-    yield from drafts_of([*_UNREACHABLE_SCENES, *_INVALID_SCENES])
-    for name, bandwidth in (("zero-bandwidth", 0), ("negative-bandwidth", -1)):
-        arguments = {"X": g.uniform(62, 3, 2), "bandwidth": bandwidth, "kernel": "exponential"}
-        catches = "Accepting a bandwidth that is not positive."
-        yield draft("kernel_graph", name, catches, *_INVALID, **arguments)
+def vectors() -> VectorFile:
+    scenes = [*_NOT_UNIQUE_SCENES, *_NO_MINIMIZER_SCENES, *_UNREACHABLE_SCENES, *_INVALID_SCENES]
+    points = {"X": g.uniform(62, 3, 2), "kernel": "exponential"}
+    catches = "Accepting a bandwidth that is not positive."
+    kernels = (
+        case_of("refusal", "kernel_graph", name, catches, *_INVALID, **points, bandwidth=bandwidth)
+        for name, bandwidth in (("zero-bandwidth", 0), ("negative-bandwidth", -1))
+    )
+    return vector_file("refusal", scenes, kernels)

@@ -1,7 +1,7 @@
 """How close to the truth an answer has to be. docs/oracle.md gives the reasons."""
 
 import random
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations_with_replacement
 from typing import Any
@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 
 from jhf_ref.arithmetic.numeric import Entries, Numeric
+from jhf_ref.methods.record import twice
 from jhf_ref.oracle.generate import truth
-from jhf_ref.oracle.vectors.inputs import Array, Input
-from jhf_ref.oracle.vectors.operations import OPERATIONS, Arrays
+from jhf_ref.oracle.vectors.inputs import Input
+from jhf_ref.oracle.vectors.operations import Operation
 from jhf_ref.paper import Paper, numeric_graph
 from jhf_ref.problem import Problem
+from jhf_ref.validation import Array, as_fraction
 
 EPSILON = Fraction(1, 2**52)
 _NORMWISE_FACTOR = 32
@@ -23,12 +25,51 @@ _ENTRYWISE_FACTOR = 1024
 _PERTURBATIONS = 3
 
 
-def round_off(op: str, given: Input, right: Arrays) -> Fraction:
-    """The error of a backward-stable solver, in units of nε."""
-    bound = OPERATIONS[op].round_off
-    if bound is None:
-        return size(right[OPERATIONS[op].output])
-    return Fraction(*map(int, _ratio(bound(_formulas(given), given))))
+def round_off(operation: Operation, given: Input) -> Fraction:
+    """A first-order bound on a backward-stable solver's error, in the max-norm and units of nε."""
+    g = _formulas(given)
+    if operation.method:
+        bound = operation.estimator(given).run(_RoundOff(g))[0]
+    elif operation.name == "Gamma_LL_gamma":  # Its second inverse amplifies the first one's error.
+        first = _amplification(g.Delta.UU @ g.S.UU + g.G, _norm(g.D) + _norm(g.G))
+        second = _amplification(g.W_star_LL_gamma + g.Delta_star_LL_gamma, _norm(g.D))
+        bound = first * second * max(1, _norm(g.Gamma_LL_gamma))
+    else:  # The others come from a solve with Δ_UU, and all but Δ*_LL are stochastic.
+        entries = _norm(g.D) if operation.name == "Delta_star_LL" else 1
+        bound = _amplification(g.Delta.UU, _norm(g.D)) * entries
+    # The nudge keeps a float that is a power of two from falling on either side by chance.
+    return as_fraction(bound * (1 + 2**-20) if isinstance(bound, float) else bound)
+
+
+@dataclass(frozen=True)
+class _RoundOff:
+    """An engine that gives each step of a recipe that bound, from the worst solve so far."""
+
+    g: Paper[Any]
+
+    @property
+    def labels(self) -> Any:
+        return _norm(self.g.Y_L)
+
+    def clamp(self, x: Any) -> Any:
+        return max(x, _amplification(self.g.Delta.UU, _norm(self.g.D)) * self.labels)
+
+    def tether(self, x: Any, resistance: Any) -> Any:
+        g, eta = self.g, Fraction(resistance)
+        on_L = g.I.L.above(0 * g.I.U)
+        return max(x, _amplification(eta * g.Delta + on_L, _norm(eta * g.D + on_L)) * self.labels)
+
+    def smooth(self, x: Any) -> Any:
+        return x
+
+    average = smooth
+
+    def diffuse(self, x: Any, alpha: Any) -> Any:
+        raise NotImplementedError("its result is not rational, so no scores of it are stored")
+
+    def joint(self, gamma: Any) -> tuple[Any, Any]:
+        g = self.g
+        return twice(_amplification(g.H, _norm(g.D) + _norm(g.G)) * _norm(g.Y(g.Y_hat_U)))
 
 
 def normwise(given: Input, round_off: Fraction) -> float:
@@ -42,19 +83,14 @@ def single(given: Input, tolerance: float) -> float | None:
     return 2.0**24 * tolerance if given.size > _MOST_SMALL_VERTICES else None
 
 
-def entrywise(op: str, given: Input, right: Arrays) -> float:
+def entrywise(op: Operation, given: Input, right: dict[str, Array], scale: Fraction) -> float:
     """From how far the answer moves when each weight changes in its last bit."""
     generator = random.Random(0)
-    moves = [EPSILON * scale(op, given, right)]
+    moves = [EPSILON * scale]
     for _ in range(_PERTURBATIONS if given.W else 0):
         moved = truth.outputs(op, given.model_copy(update={"W": _perturbed(given, generator)}))
         moves += [size(moved[name] - x) for name, x in right.items() if None not in x]
     return _power_of_two_above(_ENTRYWISE_FACTOR * given.size * max(moves))
-
-
-def scale(op: str, given: Input, right: Arrays) -> Fraction:
-    """What errors are relative to: the labels, or else the answer."""
-    return Fraction(max(map(abs, given.y))) if given.y else size(right[OPERATIONS[op].output])
 
 
 def size(values: Array) -> Fraction:
@@ -84,18 +120,21 @@ def _formulas(given: Input) -> Paper[Any]:
     return Paper(replace(g.graph, G=g.G + null @ null.T))
 
 
+def _norm(A: Numeric) -> Any:
+    """The largest absolute row sum, in A's own type of number."""
+    return max(abs(A.entries).sum(axis=1), default=0)
+
+
+def _amplification(A: Numeric, size_of_data: Any) -> Any:
+    # A is formed by cancellation, so its error is relative to the data, not to A itself.
+    return max(1, _norm(A.inverse()) * size_of_data)
+
+
 def _perturbed(given: Input, generator: random.Random) -> list[list[Fraction]]:
     W = [[Fraction(weight) for weight in row] for row in given.W or []]
     for i, j in combinations_with_replacement(range(len(W)), 2):
         W[i][j] = W[j][i] = W[i][j] * (1 + EPSILON if generator.random() < 0.5 else 1 - EPSILON)
     return W
-
-
-def _ratio(number: Any) -> tuple[Any, Any]:
-    if isinstance(number, float):
-        # The nudge keeps a bound that is a power of two from falling on either side by chance.
-        return (number * (1 + 2**-20)).as_integer_ratio()
-    return number.numerator, number.denominator
 
 
 def _power_of_two_above(value: Fraction) -> float:

@@ -16,25 +16,22 @@ from jhf_ref.certify import enclose
 from jhf_ref.errors import InvalidInputError, JhfError
 from jhf_ref.kernels import Kernel, kernel_power
 from jhf_ref.oracle.vectors.cases import Expected
-from jhf_ref.oracle.vectors.inputs import Array, Input, Rows
-from jhf_ref.oracle.vectors.operations import FITS, OPERATIONS, Arrays, estimator_in
+from jhf_ref.oracle.vectors.inputs import Input, Rows
+from jhf_ref.oracle.vectors.operations import FITS, Operation
 from jhf_ref.paper import Paper, numeric_graph
 from jhf_ref.problem import Problem
-from jhf_ref.validation import as_fraction
+from jhf_ref.validation import Array, as_fraction
+
+_Arrays = dict[str, Array]
 
 MOST_EXACT_VERTICES = 16
-_ASKED_DIGITS = 90
+_DIGITS = 90
 _GRID = Fraction(1, 10**70)
 _FORTY_DIGITS = Context(prec=40)
-_CERTIFIED = SimpleNamespace(
-    **{
-        name: partial(getattr(reference, name), digits=_ASKED_DIGITS)
-        for name in (*FITS, "quantities")
-    }
-)
+_CERTIFIED = {x: partial(getattr(reference, x), digits=_DIGITS) for x in (*FITS, "quantities")}
 
 
-def right_answers(op: str, given: Input) -> tuple[Arrays, list[str]]:
+def right_answers(op: Operation, given: Input) -> tuple[_Arrays, list[str]]:
     """The outputs, as `Fraction`s with None where undetermined, and the codes of right refusals."""
     try:
         return outputs(op, given), []
@@ -44,20 +41,19 @@ def right_answers(op: str, given: Input) -> tuple[Arrays, list[str]]:
         return _at_singularity(op, given, refusal.code)
 
 
-def outputs(op: str, given: Input) -> Arrays:
+def outputs(op: Operation, given: Input) -> _Arrays:
     if given.X or given.size <= MOST_EXACT_VERTICES:
         library = SimpleNamespace(kernel_graph=_kernel) if given.X else exact
-        return _fractions(OPERATIONS[op].evaluate(library, given))
-    found = OPERATIONS[op].evaluate(_CERTIFIED, given)
+        return {name: _each(as_fraction, x) for name, x in op.evaluate(library, given).items()}
+    found = op.evaluate(SimpleNamespace(**_CERTIFIED), given)
     return {name: _each(_on_grid, getattr(x, "value", x)) for name, x in found.items()}
 
 
-def lags(op: str, given: Input) -> Expected | None:
+def lags(op: Operation, given: Input) -> Expected | None:
     """By what share of the total score each class trails the best; None if that is in doubt."""
-    method, problem = OPERATIONS[op].method, Problem.of(given.W, given.responses())
-    assert method
+    problem = Problem.of(given.W, given.responses())
     try:
-        true = enclose(problem, estimator_in(given, method), np.full(problem.Y_L.shape[1], 1e-15))
+        true = enclose(problem, op.estimator(given), np.full(problem.Y_L.shape[1], 1e-15))
     except JhfError:
         return None
     totals = np.abs(true.f.sum(axis=1, keepdims=True))
@@ -82,18 +78,18 @@ def rational_paper(given: Input) -> Paper[RationalMatrix]:
     return Paper(numeric_graph(RationalMatrix, problem, Fraction(given.gamma or 0)))
 
 
-def _at_singularity(op: str, given: Input, code: str) -> tuple[Arrays, list[str]]:
+def _at_singularity(op: Operation, given: Input, code: str) -> tuple[_Arrays, list[str]]:
     """Add the answers that are as right as the refusal that `exact` chose."""
     g = rational_paper(given)
-    if op not in ("joint_harmonic", "predict") or g.H.is_invertible():
+    if not (op.method and op.method.needs_psd) or g.H.is_invertible():
         return {}, [code]
     # Only a PSD W rules out that round-off tips a zero eigenvalue into a real negative one.
     codes = ["not_unique"] if definiteness(g.W) >= 0 else ["not_unique", "no_minimizer"]
     moves_f = g.S.block("LU", "U") @ g.H.null_space()
-    if op == "predict" or definiteness(g.H) < 0 or not moves_f.is_zero.all():
+    if given.similarities or definiteness(g.H) < 0 or not moves_f.is_zero.all():
         return {}, codes
-    limit = exact.joint_harmonic(given.W, given.responses(), given.gamma, singular="limit")
-    return _fractions({"f": limit.f}), codes
+    limit = op.estimator(given).fit(exact, given.W, given.responses(), singular="limit")
+    return {"f": _each(as_fraction, limit.f)}, codes
 
 
 def _on_grid(value: Any) -> Fraction:
@@ -113,7 +109,7 @@ def _kernel(X: Rows, bandwidth: float, kernel: Kernel) -> Array:
     if bandwidth <= 0:
         raise InvalidInputError("the bandwidth must be positive")
     context = MPContext()
-    context.dps = _ASKED_DIGITS
+    context.dps = _DIGITS
 
     def weight(squared: Fraction) -> Fraction:
         distance = context.mpf(squared.numerator) / squared.denominator
@@ -122,10 +118,6 @@ def _kernel(X: Rows, bandwidth: float, kernel: Kernel) -> Array:
 
     points = _each(Fraction, np.array(X))
     return _each(weight, ((points[:, None] - points) ** 2).sum(axis=2))
-
-
-def _fractions(arrays: Arrays) -> Arrays:
-    return {name: _each(as_fraction, values) for name, values in arrays.items()}
 
 
 def _each(convert: Callable[[Any], Any], values: Array) -> Array:

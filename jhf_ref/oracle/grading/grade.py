@@ -1,23 +1,86 @@
-"""The verdict on one answer."""
+"""How close to the truth an answer has to be, and the verdict on one answer."""
 
-import re
+import math
 import sys
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from difflib import get_close_matches
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
+from scipy import sparse
 
+from jhf_ref.errors import HarnessError
 from jhf_ref.oracle.documents import excerpt
-from jhf_ref.oracle.grading.standard import STRICTEST, Standard
-from jhf_ref.oracle.programs.protocol import Answer, Breakdown, Reply, Result
+from jhf_ref.oracle.options import Precision
+from jhf_ref.oracle.programs.protocol import Answer, Breakdown, Result
 from jhf_ref.oracle.vectors.cases import Case
-from jhf_ref.oracle.vectors.inputs import Array
-from jhf_ref.oracle.vectors.operations import OPERATIONS
 from jhf_ref.tolerance import Classification
+from jhf_ref.validation import Array
 
+ILL_CONDITIONED = "ill-conditioned"  # in the names of the two such graphs in `core`
+_SINGLE_OVER_DOUBLE = 2.0**29
+_LEAST_ANSWER_OVER_TOLERANCE = 16
 _TIE = 1e-6  # the least share of the total score that decides a class
+
+
+@dataclass(frozen=True)
+class Standard:
+    """Round-off in `precision` is accepted, and so is `tolerance` times the case's scale."""
+
+    precision: Precision = "float64"
+    tolerance: float = 0.0
+
+    def __post_init__(self) -> None:
+        if self.precision not in get_args(Precision):
+            raise HarnessError(f"the precision must be float64 or float32, not {self.precision!r}")
+        if not 0 <= self.tolerance < math.inf:
+            raise HarnessError(f"the tolerance must be finite and not negative: {self.tolerance}")
+
+    def __str__(self) -> str:
+        more = f", or {self.tolerance:g} of the labels' scale" if self.tolerance else ""
+        return f"{self.precision} round-off{more}"
+
+    def options(self) -> str:
+        """The flags that ask for this standard."""
+        return " ".join(f"--{k} {x}" for k, x in vars(self).items() if x not in ("float64", 0))
+
+    def keywords(self) -> str:
+        """The arguments that ask for it in Python."""
+        return ", ".join(f"{k}={x!r}" for k, x in vars(self).items() if x not in ("float64", 0))
+
+    def relative(self, case: Case) -> float | None:
+        """The main output's tolerance over the case's scale."""
+        if not case.expected or not case.scale:
+            return None
+        return self.allowed(case, case.operation.output) / case.scale
+
+    def allowed(self, case: Case, output: str) -> float:
+        """The largest error that an entry of `output` may have."""
+        expected = case.expected[output]
+        round_off = expected.tolerance
+        if self.precision == "float32":
+            round_off = expected.float32_tolerance or _SINGLE_OVER_DOUBLE * round_off
+        return max(round_off, self.tolerance * case.scale) if self.tolerance else round_off
+
+    def cannot_grade(self, case: Case) -> str | None:
+        """Why a pass of `case` would mean nothing, or a failure would be unfair."""
+        if self.precision == "float32" and case.refusals != ["invalid_input"]:
+            if case.refusals:
+                return "float32 cannot tell a singular matrix from its neighbors"
+            if not all(map(_fits_float32, case.input.arrays().values())):
+                return "the input is beyond the range of float32"
+        if self.tolerance and ILL_CONDITIONED in case.id:
+            return "only an iteration that is run to round-off solves it"
+        if case.expected:
+            output = case.operation.output
+            least = _LEAST_ANSWER_OVER_TOLERANCE * self.allowed(case, output)
+            largest = case.expected[output].largest()
+            # An offset that all labels share makes no answer harder to guess.
+            if (min(largest, case.scale) if case.input.y else largest) <= least:
+                return "too loose to tell right from zeros"
+        return None
+
+
+STRICTEST = Standard()
 
 
 @dataclass(frozen=True)
@@ -51,32 +114,20 @@ def grade(case: Case, answer: Answer, standard: Standard = STRICTEST) -> Grade:
     return Grade(f"{did}, but the right answer is {' or '.join(right)}", {kind: 1})
 
 
-def overlooked(answer: Answer) -> Iterator[str]:
-    """A warning for each key of the result that looks as if it were meant to be graded."""
-    if not isinstance(answer, Reply) or answer.result is None:
-        return
-    result, outputs = answer.result, {_letters(name): name for name in Result.model_fields}
-    for key in result.model_extra or ():
-        for near in get_close_matches(_letters(excerpt(key)), outputs, n=1):
-            yield f"The key {excerpt(key)!r} in result was not graded. Is {outputs[near]} meant?"
-    if result.f is not None and result.classes is not None and not _are_signs(result.classes):
-        yield "The key 'classes' in result was not graded: it does not hold −1 and 1."
-
-
 def _grade_result(case: Case, result: Result, standard: Standard) -> Grade:
-    required = OPERATIONS[case.op].output
+    required = case.operation.output
     if required == "classes":
         lags = case.expected[required].array()
-        return _compare_choices(result.classes, lags, standard.allowed(case, required))
+        return _compare_choices(result, lags, standard.allowed(case, required))
     grades = {
         name: _compare(name, values, expected.array(), standard.allowed(case, name))
         for name, expected in case.expected.items()
         if (values := getattr(result, name, None)) is not None
     }
     has_classes = required == "f" and result.classes is not None
-    if has_classes and (result.f is None or _are_signs(result.classes)):
+    if has_classes and (result.f is None or result.has_classes_among()):
         right, tie = case.expected["f"].array(), standard.allowed(case, "f")
-        grades["classes"] = _compare_classes(result.classes, right, tie)
+        grades["classes"] = _compare_classes(result, right, tie)
     elif required not in grades:
         return Grade(f"the result has no {required}", {f"{required}-missing": 1})
     for name in filter(grades.__contains__, ("f", "classes")):
@@ -109,13 +160,13 @@ def _compare(name: str, values: list[Any], right: Array, tolerance: float) -> Gr
     return Grade(f"{_difference(name, got, right, errors)}: {excess}", faults, ratio)
 
 
-def _compare_classes(values: Any, right: Array, tie: float) -> Grade:
+def _compare_classes(result: Result, right: Array, tie: float) -> Grade:
     """Where f is within `tie` of 0, either class is right, and so are 0 and null."""
-    if not _are_signs(values, 0):
+    if not result.has_classes_among((-1, 0, 1, None)):
         return Grade("classes must be a list of −1 and 1, the signs of f", {"malformed": 1})
-    if len(values) != len(right):
-        return _misshapen("classes", values, right)
-    got = np.array(values, dtype=float)
+    got = np.array(result.classes, dtype=float)
+    if len(got) != len(right):
+        return _misshapen("classes", result.classes, right)
     wrong = np.where(np.isnan(right), ~np.isnan(got), (abs(right) > tie) & (got != np.sign(right)))
     if not wrong.any():
         return Grade()
@@ -142,12 +193,10 @@ def _changed(case: Case, name: str, result: Result, standard: Standard) -> Grade
     return Grade(f"{where}: {count} of {len(true)} classes are changed", {"classes": count})
 
 
-def _compare_choices(values: Any, lags: Array, tie: float) -> Grade:
+def _compare_choices(result: Result, lags: Array, tie: float) -> Grade:
     """A class is right if it trails the most probable one by no more than `tie`."""
-    n, k = lags.shape
-    if not isinstance(values, list) or not all(
-        x in range(k) and type(x) is not bool for x in values
-    ):
+    values, (n, k) = result.classes, lags.shape
+    if not result.has_classes_among(range(k)):
         return Grade(f"classes must be a list of the numbers 0 to {k - 1}", {"malformed": 1})
     if len(values) != n:
         return _misshapen("classes", values, lags[:, 0])
@@ -156,14 +205,8 @@ def _compare_choices(values: Any, lags: Array, tie: float) -> Grade:
     if not count:
         return Grade(graded=("classes",))
     where = f"classes[{at}] is {values[at]}, not {lags[at].argmin()}"
-    return Grade(
-        f"{where}: {count} of {n} classes are wrong", {"classes": count}, None, ("classes",)
-    )
-
-
-def _are_signs(values: Any, *others: int) -> bool:
-    allowed = (-1, 1, None, *others)
-    return isinstance(values, list) and all(x in allowed and type(x) is not bool for x in values)
+    fault = f"{where}: {count} of {n} classes are wrong"
+    return Grade(fault, {"classes": count}, None, ("classes",))
 
 
 def _misshapen(name: str, values: list[Any], right: Array) -> Grade:
@@ -185,5 +228,9 @@ def _shown(value: Any) -> str:
     return "null" if np.isnan(value) else repr(float(value))
 
 
-def _letters(key: str) -> str:
-    return re.sub(r"[\W_]", "", key.lower())
+def _fits_float32(value: Any) -> bool:
+    if isinstance(value, str):
+        return True
+    sizes = np.abs(value.data if sparse.issparse(value) else value)
+    least, most = float(np.finfo(np.float32).tiny), float(np.finfo(np.float32).max)
+    return bool(np.all((sizes == 0) | ((least <= sizes) & (sizes <= most))))

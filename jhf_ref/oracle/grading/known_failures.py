@@ -4,12 +4,15 @@ import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeAlias
 
 import tomli_w
 from pydantic import Field, StringConstraints, model_validator
 
 from jhf_ref.oracle.documents import Document, reading
+from jhf_ref.oracle.grading.grade import Grade
+
+Status: TypeAlias = Literal["passed", "failed", "known-failure", "unexpected-pass", "skipped"]
 
 _ERROR_GROWTH = 10  # round-off differs this much between machines
 _COUNT_GROWTH = 2
@@ -32,19 +35,25 @@ class KnownFailure(Document):
     def _from_a_bare_reason(cls, entry: Any) -> Any:
         return entry if isinstance(entry, dict) else {"reason": entry}
 
-    def exceeded_by(self, faults: Mapping[str, float]) -> str | None:
-        """How `faults` go beyond the recorded ones, if they do."""
-        if self.faults is None:
-            return None
-        for kind, size in faults.items():
-            if kind not in self.faults:
-                return f"fails differently, with {kind} and not {', '.join(self.faults)}"
-            growth = _ERROR_GROWTH if kind.endswith("-error") else _COUNT_GROWTH
-            if size > growth * self.faults[kind]:
-                return (
-                    f"fails much worse, with {kind} at {size:.2g} and not {self.faults[kind]:.2g}"
-                )
-        return None
+
+def status_of(verdict: Grade, known: KnownFailure | None) -> tuple[Status, str | None]:
+    """A listed case must fail, in no new way and not much worse. The text says how it did."""
+    if known is None:
+        return ("failed", verdict.fault) if verdict.fault else ("passed", None)
+    listed = f"listed as a known failure ({known.reason})"
+    if not verdict.fault:
+        return "unexpected-pass", f"passed, but is {listed}"
+    for kind, size in verdict.faults.items():
+        if known.faults is None:
+            break
+        if kind not in known.faults:
+            how = f"differently, with {kind} and not {', '.join(known.faults)}"
+            return "failed", f"{listed}, but fails {how}: {verdict.fault}"
+        growth = _ERROR_GROWTH if kind.endswith("-error") else _COUNT_GROWTH
+        if size > growth * known.faults[kind]:
+            how = f"much worse, with {kind} at {size:.2g} and not {known.faults[kind]:.2g}"
+            return "failed", f"{listed}, but fails {how}: {verdict.fault}"
+    return "known-failure", f"known failure ({known.reason}): {verdict.fault}"
 
 
 class _KnownFailures(Document):
@@ -52,8 +61,10 @@ class _KnownFailures(Document):
     failures: dict[str, KnownFailure] = Field(default={})
 
 
-def read_known_failures(path: Path) -> dict[str, KnownFailure]:
-    """The entry for each id in a TOML file."""
+def read(path: Path | None) -> dict[str, KnownFailure]:
+    """The entry for each id in a TOML file, if one is given."""
+    if not path:
+        return {}
     with reading(path) as text:
         return _KnownFailures.model_validate(tomllib.loads(text)).failures
 

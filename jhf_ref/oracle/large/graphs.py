@@ -7,7 +7,6 @@ form ΔS and factor it.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -35,31 +34,6 @@ class Stream:
 
     def permutation(self, n: int) -> Array:
         return np.argsort(self.below(2**62, n), kind="stable")
-
-
-@dataclass(frozen=True, eq=False)
-class Labeled:
-    """A graph, with the responses `y` of its vertices `labeled`, which are in any order."""
-
-    W: Weights
-    labeled: Array
-    y: Array
-
-    @property
-    def n(self) -> int:
-        return int(self.W.shape[0])
-
-    def responses(self) -> Array:
-        """y as the library takes it: NaN where unlabeled."""
-        responses = np.full(self.n, np.nan)
-        responses[self.labeled] = self.y
-        return responses
-
-    def covered(self, stream: Stream) -> "Labeled":
-        """With a label on each vertex that had none in reach of one step."""
-        bare = np.flatnonzero(self.W @ np.isfinite(self.responses()) == 0)
-        labeled, y = np.append(self.labeled, bare), np.append(self.y, _responses(len(bare), stream))
-        return replace(self, labeled=labeled, y=y)
 
 
 Family: TypeAlias = Callable[[int, Stream], Weights]
@@ -103,10 +77,6 @@ def shuffled(W: Weights, stream: Stream) -> Weights:
     return W[order][:, order]
 
 
-def with_labels(W: Weights, count: int, stream: Stream) -> Labeled:
-    return Labeled(W, stream.permutation(W.shape[0])[:count], _responses(count, stream))
-
-
 def lifted(W: Weights, copies: int, stream: Stream) -> tuple[Weights, Array]:
     """A shuffled graph with `copies` of each vertex of W, and a row of each vertex's copies.
 
@@ -123,14 +93,7 @@ def lifted(W: Weights, copies: int, stream: Stream) -> tuple[Weights, Array]:
     return (half + half.T + loops).tocsr(), places
 
 
-def lift(base: Labeled, copies: int, stream: Stream) -> tuple[Labeled, Array]:
-    """The `lifted` graph with its labels, and the original of each vertex."""
-    W, places = lifted(base.W, copies, stream)
-    graph = Labeled(W, places[base.labeled].ravel(), np.repeat(base.y, copies))
-    return graph, np.argsort(places.ravel()) // copies
-
-
-def _responses(count: int, stream: Stream) -> Array:
+def responses(count: int, stream: Stream) -> Array:
     """Eighths from 1/2 to 2 in size, of alternating sign."""
     return np.asarray((4 + stream.below(13, count)) * (1 - np.arange(count) % 2 * 2) / 8)
 

@@ -1,19 +1,139 @@
-"""The `large` tier: faults that need size to show."""
+"""Cases on graphs of any size, with certified answers; and the `large` tier, which is of those."""
 
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
+from scipy import sparse
 
+import jhf_ref
+from jhf_ref.errors import HarnessError, JhfWarning, silenced
 from jhf_ref.methods import CLAMPED, JOINT, SUPERVISED, Estimator, Method
-from jhf_ref.oracle.large import answers, graphs
-from jhf_ref.oracle.large.graphs import Family, Labeled, Stream
-from jhf_ref.oracle.vectors.cases import Case, LazyCase
-from jhf_ref.oracle.vectors.inputs import Array, Input
+from jhf_ref.oracle.large import graphs
+from jhf_ref.oracle.large.graphs import Family, Stream
+from jhf_ref.oracle.vectors.cases import Case, Expected, LazyCase
+from jhf_ref.oracle.vectors.inputs import Edges, Input
 from jhf_ref.oracle.vectors.operations import FITS
+from jhf_ref.problem import Problem
+from jhf_ref.tolerance import Classification, allowed_errors, scales
+from jhf_ref.validation import Array, Weights
 
+# Round-off is relative to the largest label, and its limits to the labels' scale.
+# docs/oracle.md gives the reasons.
+_DOUBLE_ROUND_OFF = 128 * 2.0**-52
+_SINGLE_ROUND_OFF = 4 * 2.0**-23
+_TIGHTEST, _LOOSEST = 2.0**-30, 2.0**-17
+_TOLERANCE_OVER_RADIUS = 16
+_LEAK = 2.0**-40
 _BLOCK_SIZES = (64, 128, 256, 512, 1024)
+
+# The outputs; a bound on their error; and where classes are read from scores that decay, the fit
+# to labels of 1.
+_Truth = tuple[dict[str, Array], float, Array | None]
+
+
+def as_input(W: Weights, labeled: Array, y: Array, stream: Stream) -> Input:
+    """A sparse W becomes shuffled edges, and a dense one its rows."""
+    labels = {"labeled": labeled.tolist(), "y": y.tolist()}
+    if not sparse.issparse(W):
+        return Input.model_validate(labels | {"W": W.tolist()})
+    edges = Edges.of(W.sorted_indices(), stream.permutation)
+    return Input.model_validate(labels | {"n": W.shape[0], "edges": edges})
+
+
+def estimators(
+    tier: str, graph: str, method: Method, gammas: Sequence[float]
+) -> Iterator[tuple[str, Estimator]]:
+    """With the id of its case: the joint one at each γ, and any other at one usual value."""
+    id = f"{tier}/{method.function}/{graph}"
+    if not (p := method.parameter):
+        yield id, Estimator(method)
+        return
+    usual = p.grid[len(p.grid) // 2] if p.default is None else p.default
+    for value in map(float, gammas if method.needs_psd else [usual]):
+        yield f"{id}/{p.name}-{value!r}".removesuffix(".0"), Estimator(method, value)
+
+
+def certified_case(
+    id: str,
+    catches: str,
+    given: Input,
+    estimator: Estimator,
+    lift_of: tuple[Input, Array] | None = None,
+) -> Case:
+    """`given` may be the `lift_of` a small graph, which comes with the original of each vertex."""
+    outputs, radius, totals = lifted(*lift_of, estimator) if lift_of else proved(given, estimator)
+    y, growth = np.array(given.y), condition(lift_of[0] if lift_of else given, estimator)
+    largest, scale = float(np.abs(y).max()), float(scales(y))
+    round_off = np.clip(_DOUBLE_ROUND_OFF * growth * largest, _TIGHTEST * scale, _LOOSEST * scale)
+    tolerance = _power_of_two_above(max(round_off, float(allowed_errors(y, 0))))
+    if not _TOLERANCE_OVER_RADIUS * radius <= tolerance:
+        why = f"its answer is proved only to within {radius:.2g}"
+        raise HarnessError(f"{id} cannot be graded: {why}")
+    # Summing a long row in float32 costs digits that no conditioning accounts for.
+    growth = max(growth, math.sqrt(given.most_neighbors))
+    expected = {
+        name: Expected(
+            tolerance=tolerance,
+            float32_tolerance=_power_of_two_above(_SINGLE_ROUND_OFF * growth * largest),
+            values=np.where(np.isnan(values), np.array(None), values).tolist(),
+            totals=None if totals is None else totals.tolist(),
+            radius=0.0 if totals is None else radius,
+        )
+        for name, values in outputs.items()
+    }
+    op, given = estimator.method.function, given.model_copy(update=estimator.keywords)
+    return Case(id=id, op=op, catches=catches, input=given, expected=expected)
+
+
+def proved(given: Input, estimator: Estimator) -> _Truth:
+    """By the certifier, which works on any graph."""
+    from jhf_ref import certify  # brings in sympy, which the stored tiers do not need
+
+    problem, totals = certify.provable_problem(given.weights, given.responses()), None
+    if estimator.decays and Classification.all_in(problem.Y_L):
+        fit, total = certify.enclose_finely(problem, estimator)
+        totals = total.f[:, 0]
+    else:
+        fit = certify.enclose(problem, estimator, 1e-11 * scales(problem.Y_L))
+    # A radius includes the rounding of its entry, which the grading allows for in any case.
+    radius = float((fit.radius - np.spacing(np.abs(np.nan_to_num(fit.f))) * 0.6).max(initial=0))
+    return {"f": fit.f[:, 0]}, radius, totals
+
+
+def lifted(base: Input, original: Array, estimator: Estimator) -> _Truth:
+    """The certified answer on a small graph, repeated on the copies of each vertex."""
+    y = base.responses()
+    fit = estimator.fit(jhf_ref.reference, base.weights, y, digits=20)
+    f, Y = (np.array(values, dtype=float)[original] for values in (fit.f, fit.y))
+    radius = float(fit.radius) + float(np.spacing(np.nanmax(abs(np.append(f, Y)))))
+    return {"f": f, "y_u": Y[np.isnan(y[original])]}, radius, None
+
+
+def condition(given: Input, estimator: Estimator) -> float:
+    """How far f moves, per unit of relative round-off in each row of its equations.
+
+    That is the largest entry of v = (Δ_UU + γI)⁻¹(d + γ): at γ = 0, the longest that a walk takes
+    to reach a label, on average. Let each vertex leak δ(d + γ) to a new label of 1 and γ to a new
+    label of 0, and set the old labels to 0. The clamped fit is then δv, to first order in δ.
+    """
+    if estimator.method.is_local:
+        return 1.0
+    problem, gamma = Problem.of(given.weights, given.responses()), estimator.penalty
+    W, n, reached = problem.W, problem.n, ~problem.unreachable
+    leaks = np.column_stack([_LEAK * (W.sum(axis=1) + gamma) * reached, np.full(n, gamma)])
+    blocks = [[W, leaks], [leaks.T, np.zeros((2, 2))]]
+    leaking = sparse.block_array(blocks, format="csr") if sparse.issparse(W) else np.block(blocks)
+    with silenced(JhfWarning):
+        fit = jhf_ref.clamped_harmonic(leaking, np.append(0 * given.responses(), [1, 0]))
+    return max(1.0, float(np.nanmax(fit.f[:n])) / _LEAK)
+
+
+def _power_of_two_above(value: float) -> float:
+    # The nudge keeps an estimate that is a power of two from falling on either side by chance.
+    return math.ldexp(1, math.frexp(value * (1 - 2**-10))[1])
 
 
 @dataclass(frozen=True)
@@ -37,33 +157,34 @@ class Seeded:
 
     def entries(self, tier: str, method: Method) -> Iterator[LazyCase]:
         is_sparse = self.family is not graphs.complete
-        for estimator in answers.estimators(method, self.gammas):
-            id = answers.named(tier, self.name, estimator)
+        for id, estimator in estimators(tier, self.name, method, self.gammas):
             yield LazyCase(id, method.function, partial(self._case, id, estimator), is_sparse)
 
     def _case(self, id: str, estimator: Estimator) -> Case:
-        graph, given, original = self._built
+        given, lift_of = self._built
         if estimator.method.is_local:
-            graph = graph.covered(Stream(self.seed))
-            given = given.model_copy(update=answers.labels_of(graph))
-        if original is None:
-            truth = answers.proved(graph, estimator)
-        else:
-            truth = answers.lifted(graph, original, estimator)
-        return answers.as_case(id, self.catches, given, estimator, truth)
+            bare = np.flatnonzero(given.weights @ np.isfinite(given.responses()) == 0).tolist()
+            more = {"labeled": bare, "y": graphs.responses(len(bare), Stream(self.seed)).tolist()}
+            given = given.model_copy(update={key: vars(given)[key] + more[key] for key in more})
+        return certified_case(id, self.catches, given, estimator, lift_of)
 
     @cached_property
-    def _built(self) -> tuple[Labeled, Input, Array | None]:
-        """The graph to solve, the one to send and, for a lift, the original of each vertex."""
+    def _built(self) -> tuple[Input, tuple[Input, Array] | None]:
+        """The graph to send, and what it is the lift of."""
         stream = Stream(self.seed)
         W = self.family(self.n, stream)
         if self.family is graphs.path and self.copies:  # as far apart as labels can be
-            graph = Labeled(W, np.array([self.n - 1, 0]), np.array([2, -0.5]))
+            labeled, y = np.array([self.n - 1, 0]), np.array([2, -0.5])
         else:  # The labels do not depend on the seed, so that two seeds differ in W alone.
-            graph = graphs.with_labels(graphs.shuffled(W, stream), self.labels, Stream(self.n))
-        graph = replace(graph, y=np.sign(graph.y)) if self.two_classes else graph
-        sent, original = graphs.lift(graph, self.copies, stream) if self.copies else (graph, None)
-        return graph, answers.as_input(sent, stream), original
+            W, fixed = graphs.shuffled(W, stream), Stream(self.n)
+            labeled = fixed.permutation(self.n)[: self.labels]
+            y = graphs.responses(self.labels, fixed)
+        y = np.sign(y) if self.two_classes else y
+        if not self.copies:
+            return as_input(W, labeled, y, stream), None
+        lift, places = graphs.lifted(W, self.copies, stream)
+        given = as_input(lift, places[labeled].ravel(), np.repeat(y, self.copies), stream)
+        return given, (as_input(W, labeled, y, stream), np.argsort(places.ravel()) // self.copies)
 
 
 _ALL = (JOINT, CLAMPED, SUPERVISED)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 from jhf_ref.errors import HarnessError
 from jhf_ref.oracle.documents import excerpt, explain, parse_json, reading
@@ -15,19 +15,9 @@ from jhf_ref.oracle.vectors.cases import Case
 
 _START_FACTOR = 3  # a start may include a compilation
 _GRACE_SECONDS = 1.0
-MOST_HANGS = 5
+_MOST_HANGS = 5
 _WEIGHTS_PER_TIMEOUT = 25_000  # Plain Python loops can then solve the largest graph of `core`.
 _REPLY_BYTES_PER_VERTEX = 256
-
-
-class Respondent(Protocol):
-    hello: Hello
-    warnings: list[str]
-
-    def answer(self, case: Case, *, last: bool = False) -> Answer: ...
-
-    def take_log(self) -> str:
-        """What the program has logged since the last call."""
 
 
 class Program:
@@ -53,13 +43,12 @@ class Program:
     @property
     def abandoned(self) -> bool:
         """Whether the program has hung too often in a row to be asked again."""
-        return self._hangs >= MOST_HANGS
+        return self._hangs >= _MOST_HANGS
 
     def answer(self, case: Case, *, last: bool = False) -> Answer:
         if self.abandoned:
-            return Breakdown(
-                f"not sent: the program had hung on {MOST_HANGS} cases in a row", "hang"
-            )
+            why = f"not sent: the program had hung on {_MOST_HANGS} cases in a row"
+            return Breakdown(why, "hang")
         try:
             process = self._process or self._start()[0]
             process.send(protocol.request(case, self.hello))
@@ -70,12 +59,15 @@ class Program:
             return Breakdown(str(error), error.kind)
         self._hangs = 0
         if last:
-            answer = _last_words(process) or answer
+            process.close_input()  # The program should end by itself, with nothing more to say.
+            with suppress(NoLineError):
+                answer = _stray(process.receive(_GRACE_SECONDS), "after the last reply")
             if ending := process.bad_ending():
                 self.warnings.append(f"The program {ending} after its last reply.")
         return answer
 
     def take_log(self) -> str:
+        """What the program has logged since the last call."""
         log, self._log = self._log, ""
         return log + (self._process.take_log() if self._process else "")
 
@@ -96,14 +88,20 @@ class Program:
             self._log, self._process = self._process.take_log(), None
 
     def _reply(self, process: Process, case: Case) -> Answer:
-        seconds = self._timeout * max(1, case.input.entries / _WEIGHTS_PER_TIMEOUT)
-        most_bytes = max(MAX_LINE_BYTES, _REPLY_BYTES_PER_VERTEX * case.input.size)
+        given = case.input
+        weights = given.size**2 if given.edges is None else len(given.edges)
+        seconds = self._timeout * max(1, weights / _WEIGHTS_PER_TIMEOUT)
+        most_bytes = max(MAX_LINE_BYTES, _REPLY_BYTES_PER_VERTEX * given.size)
         message = _addressed_to(case, process.receive(seconds, most_bytes))
         if not isinstance(message, Breakdown):
             return protocol.reply_in(message)
-        if not _catches_up(process, case):
-            raise NoLineError(message.reason)
-        return message
+        # No restart is needed if the reply proper soon follows the stray line.
+        deadline = time.monotonic() + _GRACE_SECONDS / 4
+        with suppress(NoLineError):
+            while (seconds := deadline - time.monotonic()) > 0:
+                if not isinstance(_addressed_to(case, process.receive(seconds)), Breakdown):
+                    return message
+        raise NoLineError(message.reason)
 
 
 class Transcript:
@@ -123,9 +121,8 @@ class Transcript:
                     raise ValueError(f"line {number}: {explain(error)}") from None
 
     def answer(self, case: Case, *, last: bool = False) -> Answer:
-        return self._replies.get(
-            case.id, Breakdown("the file has no reply to this case", "missing")
-        )
+        missing = Breakdown("the file has no reply to this case", "missing")
+        return self._replies.get(case.id, missing)
 
     def take_log(self) -> str:
         return ""
@@ -168,25 +165,6 @@ def _addressed_to(case: Case, line: bytes) -> dict[str, Any] | Breakdown:
     if message["id"] != case.id:
         return Breakdown(f"the reply has the id {excerpt(repr(message['id']))}, not this case's")
     return message
-
-
-def _catches_up(process: Process, case: Case) -> bool:
-    """Whether the reply proper soon follows a stray line, so that no restart is needed."""
-    deadline = time.monotonic() + _GRACE_SECONDS / 4
-    with suppress(NoLineError):
-        while (seconds := deadline - time.monotonic()) > 0:
-            if not isinstance(_addressed_to(case, process.receive(seconds)), Breakdown):
-                return True
-    return False
-
-
-def _last_words(process: Process) -> Breakdown | None:
-    """Let the program end by itself; it should have nothing more to say."""
-    process.close_input()
-    try:
-        return _stray(process.receive(_GRACE_SECONDS), "after the last reply")
-    except NoLineError:
-        return None
 
 
 def _stray(line: bytes, detail: str) -> Breakdown:

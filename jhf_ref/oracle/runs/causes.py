@@ -1,24 +1,36 @@
-"""Name the commonest cause of a program's wrong numbers."""
+"""What the failures of a run have in common: a slip, a size, a message or a looser standard."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeAlias
 
 import numpy as np
 
 from jhf_ref.diagnosis.evidence import EXPLANATIONS, Evidence
 from jhf_ref.diagnosis.iterations import is_unconverged_vote
 from jhf_ref.diagnosis.model import ProgramModel, distance
-from jhf_ref.oracle.documents import Document
-from jhf_ref.oracle.grading.grade import grade
-from jhf_ref.oracle.grading.standard import STRICTEST, Standard
-from jhf_ref.oracle.programs.protocol import Answer, Reply
+from jhf_ref.oracle.documents import Document, excerpt
+from jhf_ref.oracle.grading.grade import ILL_CONDITIONED, STRICTEST, Standard, grade
+from jhf_ref.oracle.programs.protocol import Answer, Reply, Result
 from jhf_ref.oracle.vectors.cases import Case
-from jhf_ref.oracle.vectors.operations import FITS, OPERATIONS, estimator_in
+from jhf_ref.oracle.vectors.inputs import Input
+from jhf_ref.oracle.vectors.operations import FITS
 from jhf_ref.problem import Problem
-from jhf_ref.validation import Array
+
+Answers: TypeAlias = Iterable[tuple[Case, Answer]]
 
 _PAIR_SEARCHES = 4  # wrong answers of an operation, on which every pair of slips is tried
 _MOST_LARGE = 4  # wrong answers of an operation on large graphs, which are slow to examine
+_SUGGESTED_TOLERANCES = [float(f"1e-{digits}") for digits in range(14, 1, -1)]
+_MEASURES: dict[str, Callable[[Input], int]] = {
+    "vertices": lambda given: given.size,
+    "labels": lambda given: len(given.labeled or ()),
+    "weights in a row": lambda given: given.most_neighbors,
+}
+_LEAST_PASSES = 2
+_LEAST_FAILING_SHARE = 0.75  # A wrong last block, say, spares the sizes that fill their blocks.
+_COMPLAINT = re.compile("error|exception|panic|fatal|assert", re.IGNORECASE)
 
 
 class Diagnosis(Document):
@@ -32,40 +44,54 @@ class Diagnosis(Document):
     together_with: str | None = None
 
 
-def diagnose(
-    answers: Iterable[tuple[Case, Answer]], standard: Standard = STRICTEST
-) -> list[Diagnosis]:
+class Onset(Document):
+    """All of `op` passes up to a size. Of the `larger` cases, `failed` fail."""
+
+    op: str
+    measure: str
+    passes_up_to: int
+    fails_from: int
+    failed: int
+    larger: int
+
+    def __str__(self) -> str:
+        return (
+            f"{self.op} passes up to {self.passes_up_to:,} {self.measure}, and fails "
+            f"{self.failed} of the {self.larger} cases with {self.fails_from:,} or more."
+        )
+
+
+class Crash(Document):
+    """The cases that ended with one message, its numbers aside."""
+
+    message: str
+    ids: list[str]
+
+
+@np.errstate(all="ignore")
+def diagnose(answers: Answers, standard: Standard = STRICTEST) -> list[Diagnosis]:
     """For each operation, the slip or two that explain most wrong answers, if that is over half."""
     by_op: dict[str, list[Evidence]] = defaultdict(list)
     votes: dict[str, list[bool]] = defaultdict(list)
     for case, answer in answers:
-        if (is_early := _is_early_vote(case, answer, standard)) is not None:
-            votes[case.op].append(is_early)
-        large = [each for each in by_op[case.op] if each.model and not each.model.is_small]
-        if (evidence := _evidence(case, answer, standard)) and (
-            len(large) < _MOST_LARGE or not evidence.model or evidence.model.is_small
-        ):
-            by_op[case.op].append(evidence)
-    with np.errstate(all="ignore"):
-        found = [each for op, wrong in by_op.items() if wrong for each in _commonest(op, wrong)]
+        if not (isinstance(answer, Reply) and answer.result and case.expected):
+            continue
+        given, operation, kept = case.input, case.operation, by_op[case.op]
+        if operation.output != "classes" and (evidence := _evidence(case, answer.result, standard)):
+            kept.append(evidence)
+            if sum(bool(each.model and not each.model.is_small) for each in kept) > _MOST_LARGE:
+                kept.pop()
+        elif operation.output == "classes" and "classes" in grade(case, answer, standard).faults:
+            problem = Problem.of(given.weights, given.responses())
+            picked = np.equal.outer(answer.result.classes, range(problem.Y_L.shape[1]))
+            votes[case.op].append(is_unconverged_vote(problem, operation.estimator(given), picked))
+    found = [each for op, wrong in by_op.items() if wrong for each in _commonest(op, wrong)]
     early = {"slip": "stopped-early", "explanation": EXPLANATIONS["stopped-early"]}
     return found + [
         Diagnosis(**early, op=op, explained=sum(wrong), wrong=len(wrong))
         for op, wrong in votes.items()
         if 2 * sum(wrong) > len(wrong)
     ]
-
-
-def _is_early_vote(case: Case, answer: Answer, standard: Standard) -> bool | None:
-    """Whether wrong classes are those of an unfinished iteration; None if they are not wrong."""
-    operation, given = OPERATIONS[case.op], case.input
-    if operation.output != "classes" or "classes" not in grade(case, answer, standard).faults:
-        return None
-    if not (isinstance(answer, Reply) and answer.result and operation.method):
-        return None
-    problem = Problem.of(given.weights, given.responses())
-    picked = np.equal.outer(answer.result.classes, range(problem.Y_L.shape[1]))
-    return is_unconverged_vote(problem, estimator_in(given, operation.method), picked)
 
 
 def _commonest(op: str, wrong: list[Evidence]) -> Iterator[Diagnosis]:
@@ -100,15 +126,12 @@ def _commonest(op: str, wrong: list[Evidence]) -> Iterator[Diagnosis]:
             )
 
 
-def _evidence(case: Case, answer: Answer, standard: Standard) -> Evidence | None:
+def _evidence(case: Case, result: Result, standard: Standard) -> Evidence | None:
     """The main output, if it has the right shape and nulls, and too large an error."""
-    name = OPERATIONS[case.op].output
-    if name == "classes" or not (isinstance(answer, Reply) and answer.result and case.expected):
-        return None
-    expected = case.expected[name]
-    right: Array = expected.array()
+    name = case.operation.output
+    expected, right = case.expected[name], case.expected[name].array()
     try:
-        got = np.array(getattr(answer.result, name), dtype=float)
+        got = np.array(getattr(result, name), dtype=float)
     except ValueError:  # Its rows differ in length.
         return None
     if got.shape != right.shape or (np.isnan(got) != np.isnan(right)).any():
@@ -117,6 +140,78 @@ def _evidence(case: Case, answer: Answer, standard: Standard) -> Evidence | None
         return None
     model = None
     if case.op in FITS:
-        given, estimator = case.input.arrays(), estimator_in(case.input, FITS[case.op])
+        given, estimator = case.input.arrays(), case.operation.estimator(case.input)
         model = ProgramModel.of(estimator, given["W"], given["labeled"], given["y"])
     return Evidence(got, right, model, expected.tolerance, Standard("float32").allowed(case, name))
+
+
+def looser_settings(answers: Answers, standard: Standard) -> Iterator[Standard]:
+    """The standards under which answers that fail `standard` would all pass."""
+    failing = [pair for pair in answers if grade(*pair, standard).fault]
+
+    def is_met(looser: Standard, *, excusing: bool) -> bool:
+        counted = (pair for pair in failing if not (excusing and looser.cannot_grade(pair[0])))
+        is_any_graded = any(not looser.cannot_grade(case) for case, _ in failing)
+        return is_any_graded and not any(grade(*pair, looser).fault for pair in counted)
+
+    single = Standard("float32", standard.tolerance)
+    if standard.precision == "float64" and is_met(single, excusing=True):
+        yield single
+    # No tolerance is suggested that passes a failure by making its case too loose to be graded.
+    failing = [pair for pair in failing if ILL_CONDITIONED not in pair[0].id]
+    for tolerance in _SUGGESTED_TOLERANCES:
+        if is_met(looser := Standard(standard.precision, tolerance), excusing=False):
+            yield looser
+            return
+
+
+def warnings_on(answers: Answers) -> list[str]:
+    """What the verdicts assume, and the keys of a result that look as if meant to be graded."""
+    assumed: list[str] = []
+    ignored: list[str] = []
+    for case, answer in answers:
+        assumed += [f"{case.id} is graded on the assumption: {each}" for each in case.assumes]
+        if isinstance(answer, Reply) and answer.result:
+            ignored += answer.result.overlooked()
+    return [*assumed, *dict.fromkeys(ignored)]
+
+
+def onsets(verdicts: Iterable[tuple[Case, bool]]) -> Iterator[Onset]:
+    """From whether each case failed: the measures of size that best divide each operation's."""
+    by_op: dict[str, list[tuple[Input, bool]]] = defaultdict(list)
+    for case, failed in verdicts:
+        by_op[case.op].append((case.input, failed))
+    for op, results in by_op.items():
+        if any(failed for _, failed in results):
+            found = [each for measure in _MEASURES if (each := _onset(op, measure, results))]
+            yield from (x for x in found if x.larger == min(each.larger for each in found))
+
+
+def crashes(endings: Iterable[tuple[str, str, str]]) -> list[Crash]:
+    """Group cases by their id, fault and stderr. The most common message comes first."""
+    groups: dict[str, Crash] = {}
+    for id, fault, log in endings:
+        lines = [line.strip() for line in log.splitlines()]
+        # Node and R end with a line that is the same for every crash.
+        last = [*filter(_COMPLAINT.search, lines)][-1:] or lines[-1:]
+        message = excerpt(": ".join([fault, *last]), 300)
+        key = re.sub(r"\d+", "", message)
+        groups.setdefault(key, Crash(message=message, ids=[])).ids.append(id)
+    return sorted(groups.values(), key=lambda crash: -len(crash.ids))
+
+
+def _onset(op: str, measure: str, results: Sequence[tuple[Input, bool]]) -> Onset | None:
+    sizes = [(_MEASURES[measure](given), failed) for given, failed in results]
+    first = min(size for size, failed in sizes if failed)
+    smaller = [size for size, _ in sizes if size < first]
+    larger = [failed for size, failed in sizes if size >= first]
+    if len(smaller) < _LEAST_PASSES or sum(larger) < _LEAST_FAILING_SHARE * len(larger):
+        return None
+    return Onset(
+        op=op,
+        measure=measure,
+        passes_up_to=max(smaller),
+        fails_from=first,
+        failed=sum(larger),
+        larger=len(larger),
+    )

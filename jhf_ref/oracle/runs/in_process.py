@@ -1,18 +1,22 @@
-"""Grade a Python function, with no subprocess."""
+"""Grade a Python function with no subprocess: on one case, or in one pytest test for each."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from jhf_ref.errors import HarnessError, JhfError, JhfWarning, warn
-from jhf_ref.oracle.grading.grade import grade
-from jhf_ref.oracle.grading.standard import Precision, Standard
+from jhf_ref.oracle.grading import known_failures as known_lists
+from jhf_ref.oracle.grading.grade import Standard, grade
+from jhf_ref.oracle.options import Precision, Selection
 from jhf_ref.oracle.programs import protocol
-from jhf_ref.oracle.runs.causes import diagnose
-from jhf_ref.oracle.runs.runner import looser_settings, warnings_on
-from jhf_ref.oracle.suite import Selection
-from jhf_ref.oracle.vectors.cases import Case
-from jhf_ref.oracle.vectors.operations import OPERATIONS
+from jhf_ref.oracle.programs.protocol import Reply
+from jhf_ref.oracle.runs.causes import diagnose, looser_settings, warnings_on
+from jhf_ref.oracle.suite import Suite
+from jhf_ref.oracle.vectors.cases import Case, LazyCase
+
+__all__ = ["Case", "cases", "check", "parametrize_with_cases"]
 
 
 def cases(
@@ -49,16 +53,16 @@ def cases(
     >>> len(cases("hard", precision="float32")) < len(cases("hard"))
     True
     """
-    standard, selection = Standard(precision, tolerance), selection_of(source, op)
-    built = (entry.build() for entry in selection.entries())
+    standard = Standard(precision, tolerance)
+    built = (entry.build() for entry in _suite(source, op).chosen)
     if not (chosen := [case for case in built if not standard.cannot_grade(case)]):
         raise HarnessError(f"no case of {source} can be graded to {standard}")
     return chosen
 
 
-def selection_of(source: str | PathLike[str], op: str | None) -> Selection:
+def _suite(source: str | PathLike[str], op: str | None) -> Suite:
     tiers, paths = ([source], []) if isinstance(source, str) else ([], [Path(source)])
-    return Selection(tiers, [op] if op is not None else [], (), paths)
+    return Suite(Selection(tiers=tiers, vectors=paths, ops=None if op is None else [op]))
 
 
 def check(
@@ -120,10 +124,125 @@ def answer_of(solver: Callable[..., object], case: Case) -> protocol.Answer:
     try:
         value = solver(**case.input.arrays())
     except JhfError as refusal:
-        return protocol.Reply(id=case.id, refused=refusal.code)
-    outputs = dict(value) if isinstance(value, Mapping) else {OPERATIONS[case.op].output: value}
+        return Reply(id=case.id, refused=refusal.code)
+    outputs = dict(value) if isinstance(value, Mapping) else {case.operation.output: value}
     try:
         result = protocol.as_result(outputs)
     except ValueError:
         return protocol.Breakdown("an output is not a dense, rectangular array of numbers")
     return protocol.reply_in({"id": case.id, "result": result})
+
+
+class KnownFailureError(AssertionError):
+    """A case fails just as its entry in the known failures says."""
+
+
+@dataclass
+class CaseCheck:
+    """A test's argument: call it with the solver. `record` is what the run's summary reads."""
+
+    entry: LazyCase
+    standard: Standard
+    known: known_lists.KnownFailure | None
+    refusals: Mapping[type[Exception], str]
+    record: dict[str, Any] | None = None
+
+    @property
+    def case(self) -> Case:
+        return self.entry.build()
+
+    def __call__(self, solver: Callable[..., object]) -> None:
+        import pytest
+
+        __tracebackhide__ = True
+        case, crash = self.case, None
+        if why := self.standard.cannot_grade(case):
+            pytest.skip(f"not graded to {self.standard}: {why}")
+        try:
+            answer = answer_of(solver, case)
+        except Exception as error:
+            mapped = (self.refusals[kind] for kind in self.refusals if isinstance(error, kind))
+            # One exception may stand for several refusals, of which any that is right counts.
+            codes = sorted(" ".join(mapped).split(), key=lambda code: code not in case.refusals)
+            if codes:
+                answer = Reply(id=case.id, refused=codes[0])
+            else:
+                answer, crash = Reply(id=case.id, error=repr(error)), error
+        status, explanation = known_lists.status_of(grade(case, answer, self.standard), self.known)
+        self.record = {"id": case.id}
+        if status == "known-failure":
+            raise KnownFailureError(explanation)
+        if status != "failed":
+            return
+        if crash:
+            raise crash
+        if isinstance(answer, Reply):
+            self.record |= {"reply": answer.model_dump_json(), "files": self.entry.source[1:]}
+            self.record |= vars(self.standard)
+        pytest.fail(f"{explanation}\nThis case catches: {case.catches}", pytrace=False)
+
+
+def parametrize_with_cases(
+    op: str,
+    tier: str | PathLike[str] = "core",
+    *,
+    precision: Precision = "float64",
+    tolerance: float = 0.0,
+    known_failures: str | PathLike[str] | None = None,
+    refusals: Mapping[type[Exception], str] | None = None,
+) -> Any:
+    """A decorator that gives a test the argument `check`, once for each case.
+
+    The test calls ``check(solver)``, with a solver as in `check`. No graph is built until its test
+    runs, and the run ends with one diagnosis of all failures.
+
+    Parameters
+    ----------
+    op : str
+        The operation, such as "clamped_harmonic" or "clamped_harmonic_classes".
+    tier : str or pathlib.Path
+        As `source` in `cases`.
+    precision, tolerance
+        As in `check`. A case that cannot be graded under them is skipped.
+    known_failures : path, optional
+        A file as `jhf oracle check --write-known-failures` writes it. Its cases must fail, and no
+        worse than it records.
+    refusals : dict, optional
+        For each of the library's exception classes, the codes of the refusals that it stands for,
+        with spaces between, as in ``{LinAlgError: "not_unique no_minimizer"}``.
+
+    Examples
+    --------
+    >>> @parametrize_with_cases("nadaraya_watson")
+    ... def test_average(check):
+    ...     check(lambda W, labeled, y: W[:, labeled] @ y / W[:, labeled].sum(axis=1))
+    """
+    import pytest
+
+    standard, suite = Standard(precision, tolerance), _suite(tier, op)
+    known = known_lists.read(Path(known_failures)) if known_failures else {}
+    if unknown := known and known.keys() - suite.all_ids():
+        raise HarnessError(f"{known_failures} lists {min(unknown)}, which is no case")
+    xfail, parameters = pytest.mark.xfail(raises=KnownFailureError, strict=True), []
+    for entry in suite.chosen:
+        failure = known.get(entry.id)
+        check = CaseCheck(entry, standard, failure, refusals or {})
+        marks = [xfail(reason=failure.reason)] if failure else []
+        parameters.append(pytest.param(check, id=entry.id, marks=marks))
+    return pytest.mark.parametrize("check", parameters)
+
+
+def summary(records: Sequence[Mapping[str, Any]]) -> list[str]:
+    """One diagnosis of the failures in the records of one test, from any process."""
+    if not (failed := [record for record in records if "reply" in record]):
+        return []
+    first, ids = failed[0], [record["id"] for record in failed]
+    suite = Suite(Selection(patterns=ids, vectors=[*map(Path, first["files"])]))
+    built = {entry.id: entry.build() for entry in suite.chosen}
+    answers = [(built[x["id"]], Reply.model_validate_json(x["reply"])) for x in failed]
+    standard = Standard(first["precision"], first["tolerance"])
+    lines = [f"{len(failed)} of {len(records)} cases have a wrong answer.", *warnings_on(answers)]
+    for found in diagnose(answers, standard):
+        lines.append(f"Likely cause, in {found.explained} of {found.wrong}: {found.explanation}")
+    looser = looser_settings(answers, standard)
+    return lines + [f"All would pass with {each.keywords()}." for each in looser]

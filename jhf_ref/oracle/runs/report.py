@@ -1,16 +1,21 @@
-"""The record of a run, as JSON and as JUnit XML."""
+"""The record of a run: as JSON, as JUnit XML, and as a person sees it."""
 
-from typing import Literal, TypeAlias
+from collections import Counter, defaultdict
+from typing import Literal
 
 from pydantic import Field
+from rich.console import Console
+from rich.table import Table
 
 from jhf_ref.files.junit import JunitCase, as_junit
+from jhf_ref.files.writing import printable
 from jhf_ref.oracle.documents import Document, diffable
-from jhf_ref.oracle.grading.standard import Precision, Standard
-from jhf_ref.oracle.runs.causes import Diagnosis
-from jhf_ref.oracle.runs.patterns import Crash, Onset
+from jhf_ref.oracle.grading.grade import Standard
+from jhf_ref.oracle.grading.known_failures import Status
+from jhf_ref.oracle.options import Precision
+from jhf_ref.oracle.runs.causes import Crash, Diagnosis, Onset
 
-Status: TypeAlias = Literal["passed", "failed", "known-failure", "unexpected-pass", "skipped"]
+_FAILURES_IN_FULL = 10
 
 
 class Outcome(Document):
@@ -37,6 +42,12 @@ class Outcome(Document):
     def details(self) -> list[str]:
         parts = {"built to catch": self.catches, "stderr": self.stderr, "replay": self.replay}
         return [f"{label}: {text}" for label, text in parts.items() if text]
+
+    def show_failure(self) -> None:
+        say(f"FAIL {self.id}", "red")
+        for text in (self.explanation or "", *self.details()):
+            say("  " + text.replace("\n", "\n    | "))
+        say("")
 
 
 class Report(Document):
@@ -95,3 +106,80 @@ class Report(Document):
         if count := sum("classes" in each.graded and "f" not in each.graded for each in self.cases):
             text += f" In {count} cases only the signs of f were graded."
         return text
+
+    def show(self, *, every_failure: bool) -> None:
+        bad = [outcome for outcome in [*self.faults_of_the_run(), *self.cases] if outcome.is_bad]
+        most = None if every_failure else _FAILURES_IN_FULL
+        repeats = {id for crash in self.crashes for id in crash.ids[1:] if not every_failure}
+        shown = [outcome for outcome in bad if outcome.id not in repeats][:most]
+        for outcome in shown:
+            outcome.show_failure()
+        if len(bad) > len(shown):
+            say(f"... and {len(bad) - len(shown)} more failures; --verbose shows them all.\n")
+        Console().print(_table(self.cases))
+        for crash in self.crashes[:most]:
+            say(f"In {len(crash.ids)} of the cases {crash.message}", "yellow")
+        for onset in self.onsets:
+            say(str(onset), "yellow")
+        show_hints(self.diagnoses, self.would_pass_with)
+        is_explained = self.diagnoses or self.onsets or self.would_pass_with
+        if not is_explained and any((x.error_over_tolerance or 0) > 1 for x in bad):
+            say(
+                "No known slip explains the wrong answers; `jhf oracle fuzz` finds a small failure."
+            )
+        skipped = [outcome for outcome in self.cases if outcome.status == "skipped"]
+        for why in dict.fromkeys(outcome.explanation for outcome in skipped):
+            ops = Counter(outcome.op for outcome in skipped if outcome.explanation == why)
+            say(f"Not graded ({why}): {', '.join(f'{op} ({ops[op]})' for op in sorted(ops))}")
+        if self.unknown_ops:
+            say(f"Not graded (no such operation): {', '.join(self.unknown_ops)}", "yellow")
+        for warning in self.warnings:
+            say(f"Warning: {warning}", "yellow")
+        say(self.scope())
+
+        passed, failed, known = _counts(self.cases)
+        others = {
+            "failed": failed,
+            "known to fail": known,
+            "unknown in the known failures": len(self.unknown_ids),
+            "skipped": len(skipped),
+        }
+        tally = "".join(f", {count} {what}" for what, count in others.items() if count)
+        verdict, style = ("PASS", "bold green") if self.passed else ("FAIL", "bold red")
+        say(f"{verdict}: {self.program}: {passed} passed{tally}".replace("\n", " "), style)
+
+
+def show_hints(diagnoses: list[Diagnosis], would_pass_with: list[str]) -> None:
+    for found in diagnoses:
+        share = f"{found.explained} of {found.wrong} wrong answers to {found.op}"
+        which = f"which together with {found.together_with}" if found.together_with else "which"
+        say(f"Likely cause: {found.slip}, {which} explains {share}.", "yellow")
+        say(f"  {found.explanation}")
+    if would_pass_with:
+        say(f"These answers would pass with {' or with '.join(would_pass_with)}.", "yellow")
+
+
+def say(text: str, style: str | None = None, *, stderr: bool = False) -> None:
+    """Print `text` as it is: no markup, no control characters, and no breaks in a command."""
+    console = Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    encodable = printable(text).encode(console.encoding, "backslashreplace")
+    console.print(encodable.decode(console.encoding), style=style)
+
+
+def _table(outcomes: list[Outcome]) -> Table:
+    groups: dict[tuple[str, str], list[Outcome]] = defaultdict(list)
+    for outcome in outcomes:
+        if outcome.status != "skipped":
+            groups[outcome.op, outcome.tier].append(outcome)
+    table = Table("operation", "tier", box=None, pad_edge=False)
+    for heading in ("passed", "failed", "known", "worst error/tolerance"):
+        table.add_column(heading, justify="right")
+    for (op, tier), group in groups.items():
+        ratios = [x.error_over_tolerance for x in group if x.error_over_tolerance is not None]
+        table.add_row(op, tier, *map(str, _counts(group)), f"{max(ratios):.2g}" if ratios else "-")
+    return table
+
+
+def _counts(outcomes: list[Outcome]) -> tuple[int, int, int]:
+    count = Counter(outcome.status for outcome in outcomes)
+    return count["passed"], count["failed"] + count["unexpected-pass"], count["known-failure"]

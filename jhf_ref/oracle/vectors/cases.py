@@ -1,20 +1,23 @@
 """The format of the golden vectors."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Annotated, Literal, Self, TypeAlias
 
 import numpy as np
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
+from jhf_ref.errors import HarnessError
+from jhf_ref.kernels import Kernel, kernel_power
 from jhf_ref.oracle.documents import Document, diffable, parse_json, reading
-from jhf_ref.oracle.vectors.inputs import Array, Input
-from jhf_ref.oracle.vectors.operations import OPERATIONS
-from jhf_ref.oracle.vectors.recipes import Recipe, SparseRecipe
+from jhf_ref.oracle.vectors.inputs import MOST_VERTICES_WITHOUT_EDGES, EdgeList, Input, Rows
+from jhf_ref.oracle.vectors.operations import OPERATIONS, Operation, operation_taking
 from jhf_ref.tolerance import scales
+from jhf_ref.validation import Array
 
 Refusal: TypeAlias = Literal["invalid_input", "not_unique", "no_minimizer", "too_large"]
 _Digits: TypeAlias = Annotated[str, Field(pattern=r"^(0|-?[1-9]\.[0-9]{39}e[+-][0-9]+)$")]
@@ -96,14 +99,14 @@ class Case(Document):
 
     @model_validator(mode="after")
     def _fits_its_operation(self) -> Self:
-        if self.op not in OPERATIONS:
-            raise ValueError(f"no operation is named {self.op!r}")
-        operation = OPERATIONS[self.op]
-        if {*self.input.names(), *(["W"] if self.graph else [])} != set(operation.inputs):
-            raise ValueError(f"{self.op} takes {', '.join(operation.inputs)}")
+        operation = operation_taking(self.op, [*self.input.names(), *(["W"] if self.graph else [])])
         if operation.output not in self.expected and (self.expected or not self.refusals):
             raise ValueError(f"a case needs expected.{operation.output}, or only refusals")
         return self
+
+    @property
+    def operation(self) -> Operation:
+        return OPERATIONS[self.op]
 
     @property
     def tier(self) -> str:
@@ -114,7 +117,7 @@ class Case(Document):
         """What errors are relative to: the labels' scale or, without labels, the answer."""
         if self.input.y:
             return float(scales(np.array(self.input.y)))
-        return self.expected[OPERATIONS[self.op].output].largest()
+        return self.expected[self.operation.output].largest()
 
     def __str__(self) -> str:
         return self.id
@@ -132,6 +135,48 @@ class LazyCase:
     build: Callable[[], Case]
     needs_edges: bool = False
     source: tuple[str, ...] = ()
+
+
+class SparseRecipe(Document):
+    """W is zero but for these entries."""
+
+    n: int = Field(ge=1, le=MOST_VERTICES_WITHOUT_EDGES)
+    edges: EdgeList
+
+    @cached_property
+    def W(self) -> Rows:
+        if self.edges.exceed(self.n):
+            raise HarnessError("the ends of a graph's edge must be less than its n")
+        rows: Rows = self.edges.matrix(self.n).toarray().tolist()
+        return rows
+
+
+class Recipe(Document):
+    """W_ij = exp(−t). In float64, sum the squared differences of points i and j from the first
+    column to the last, take the square root unless the kernel is Gaussian, and divide by the
+    bandwidth: that is t. Round exp(−t) to the nearest float64.
+    """
+
+    source: str = Field(description="Where the points come from.")
+    kernel: Kernel
+    bandwidth: float = Field(gt=0.0)
+    sha256: str = Field(description="Of W, row by row, as little-endian float64.")
+    points: Rows
+
+    @field_validator("points")
+    @classmethod
+    def _rectangular(cls, points: Rows) -> Rows:
+        if len(set(map(len, points))) != 1:
+            raise ValueError("there must be at least one row, and all of one length")
+        return points
+
+    @cached_property
+    def W(self) -> Rows:
+        W = portable_kernel(np.array(self.points), self.bandwidth, self.kernel)
+        if checksum(W) != self.sha256:
+            raise HarnessError(f"the W rebuilt for {self.source!r} does not match its checksum")
+        rows: Rows = W.tolist()
+        return rows
 
 
 class VectorFile(Document):
@@ -163,10 +208,8 @@ class VectorFile(Document):
 
     def entries(self, *source: str) -> list[LazyCase]:
         return [
-            LazyCase(
-                case.id, case.op, partial(self._expanded, case), case.input.needs_edges, source
-            )
-            for case in self.cases
+            LazyCase(x.id, x.op, partial(self._expanded, x), x.input.needs_edges, source)
+            for x in self.cases
         ]
 
     def _expanded(self, case: Case) -> Case:
@@ -177,6 +220,20 @@ class VectorFile(Document):
         return case.model_copy(update={"input": given, "graph": None})
 
 
-def schema() -> dict[str, Any]:
-    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    return dialect | VectorFile.model_json_schema()
+def portable_kernel(points: Array, bandwidth: float, kernel: Kernel) -> Array:
+    """IEEE 754 fixes the bits of every step but exp, which is left to integer arithmetic."""
+    from mpmath import MPContext  # slow to import, and only large graphs need it
+
+    squared = np.zeros((len(points), len(points)))
+    for column in points.T:
+        difference = column[:, None] - column
+        squared += difference * difference
+    exponents = (squared if kernel_power(kernel) == 2 else np.sqrt(squared)) / bandwidth
+    distinct, index = np.unique(exponents, return_inverse=True)
+    context = MPContext()
+    context.prec = 128
+    return np.array([float(context.exp(-t)) for t in distinct.tolist()])[index]
+
+
+def checksum(W: Array) -> str:
+    return hashlib.sha256(W.astype("<f8").tobytes()).hexdigest()

@@ -1,25 +1,79 @@
 """What an operation is given."""
 
-from typing import Annotated, Any, Self, TypeAlias
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, Self, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+import pydantic
 from pydantic import Field, field_validator, model_validator
+from scipy import sparse
 
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.kernels import Kernel
+from jhf_ref.methods import PARAMETERS
 from jhf_ref.oracle.documents import Document
-from jhf_ref.oracle.vectors.edges import EdgeList
+from jhf_ref.validation import Array, Weights
 
-Array: TypeAlias = NDArray[Any]
 Rows: TypeAlias = list[list[float]]
 
 MOST_VERTICES_WITHOUT_EDGES = 2000
 
 
-class Input(Document):
-    """The arguments of an operation. Each operation takes a fixed subset of them."""
+@dataclass(frozen=True, eq=False)
+class Edges:
+    """The nonzero entries of W, as they are sent. Arrays take a tenth of the memory of lists."""
 
+    rows: Array
+    columns: Array
+    weights: Array
+
+    @classmethod
+    def of(cls, W: Any, permutation: Callable[[int], Array] = np.arange) -> Self:
+        """The entries of a dense or sparse matrix, numbered row by row and then permuted."""
+        entries = sparse.coo_array(W, dtype=float)
+        order = permutation(entries.nnz)
+        return cls(entries.row[order], entries.col[order], entries.data[order])
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Edges) and self.tolist() == other.tolist()
+
+    def tolist(self) -> list[tuple[int, int, float]]:
+        columns = (self.rows.tolist(), self.columns.tolist(), self.weights.tolist())
+        return list(zip(*columns, strict=True))
+
+    def exceed(self, n: int) -> bool:
+        return bool(self) and max(self.rows.max(), self.columns.max()) >= n
+
+    def matrix(self, n: int) -> Weights:
+        return sparse.csr_array((self.weights, (self.rows, self.columns)), shape=(n, n))
+
+
+def _parsed(value: object) -> Edges:
+    if isinstance(value, Edges):
+        return value
+    table = np.zeros((0, 3)) if value == [] else np.array(value)
+    if table.dtype.kind not in "if" or table.shape[1:] != (3,) or not np.isfinite(table).all():
+        raise ValueError("each edge must be [i, j, weight]")
+    ends = table[:, :2].clip(-1, 2**53).astype(np.int64)
+    if (ends != table[:, :2]).any() or (ends < 0).any():
+        raise ValueError("the ends of an edge must be whole numbers, from 0")
+    return Edges(ends[:, 0], ends[:, 1], table[:, 2].astype(float))
+
+
+_TRIPLE = {"type": "array", "items": {"type": "number"}, "minItems": 3, "maxItems": 3}
+EdgeList: TypeAlias = Annotated[
+    Edges,
+    pydantic.PlainValidator(_parsed),
+    pydantic.PlainSerializer(lambda edges: list(map(list, edges.tolist()))),
+    pydantic.WithJsonSchema({"type": "array", "items": _TRIPLE}),
+]
+
+
+class _GraphInput(Document):
     W: Rows | None = Field(None, description="The weights, row by row.")
     n: int | None = Field(None, ge=1, le=10**8, description="With `edges`, it stands for W.")
     edges: EdgeList | None = Field(None, description="[i, j, weight] for each nonzero entry.")
@@ -28,9 +82,17 @@ class Input(Document):
     labels: list[Annotated[int, Field(ge=0, lt=1000)]] | None = Field(
         None, description="Classes 0, 1, ..., in place of `y`."
     )
-    gamma: float | None = None
-    eta: float | None = None
-    alpha: float | None = None
+    gamma: float | None = None  # The named matrices take it too.
+
+
+if not TYPE_CHECKING:  # A field for each method's parameter, which is sent after the labels
+    _FIELDS = dict.fromkeys(PARAMETERS, (float | None, None))
+    _GraphInput = pydantic.create_model("_GraphInput", __base__=_GraphInput, **_FIELDS)
+
+
+class Input(_GraphInput):
+    """The arguments of an operation. Each operation takes a fixed subset of them."""
+
     similarities: Rows | None = Field(None, description="A row of n weights for each new case.")
     X: Rows | None = Field(None, description="One point in each row.")
     bandwidth: float | None = None
@@ -47,7 +109,7 @@ class Input(Document):
     def _one_graph(self) -> Self:
         if (self.n is None) != (self.edges is None) or (self.n and self.W is not None):
             raise ValueError("give either W, or n and edges")
-        if self.edges and max(self.edges.rows.max(), self.edges.columns.max()) >= self.size:
+        if self.edges and self.edges.exceed(self.size):
             raise ValueError("the ends of an edge must be less than n")
         return self
 
@@ -62,13 +124,11 @@ class Input(Document):
 
     def arrays(self) -> dict[str, Any]:
         """The arguments that are present, with a fresh array for each list and for W."""
-        given = {name: getattr(self, name) for name in self.names()}
-        return {
-            name: np.array(x, int if name in ("labeled", "labels") else float)
-            if isinstance(x, list)
-            else x
-            for name, x in (given | {"W": self.weights} if self.n else given).items()
-        }
+        given = {name: self.weights if name == "W" else vars(self)[name] for name in self.names()}
+        for name, x in given.items():
+            if isinstance(x, list):
+                given[name] = np.array(x, int if name in ("labeled", "labels") else float)
+        return given
 
     @property
     def weights(self) -> Any:
@@ -81,11 +141,6 @@ class Input(Document):
         return self.edges is not None and self.size > MOST_VERTICES_WITHOUT_EDGES
 
     @property
-    def entries(self) -> int:
-        """The number of weights that are sent."""
-        return self.size**2 if self.edges is None else len(self.edges)
-
-    @property
     def size(self) -> int:
         """The number of vertices or points."""
         return self.n or len(self.W or self.X or ())
@@ -96,10 +151,6 @@ class Input(Document):
         if self.edges is not None:
             return int(np.bincount(self.edges.rows, minlength=1).max())
         return max((len(row) - row.count(0.0) for row in self.W or ()), default=0)
-
-    @property
-    def unlabeled(self) -> Array:
-        return np.setdiff1d(np.arange(self.size), self.labeled or [])
 
     def responses(self) -> Array:
         """y as the library takes it: NaN where unlabeled, and an indicator for each class."""

@@ -1,102 +1,74 @@
 """The operations that can be graded. Each method gives two: its scores, and its classes."""
 
-from collections.abc import Callable
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from jhf_ref.errors import NotPsdWarning, UnreachableWarning, silenced
-from jhf_ref.methods import METHODS, Estimator, Method
-from jhf_ref.oracle.vectors import conditioning
-from jhf_ref.oracle.vectors.inputs import Array, Input
-from jhf_ref.validation import checked_weights
-
-Library: TypeAlias = Any  # jhf_ref, jhf_ref.exact or jhf_ref.reference: they share their names
-Arrays: TypeAlias = dict[str, Array]
-_Formula: TypeAlias = Callable[[Library, Input], Arrays]
+from jhf_ref.methods import JOINT, METHODS, Estimator, Method
+from jhf_ref.oracle.vectors.inputs import Input
+from jhf_ref.validation import Array, checked_weights
 
 
 @dataclass(frozen=True)
 class Operation:
-    """What an operation takes, what it must return, how to compute it, and its conditioning."""
+    """What an operation takes and must return. Without a `method` it gives a named matrix."""
 
+    name: str
     inputs: tuple[str, ...]
     output: str
-    formula: _Formula
-    round_off: Callable[[conditioning.Formulas, Input], Any] | None  # None if there is no bound
-    method: Method | None = None  # the one whose fit it is
+    method: Method | None = None
 
-    def evaluate(self, library: Library, given: Input) -> Arrays:
-        with silenced(UnreachableWarning), silenced(NotPsdWarning):  # Both are meant.
-            return self.formula(library, given)
+    def estimator(self, given: Input) -> Estimator:
+        assert self.method
+        parameter = self.method.parameter
+        return Estimator(self.method, parameter and getattr(given, parameter.name))
 
-
-def estimator_in(given: Input, method: Method) -> Estimator:
-    return Estimator(method, method.parameter and getattr(given, method.parameter.name))
-
-
-def _fit(method: Method, library: Library, given: Input) -> Any:
-    if method.takes_directed:
-        checked_weights(given.weights)  # The protocol's W is symmetric.
-    return estimator_in(given, method).fit(library, given.weights, given.responses())
-
-
-def _scores(method: Method, library: Library, given: Input) -> Arrays:
-    fit = _fit(method, library, given)
-    return {"f": fit.f, "y_u": fit.y[given.unlabeled]}
-
-
-def _classes(method: Method, library: Library, given: Input) -> Arrays:
-    return {"classes": np.argmax(_fit(method, library, given).f, axis=1)}
+    @silenced(UnreachableWarning)  # Both are meant.
+    @silenced(NotPsdWarning)
+    def evaluate(self, library: Any, given: Input) -> dict[str, Array]:
+        """The outputs by `jhf`, `jhf.exact` or `jhf.reference`, which share their names."""
+        if "X" in self.inputs:
+            return {"matrix": library.kernel_graph(given.X, given.bandwidth, given.kernel)}
+        W, y = given.weights, given.responses()
+        if not self.method:
+            return {"matrix": getattr(library.quantities(W, y, given.gamma or 0), self.name)}
+        if self.method.takes_directed:
+            checked_weights(W)  # The protocol's W is symmetric.
+        fit = self.estimator(given).fit(library, W, y)
+        if "similarities" in self.inputs:
+            return {"f": fit.predict(given.similarities)}
+        if self.output == "classes":
+            return {"classes": np.argmax(fit.f, axis=1)}
+        return {"f": fit.f, "y_u": fit.y[np.isnan(y)]}
 
 
-def _prediction(library: Library, given: Input) -> Arrays:
-    fit = library.joint_harmonic(given.weights, given.responses(), given.gamma)
-    return {"f": fit.predict(given.similarities)}
+def _operations() -> Iterator[Operation]:
+    graph = ("W", "labeled")
+    for method in METHODS.values():
+        own = (method.parameter.name,) if method.parameter else ()
+        if method.function in FITS:
+            yield Operation(method.function, (*graph, "y", *own), "f", method)
+        yield Operation(f"{method.function}_classes", (*graph, "labels", *own), "classes", method)
+    yield Operation("predict", (*graph, "y", "gamma", "similarities"), "f", JOINT)
+    yield Operation("Delta_star_LL", graph, "matrix")
+    yield Operation("M_LL", graph, "matrix")
+    yield Operation("Gamma_LL_gamma", (*graph, "gamma"), "matrix")
+    yield Operation("P", graph, "matrix")
+    yield Operation("kernel_graph", ("X", "bandwidth", "kernel"), "matrix")
 
 
-def _quantity(name: str) -> _Formula:
-    def formula(library: Library, given: Input) -> Arrays:
-        quantities = library.quantities(given.weights, given.responses(), given.gamma or 0)
-        return {"matrix": getattr(quantities, name)}
-
-    return formula
+# The operations that give a method's scores. Those are stored to 40 digits, so need a formula.
+FITS = {method.function: method for method in METHODS.values() if method.formula}
+OPERATIONS = {operation.name: operation for operation in _operations()}
 
 
-def _kernel(library: Library, given: Input) -> Arrays:
-    return {"matrix": library.kernel_graph(given.X, given.bandwidth, given.kernel)}
-
-
-def _of_method(method: Method) -> dict[str, Operation]:
-    """Stored scores have 40 exact digits, so they need a formula."""
-    own = (method.parameter.name,) if method.parameter else ()
-    bound = partial(conditioning.of_method, method)
-    scores = Operation((*_LABELS, *own), "f", partial(_scores, method), bound, method)
-    classes = Operation(
-        (*_GRAPH, "labels", *own), "classes", partial(_classes, method), None, method
-    )
-    both = {method.function: scores, f"{method.function}_classes": classes}
-    return {name: op for name, op in both.items() if method.formula or op is classes}
-
-
-_GRAPH = ("W", "labeled")
-_LABELS = (*_GRAPH, "y")
-
-OPERATIONS = {
-    **{name: op for method in METHODS.values() for name, op in _of_method(method).items()},
-    "predict": Operation((*_LABELS, "gamma", "similarities"), "f", _prediction, conditioning.joint),
-    "Delta_star_LL": Operation(
-        _GRAPH, "matrix", _quantity("Delta_star_LL"), conditioning.laplacian
-    ),
-    "M_LL": Operation(_GRAPH, "matrix", _quantity("M_LL"), conditioning.harmonic_weights),
-    "Gamma_LL_gamma": Operation(
-        (*_GRAPH, "gamma"), "matrix", _quantity("Gamma_LL_gamma"), conditioning.joint_smoother
-    ),
-    "P": Operation(_GRAPH, "matrix", _quantity("P"), conditioning.harmonic_weights),
-    "kernel_graph": Operation(("X", "bandwidth", "kernel"), "matrix", _kernel, None),
-}
-
-# The operations that give a method's scores.
-FITS = {name: op.method for name, op in OPERATIONS.items() if op.method and op.output == "f"}
+def operation_taking(name: str, arguments: Collection[str]) -> Operation:
+    """The operation of that name, if it takes just these arguments; or else `ValueError`."""
+    if name not in OPERATIONS:
+        raise ValueError(f"no operation is named {name!r}")
+    if set(arguments) != set(OPERATIONS[name].inputs):
+        raise ValueError(f"{name} takes {', '.join(OPERATIONS[name].inputs)}")
+    return OPERATIONS[name]

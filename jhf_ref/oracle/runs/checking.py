@@ -1,0 +1,172 @@
+"""`jhf oracle check`: put the chosen cases to a program, and report the verdicts."""
+
+import shlex
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
+from typing import TypeVar
+
+from rich.console import Console
+from rich.progress import track
+
+from jhf_ref.errors import HarnessError
+from jhf_ref.files.writing import files_named, printable, refuse_overwriting
+from jhf_ref.oracle.documents import excerpt, write
+from jhf_ref.oracle.grading import known_failures
+from jhf_ref.oracle.grading.grade import Standard, grade
+from jhf_ref.oracle.grading.known_failures import KnownFailure
+from jhf_ref.oracle.options import CheckOptions
+from jhf_ref.oracle.programs.candidates import Program, Transcript
+from jhf_ref.oracle.programs.protocol import Answer, Hello
+from jhf_ref.oracle.runs import causes
+from jhf_ref.oracle.runs.report import Outcome, Report
+from jhf_ref.oracle.suite import Suite
+from jhf_ref.oracle.vectors.cases import Case, VectorFile
+from jhf_ref.oracle.vectors.operations import OPERATIONS
+
+_DENSE_ONLY = "grade the tier's dense cases alone, with --case 'large/*/dense-*'"
+_Item = TypeVar("_Item")
+
+
+def check(options: CheckOptions) -> bool:
+    """Whether the program passed. The report is shown, and the files are written."""
+    command, results, listing = options.command or [], options.results, options.write_known_failures
+    inputs = [results, options.graph, options.labels, *(options.vectors or [])]
+    reports = [options.json, options.junit, options.save]
+    refuse_overwriting([*reports, listing], [*inputs, *files_named(command)])
+    refuse_overwriting(reports, [options.known_failures])  # A list may update itself.
+    if bool(command) == (results is not None):
+        raise HarnessError("give either a program after --, or a file with --results")
+    standard, suite = Standard(options.precision, options.tolerance), Suite(options)
+    known = known_failures.read(options.known_failures)
+    earlier, commented = known, ""
+    if listing and listing.is_file():  # Its reasons and comments are somebody's work.
+        earlier, commented = known | known_failures.read(listing), listing.read_text("utf-8-sig")
+
+    source, answers, outcomes = {entry.id: entry.source for entry in suite.chosen}, [], []
+    saved = Transcript(results, suite.all_ids()) if results else None
+    with nullcontext(saved) if saved else Program(command, options.timeout) as candidate:
+        candidate.hello.require(options.ops or [])
+        cases, skipped = _sorted_out(suite, candidate.hello, standard)
+        for case in _progress(cases, "grade"):
+            start = time.monotonic()
+            answer = candidate.answer(case, last=case is cases[-1])
+            seconds, log = time.monotonic() - start, candidate.take_log()
+            answers.append((case, answer))
+            outcome = outcome_of(case, answer, log, options, source[case.id], known.get(case.id))
+            outcomes.append(outcome.model_copy(update={"seconds": seconds}))
+
+    # Known failures are the implementer's business, and would blur the picture of the rest.
+    news = {outcome.id: outcome for outcome in outcomes if outcome.status != "known-failure"}
+    new_answers = [(case, answer) for case, answer in answers if case.id in news]
+    unknown = sorted(known.keys() - suite.all_ids()) if known else []
+    crashed = [outcome for outcome in news.values() if outcome.faults.keys() & {"crash", "error"}]
+    report = Report(
+        format=1,
+        program=excerpt(candidate.hello.name),
+        passed={outcome.status for outcome in news.values()} == {"passed"} and not unknown,
+        precision=standard.precision,
+        tolerance=standard.tolerance,
+        unknown_ids=unknown,
+        unknown_ops=[excerpt(op) for op in candidate.hello.ops if op not in OPERATIONS],
+        warnings=[*causes.warnings_on(answers), *candidate.warnings],
+        would_pass_with=[x.options() for x in causes.looser_settings(new_answers, standard)],
+        diagnoses=causes.diagnose(new_answers, standard),
+        onsets=[*causes.onsets((x, news[x.id].status == "failed") for x, _ in new_answers)],
+        crashes=causes.crashes((x.id, x.explanation or "", x.stderr or "") for x in crashed),
+        cases=outcomes + skipped,
+    )
+    texts = (
+        (options.json, report.as_json),
+        (options.junit, report.as_junit),
+        (listing, lambda: known_failures.as_toml(_failures_after(report, earlier), commented)),
+        (options.save, lambda: VectorFile(format=1, cases=cases).text()),
+    )
+    write({path: text() for path, text in texts if path})
+    report.show(every_failure=options.verbose)
+    return report.passed
+
+
+def outcome_of(
+    case: Case,
+    answer: Answer,
+    log: str,
+    options: CheckOptions,
+    source: Sequence[str],
+    known: KnownFailure | None = None,
+) -> Outcome:
+    """Any but a pass gets the command that replays it. `source` has the options of its file."""
+    standard = Standard(options.precision, options.tolerance)
+    verdict = grade(case, answer, standard)
+    status, explanation = known_failures.status_of(verdict, known)
+    listed = ["--known-failures", str(options.known_failures)] if options.known_failures else []
+    program = ["--timeout", f"{options.timeout:g}", "--", *(options.command or [])]
+    subject = ["--results", str(options.results)] if options.results else program
+    replay = [*source, *listed, *standard.options().split(), "--case", case.id, *subject]
+    is_noted = status != "passed"
+    return Outcome(
+        id=case.id,
+        op=case.op,
+        tier=case.tier,
+        status=status,
+        graded=list(verdict.graded),
+        relative_tolerance=standard.relative(case),
+        error_over_tolerance=verdict.ratio,
+        faults=verdict.faults,
+        explanation=explanation,
+        catches=case.catches if is_noted else None,
+        replay=f"jhf oracle check {shlex.join(replay)}" if is_noted else None,
+        stderr=log if is_noted and log else None,
+    )
+
+
+def _sorted_out(suite: Suite, hello: Hello, standard: Standard) -> tuple[list[Case], list[Outcome]]:
+    """The cases to send, and the outcomes of those that are skipped."""
+    for entry in suite.chosen:
+        if entry.needs_edges and entry.op in hello.ops:
+            hello.require_edges(entry.id, "leave it out" if entry.source else _DENSE_ONLY)
+    sent, cases, skipped = [], [], []
+    for entry in _progress(suite.chosen, "prepare"):
+        why: str | None = "operation not declared"
+        if entry.op in hello.ops:
+            case = entry.build()
+            why = standard.cannot_grade(case)
+            why = why if hello.can_be_sent(case) else "an edge list cannot hold this W"
+        if why:
+            id, tier = entry.id, entry.id.partition("/")[0]
+            skipped.append(
+                Outcome(id=id, op=entry.op, tier=tier, status="skipped", explanation=why)
+            )
+        else:
+            sent.append(entry)
+            cases.append(case)
+
+    # No operation, id or file that was asked for by name may be skipped altogether.
+    files, graded = ({x.source[1] for x in each if x.source} for each in (suite.chosen, sent))
+    idle = sorted(files - graded) + suite.unused_by(sent)
+    if idle or not sent:
+        reasons = "; ".join(sorted({outcome.explanation or "" for outcome in skipped}))
+        why = reasons if any(outcome.op in hello.ops for outcome in skipped) else hello.declared()
+        raise HarnessError(f"no case {'of ' + ', '.join(idle) + ' ' if idle else ''}was run: {why}")
+    return cases, skipped
+
+
+def _failures_after(report: Report, earlier: dict[str, KnownFailure]) -> dict[str, KnownFailure]:
+    """The cases that failed in this run, and the earlier entries for cases that were not in it."""
+    run = [outcome for outcome in report.cases if outcome.status != "skipped"]
+    gone = {*report.unknown_ids, *(outcome.id for outcome in run)}
+    failures = {id: failure for id, failure in earlier.items() if id not in gone}
+    for outcome in filter(lambda outcome: outcome.faults, run):
+        explanation = printable(outcome.explanation or "")
+        reason = earlier[outcome.id].reason if outcome.id in earlier else explanation
+        failures[outcome.id] = KnownFailure(reason=reason, faults=outcome.faults)
+    return failures
+
+
+def _progress(items: list[_Item], verb: str) -> Iterable[_Item]:
+    """A bar on a terminal; in a log, one line."""
+    console = Console(stderr=True, highlight=False)
+    if console.is_terminal:
+        return track(items, f"Cases to {verb}", console=console, transient=True)
+    console.print(f"Cases to {verb}: {len(items)}")
+    return items
