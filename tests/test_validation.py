@@ -9,6 +9,7 @@ from scipy import sparse
 
 import jhf_ref as jhf
 from jhf_ref.estimators import JointHarmonicRegressor
+from tests.repeats import repeats
 
 PATH = nx.path_graph("abcd")
 FRAME = nx.to_pandas_adjacency(PATH)
@@ -116,6 +117,7 @@ def test_a_doubt_is_refused(fit, W, y, cause):
         fit(W, y)
 
 
-def test_a_large_networkx_graph_stays_sparse():
-    fit = jhf.nadaraya_watson(nx.star_graph(40_000), {0: 2.0, 1: 2.0})
+@pytest.mark.parametrize("leaves", [20_000, *repeats(40_000)])  # A dense W may have 20,000 rows.
+def test_a_large_networkx_graph_stays_sparse(leaves):
+    fit = jhf.nadaraya_watson(nx.star_graph(leaves), {0: 2.0, 1: 2.0})
     assert_allclose(fit.f, 2)

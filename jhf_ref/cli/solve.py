@@ -11,18 +11,21 @@ from jhf_ref.errors import InvalidInputError, NoMinimizerError, NotCertifiedErro
 from jhf_ref.files.command import fail
 from jhf_ref.files.options import TableOptions, with_options
 from jhf_ref.kernels import Kernel
-from jhf_ref.methods import METHODS, PARAMETERS, Method, method_named
+from jhf_ref.methods import METHODS, Method, method_named
 
 _features, _given, _fit, _results = (
     partial(typer.Option, rich_help_panel=panel)
     for panel in ("A graph from the features", "A given graph", "The fit", "Results")
 )
-_GRID = "Repeat it for a grid. By default chosen."
-_FLAGS = [
-    (name, Annotated[list[float] | None, _fit(help=f"{p.meaning} {_GRID}")], None)
-    for name, p in PARAMETERS.items()
-]
-_Parameters = make_dataclass("_Parameters", _FLAGS, frozen=True, kw_only=True)
+_GRID = "or if repeated, a grid. By default chosen."
+_FLAGS = {
+    p.name: Annotated[list[float] | None, _fit(help=f"The {m.name} fit's {p.symbol}, {_GRID}")]
+    for m in METHODS.values()
+    if (p := m.parameter)
+}
+_Parameters = make_dataclass(
+    "_Parameters", [(*flag, None) for flag in _FLAGS.items()], frozen=True, kw_only=True
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +33,7 @@ class Options(_Parameters, TableOptions):  # type: ignore[misc,valid-type]
     """Each field is an option of the command; None where it was not given."""
 
     kernel: Annotated[Kernel | None, _features(help="By default exponential.")] = None
-    bandwidth: Annotated[list[float] | None, _features(help=f"λ. {_GRID}")] = None
+    bandwidth: Annotated[list[float] | None, _features(help=f"λ, {_GRID}")] = None
     neighbors: Annotated[int | None, _features(help="By default 10.", min=1)] = None
     dense: Annotated[bool, _features("--dense", help="Join all rows, as the paper does.")] = False
     standardize: Annotated[bool, _features(help="Scale each column to variance 1.")] = True
@@ -61,8 +64,8 @@ class Options(_Parameters, TableOptions):  # type: ignore[misc,valid-type]
         """Refuse options that contradict one another or would have no effect."""
         from_features = self.kernel or self.bandwidth or self.neighbors or self.dense
         diagonals = [bool(self.loops), self.diagonal is not None, self.keep_diagonal]
-        method, given = self.method, {name for name in PARAMETERS if getattr(self, name)}
-        strays = sorted(given - {method.parameter.name} if method.parameter else given)
+        method, own = self.method, self.method.parameter and self.method.parameter.name
+        strays = sorted(p.replace("_", "-") for p in _FLAGS if getattr(self, p) and p != own)
         conflicts = {
             "--edges gives the graph: drop --kernel, --bandwidth, --neighbors, --dense, --one-hot "
             "and --no-standardize": self.edges

@@ -158,9 +158,7 @@ def save(name: str, tables: Tables, design: Design, folder: str | Path) -> list[
 
     Examples
     --------
-    >>> from tempfile import TemporaryDirectory
-    >>> with TemporaryDirectory() as folder:
-    ...     [path.name for path in save("figure-1", load("figure-1"), Design(), folder)]
+    >>> [path.name for path in save("figure-1", load("figure-1"), Design(), "results")]
     ['figure-1.png', 'figure-1-matrices.csv', 'figure-1.json']
     """
     draw(name, tables).savefig(image := io.BytesIO(), format="png", metadata={"Software": None})

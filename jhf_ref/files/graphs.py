@@ -49,10 +49,8 @@ def read_graph(path: Path | str, *, max_vertices: int = MAX_VERTICES) -> Weights
 
     Examples
     --------
-    >>> from tempfile import TemporaryDirectory
-    >>> with TemporaryDirectory() as folder:
-    ...     _ = Path(folder, "edges.csv").write_text("from,to,weight\\n1,2,0.5\\n2,3,2\\n")
-    ...     read_graph(Path(folder, "edges.csv")).toarray()
+    >>> _ = Path("edges.csv").write_text("from,to,weight\\n1,2,0.5\\n2,3,2\\n")
+    >>> read_graph("edges.csv").toarray()
     array([[0. , 0.5, 0. ],
            [0.5, 0. , 2. ],
            [0. , 2. , 0. ]])

@@ -77,10 +77,8 @@ def read_vector(path: Path | str, n: int | None = None) -> Array:
 
     Examples
     --------
-    >>> from tempfile import TemporaryDirectory
-    >>> with TemporaryDirectory() as folder:
-    ...     _ = Path(folder, "y.csv").write_text('"","x"\\n"1",0.5\\n"2",NA\\n"3",1\\n')
-    ...     read_vector(Path(folder, "y.csv"))
+    >>> _ = Path("y.csv").write_text('"","x"\\n"1",0.5\\n"2",NA\\n"3",1\\n')
+    >>> read_vector("y.csv")
     array([0.5, nan, 1. ])
     """
     return read_values(Path(path), n, DEFAULTS).by_position(n)

@@ -71,11 +71,16 @@ def test_shipped_data_loads_without_any_extra():
 
 
 @pytest.mark.usefixtures("unshipped_data")
-def test_unshipped_data_has_its_published_counts():
-    proteins, solubility = datasets.proteins(), datasets.solubility()
+def test_the_proteins_have_their_published_counts():
+    proteins = datasets.proteins()
     assert (len(proteins.y), (proteins.y == 1).sum()) == (1237, 473)
     assert (proteins.W.diagonal() == 1).all()
     assert (proteins.W.nnz, connected_components(proteins.W)[0]) == (1237 + 2 * 1548, 221)
+
+
+@pytest.mark.usefixtures("unshipped_data")
+def test_solubility_has_its_published_counts():
+    solubility = datasets.solubility()
     assert (solubility.X.shape, np.isnan(solubility.X).sum()) == ((5631, 72), 787)
     assert set(solubility.y) == {-1, 1}
 

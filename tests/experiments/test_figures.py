@@ -10,8 +10,9 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from jhf_ref import InvalidInputError
-from jhf_ref.experiments import _comparison, _proteins, datasets, figures
+from jhf_ref.experiments import _comparison, _moons, _proteins, datasets, figures
 from jhf_ref.experiments.figures import Design, Runner
+from tests.repeats import repeats
 
 HERE = Runner(jobs=1, cache=False)
 
@@ -72,12 +73,20 @@ def test_figure_1_joins_b_and_c_by_three_edges_in_series():
         assert total.equals(entry["semi-supervised", matrix])
 
 
-@pytest.mark.parametrize("name", ["figure-1", "figure-2", "figure-3"])
+@pytest.mark.parametrize("name", ["figure-1", "figure-2"])
 def test_the_committed_small_figures_are_what_the_code_gives(name):
     committed = figures.load(name)
-    for table, fresh in figures.compute(name, Design(repeats=1), HERE).items():
-        expected = committed[table]
-        assert_committed(fresh, expected.query("repeat == 0") if table == "errors" else expected)
+    for table, fresh in figures.compute(name).items():
+        assert_committed(fresh, committed[table])
+
+
+@pytest.mark.parametrize("noise", [(0.4,), *repeats(_moons.NOISE)])
+def test_the_committed_noise_study_is_what_the_code_gives(noise, monkeypatch):
+    monkeypatch.setattr(_moons, "NOISE", noise)
+    committed = figures.load("figure-3")
+    committed["errors"] = committed["errors"].query("repeat == 0 and sigma in @noise")
+    for table, fresh in figures.compute("figure-3", Design(repeats=1), HERE).items():
+        assert_committed(fresh, committed[table])
 
 
 @pytest.mark.parametrize(("name", "data"), [("figure-5", "thyroid"), ("figure-6", "ionosphere")])
@@ -123,10 +132,13 @@ def test_the_cut_off_methods_kept_to_the_papers_bandwidths():
     assert set(below["method"]) == {"joint", "clamped", "nadaraya-watson"}
 
 
-def test_the_seed_changes_the_splits():
+@pytest.mark.parametrize("sizes", [(10,), *repeats(_comparison.SIZES)])
+def test_the_seed_changes_the_splits(sizes, monkeypatch):
+    monkeypatch.setattr(_comparison, "SIZES", sizes)
     design = Design(repeats=1, seed=1, data=("thyroid",))
     fresh = figures.compute("figure-6", design, HERE)["errors"]
-    committed = figures.load("figure-6")["errors"].query("repeat == 0 and data == 'thyroid'")
+    committed = figures.load("figure-6")["errors"]
+    committed = committed.query("repeat == 0 and data == 'thyroid' and labels in @sizes")
     assert not np.allclose(fresh["error"], committed["error"], atol=1e-4)
 
 

@@ -9,6 +9,7 @@ from jhf_ref.experiments._methods import Methods, best, error_rate
 from jhf_ref.experiments._nested import folds, held_out_joint, hide
 from jhf_ref.experiments.figures import difference, summarize
 from jhf_ref.experiments.s3vm import s3vm
+from tests.repeats import repeats
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +24,7 @@ def methods(sample):
     return Methods(X, y[:20], (10, 20), np.array([4.0, 1.0, 0.25]))
 
 
-@pytest.mark.parametrize("bandwidth", [8, 0.5, 0.05])
+@pytest.mark.parametrize("bandwidth", [0.05, *repeats(8, 0.5)])
 def test_shared_cross_validation_equals_certified_refits_even_where_f_is_tiny(sample, bandwidth):
     X, y = sample
     W, gammas = jhf.kernel_graph(X, bandwidth), np.array([1e-4, 1.0])

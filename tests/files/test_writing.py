@@ -41,7 +41,10 @@ def run(size, report, stdout, unbuffered=""):
     )
 
 
-@pytest.mark.parametrize(("size", "unbuffered"), [(1001, ""), (1001, "1"), (100_000, "1")])
+@pytest.mark.parametrize(
+    ("size", "unbuffered"),
+    [(1001, ""), (100_000, "1"), pytest.param(1001, "1", marks=pytest.mark.slow)],
+)
 def test_a_short_write_is_one_line_and_status_2(tmp_path, size, unbuffered):
     with (tmp_path / "out").open("wb") as out:
         result = run(size, tmp_path / "report", out, unbuffered)

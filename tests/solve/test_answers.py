@@ -3,6 +3,8 @@
 import csv
 import re
 import shlex
+import subprocess
+import sys
 from importlib.resources import files
 from pathlib import Path
 
@@ -14,8 +16,10 @@ from jhf_ref.estimators import JointHarmonicClassifier, JointHarmonicRegressor
 from jhf_ref.experiments import datasets
 from jhf_ref.methods import METHODS
 from tests.estimators.support import blobs
+from tests.repeats import repeats
 
 PATH = "a,b,0.5\nb,c,0.5\nc,d,0.5\n"
+EACH_METHOD = ["joint", *repeats(*(name for name in METHODS if name != "joint"))]
 
 
 def as_table(X, y, ids=None):
@@ -41,11 +45,9 @@ def assert_beats_the_larger_class(outcome, truth):
     assert accuracy > max(np.mean(truth[hidden] == label) for label in set(truth))
 
 
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [("ionosphere", "class"), ("thyroid", "diagnosis"), ("breast_cancer", "class")],
-)
-def test_the_defaults_handle_a_bundled_table(solve, name, text):
+@pytest.mark.parametrize("name", ["thyroid", *repeats("ionosphere", "breast_cancer")])
+def test_the_defaults_handle_a_bundled_table(solve, name):
+    text = "diagnosis" if name == "thyroid" else "class"
     lines = files(datasets).joinpath(f"{name}.csv").read_text("utf-8").splitlines()
     truth = with_labels_hidden(list(csv.DictReader(lines)), keep=20)
     outcome = solve("t.csv --label y")
@@ -65,7 +67,7 @@ def test_the_defaults_handle_the_protein_files(solve, unshipped_data):
         assert finding in outcome.stderr
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", EACH_METHOD)
 def test_the_command_and_the_estimators_agree(solve, method):
     X, _, y = blobs(classes=3, spread=0.7)
     outcome = solve(f"t.csv --label y --method {method}", as_table(X, y))
@@ -78,7 +80,7 @@ def test_the_command_and_the_estimators_agree(solve, method):
     assert_allclose(np.array(outcome.column("prediction"), dtype=float), fit.transduction_)
 
 
-@pytest.mark.parametrize("method", ["joint", "soft", "spreading"])
+@pytest.mark.parametrize("method", ["spreading", *repeats("joint", "soft")])
 def test_the_reported_setting_reproduces_the_answer(solve, method):
     X, _, y = blobs(spread=0.7)
     searched = solve(f"t.csv --label y --method {method}", as_table(X, y))
@@ -147,12 +149,12 @@ def test_explain_lists_the_cases_of_section_4_2(solve):
 
 @pytest.mark.parametrize(
     ("options", "is_harmonic"),
-    [("--gamma 0", True), ("--gamma 1", False), ("--method spreading", False)]
-    + [(f"--method {name}", True) for name in ("soft", "semi_supervised", "supervised")],
+    [("--gamma 0", True), ("--gamma 1", False), ("--method spreading --alpha 0.9", False)]
+    + [(f"--method {name}", True) for name in ("soft --eta 1", "semi_supervised", "supervised")],
 )
 def test_explain_accounts_for_the_whole_score(solve, options, is_harmonic):
     X, _, y = blobs(classes=3, spread=0.7)
-    outcome = solve(f"t.csv --label y {options} --explain 20", as_table(X, y))
+    outcome = solve(f"t.csv --label y {options} --folds 0 --explain 20", as_table(X, y))
     parts = re.findall(r"(?:over all cases it sums to|shrinkage adds) (\S+)", outcome.stderr)
     assert len(parts) == (1 if is_harmonic else 2)
     assert sum(map(float, parts)) == pytest.approx(outcome.scores[20], abs=2e-4)
@@ -209,7 +211,7 @@ def test_contradicted_classes_are_listed_worst_first_and_as_text(solve):
     assert "contradict" not in solve(f"{options} --folds 0").stderr
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", EACH_METHOD)
 def test_an_outlying_response_is_listed_first(solve, method):
     X, _, y = blobs(size=30, labels=25, spread=0.7)
     y = 100 + X[:, 0] + 0 * y
@@ -234,3 +236,34 @@ def test_the_command_and_the_library_take_the_same_settings(solve):
 def test_too_many_neighbors_are_refused_before_any_search(solve):
     table = "x,y\n1,p\n2,q\n" + "3,\n" * 19_998
     assert "past the limit of 707" in solve("t.csv --label y --neighbors 19000", table).refusal()
+
+
+NEW_METHODS = """
+from dataclasses import replace
+from jhf_ref.methods import METHODS, PARAMETERS
+
+soft = METHODS["soft"]
+PARAMETERS["edge_cost"] = replace(soft.parameter, name="edge_cost")
+METHODS["new"] = replace(soft, name="new", function="new", parameter=PARAMETERS["edge_cost"])
+METHODS["same"] = replace(soft, name="same", function="same")
+
+from jhf_ref.cli.main import app
+app()
+"""
+
+
+@pytest.mark.slow
+def test_a_new_records_parameter_is_a_flag_of_each_command(tmp_path):
+    def jhf(line):
+        command = [sys.executable, "-c", NEW_METHODS, *line.split()]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    # With η = 2, the soft fit on this path is 2, 3/2, 1.
+    texts = {"y": "id,y\na,3\nb,\nc,0\n", "g": "a,b\nb,c\n", "f": "id,f\na,2\nb,1.5\nc,1\n"}
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+    solved = jhf("solve y --label y --task regression --edges g --method new --edge-cost 2")
+    scores = [float(row["score"]) for row in csv.DictReader(solved.stdout.splitlines())]
+    assert scores == pytest.approx([2, 1.5, 1])
+    assert "fitted: --method new --edge-cost 2.0" in solved.stderr
+    assert jhf("verify --graph g --labels y --answer f --method new --edge-cost 2").returncode == 0

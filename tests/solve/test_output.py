@@ -80,7 +80,12 @@ def test_no_cell_controls_the_terminal(solve, monkeypatch):
         ("x,y\n1,$\\bad$\n2,$\\bad$\n3,\n6,_b\n7,_b\n", "", ["$\\bad$", "_b", "error rate"]),
         ("p,q,r,y\n1,1,2,.5\n2,1,3,\n4,3,1,2\n5,4,4,3\n", "", ["principal", "mean squared error"]),
         (TABLE + "e,7,\n", "--edges e.csv", ["unreachable", "no cross-validation"]),
-        (TABLE + "e,1,oak\n", "--method soft", ["the soft fit at η = ", "<!-- η -->"]),
+        pytest.param(
+            TABLE + "e,1,oak\n",
+            "--method soft",
+            ["the soft fit at η = ", "<!-- η -->"],
+            marks=pytest.mark.slow,
+        ),
     ],
     ids=["classes", "regression", "given graph", "soft"],
 )

@@ -168,7 +168,7 @@ def test_a_single_name_may_head_row_names_or_cells_with_spaces(solve, table, cla
 )
 def test_the_reading_of_numeric_labels_is_reported(solve, labels, options, reading):
     table = "x,y\n" + "".join(f"{x},{y}\n" for x, y in enumerate(labels.split(",")))
-    outcome = solve(f"t.csv --label y {options}", table)
+    outcome = solve(f"t.csv --label y --folds 0 {options}", table)
     assert outcome.code == 0
     assert reading in outcome.stderr
 
