@@ -12,6 +12,7 @@ import pytest
 from typer.testing import CliRunner
 
 from jhf_ref.cli.main import app
+from jhf_ref.oracle import suite
 from proofs_check.cli import app as gate
 
 MTX = "%%MatrixMarket matrix coordinate pattern symmetric\n4 4 3\n2 1\n3 2\n4 3\n"
@@ -118,7 +119,8 @@ def test_the_graded_program_is_never_overwritten(run, program):
     assert Path("ad.py").read_text() == "mine"
 
 
-def test_an_export_replaces_no_other_file(run):
+def test_an_export_replaces_no_other_file(run, monkeypatch):
+    monkeypatch.setattr(suite, "shipped", lambda tier, whole=suite.shipped: whole(tier)[:1])
     assert run("oracle export .", **{"schema.json": "mine"}).exit_code == 2
     assert Path("schema.json").read_text() == "mine"
 
