@@ -1,7 +1,6 @@
 """The gate from Python. What it returns prints as text, and displays in a notebook as Markdown."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from jhf_ref.errors import InvalidInputError
@@ -20,8 +19,7 @@ from proofs_check.running.given import GivenGraphGate
 _LIBRARY = Library(CLAIMS.values())  # It finds each proof once, when first asked.
 
 
-@dataclass(frozen=True, repr=False)
-class GateReport:
+class GateReport(Run):
     """What `check` found. It is true if it passed, and each dictionary is by claim id.
 
     Attributes
@@ -36,40 +34,33 @@ class GateReport:
         For each claim that a drawn graph refutes, that graph, shrunk: `W`, `y` and `gamma`.
     """
 
-    _run: Run
-
-    @property
-    def passed(self) -> bool:
-        return self._run.passed
-
     @property
     def verdicts(self) -> dict[str, Verdict]:
-        return {result.claim.id: result.verdict for result in self._run.results}
+        return {result.claim.id: result.verdict for result in self.results}
 
     @property
     def proved(self) -> dict[str, bool]:
-        return {result.claim.id: result.is_proved for result in self._run.results}
+        return {result.claim.id: result.is_proved for result in self.results}
 
     @property
     def counterexamples(self) -> dict[str, ExactCase]:
-        return {r.claim.id: r.failing_case for r in self._run.results if r.failing_case}
+        return {r.claim.id: r.failing_case for r in self.results if r.failing_case}
 
     def __bool__(self) -> bool:
         return self.passed
 
     def __repr__(self) -> str:
-        lines = ["\n  ".join([words.one_line(r), *words.trouble(r)]) for r in self._run.results]
+        lines = ["\n  ".join([words.one_line(r), *words.trouble(r)]) for r in self.results]
         return "\n".join([*lines, *self._last_lines()])
 
     def _repr_markdown_(self) -> str:
-        sections = [markdown.section(each, in_notebook=True) for each in self._run.results]
+        sections = [markdown.section(each, in_notebook=True) for each in self.results]
         return "\n\n".join([*sections, *map(markdown.prose, self._last_lines())])
 
     def _last_lines(self) -> list[str]:
-        if self._run.is_vacuous:
+        if self.is_vacuous:
             return [f"Not passed: {words.VACUOUS}."]
-        found = self._run.routes
-        return [words.routes(found), *words.route_trouble(found)] if found else []
+        return [words.routes(self.routes), *words.route_trouble(self.routes)] if self.routes else []
 
 
 class ProofText(str):
@@ -135,10 +126,10 @@ def check(
         if max_vertices or (ids and has_routes):
             raise InvalidInputError("routes and max_vertices take no given graph")
         given = GivenGraphGate.of_weights(W, labeled, seed)
-        return GateReport(Run(list(map(given.check, claims))))
+        return GateReport(list(map(given.check, claims)))
     gate = Gate(seed, int(examples), max_vertices and int(max_vertices), _LIBRARY)
     results = list(map(gate.check, claims))
-    return GateReport(Run(results, routes=gate.routes() if has_routes else None))
+    return GateReport(results, routes=gate.routes() if has_routes else None)
 
 
 def proof(id: str | Claim) -> ProofText:

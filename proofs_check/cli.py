@@ -15,7 +15,7 @@ from jhf_ref.files.options import FileOptions, with_options
 from jhf_ref.files.wording import say
 from jhf_ref.files.writing import refuse_overwriting, refuse_unwritable, write_whole
 from proofs_check.limits import LEAST_VERTICES, MOST_EXAMPLES, MOST_VERTICES
-from proofs_check.running import on_signals
+from proofs_check.running import processes
 
 app = App(add_completion=False, pretty_exceptions_enable=False)
 _IDS = "Claims such as prop-7, routes, or FILE.py; by default, all."
@@ -77,11 +77,11 @@ def proofs_check(
             fail("interrupted twice")
         signals.append(number)
 
-    with on_signals(hold):
+    with processes.on_signals(hold):
         from proofs_check.coq import kernel
         from proofs_check.reports import records, terminal, words
         from proofs_check.reports.markdown import claims_page, errata_page
-        from proofs_check.running import background, conjectures, schedule
+        from proofs_check.running import conjectures, schedule
         from proofs_check.running.gate import Gate, long_checks
 
         ids = ids or []
@@ -102,7 +102,7 @@ def proofs_check(
             run = run_claims(check)
         else:
             # A few named claims would not repay the start of a second process.
-            second = background.in_background(partial(long_checks, seed))
+            second = processes.in_background(partial(long_checks, seed))
             with nullcontext(lambda _: None) if ids else second as awaited:
                 gate = Gate(seed, examples, max_vertices, awaited=awaited)
                 run = run_claims(

@@ -1,3 +1,4 @@
+import gc
 import os
 from functools import cache
 from pathlib import Path
@@ -7,6 +8,9 @@ from hypothesis import HealthCheck, settings
 from typer.main import get_command
 
 from tests import repeats
+
+# Shared fixtures hold millions of objects, which each full collection would walk again.
+gc.set_threshold(20_000, 20, 50)
 
 settings.register_profile(
     "seeded",

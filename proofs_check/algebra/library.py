@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from itertools import starmap, takewhile
+from itertools import chain, starmap, takewhile
 from typing import Any, TypeAlias
 
 import sympy
@@ -96,7 +96,7 @@ class Library:
         # A copy, so that a script cannot add to what the checker believes.
         certificate = find(statement, script, dict(earlier))
         theorem = check(statement, certificate, earlier)
-        if not all(sympy_confirms(c) for proof in certificate for c in certificates(proof)):
+        if not all(map(sympy_confirms, set(certificates(chain(*certificate))))):
             raise SecondOpinionError("sympy does not confirm a certificate")
         cites = [cited for cited in earlier if cited in theorem.grounds]
         trusts = theorem.grounds.difference(cites).union(

@@ -14,7 +14,8 @@ Z = Δ_UU S_UU, K = (ΔS)_UU and M = W* + Δ*.
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
+from itertools import starmap
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -115,11 +116,11 @@ def _squares(p: Prover, g: LetterModel, target: Expression) -> Squares:
     factors = [T for T in _factors(g, target) if _letters(T) <= known]
     pairs = ((T.part(P.rows), P) for P in middles for T in factors if set(P.rows) <= set(T.rows))
     candidates = [(T, P) for T, P in dict.fromkeys(pairs) if T.terms]
-    reduced = remainders([target, *(T.T @ P @ T for T, P in candidates)], p.relations(target))
+    reduced = remainders([target, *starmap(_square, candidates)], p.relations(target))
     words = sorted({word for each in reduced for word in each})
     if not reduced[0]:
         return ((0 * target, target.identity()),)
-    goal, *columns = np.array([[float(each.get(word, 0)) for word in words] for each in reduced])
+    goal, *columns = np.array([[each.get(word, 0) for word in words] for each in reduced])
     weights, residual = nnls(np.transpose(columns), goal) if columns else ([], 1)
     if residual > 1e-9:
         raise NotFoundError("no sum of the usual squares gives it")
@@ -129,6 +130,11 @@ def _squares(p: Prover, g: LetterModel, target: Expression) -> Squares:
         a, b = Fraction(weight).limit_denominator(_LARGEST_DENOMINATOR).as_integer_ratio()
         squares += [(Fraction(int(root), b) * T, P) for root in sum_of_four_squares(a * b) if root]
     return tuple(squares)
+
+
+@lru_cache(maxsize=4096)
+def _square(T: Expression, P: Expression) -> Expression:
+    return T.T @ P @ T
 
 
 def _factors(g: LetterModel, target: Expression) -> Iterator[Expression]:

@@ -1,7 +1,7 @@
 """Untrusted: write a block as a combination of relations, by non-commutative Buchberger completion.
 
 Inside the search a letter is a character and a word a string, so that finding a factor is
-`str.find`. Words are ordered by length, then by character.
+`str.find`. Words are ordered by length, then by character. Coefficients are FLINT's, for speed.
 """
 
 import heapq
@@ -15,6 +15,8 @@ from functools import cache, cached_property
 from itertools import count, islice
 from typing import TypeAlias
 
+from flint import fmpq
+
 from proofs_check.algebra.letters import Expression, Inverse, Letter, Word
 from proofs_check.algebra.steps import Ideal
 
@@ -22,9 +24,10 @@ from proofs_check.algebra.steps import Ideal
 # rules of one search, and the terms that all searches for one claim may touch.
 _MOST_RULES, _MOST_TERMS = 250, 10**7
 _TERMS_LEFT = ContextVar("terms left", default=math.inf)
+_ONE = fmpq(1)
 
-Polynomial: TypeAlias = dict[str, Fraction]
-Multiple: TypeAlias = tuple[Fraction, str, "_Rule", str]  # coefficient · left · rule · right
+Polynomial: TypeAlias = dict[str, fmpq]
+Multiple: TypeAlias = tuple[fmpq, str, "_Rule", str]  # coefficient · left · rule · right
 
 
 class NotFoundError(Exception):
@@ -55,14 +58,14 @@ class _Rule:
 
     @cached_property
     def lead(self) -> str:
-        return max(self.polynomial, key=_order)
+        return _lead(self.polynomial)
 
     @cached_property
-    def flattened(self) -> dict[tuple[str, Expression, str], Fraction]:
+    def flattened(self) -> dict[tuple[str, Expression, str], fmpq]:
         """The rule as a sum of multiples of the given relations."""
         if isinstance(self.origin, Expression):
-            return {("", self.origin, ""): Fraction(1)}
-        totals: dict[tuple[str, Expression, str], Fraction] = {}
+            return {("", self.origin, ""): _ONE}
+        totals: dict[tuple[str, Expression, str], fmpq] = {}
         for a, left, rule, right in self.origin:
             _spend(20 * len(rule.flattened))  # The checker and sympy must read each of these.
             for (inner_left, relation, inner_right), b in rule.flattened.items():
@@ -82,22 +85,25 @@ class _Completion:
         self.bases = islice(_growing_basis(given), _MOST_RULES)
 
     def encoded(self, block: Expression) -> Polynomial:
-        return {"".join(map(self._code.__getitem__, word.letters)): a for word, a in block.terms}
+        return {
+            "".join(map(self._code.__getitem__, word.letters)): fmpq(a.numerator, a.denominator)
+            for word, a in block.terms
+        }
 
-    def decoded(self, text: str, row: str, column: str, a: Fraction = Fraction(1)) -> Expression:
+    def decoded(self, text: str, row: str, column: str, a: fmpq = _ONE) -> Expression:
         word = Word(row, tuple(self._letters[ord(character)] for character in text), column)
-        return Expression(frozenset([(word, a)]), row, column)
+        return Expression(frozenset([(word, Fraction(str(a)))]), row, column)
 
 
 def remainders(
     matrices: Sequence[Expression], relations: Sequence[Expression]
-) -> list[dict[tuple[str, str, str], Fraction]]:
+) -> list[dict[tuple[str, str, str], float]]:
     """Each matrix reduced by the relations, as coefficients by row part, column part and word."""
     completion = _Completion(relations, *matrices)
     *_, rules = [], *completion.bases
     return [
         {
-            (block.rows, block.columns, word): a
+            (block.rows, block.columns, word): int(a.p) / int(a.q)
             for block in A.nonzero_blocks()
             for word, a in _reduced(completion.encoded(block), rules)[0].items()
         }
@@ -132,14 +138,14 @@ def _growing_basis(given: list[_Rule]) -> Iterator[list[_Rule]]:
         heapq.heappush(pending, (len(word), next(arrival), multiples))
 
     for rule in given:
-        postpone("", [(Fraction(1), "", rule, "")])
+        postpone("", [(_ONE, "", rule, "")])
     while pending:
         new = _monic_remainder(heapq.heappop(pending)[2], rules)
         if new is None:
             continue
         for retired in [rule for rule in rules if new.lead in rule.lead]:
             rules.remove(retired)
-            postpone("", [(Fraction(1), "", retired, "")])
+            postpone("", [(_ONE, "", retired, "")])
         rules.append(new)
         for rule in rules:
             for word, multiples in (*_overlaps(new, rule), *_overlaps(rule, new)):
@@ -152,7 +158,7 @@ def _overlaps(first: _Rule, second: _Rule) -> Iterator[tuple[str, list[Multiple]
     for size in range(1, min(len(first.lead), len(second.lead))):
         if first.lead.endswith(second.lead[:size]):
             left, right = first.lead[:-size], second.lead[size:]
-            both_ways = [(Fraction(1), "", first, right), (Fraction(-1), left, second, "")]
+            both_ways = [(_ONE, "", first, right), (-_ONE, left, second, "")]
             yield first.lead + right, both_ways
 
 
@@ -163,7 +169,7 @@ def _monic_remainder(multiples: list[Multiple], rules: list[_Rule]) -> _Rule | N
     remainder, subtracted = _reduced(polynomial, rules)
     if not remainder:
         return None
-    scale = remainder[max(remainder, key=_order)]
+    scale = remainder[_lead(remainder)]
     origin = [(a / scale, left, rule, right) for a, left, rule, right in multiples]
     origin += [(-a / scale, left, rule, right) for a, left, rule, right in subtracted]
     return _Rule({word: a / scale for word, a in remainder.items()}, origin)
@@ -173,7 +179,7 @@ def _reduced(polynomial: Polynomial, rules: list[_Rule]) -> tuple[Polynomial, li
     """The remainder, and the multiples that were subtracted to leave it."""
     work, remainder, subtracted = dict(polynomial), {}, []
     while work:
-        word = max(work, key=_order)
+        word = _lead(work)
         rule = next((rule for rule in rules if rule.lead in word), None)
         if rule is None:
             remainder[word] = work.pop(word)
@@ -186,7 +192,7 @@ def _reduced(polynomial: Polynomial, rules: list[_Rule]) -> tuple[Polynomial, li
     return remainder, subtracted
 
 
-def _add(total: Polynomial, a: Fraction, left: str, rule: _Rule, right: str) -> None:
+def _add(total: Polynomial, a: fmpq, left: str, rule: _Rule, right: str) -> None:
     for middle, b in rule.polynomial.items():
         word = left + middle + right
         total[word] = total.get(word, 0) + a * b
@@ -194,8 +200,8 @@ def _add(total: Polynomial, a: Fraction, left: str, rule: _Rule, right: str) -> 
             del total[word]
 
 
-def _order(word: str) -> tuple[int, str]:
-    return len(word), word
+def _lead(polynomial: Polynomial) -> str:
+    return max(zip(map(len, polynomial), polynomial, strict=True))[1]
 
 
 def _rank(letter: Letter | Inverse) -> tuple[bool, int, str]:

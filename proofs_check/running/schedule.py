@@ -13,7 +13,7 @@ from rich.progress import Progress
 from proofs_check.language.claim import Claim
 from proofs_check.reports import words
 from proofs_check.results import Audit, ClaimResult, RouteResult, Routes, Run
-from proofs_check.running import on_signals
+from proofs_check.running.processes import on_signals
 
 INTERRUPTED = "the run was interrupted"
 

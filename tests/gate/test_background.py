@@ -8,8 +8,8 @@ import pytest
 
 from proofs_check.claims import CLAIMS
 from proofs_check.running import gate
-from proofs_check.running.background import in_background
 from proofs_check.running.gate import Gate, long_checks
+from proofs_check.running.processes import in_background
 
 FIRST, SECOND = CLAIMS["prop-7"], CLAIMS["prop-8"]
 WRONG_KERNEL = """
@@ -40,7 +40,7 @@ def test_checks_come_from_the_worker_in_any_order():
 def test_a_failure_in_the_worker_fails_the_claim(plant_in_worker):
     plant_in_worker(WRONG_KERNEL)
     with in_background(partial(long_checks, 0)) as awaited:
-        result = Gate(awaited=awaited).check(FIRST)
+        result = Gate(max_vertices=4, awaited=awaited).check(FIRST)
     assert result.verdict == "failed"
     assert "kernel_graph is not" in result.problems[0].detail
 

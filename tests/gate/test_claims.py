@@ -44,7 +44,13 @@ def test_witnesses_are_recomputed(claim):
     assert check.instances > 0
 
 
-@each(NUMBERED)
+@pytest.mark.parametrize(
+    "claim",
+    [
+        pytest.param(c, id=c.id, marks=() if "theorem" in c.id else pytest.mark.slow)
+        for c in NUMBERED
+    ],
+)
 @settings(max_examples=10)
 @given(graph=graphs(*FAMILIES, exact=True), gamma=st.sampled_from(GAMMAS))
 def test_numbered_result_holds_on_drawn_graphs(claim, graph, gamma):

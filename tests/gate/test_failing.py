@@ -39,7 +39,7 @@ def no_shared_models():
 
 @pytest.fixture(scope="module")
 def gate():
-    return Gate()
+    return Gate(max_vertices=4)
 
 
 def plant_in_float64(monkeypatch, change):
@@ -225,14 +225,14 @@ def test_at_most_half_the_graphs_may_have_a_scalar_block():
 
 def test_a_proof_that_is_not_found_is_undecided(monkeypatch):
     monkeypatch.setitem(SCRIPTS, "prop-7", lambda prover, model: None)
-    result = Gate().check(replace(CLAIMS["prop-7"], up_to="exact"))
+    result = Gate(max_vertices=4).check(replace(CLAIMS["prop-7"], up_to="exact"))
     assert result.verdict == "undecided"
     assert "no certificate found" in result.proof.detail
 
 
 def test_a_certificate_that_sympy_rejects_fails(monkeypatch):
     monkeypatch.setattr(library, "sympy_confirms", lambda certificate: False)
-    assert Gate().check(replace(CLAIMS["prop-8"], up_to="exact")).verdict == "failed"
+    assert Gate(max_vertices=4).check(replace(CLAIMS["prop-8"], up_to="exact")).verdict == "failed"
 
 
 def test_an_erratum_whose_counterexample_refutes_nothing_fails(gate):

@@ -94,7 +94,19 @@ def test_trials_refute_it(gate, name):
     assert exact.detail == "it is false in exact arithmetic"
 
 
-@pytest.mark.parametrize("name", VARIANTS)
+# One of each kind of slip, against the automatic search and against a script.
+QUICK = (
+    "prop-7, strict",
+    "prop-11, no PSD",
+    "lemma-14, flipped sign",
+    "theorem-21, dropped transpose",
+)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=() if name in QUICK else pytest.mark.slow) for name in VARIANTS],
+)
 def test_it_gets_no_proof(library, name, monkeypatch):
     claim = VARIANTS[name]
     monkeypatch.setattr(search, "_MOST_RULES", 40)  # giving up takes seconds otherwise

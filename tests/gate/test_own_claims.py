@@ -3,7 +3,7 @@
 import json
 import shlex
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from operator import matmul
 
 import numpy as np
@@ -24,9 +24,13 @@ from tests.gate.false_claims import REGULARIZED
 @pytest.fixture(autouse=True)
 def quick(monkeypatch, library):
     """The proofs are shared with other tests, and the real data have tests of their own."""
-    monkeypatch.setattr(gate, "_ROUNDS_FOR_A_CONJECTURE", 2)
+    monkeypatch.setattr(gate, "_ROUNDS_FOR_A_CONJECTURE", 0.5)
     monkeypatch.setattr(api, "_LIBRARY", library)
+    monkeypatch.setattr(gate, "Library", lambda _: library)
     monkeypatch.setattr(gate, "check_real_data", lambda _: Check("", "passed"))
+
+
+slow = partial(pytest.param, marks=pytest.mark.slow)
 
 
 def mine(formula, *assuming):
@@ -85,14 +89,14 @@ def test_hypotheses_that_nothing_meets_leave_it_undecided(monkeypatch):
     [
         (lambda g: PSD(Fraction(1, 4) * g.D - g.DeltaS), [], True),
         (lambda g: PSD(Fraction(249, 1000) * g.D - g.DeltaS), [], False),
-        (lambda g: PSD(2 * g.DeltaS - g.Delta), [lambda g: PSD(2 * g.W - g.D)], True),
-        (lambda g: PSD(2 * g.DeltaS - g.Delta), [w_is_psd], False),
+        slow(lambda g: PSD(2 * g.DeltaS - g.Delta), [lambda g: PSD(2 * g.W - g.D)], True),
+        slow(lambda g: PSD(2 * g.DeltaS - g.Delta), [w_is_psd], False),
         (lambda g: PD(g.H), [w_is_psd, proofs_check.gamma_is_positive], True),
         (lambda g: PD(g.H), [w_is_psd], False),
         (lambda g: PSD(g.G.inverse() - g.H.inverse()), REGULARIZED, True),
-        (lambda g: PSD(g.H.inverse() - g.G.inverse()), REGULARIZED, False),
-        (lambda g: PSD(g.H.inverse() - g.C_gamma), REGULARIZED, True),
-        (lambda g: proofs_check.SpectrumIn01(g.H.inverse() @ g.G), REGULARIZED, True),
+        slow(lambda g: PSD(g.H.inverse() - g.G.inverse()), REGULARIZED, False),
+        slow(lambda g: PSD(g.H.inverse() - g.C_gamma), REGULARIZED, True),
+        slow(lambda g: proofs_check.SpectrumIn01(g.H.inverse() @ g.G), REGULARIZED, True),
         (lambda g: PSD(reduce(matmul, [g.S] * 40)), [], False),  # too long to write out
         (lambda g: Zero(g.DeltaS @ g.ones), [], True),
         (lambda g: Zero((g.Delta @ g.f_clamped).U), [proofs_check.labels_reach_all], True),

@@ -83,15 +83,18 @@ def test_an_overshoot_is_found_and_another_implementation_confirms_it():
         lambda g: all(x.denominator > 0 for x in g.S.fractions().flat),  # not for floats
     ],
 )
-def test_rounding_refutes_nothing(formula):
-    found = CounterexampleSearch(claim("true", assuming=REGULARIZED)(formula), 0, 20).run(1)
+@pytest.mark.parametrize("rounds", [0.3, pytest.param(1, marks=pytest.mark.slow)])
+def test_rounding_refutes_nothing(formula, rounds):
+    found = CounterexampleSearch(claim("true", assuming=REGULARIZED)(formula), 0, 20).run(rounds)
     assert found.passed
     assert found.instances > 20
 
 
-def test_a_seed_fixes_the_search():
+@pytest.mark.parametrize("rounds", [0.2, pytest.param(1, marks=pytest.mark.slow)])
+def test_a_seed_fixes_the_search(rounds):
     bound = prepared(claim("true", assuming=[w_is_psd])(lambda g: PSD(g.Delta - g.DeltaS)))
-    first, again, other = (CounterexampleSearch(bound, seed, 9).run(1).sizes for seed in (0, 0, 1))
+    searches = (CounterexampleSearch(bound, seed, 9) for seed in (0, 0, 1))
+    first, again, other = (search.run(rounds).sizes for search in searches)
     assert first == again != other
 
 

@@ -35,7 +35,7 @@ def test_a_claim_that_is_true_up_to_seven_vertices_is_refuted_on_eight():
 
 
 def test_the_limit_can_be_lowered(monkeypatch):
-    monkeypatch.setattr("proofs_check.running.gate._ROUNDS_FOR_A_CONJECTURE", 2)
+    monkeypatch.setattr("proofs_check.running.gate._ROUNDS_FOR_A_CONJECTURE", 0.5)
     result = Gate(max_vertices=7).check(LOOPS_WEIGH_A_SEVENTH)
     assert [(check.status, check.largest) for check in result.checks] == [("passed", 7)] * 2
 
@@ -54,11 +54,12 @@ def test_the_limit_can_be_raised():
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_a_large_graph_keeps_the_promises_of_its_family(family):
-    W, y = families.drawn(Random(0), family, 70)
+@pytest.mark.parametrize("n", [20, pytest.param(70, marks=pytest.mark.slow)])
+def test_a_large_graph_keeps_the_promises_of_its_family(family, n):
+    W, y = families.drawn(Random(0), family, n)
     assert (W.astype(float) == W).all()
     assert (np.linalg.eigvalsh(W.astype(float))[0] > -1e-12) == (family in PSD_FAMILIES)
-    assert 0 < list(y).count(None) < 70
+    assert 0 < list(y).count(None) < n
 
 
 def test_the_extreme_graphs_are_positive_definite():

@@ -49,7 +49,8 @@ def load_in_place_of_its_file(mutant):
 
 def run_tests(tests, mutant):
     load_in_place_of_its_file(mutant)
-    os._exit(pytest.main(["-xq", "--tb=no", "-p", "no:cacheprovider", "-p", "no:xdist", *tests]))
+    options = ["-xq", "--tb=no", "-p", "no:cacheprovider", "-p", "no:xdist"]
+    os._exit(pytest.main([*options, "-m", "slow or not slow", *tests]))
 
 
 def passes(tests, mutant=None, seconds=None):

@@ -47,6 +47,9 @@ def test_trust_passes_through_citations(library):
     assert "passage to the limit" in library.proof("eq-31").trusts
 
 
+LONGER = "lemma-17", "lemma-20", "theorem-21"
+
+
 def corruptions(step):
     (a, r, b), *rest = step.terms
     yield replace(step, terms=tuple(rest))
@@ -54,7 +57,9 @@ def corruptions(step):
     yield replace(step, target=2 * step.target)
 
 
-@pytest.mark.parametrize("id", ["eq-11", "lemma-13", "lemma-17", "lemma-20", "theorem-21"])
+@pytest.mark.parametrize(
+    "id", ["eq-11", "lemma-13", *(pytest.param(id, marks=pytest.mark.slow) for id in LONGER)]
+)
 def test_a_corrupted_certificate_is_rejected_by_the_checker_and_by_sympy(library, id):
     statement = CLAIMS[id].with_hypotheses(LetterModel(GRAPH))
     first, *others = library.proof(id).certificate
