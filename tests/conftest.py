@@ -1,5 +1,6 @@
 import gc
 import os
+import pickle
 from functools import cache
 from pathlib import Path
 
@@ -28,6 +29,15 @@ def pytest_configure(config):
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
+@pytest.hookimpl(tryfirst=True)  # before `-m` chooses
+def pytest_collection_modifyitems(items):
+    """Leave most graphs of a slow example to the slow run. Marks there would distract a reader."""
+    example, kept = "test_networkx.py::test_harmonic_function[", ("-scattered]", "/planar-277]")
+    for item in items:
+        if example in item.nodeid and not item.nodeid.endswith(kept):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def commands_built_once():
     """Typer's test runner would build every command anew for each call, which takes most of it."""
@@ -46,11 +56,19 @@ def unshipped_data():
 
 
 @pytest.fixture(scope="session")
-def library():
+def library(request, tmp_path_factory):
     """The proofs of the numbered results. It finds the others when asked."""
     from proofs_check.algebra.library import Library
     from proofs_check.claims import CLAIMS
 
     proofs = Library(CLAIMS.values())
-    proofs.citable("")
+    own = tmp_path_factory.getbasetemp() / "proofs.pickle"
+    # The folder above a worker's is this run's alone, so one worker's search can serve the others.
+    shared = own.parent.with_name(own.name) if hasattr(request.config, "workerinput") else own
+    if shared.exists():
+        proofs._outcomes = pickle.loads(shared.read_bytes())
+    else:
+        proofs.citable("")
+        own.write_bytes(pickle.dumps(proofs._outcomes))
+        own.replace(shared)
     return proofs

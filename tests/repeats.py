@@ -8,7 +8,29 @@ is_default_run = True  # `conftest` sets it, before any test is imported.
 
 def repeats(*values):
     """Further values of a parameter, for the slow run."""
-    return [pytest.param(value, marks=pytest.mark.slow) for value in values]
+    return [slow(value) for value in values]
+
+
+def slow(*arguments):
+    """A further row of several parameters, for the slow run."""
+    return pytest.param(*arguments, marks=pytest.mark.slow)
+
+
+def with_repeats(values, further):
+    """All of `values`, with those among `further` left to the slow run."""
+    assert set(further) <= set(values)
+    return [slow(value) if value in further else value for value in values]
+
+
+def one_in(count):
+    """Give a test `share`, which takes one item in `count` of a list; in the slow run, the rest."""
+    sample = pytest.param(lambda items: items[::count], id="sample")
+    rest = pytest.param(
+        lambda items: [item for place, item in enumerate(items) if place % count],
+        id="rest",
+        marks=pytest.mark.slow,
+    )
+    return pytest.mark.parametrize("share", [sample, rest])
 
 
 def examples(count):

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import sparse
@@ -17,6 +17,7 @@ from jhf_ref.methods import METHODS, Estimator
 from jhf_ref.strategies import graphs
 from tests.float64.judging import treated_as_large
 from tests.reference.support import assert_encloses
+from tests.repeats import examples
 
 HARMONIC = [("clamped", None), ("semi_supervised", None), ("soft", 1e-3), ("soft", Fraction(7, 3))]
 pytestmark = pytest.mark.filterwarnings("ignore::jhf_ref.errors.UnreachableWarning")
@@ -60,7 +61,7 @@ def test_a_fit_is_what_defines_it(name, value, n):
 
 
 @pytest.mark.parametrize(("name", "value"), HARMONIC)
-@settings(max_examples=15)
+@examples(15)
 @given(graphs(), st.booleans())
 def test_three_arithmetics_agree(name, value, graph, is_sparse):
     estimator = Estimator(METHODS[name], value)

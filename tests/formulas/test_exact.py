@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 import sympy
-from hypothesis import given, settings
+from hypothesis import given
 from scipy import sparse
 
 import jhf_ref as jhf
 from jhf_ref import exact
 from jhf_ref.strategies import graphs
+from tests.repeats import examples
 
 CASES = Path(__file__).parents[1] / "cases"
 WITNESSES = json.loads((CASES / "witnesses.json").read_text(encoding="utf-8"))["witnesses"]
@@ -74,7 +75,7 @@ def test_fits_match_the_first_authors_package(case):
     assert abs(np.delete(fit.y, case["labeled"]).astype(float) - case["y_u"]).max() < 1e-13
 
 
-@settings(max_examples=8)
+@examples(8)
 @given(graphs("generic", "sparse", exact=True, max_vertices=5))
 def test_the_fit_is_where_sympy_finds_the_objective_stationary(graph):
     n, gamma = len(graph.W), sympy.Rational(3, 7)

@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 import sympy
 from hypothesis import find, given, settings
+from hypothesis import strategies as st
 from scipy.sparse.csgraph import connected_components
 
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.strategies import FAMILIES, PSD_FAMILIES, graphs
+from tests.repeats import examples
 
 
 def unlabeled(graph):
@@ -41,20 +43,18 @@ MARKS = {
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_each_family_is_what_its_name_says(family):
-    @settings(max_examples=25)
-    @given(graphs(family, exact=True))
-    def check(graph):
-        W = graph.W
-        assert MARKS[family](graph)
-        assert is_psd(W) == (family in PSD_FAMILIES)
-        assert (W == W.T).all()
-        assert (W.diagonal() == 1).all()
-        assert 0 <= W.min() <= W.max() <= 1
-        assert (W.astype(float) == W).all()
-        assert 0 < len(graph.labeled) < len(W)
-
-    check()
+@examples(25)
+@given(st.data())
+def test_each_family_is_what_its_name_says(family, data):
+    graph = data.draw(graphs(family, exact=True))
+    W = graph.W
+    assert MARKS[family](graph)
+    assert is_psd(W) == (family in PSD_FAMILIES)
+    assert (W == W.T).all()
+    assert (W.diagonal() == 1).all()
+    assert 0 <= W.min() <= W.max() <= 1
+    assert (W.astype(float) == W).all()
+    assert 0 < len(graph.labeled) < len(W)
 
 
 def test_every_family_and_label_position_turns_up():

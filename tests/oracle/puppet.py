@@ -6,10 +6,8 @@ uses only the standard library, so that it starts at once.
 
 import json
 import os
-import subprocess
 import sys
 import time  # noqa: F401 - for the statements
-from pathlib import Path
 
 # By hand: on two vertices joined by 1/2, with the label 1, f = (1, 1) at γ = 0.
 RIGHT = {"a": [1, 1], "b": [5 / 7, 3 / 7], "c": [1, 1]}
@@ -21,6 +19,9 @@ def say(text):
 
 def spawn(pid_file):
     """Leave behind a grandchild that holds stdout open."""
+    import subprocess  # These two would take longer than the rest of most runs.
+    from pathlib import Path
+
     child = subprocess.Popen([sys.executable, "-S", "-c", "import time; time.sleep(60)"])
     Path(pid_file).write_text(f"{os.getpid()} {child.pid}\n")
 

@@ -10,6 +10,7 @@ from jhf_ref import oracle
 from jhf_ref.oracle.options import Selection
 from jhf_ref.oracle.suite import Suite
 from tests.oracle.solvers import Literal
+from tests.repeats import one_in
 from tests.verification.test_meaning import ends, literal_joint, path
 
 
@@ -17,8 +18,9 @@ def spread(W, labeled, labels, alpha):
     return Literal().label_spreading(W, labeled, np.eye(labels.max() + 1)[labels], alpha)["f"]
 
 
-def test_the_most_probable_class_is_right_and_the_runner_up_wrong():
-    for case in oracle.cases(op="label_spreading_classes"):
+@one_in(4)
+def test_the_most_probable_class_is_right_and_the_runner_up_wrong(share):
+    for case in share(oracle.cases(op="label_spreading_classes")):
         oracle.check(case, lambda **given: spread(**given).argmax(axis=1))
         with pytest.raises(AssertionError, match="classes are wrong"):
             oracle.check(case, lambda **given: spread(**given).argsort(axis=1)[:, -2])

@@ -8,6 +8,7 @@ from jhf_ref.oracle.programs import protocol
 from jhf_ref.oracle.runs.causes import crashes, diagnose, onsets
 from tests.oracle import bugs
 from tests.oracle.test_soundness import answer
+from tests.repeats import repeats
 
 CASES = [case for case in oracle.cases(op="joint_harmonic") if case.input.size <= 40][::5]
 
@@ -30,9 +31,8 @@ def noise(size):
     "change",
     [
         noise(0),
-        noise(1e-9),
         noise(1e-4),
-        noise(1),
+        *repeats(noise(1e-9), noise(1)),
         lambda f: f[1:],
         lambda f: f * np.nan,
         lambda f: 1.7e308 + 0 * f,

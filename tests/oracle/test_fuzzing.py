@@ -14,6 +14,7 @@ from jhf_ref.oracle.runs.fuzzing import Fuzzer
 from jhf_ref.oracle.vectors.operations import OPERATIONS
 from tests.oracle.bugs import BUGS, given, joint, then
 from tests.oracle.solvers import Literal
+from tests.repeats import slow
 
 ADAPTER = Path(__file__).parents[2] / "docs/adapters/adapter.py"
 JOINT = "joint_harmonic"
@@ -68,10 +69,10 @@ def test_each_invariance_changes_the_input_and_keeps_the_answer():
 @pytest.mark.parametrize(
     ("solver", "vertices", "found"),
     [
-        (given(gamma=lambda gamma, **_: 2 * gamma), 2, "on a fresh graph"),
+        slow(given(gamma=lambda gamma, **_: 2 * gamma), 2, "on a fresh graph"),
         (given(W=lambda W, **_: np.minimum(W, 1)), 2, "after scaling W and γ together"),
-        (BUGS["W read as float32"].solver, 2, "after scaling W and γ together"),
-        (then(lambda f, **_: abs(f)), 2, "after negating the labels"),
+        slow(BUGS["W read as float32"].solver, 2, "after scaling W and γ together"),
+        slow(then(lambda f, **_: abs(f)), 2, "after negating the labels"),
         (then(lambda f, **_: f + (len(f) > 3)), 4, "Found by fuzzing"),
     ],
 )

@@ -59,12 +59,13 @@ def run(folder, *options):
     (folder / "known.toml").write_text(KNOWN)
     command = [sys.executable, "-m", "pytest", "-p", "jhf_ref.pytest_plugin", "-q", "-rA", *options]
     env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "COLUMNS": "200"}
+    env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"  # pytest would compile all of Hypothesis anew.
     return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
 
 
 @pytest.fixture(scope="module")
 def output(tmp_path_factory):
-    return run(tmp_path_factory.mktemp("suite"), "-n1").stdout
+    return run(tmp_path_factory.mktemp("suite"), "-p", "xdist.plugin", "-n1").stdout
 
 
 def test_a_run_ends_with_one_diagnosis(output):

@@ -12,6 +12,7 @@ from scipy.spatial import KDTree
 from jhf_ref.diagnosis import evidence
 from jhf_ref.methods import METHODS, Estimator
 from jhf_ref.problem import Problem
+from tests.repeats import slow
 
 SIZES = [150, 900]
 SETTINGS = [("joint", 0), ("joint", 0.1), ("clamped", 0)]
@@ -122,9 +123,11 @@ def product_of_blocks(W, y, gamma, method):
 def label_propagation(W, y, *_):
     """scikit-learn at its defaults, with each response as a class."""
     propagation = pytest.importorskip("sklearn.semi_supervised").LabelPropagation
-    L = ~np.isnan(y)
+    L, S = ~np.isnan(y), diagonal(1 / W.sum(axis=1)) @ W  # Not every version scales sparse rows.
     with warnings.catch_warnings(action="ignore"):
-        model = propagation(kernel=lambda *_: W.toarray()).fit(W, np.where(L, L.cumsum(), -1))
+        model = propagation(kernel=lambda *_: sparse.csr_matrix(S)).fit(
+            W, np.where(L, L.cumsum(), -1)
+        )
     return model.label_distributions_ @ y[L]
 
 
@@ -182,14 +185,21 @@ PROGRAMS = {
 # fmt: on
 
 
-@pytest.mark.parametrize("n", [pytest.param(SIZES[0], marks=pytest.mark.slow), SIZES[1]])
-@pytest.mark.parametrize("name", PROGRAMS)
-def test_the_cause_is_named_or_nothing_is(name, n):
-    (program, settings, cause), (W, y) = PROGRAMS[name], neighbors(n)
-    for method, gamma in settings:
-        f, right = program(W, y, gamma, method), fit(W, y, gamma, method)
-        found = likely_cause(W, y, f, right, gamma, method)
-        assert (found and found[0]) == cause, (method, gamma)
+def trials():
+    """A search that finds nothing is long, so those programs take turns at their settings."""
+    for turn, (name, (_, settings, cause)) in enumerate(PROGRAMS.items()):
+        for setting in settings:
+            is_repeat = not cause and setting != settings[turn % len(settings)]
+            yield slow(name, SIZES[0], *setting)
+            yield (slow if is_repeat else pytest.param)(name, SIZES[1], *setting)
+
+
+@pytest.mark.parametrize(("name", "n", "method", "gamma"), list(trials()))
+def test_the_cause_is_named_or_nothing_is(name, n, method, gamma):
+    (program, _, cause), (W, y) = PROGRAMS[name], neighbors(n)
+    f, right = program(W, y, gamma, method), fit(W, y, gamma, method)
+    found = likely_cause(W, y, f, right, gamma, method)
+    assert (found and found[0]) == cause
 
 
 def test_a_dense_graph_several_responses_and_a_component_with_no_label():

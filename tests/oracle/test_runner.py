@@ -11,6 +11,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from tests.repeats import repeats
+
 SECOND_FAILS = ["passed", "failed", "passed"]
 
 
@@ -251,7 +253,7 @@ def test_no_grandchild_is_left(jhf_oracle, three_cases, puppet, tmp_path, then, 
     assert eventually(lambda: all_gone(tmp_path / "pids"))
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("ending", [signal.SIGTERM, *repeats(signal.SIGINT)])
 def test_an_interrupt_leaves_no_process(three_cases, puppet, tmp_path, ending):
     pids = tmp_path / "pids"
     options = [*three_cases, "--timeout", "60", *puppet("spawn('pids'); time.sleep(60)")]

@@ -15,16 +15,25 @@ from jhf_ref.oracle.grading.grade import grade
 from jhf_ref.oracle.programs import protocol
 from jhf_ref.oracle.runs import in_process
 from jhf_ref.oracle.runs.causes import diagnose
-from jhf_ref.oracle.suite import STORED_TIERS
+from jhf_ref.oracle.suite import STORED_TIERS, shipped
 from jhf_ref.oracle.vectors.operations import OPERATIONS
 from tests.oracle import by_hand
 from tests.oracle.bugs import BUGS
 from tests.oracle.solvers import SOUND, Literal
+from tests.repeats import slow, with_repeats
 
 
 @cache
 def cases(tier, op):
     return sorted(oracle.cases(tier, op=op), key=lambda case: case.input.size)
+
+
+def stored(tier, larger):
+    """The cases on the two larger data sets, which take seconds to rebuild, or all the others."""
+    names = {"ionosphere", "breast-cancer"}
+    chosen = [x.build() for x in shipped(tier) if (x.id.split("/")[2] in names) == larger]
+    assert chosen
+    return chosen
 
 
 def answers(solver, tier, op):
@@ -43,7 +52,7 @@ def faults(pairs):
     return {case.id: fault for case, reply in pairs if (fault := grade(case, reply).fault)}
 
 
-@pytest.mark.parametrize("solver", SOUND)
+@pytest.mark.parametrize("solver", with_repeats(SOUND, SOUND[1:]))
 def test_sound_solvers_pass_core_with_room_to_spare(solver):
     pairs = [pair for op in OPERATIONS for pair in answers(getattr(solver(), op), "core", op)]
     assert len(pairs) == len(oracle.cases("core"))
@@ -58,19 +67,41 @@ def test_solvers_written_by_hand_pass_core(name):
         assert max(grade(*pair).ratio for pair in answers(by_hand.SOLVERS[name], "core", op)) < 0.5
 
 
-@pytest.mark.parametrize("tier", STORED_TIERS)
-def test_our_float64_path_passes(tier):
-    for case in oracle.cases(tier):
+JOINT = "joint_harmonic"
+STORED = [pytest.param(tier, False, id=tier) for tier in STORED_TIERS] + [slow("real", True)]
+
+
+@pytest.mark.parametrize(("tier", "larger"), STORED)
+def test_our_float64_path_passes(tier, larger):
+    for case in stored(tier, larger):
         oracle.check(case, lambda case=case, **_: OPERATIONS[case.op].evaluate(jhf_ref, case.input))
 
 
-@pytest.mark.parametrize("name", BUGS)
+def is_wrong(case, reply):
+    return (grade(case, reply).ratio or 0) > 1
+
+
+# Further sizes of a slip, and further bugs that no slip explains. "zeros" stands for the latter.
+DIAGNOSED_AGAIN = ["twelve digits", "jitter 1e-10", "250 steps", "300 steps, clamped"]
+DIAGNOSED_AGAIN += ["pseudoinverse"]
+DIAGNOSED_AGAIN += [
+    name for name, bug in BUGS.items() if (bug.slip, bug.op) == (None, JOINT) and name != "zeros"
+]
+
+
+@pytest.mark.parametrize("name", DIAGNOSED_AGAIN)
+def test_a_planted_bug_fails_core(name):
+    bug = BUGS[name]
+    assert any(is_wrong(case, answer(bug.solver, case)) for case in cases("core", bug.op))
+
+
+@pytest.mark.parametrize("name", with_repeats(BUGS, DIAGNOSED_AGAIN))
 def test_a_planted_bug_fails_core_and_gets_its_own_diagnosis(name):
     bug, pairs = BUGS[name], []
     for case in cases("core", bug.op):
         if pairs and case.input.size > 40:  # The larger cases are slow to diagnose.
             break
-        if (grade(case, reply := answer(bug.solver, case)).ratio or 0) > 1:
+        if is_wrong(case, reply := answer(bug.solver, case)):
             pairs.append((case, reply))
     assert pairs
     pairs = pairs[:: 1 + len(pairs) // 16]
@@ -97,9 +128,9 @@ def test_zeros_pass_no_case(tier):
         assert grade(case, protocol.reply_in({"id": case.id, "result": result})).fault, case
 
 
-@pytest.mark.parametrize("tier", STORED_TIERS)
-def test_every_output_is_held_to_its_tolerance(tier):
-    for case in oracle.cases(tier):
+@pytest.mark.parametrize(("tier", "larger"), STORED)
+def test_every_output_is_held_to_its_tolerance(tier, larger):
+    for case in stored(tier, larger):
         right = {name: x.array() for name, x in case.expected.items()}
         for name in right.keys() - {"classes"}:
             expected = case.expected[name]

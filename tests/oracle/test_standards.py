@@ -14,6 +14,7 @@ from jhf_ref.oracle.vectors.operations import OPERATIONS
 from tests.oracle.bugs import BUGS, joint, with_step
 from tests.oracle.solvers import Cholesky, ConjugateGradients, Literal
 from tests.oracle.test_soundness import answer
+from tests.repeats import repeats
 
 ADAPTER = Path(__file__).parents[2] / "docs/adapters/adapter.py"
 JOINT = "joint_harmonic"
@@ -56,7 +57,7 @@ def fails(solver, op, standard):
     return any(grade(case, answer(solver, case), standard).fault for case in cases)
 
 
-@pytest.mark.parametrize("solver", [Literal, Cholesky])
+@pytest.mark.parametrize("solver", [Literal, *repeats(Cholesky)])
 def test_float32_solvers_pass_most_of_core_in_float32(solver):
     cases = oracle.cases(precision="float32")
     assert len(cases) > 0.9 * len(oracle.cases())
@@ -89,7 +90,7 @@ def test_planted_bugs_that_change_a_sign_fail_by_their_classes():
     assert passing <= FAINT | harmless | {"jitter, clamped", "256 weights a row", "256 labels"}
 
 
-@pytest.mark.parametrize("standard", [SINGLE, LOOSE, Standard(tolerance=0.05)], ids=str)
+@pytest.mark.parametrize("standard", [SINGLE, *repeats(LOOSE), Standard(tolerance=0.05)], ids=str)
 def test_zeros_pass_no_case_that_is_graded(standard):
     for case in (case for tier in ("core", "hard", "refusal") for case in oracle.cases(tier)):
         if case.expected and not standard.cannot_grade(case):

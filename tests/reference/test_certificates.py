@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy import linalg
 
@@ -14,6 +14,7 @@ from jhf_ref.certify.digits import certificates
 from jhf_ref.certify.digits.system import ScaledSystem, clamped_system, joint_system
 from jhf_ref.certify.inputs import unrounded_problem
 from tests.reference.support import FAMILIES, hard_problem
+from tests.repeats import examples
 
 fractions = np.frompyfunc(Fraction, 1, 1)
 
@@ -34,7 +35,7 @@ def true_matrix(problem, gamma, system, joint):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-@settings(max_examples=12)
+@examples(12)
 @given(st.integers(3, 7), st.integers(0, 2**32), st.sampled_from([0, 1e-20, 0.1]), st.booleans())
 def test_the_system_is_within_its_error_and_above_its_floor(family, n, seed, gamma, joint):
     problem = unrounded_problem(*hard_problem(family, n, seed)).reachable_part

@@ -25,7 +25,7 @@ from tests.reference.support import (
     kernel,
     outcome,
 )
-from tests.repeats import examples
+from tests.repeats import examples, repeats
 
 JTHARM = json.loads((Path(__file__).parents[1] / "cases/jtharm.json").read_text("utf-8"))["cases"]
 
@@ -101,7 +101,7 @@ def arb_joint_and_clamped(W, Y_L):
     return S * completed((D - W) * S), completed(D - W)
 
 
-@pytest.mark.parametrize("bandwidth", [0.0015, 0.02, 1.0, 1000.0])
+@pytest.mark.parametrize("bandwidth", [0.0015, *repeats(0.02, 1.0), 1000.0])
 def test_the_fast_route_alone_against_arb(bandwidth, monkeypatch):
     monkeypatch.setattr(formulas, "in_balls", None)
     X = np.random.default_rng(0).normal(size=(70, 2))

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import jhf_ref as jhf
@@ -13,6 +13,7 @@ from jhf_ref.experiments import datasets
 from jhf_ref.paper import QUANTITY_NAMES
 from jhf_ref.strategies import FAMILIES, graphs
 from tests.reference.support import assert_encloses, fraction, hard_problem, kernel, outcome
+from tests.repeats import examples
 
 
 def assert_all_agree(W, y, gamma):
@@ -27,7 +28,7 @@ def assert_all_agree(W, y, gamma):
         assert not truth.size or fraction(enclosure.radius) <= min(1, scale) / Fraction(10**50)
 
 
-@settings(max_examples=15)
+@examples(15)
 @given(graphs(*FAMILIES, max_vertices=5), st.sampled_from([0, 0.25]))
 def test_small_graphs(graph, gamma):
     assert_all_agree(graph.W, graph.y, gamma)

@@ -17,7 +17,7 @@ from jhf_ref.float64.proposal import JointProposal, Proposal
 from jhf_ref.methods import METHODS as RECORDS
 from tests.float64.hard_graphs import cases, ordinary
 from tests.float64.judging import outcome
-from tests.repeats import examples
+from tests.repeats import examples, slow
 from tests.verification.judging import SIZES, as_if, judge, true_error
 
 METHODS = [name for name, method in RECORDS.items() if method.formula]
@@ -67,10 +67,16 @@ LIES = {
 }
 
 
-@pytest.mark.parametrize("lie", [None, *LIES])
+@pytest.mark.parametrize(
+    ("lie", "off"),
+    [
+        (lie, off) if lie is None or off == 0.1 else slow(lie, off)
+        for lie in (None, *LIES)
+        for off in (1e-9, 0.1, math.nan)
+    ],
+)
 @pytest.mark.parametrize("size", SIZES[1:])
 @pytest.mark.parametrize("method", METHODS[:2])
-@pytest.mark.parametrize("off", [1e-9, 0.1, math.nan])
 def test_a_wrong_proposal_gives_no_wrong_bound(lie, size, method, off):
     sound = Proposal.__init__
 

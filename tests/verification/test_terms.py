@@ -8,7 +8,7 @@ from types import ModuleType
 import mpmath
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
@@ -16,8 +16,10 @@ import jhf_ref as jhf
 from jhf_ref.certify.bounds import UnprovedError, averages, chebyshev, cuts, diffusion, elimination
 from jhf_ref.certify.bounds.balls import Ball
 from jhf_ref.problem import Problem
+from tests.repeats import examples
 
 fractions = np.frompyfunc(Fraction, 1, 1)
+UNDERFLOWING = 208  # the first seed whose elimination underflows, which is slow to search for
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 
@@ -104,7 +106,7 @@ HOLDS = {
 
 
 @pytest.mark.parametrize("module", HOLDS, ids=lambda module: module.__name__)
-@settings(max_examples=40)
+@examples(40)
 @given(st.integers(0, 10**6))
 def test_a_bound_holds(module, seed):
     assert HOLDS[module](module, seed)
@@ -139,7 +141,7 @@ def test_it_fails_without_a_term(module, term, without):
     assert source.count(term) == 1
     mutant = ModuleType("mutant")
     exec(source.replace(term, without), vars(mutant))
-    assert not all(HOLDS[module](mutant, seed) for seed in range(3000))
+    assert not all(HOLDS[module](mutant, seed) for seed in [UNDERFLOWING, *range(3000)])
 
 
 @pytest.mark.parametrize("shift", [-1e-3, 0.05])
