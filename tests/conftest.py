@@ -38,6 +38,10 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.slow)
 
 
+def pytest_collection_finish():
+    gc.freeze()  # What the imports made lives to the end, so no collection need walk it.
+
+
 @pytest.fixture(scope="session", autouse=True)
 def commands_built_once():
     """Typer's test runner would build every command anew for each call, which takes most of it."""

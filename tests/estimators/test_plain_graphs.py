@@ -12,6 +12,7 @@ from jhf_ref.estimators import JointHarmonicClassifier, JointHarmonicRegressor
 from jhf_ref.float64.estimators import negative_eigenvalue
 from tests.benchmarks.estimators_graphs import accuracies, cora
 from tests.estimators.support import blobs, kernel, literal
+from tests.repeats import repeats
 
 PATH = nx.to_numpy_array(nx.path_graph(6))
 ENDS = ["A", None, None, None, None, "B"]
@@ -73,7 +74,7 @@ def test_bad_loops_are_refused(loops):
         JointHarmonicRegressor(kernel="precomputed", loops=loops).fit(PATH, [0, 1, *[None] * 4])
 
 
-@pytest.mark.parametrize("method", ["soft", "semi_supervised"])
+@pytest.mark.parametrize("method", ["semi_supervised", *repeats("soft")])
 def test_cora_is_fitted_although_some_components_have_no_label(unshipped_data, method):
     if not (unshipped_data / "cora_nodes.csv").exists():
         pytest.skip("JHF_DATA holds no cora_nodes.csv")

@@ -18,7 +18,7 @@ from jhf_ref.methods import JOINT
 from tests.float64 import judging
 from tests.float64.hard_graphs import cases, ordinary
 from tests.float64.judging import error, outcome, treated_as_large
-from tests.repeats import examples
+from tests.repeats import examples, slow
 
 ESTIMATORS = {
     "joint": jhf.exact.joint_harmonic,
@@ -42,7 +42,7 @@ def refitted(W, y, gamma, folds, estimator=jhf.exact.joint_harmonic):
     ("folds", "vertices"),
     [
         (2, [[0, 6], [3, 9]]),
-        (3, [[0, 9], [3], [6]]),
+        slow(3, [[0, 9], [3], [6]]),
         (99, [[0], [3], [6], [9]]),
         ([[9, 3], np.array([0])], [[3, 9], [0]]),
     ],

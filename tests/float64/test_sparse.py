@@ -203,7 +203,7 @@ OUTLIERS = np.where(np.arange(2_500) % 97 == 50, 10 ** (-200 * RANDOM[:2_500]), 
     [
         pytest.param(lambda i, j: 10 ** (-6 * RANDOM[: len(i)]), id="uneven"),
         pytest.param(lambda i, j: np.where((i < 900) == (j < 900), 1, 1e-10), id="a faint cut"),
-        pytest.param(lambda i, j: OUTLIERS[i] * OUTLIERS[j], id="outliers"),
+        pytest.param(lambda i, j: OUTLIERS[i] * OUTLIERS[j], id="outliers", marks=pytest.mark.slow),
     ],
 )
 def test_uneven_weights_need_no_elimination(weights):

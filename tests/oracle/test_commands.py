@@ -79,7 +79,8 @@ def test_a_full_disk_leaves_the_earlier_report(tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
 
 
-def test_export_does_not_replace_a_file_with_its_folder(jhf_oracle, tmp_path):
+def test_export_does_not_replace_a_file_with_its_folder(jhf_oracle, tmp_path, monkeypatch):
+    monkeypatch.setattr(suite, "shipped", lambda tier, whole=suite.shipped: whole(tier)[:1])
     (tmp_path / "taken").write_text("mine")
     run = jhf_oracle("export", "taken")
     assert (run.status, (tmp_path / "taken").read_text()) == (2, "mine")

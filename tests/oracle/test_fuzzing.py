@@ -14,7 +14,7 @@ from jhf_ref.oracle.runs.fuzzing import Fuzzer
 from jhf_ref.oracle.vectors.operations import OPERATIONS
 from tests.oracle.bugs import BUGS, given, joint, then
 from tests.oracle.solvers import Literal
-from tests.repeats import slow
+from tests.repeats import repeats, slow
 
 ADAPTER = Path(__file__).parents[2] / "docs/adapters/adapter.py"
 JOINT = "joint_harmonic"
@@ -42,10 +42,11 @@ def fuzzed(solver, op=JOINT, *, seed=1, examples=20):
 
 
 @pytest.mark.parametrize("op", OPERATIONS)
-def test_a_sound_solver_passes(op):
-    failure, cases = fuzzed(getattr(Literal(), op), op, examples=4)
+@pytest.mark.parametrize("examples", [2, *repeats(4)])
+def test_a_sound_solver_passes(op, examples):
+    failure, cases = fuzzed(getattr(Literal(), op), op, examples=examples)
     assert failure is None
-    assert len(cases) >= 4
+    assert len(cases) >= examples
 
 
 def test_the_seed_decides_the_cases():

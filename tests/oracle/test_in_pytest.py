@@ -54,18 +54,23 @@ KNOWN = "format = 2\n" + "".join(
 )
 
 
-def run(folder, *options):
-    (folder / "test_mine.py").write_text(SUITE)
-    (folder / "known.toml").write_text(KNOWN)
-    command = [sys.executable, "-m", "pytest", "-p", "jhf_ref.pytest_plugin", "-q", "-rA", *options]
-    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "COLUMNS": "200"}
-    env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"  # pytest would compile all of Hypothesis anew.
-    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
+OPTIONS = ["-p", "jhf_ref.pytest_plugin", "-q", "-rA"]
 
 
 @pytest.fixture(scope="module")
-def output(tmp_path_factory):
-    return run(tmp_path_factory.mktemp("suite"), "-p", "xdist.plugin", "-n1").stdout
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("suite")
+    (folder / "test_mine.py").write_text(SUITE)
+    (folder / "known.toml").write_text(KNOWN)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def output(folder):
+    command = [sys.executable, "-m", "pytest", *OPTIONS, "-p", "xdist.plugin", "-n1"]
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "COLUMNS": "200"}
+    env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"  # pytest would compile all of Hypothesis anew.
+    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True).stdout
 
 
 def test_a_run_ends_with_one_diagnosis(output):
@@ -85,12 +90,16 @@ def test_a_library_exception_is_a_refusal(output):
     assert "FAILED test_mine.py::test_refusals" not in output
 
 
-def test_a_test_that_grades_nothing_does_not_pass(output, tmp_path):
+def test_a_test_that_grades_nothing_does_not_pass(output, folder, monkeypatch, capsys):
     assert "PASSED test_mine.py::test_forgetful" not in output
-    loose = run(tmp_path, "-k", "too_loose or (test_known and two-vertices)")
-    assert loose.returncode == 1
-    assert "test_too_loose: no case passed" in loose.stdout
-    assert "test_known: no case passed" in loose.stdout
+    monkeypatch.chdir(folder)
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    in_process = ["--import-mode=importlib", "--capture=sys", "-p", "no:unraisableexception"]
+    chosen = ["-k", "too_loose or (test_known and two-vertices)"]
+    assert pytest.main([*OPTIONS, *in_process, *chosen]) == 1
+    loose = capsys.readouterr().out
+    assert "test_too_loose: no case passed" in loose
+    assert "test_known: no case passed" in loose
 
 
 def test_collection_builds_no_large_graph():

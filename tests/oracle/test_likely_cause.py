@@ -186,10 +186,12 @@ PROGRAMS = {
 
 
 def trials():
-    """A search that finds nothing is long, so those programs take turns at their settings."""
+    """A search that finds no slip is long, so those programs take turns at their settings."""
     for turn, (name, (_, settings, cause)) in enumerate(PROGRAMS.items()):
         for setting in settings:
-            is_repeat = not cause and setting != settings[turn % len(settings)]
+            is_repeat = (
+                cause in (None, "stopped-early") and setting != settings[turn % len(settings)]
+            )
             yield slow(name, SIZES[0], *setting)
             yield (slow if is_repeat else pytest.param)(name, SIZES[1], *setting)
 

@@ -18,12 +18,13 @@ PYTHON = [sys.executable, ADAPTERS / "adapter.py"]
 SERVE = [Path(sys.executable).with_name("jhf"), "oracle", "serve"]
 
 
+@pytest.mark.slow  # test_commands.py has the Action grade adapter.py on the same cases.
 @pytest.mark.parametrize(
     ("probe", "adapter"),
     [
         ([sys.executable, "-c", ""], "adapter.py"),
-        pytest.param(["node", "--version"], "adapter.mjs", marks=pytest.mark.slow),
-        pytest.param(["Rscript", "-e", "library(jsonlite)"], "adapter.R", marks=pytest.mark.slow),
+        (["node", "--version"], "adapter.mjs"),
+        (["Rscript", "-e", "library(jsonlite)"], "adapter.R"),
     ],
 )
 def test_the_adapters_pass_core(jhf_oracle, probe, adapter):

@@ -81,9 +81,10 @@ def is_wrong(case, reply):
     return (grade(case, reply).ratio or 0) > 1
 
 
-# Further sizes of a slip, and further bugs that no slip explains. "zeros" stands for the latter.
-DIAGNOSED_AGAIN = ["twelve digits", "jitter 1e-10", "250 steps", "300 steps, clamped"]
-DIAGNOSED_AGAIN += ["pseudoinverse"]
+# Further sizes of a slip; slips that test_likely_cause.py names in the clamped fit too; and further
+# bugs that no slip explains, for which "zeros" stands.
+DIAGNOSED_AGAIN = ["twelve digits", "jitter 1e-10", "250 steps", "pseudoinverse"]
+DIAGNOSED_AGAIN += [name for name in BUGS if name.endswith(", clamped")]
 DIAGNOSED_AGAIN += [
     name for name, bug in BUGS.items() if (bug.slip, bug.op) == (None, JOINT) and name != "zeros"
 ]

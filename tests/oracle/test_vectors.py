@@ -14,6 +14,7 @@ from jhf_ref.oracle.generate import graphs, truth
 from jhf_ref.oracle.generate.cases import UnfairCaseError, case_of
 from jhf_ref.oracle.vectors.cases import VectorFile
 from jhf_ref.oracle.vectors.operations import OPERATIONS
+from tests.repeats import one_in
 
 CASES = [
     case
@@ -22,20 +23,33 @@ CASES = [
 ]
 
 
-def test_export_is_strict_json_that_meets_its_schema(jhf_oracle, tmp_path):
+def stored(name):
+    return json.loads((suite.DATA / f"{name}.json").read_bytes())
+
+
+@pytest.fixture(scope="module")
+def validator():
+    jsonschema.Draft202012Validator.check_schema(schema := stored("schema"))
+    return jsonschema.Draft202012Validator(schema)
+
+
+def test_export_is_strict_json_and_holds_the_stored_vectors(jhf_oracle, tmp_path):
     assert jhf_oracle("export", "new/folder").status == 0
     texts = {path.stem: path.read_bytes() for path in (tmp_path / "new/folder").iterdir()}
     assert sum(path.stat().st_size for path in suite.DATA.iterdir()) < 3_000_000
     files = {name: json.loads(text, parse_constant=pytest.fail) for name, text in texts.items()}
-    schema = files.pop("schema")
-    jsonschema.Draft202012Validator.check_schema(schema)
-    validator = jsonschema.Draft202012Validator(schema)
-    assert sum(len(file["cases"]) for file in files.values()) >= 300
-    assert not any("graph" in case for case in files["core"]["cases"])
-    files["core"] = json.loads((suite.DATA / "core.json").read_bytes())  # without the long rows
-    for file in files.values():
-        validator.validate(file | {"cases": file["cases"][::5]})
-        assert not validator.is_valid(file | {"graphs": {}, "cases": [{"id": "core/x"}]})
+    assert files.keys() == {*suite.STORED_TIERS, "schema"}
+    assert sum(len(files[tier]["cases"]) for tier in suite.STORED_TIERS) >= 300
+    assert not any("graph" in case for case in files.pop("core")["cases"])
+    assert files == {name: stored(name) for name in files}
+
+
+@one_in(4)
+@pytest.mark.parametrize("tier", suite.STORED_TIERS)
+def test_the_vectors_meet_their_schema(validator, tier, share):
+    file = stored(tier)
+    validator.validate(file | {"cases": share(file["cases"][::5])})
+    assert not validator.is_valid(file | {"graphs": {}, "cases": [{"id": "core/x"}]})
 
 
 def test_core_covers_every_operation():

@@ -9,6 +9,7 @@ from scipy.sparse import linalg
 
 import jhf_ref as jhf
 from jhf_ref.verification.report import as_json
+from tests.repeats import repeats
 
 
 def path(n, loops=0.0):
@@ -73,7 +74,7 @@ def test_one_option_judges_the_scores_alone(blobs):
     [
         lambda y: np.c_[y, -y],
         lambda y: np.c_[(y > 0) / 3, (y < 0) / 2] + 0 * y[:, None],
-        lambda y: np.c_[y > 0, y < 0] + 0 * y[:, None],
+        *repeats(lambda y: np.c_[y > 0, y < 0] + 0 * y[:, None]),
         lambda y: np.c_[y, y * np.cos(np.arange(2000))],
     ],
 )
