@@ -18,7 +18,7 @@ from jhf_ref.certify.quantities import Quantities
 from jhf_ref.fit import BaseFit, warn_unreachable
 from jhf_ref.methods import Estimator
 from jhf_ref.methods.functions import functions_of
-from jhf_ref.paper.joint import predict
+from jhf_ref.paper import predict
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array, as_fraction, checked_similarities, refuse_past, vertex_count
 
@@ -37,7 +37,7 @@ class Fit(BaseFit):
 
     blank, zero = None, sympy.Integer(0)
 
-    def _checked(self, similarities: Any, n: int) -> Array:
+    def _checked(self, similarities: Any, n: int) -> Any:
         return checked_similarities(similarities, n, rational=True)
 
     def _averages(self, weights: Array, Y: Array) -> Array:

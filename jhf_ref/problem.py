@@ -11,16 +11,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
 
+from jhf_ref import validation
 from jhf_ref.alignment import in_vertex_order, vertex_names
-from jhf_ref.errors import InvalidInputError
-from jhf_ref.validation import (
-    Array,
-    Weights,
-    checked_directed_weights,
-    checked_labels,
-    checked_weights,
-    shaped_array,
-)
+from jhf_ref.validation import Array, Weights, checked_labels, checked_weights, shaped_array
 
 _ROWS_AT_ONCE = 256
 
@@ -43,7 +36,7 @@ class Problem:
         `directed` allows an asymmetric W.
         """
         if directed:
-            weights, directed = checked_directed_weights(W, rational=rational)
+            weights, directed = validation.checked_directed_weights(W, rational=rational)
         else:
             weights = checked_weights(W, rational=rational)
         labeled, Y_L = checked_labels(in_vertex_order(y, W), weights.shape[0], rational=rational)
@@ -156,9 +149,7 @@ class Problem:
         """The symmetric part of a quadratic loss on L, which is all that counts, and η > 0."""
         rational = self.Y_L.dtype == object
         form = shaped_array(loss, "loss", (len(self.labeled),) * 2, rational=rational)
-        if (weight := shaped_array([eta], "eta", (1,), rational=rational).item()) <= 0:
-            raise InvalidInputError(f"eta must be positive, not {eta}")
-        return (form + form.T) / 2, weight
+        return (form + form.T) / 2, validation.checked_positive(eta, "eta", rational=rational)
 
     def checked_like_y(self, values: Any, name: str) -> Array:
         """A value at every vertex, given in the shape of the caller's y, as (n, k)."""

@@ -49,7 +49,7 @@ class Fit(BaseFit):
     radius: Any
     _goal: Goal = field(repr=False)
 
-    def _checked(self, similarities: Any, n: int) -> Array:
+    def _checked(self, similarities: Any, n: int) -> Any:
         return inputs.unrounded_similarities(similarities, n)
 
     def _averages(self, weights: Array, Y: Array) -> Array:

@@ -103,6 +103,10 @@ def checked_number(
     raise InvalidInputError(f"{name} must be one number in {range}, not {value!r}")
 
 
+def checked_positive(value: object, name: str, *, rational: bool = False) -> Any:
+    return checked_number(value, name, "(0, inf)", lambda x: 0 < x < math.inf, rational=rational)
+
+
 def checked_gamma(gamma: object, *, rational: bool = False) -> Any:
     return checked_number(gamma, "gamma", "[0, inf]", lambda x: x >= 0, rational=rational)
 
@@ -115,21 +119,16 @@ def checked_finite_gamma(gamma: object, *, rational: bool = False) -> Any:
     return checked
 
 
-def checked_similarities(similarities: Any, n: int, *, rational: bool = False) -> Array:
+def checked_similarities(similarities: Any, n: int, *, rational: bool = False) -> Weights:
     """Remark 5's weights for one new case, shape (n,), or for m of them, (m, n)."""
-    name = "similarities"
-    dense = as_matrix(similarities).toarray() if sparse.issparse(similarities) else similarities
-    array = real_array(dense, name)
-    if array.ndim not in (1, 2) or array.shape[-1] != n:
-        raise InvalidInputError(f"{name} must have shape ({n},) or (m, {n}), not {array.shape}")
-    return _nonnegative(finite_array(array, name, rational=rational), name)
-
-
-def checked_sparse_similarities(similarities: Any, n: int) -> Weights:
-    """`checked_similarities` for a sparse matrix that is to stay sparse."""
-    if similarities.shape[1] != n:
-        raise InvalidInputError(f"similarities must have shape (m, {n}), not {similarities.shape}")
-    return _nonnegative_sparse(as_matrix(similarities), "similarities")
+    name, is_sparse = "similarities", sparse.issparse(similarities)
+    given: Any = as_matrix(similarities) if is_sparse else real_array(similarities, name)
+    if given.ndim not in (1, 2) or given.shape[-1] != n:
+        raise InvalidInputError(f"{name} must have shape ({n},) or (m, {n}), not {given.shape}")
+    if is_sparse and given.ndim == 2 and not rational:
+        return _nonnegative_sparse(given, name)
+    given = real_array(given.toarray(), name) if is_sparse else given
+    return _nonnegative(finite_array(given, name, rational=rational), name)
 
 
 def check_singular_option(singular: object) -> None:

@@ -13,8 +13,8 @@ import numpy as np
 from flint import arb, arb_mat, ctx, fmpq
 
 from jhf_ref.arithmetic.interface import SingularError
-from jhf_ref.arithmetic.numeric import Entries, Numeric
-from jhf_ref.validation import as_fraction
+from jhf_ref.arithmetic.numeric import Numeric
+from jhf_ref.validation import Array, as_fraction
 
 # Without it, two threads could restore each other's precision in place of the caller's.
 _PRECISION_LOCK = threading.RLock()
@@ -34,7 +34,7 @@ def ball(value: Any) -> arb:
     return arb(fmpq(fraction.numerator, fraction.denominator))
 
 
-def balls(values: Entries) -> Entries:
+def balls(values: Array) -> Array:
     return np.asarray(np.frompyfunc(ball, 1, 1)(values), dtype=object)
 
 
@@ -42,11 +42,11 @@ class BallMatrix(Numeric):
     _converted = staticmethod(balls)
 
     @staticmethod
-    def _product(A: Entries, B: Entries) -> Entries:
+    def _product(A: Array, B: Array) -> Array:
         return to_array(arb_mat(A.tolist()) * arb_mat(B.tolist()))
 
     @staticmethod
-    def _solution(A: Entries, B: Entries) -> Entries:
+    def _solution(A: Array, B: Array) -> Array:
         try:
             return to_array(arb_mat(A.tolist()).solve(arb_mat(B.tolist())))
         except ZeroDivisionError:
@@ -57,13 +57,13 @@ class QuickBallMatrix(BallMatrix):
     """For work that needs only float64's digits, at a precision of 128 bits or more."""
 
     @staticmethod
-    def _solution(A: Entries, B: Entries) -> Entries:
+    def _solution(A: Array, B: Array) -> Array:
         # Plain elimination is three times as fast as Arb's default, but its balls can swell.
         X = to_array(arb_mat(A.tolist()).solve(arb_mat(B.tolist()), nonstop=True, algorithm="lu"))
         is_tight = all(x.rel_accuracy_bits() >= 80 for x in X.flat)
         return X if is_tight else BallMatrix._solution(A, B)
 
 
-def to_array(matrix: Any) -> Entries:
+def to_array(matrix: Any) -> Array:
     flat = np.fromiter(matrix.entries(), dtype=object)
     return flat.reshape(matrix.nrows(), matrix.ncols())

@@ -3,45 +3,43 @@
 from abc import abstractmethod
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, Self, TypeAlias, TypeVar
+from typing import Self, TypeAlias, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from jhf_ref.arithmetic.interface import Matrix, SingularError
 from jhf_ref.errors import InvalidInputError
+from jhf_ref.validation import Array
 
-Entries: TypeAlias = NDArray[Any]
 Axis: TypeAlias = tuple[tuple[str, int], ...]  # the name and size of each part, in order
 
 
 class Numeric(Matrix):
     """A partitioned matrix of numbers. A subclass supplies the scalars and a linear solver."""
 
-    def __init__(self, entries: Entries, rows: Axis, columns: Axis) -> None:
+    def __init__(self, entries: Array, rows: Axis, columns: Axis) -> None:
         if entries.shape != (length(rows), length(columns)):
             raise TypeError(f"entries of shape {entries.shape} do not fill {rows} by {columns}")
         self.entries, self.rows, self.columns = entries, rows, columns
 
     @classmethod
-    def of(cls, values: Entries, rows: Axis, columns: Axis) -> Self:
+    def of(cls, values: Array, rows: Axis, columns: Axis) -> Self:
         """The matrix of these integers, floats or `Fraction`s."""
         return cls(cls._converted(values), rows, columns)
 
     @staticmethod
     @abstractmethod
-    def _converted(values: Entries) -> Entries: ...
+    def _converted(values: Array) -> Array: ...
 
     @staticmethod
     @abstractmethod
-    def _solution(A: Entries, B: Entries) -> Entries:
+    def _solution(A: Array, B: Array) -> Array:
         """A⁻¹B for nonempty A and B, or `SingularError`."""
 
     @staticmethod
-    def _product(A: Entries, B: Entries) -> Entries:
+    def _product(A: Array, B: Array) -> Array:
         """AB for nonempty A and B."""
-        product: Entries = A @ B
-        return product
+        return np.asarray(A @ B)
 
     def __eq__(self, other: object) -> bool:
         """Python's default would say False, and a claim that branched on it would mean nothing."""
@@ -68,9 +66,8 @@ class Numeric(Matrix):
         return self._like(self._sum(self.entries, other.entries))
 
     @staticmethod
-    def _sum(A: Entries, B: Entries) -> Entries:
-        total: Entries = A + B
-        return total
+    def _sum(A: Array, B: Array) -> Array:
+        return np.asarray(A + B)
 
     def __rmul__(self, scalar: int | Fraction) -> Self:
         return self._like(self.entries * self._converted(np.array([scalar], dtype=object)))
@@ -100,7 +97,7 @@ class Numeric(Matrix):
     def identity(self) -> Self:
         return self._diagonal(self._converted(np.ones(1, dtype=int)))
 
-    def _diagonal(self, values: Entries) -> Self:
+    def _diagonal(self, values: Array) -> Self:
         matrix = self.zeros(self.rows, self.rows)
         np.fill_diagonal(matrix.entries, values)
         return matrix
@@ -125,7 +122,7 @@ class Numeric(Matrix):
         return type(self)(entries, self.rows + below.rows, self.columns)
 
     @cached_property
-    def is_zero(self) -> Entries:
+    def is_zero(self) -> Array:
         """The mask of entries that are exactly zero."""
         return np.asarray(self.entries == self._converted(np.zeros(1, dtype=int)), dtype=bool)
 
@@ -141,12 +138,11 @@ class Numeric(Matrix):
 
     def diagonal_pseudoinverse(self) -> Self:
         """Remark 4's D⁺ of a diagonal matrix: a zero stays, and the rest is inverted."""
-        entries, one = self.entries.copy(), self._converted(np.ones((1, 1), dtype=int))
-        for i in np.flatnonzero(~self.is_zero.diagonal()):
-            entries[i, i] = self._solution(entries[i : i + 1, i : i + 1], one)[0, 0]
-        return self._like(entries)
+        diagonal, is_zero = self.entries.diagonal(), self.is_zero.diagonal()
+        one = self._converted(np.ones(1, dtype=int))
+        return self._diagonal(np.where(is_zero, diagonal, one / np.where(is_zero, one, diagonal)))
 
-    def _like(self, entries: Entries) -> Self:
+    def _like(self, entries: Array) -> Self:
         return type(self)(entries, self.rows, self.columns)
 
 

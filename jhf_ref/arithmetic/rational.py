@@ -12,7 +12,8 @@ from sympy.polys.matrices.exceptions import DMNonInvertibleMatrixError
 
 from jhf_ref.arithmetic.balls import BallMatrix, precision
 from jhf_ref.arithmetic.interface import SingularError
-from jhf_ref.arithmetic.numeric import Entries, Numeric
+from jhf_ref.arithmetic.numeric import Numeric
+from jhf_ref.validation import Array
 
 # Above this order rationals grow so long that balls are worth trying first.
 _SMALL_ORDER = 10
@@ -21,21 +22,23 @@ _SHORTCUT_BITS = 512
 
 class RationalMatrix(Numeric):
     @staticmethod
-    def _converted(values: Entries) -> Entries:
+    def _converted(values: Array) -> Array:
         return np.asarray(np.frompyfunc(_rational, 1, 1)(values))
 
     @staticmethod
-    def _product(A: Entries, B: Entries) -> Entries:
+    def _product(A: Array, B: Array) -> Array:
+        if A.size * B.shape[1] < 200:  # sympy would take longer to wrap them than to multiply.
+            return np.asarray(A @ B)
         return _entries(_domain_matrix(A).matmul(_domain_matrix(B)))
 
     @staticmethod
-    def _solution(A: Entries, B: Entries) -> Entries:
+    def _solution(A: Array, B: Array) -> Array:
         try:
             return _entries(_domain_matrix(A).lu_solve(_domain_matrix(B)))
         except DMNonInvertibleMatrixError:
             raise SingularError("the matrix is singular") from None
 
-    def fractions(self) -> Entries:
+    def fractions(self) -> Array:
         """The entries as `Fraction`s, whichever ground type sympy has chosen."""
         return np.asarray(np.frompyfunc(_fraction, 1, 1)(self.entries))
 
@@ -60,11 +63,11 @@ def _fraction(value: Any) -> Fraction:
     return Fraction(int(value.numerator), int(value.denominator))
 
 
-def _domain_matrix(entries: Entries) -> Any:
+def _domain_matrix(entries: Array) -> Any:
     return DomainMatrix(entries.tolist(), entries.shape, QQ, fmt="dense")
 
 
-def _entries(matrix: Any) -> Entries:
+def _entries(matrix: Any) -> Array:
     return np.fromiter(matrix.to_list_flat(), dtype=object).reshape(matrix.shape)
 
 

@@ -6,5 +6,3 @@ for one in Arb; neither imports the float64 path, which only proposes.
 
 from jhf_ref.certify.inputs import provable_problem
 from jhf_ref.certify.proofs import EnclosedFit, enclose, enclose_finely
-
-__all__ = ["EnclosedFit", "enclose", "enclose_finely", "provable_problem"]

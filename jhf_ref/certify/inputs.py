@@ -54,7 +54,7 @@ def unrounded_problem(
     return Problem(weights, labeled, columns, Y_L.ndim == 1, vertex_names(W), directed)
 
 
-def unrounded_similarities(similarities: Any, n: int) -> Array:
+def unrounded_similarities(similarities: Any, n: int) -> Any:
     given = _dense(similarities, "similarities")
     return checked_similarities(given, n, rational=not _fits_float64(given))
 

@@ -103,10 +103,8 @@ def _in_float64(problem: Problem, estimator: Estimator, aim: Array, enough: Arra
 
 def _to_digits(problem: Problem, estimator: Estimator, goal: Goal) -> Certified:
     """The fit on the reachable part of a dense problem, whose numbers are taken exactly."""
-    part, proofs = (
-        problem.reachable_part,
-        (refinement.solve, formulas.in_balls, formulas.in_rationals),
-    )
+    part = problem.reachable_part
+    proofs = refinement.solve, formulas.in_balls, formulas.in_rationals
     is_unpenalized = estimator.inverts_H and not estimator.penalty
     # A difference of duplicates is an eigenvector of H with the eigenvalue γ.
     if is_unpenalized and estimator.singular == "raise" and part.duplicates:

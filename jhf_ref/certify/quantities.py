@@ -15,8 +15,7 @@ from jhf_ref.arithmetic.rational import RationalMatrix
 from jhf_ref.certify.digits import formulas
 from jhf_ref.certify.digits.numbers import Goal, midpoints
 from jhf_ref.errors import NotUniqueError
-from jhf_ref.paper import QUANTITY_NAMES, Paper, numeric_graph
-from jhf_ref.paper.graph import labeled_first
+from jhf_ref.paper import QUANTITY_NAMES, Paper, labeled_first, numeric_graph
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array, checked_finite_gamma
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
-from scipy import sparse
 
 from jhf_ref.errors import AccuracyWarning, InvalidInputError, NotPsdWarning, Remedy, warn
 from jhf_ref.fit import BaseFit, warn_unreachable
@@ -18,13 +17,7 @@ from jhf_ref.float64.system import Definiteness, Solution, SolverOptions, System
 from jhf_ref.methods import JOINT, PARAMETERS, Estimator, Method, estimator_of
 from jhf_ref.methods.functions import functions_of
 from jhf_ref.problem import Problem
-from jhf_ref.validation import (
-    Array,
-    Weights,
-    checked_similarities,
-    checked_sparse_similarities,
-    real_array,
-)
+from jhf_ref.validation import Array, Weights, checked_similarities, real_array
 
 _Y_CAUSE = "the completed response y is ill determined, even where f is not"
 NOT_PSD_EFFECT = (
@@ -64,8 +57,6 @@ class Fit(BaseFit):
     _y_error: float = field(repr=False)
 
     def _checked(self, similarities: Any, n: int) -> Any:
-        if sparse.issparse(similarities) and similarities.ndim == 2:
-            return checked_sparse_similarities(similarities, n)
         return checked_similarities(similarities, n)
 
     def _averages(self, weights: Any, Y: Array) -> Array:

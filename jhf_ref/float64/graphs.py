@@ -9,19 +9,13 @@ from scipy import sparse
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
+from jhf_ref import validation
 from jhf_ref.errors import AccuracyWarning, InvalidInputError, warn
 from jhf_ref.float64.limits import MAX_DENSE_VERTICES, MAX_LINKS, MAX_POINTS, refuse_if_too_large
 from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.rounding import SMALLEST_NORMAL, sum_error
 from jhf_ref.kernels import Kernel, kernel_power
-from jhf_ref.validation import (
-    Array,
-    Weights,
-    checked_weights,
-    finite_array,
-    real_array,
-    refuse_past,
-)
+from jhf_ref.validation import Array, Weights, checked_number, checked_positive, refuse_past
 
 _TREE_DIMENSIONS = 15  # Past this a tree visits nearly every point, and slowly.
 _PAIRS_AT_ONCE = 2_000_000
@@ -60,7 +54,7 @@ def kernel_graph(X: Any, bandwidth: float, kernel: Kernel = "exponential") -> Ar
     array([[1.   , 0.368],
            [0.368, 1.   ]])
     """
-    power, bandwidth = kernel_power(kernel), _checked_bandwidth(bandwidth)
+    power, bandwidth = kernel_power(kernel), checked_positive(bandwidth, "bandwidth")
     points, unit = _checked_points(X, MAX_DENSE_VERTICES, "use neighbor_graph")
     W = _exponents(cdist(points, points), unit, bandwidth, power)
     np.exp(np.negative(W, out=W), out=W)
@@ -73,7 +67,7 @@ def _exponents(distances: Array, unit: float, bandwidth: float, power: int) -> A
     with np.errstate(over="ignore"):
         distances *= unit
         distances **= power
-        distances /= _checked_bandwidth(bandwidth)
+        distances /= checked_positive(bandwidth, "bandwidth")
     return distances
 
 
@@ -81,20 +75,13 @@ def _checked_points(X: Any, limit: int, instead: str) -> tuple[Array, float]:
     """X over a power of two, so that squared distances stay in range, and that power."""
     if sparse.issparse(X):
         raise InvalidInputError("X must be dense; pass X.toarray()")
-    points = real_array(X, "X")
+    points = validation.real_array(X, "X")
     if points.ndim != 2 or not points.size:
         raise InvalidInputError(f"X must have shape (points, features), not {points.shape}")
     refuse_past(len(points), limit, "points", instead)
-    points = finite_array(points, "X")
+    points = validation.finite_array(points, "X")
     unit = 2.0 ** max(math.frexp(largest(points))[1] - 400, -1000)
     return points / unit, unit
-
-
-def _checked_bandwidth(bandwidth: object) -> float:
-    value = real_array(bandwidth, "bandwidth")
-    if value.ndim or not 0 < value < math.inf:
-        raise InvalidInputError(f"bandwidth must be one positive finite number, not {bandwidth!r}")
-    return float(value)
 
 
 def _warn_underflow(count: Any) -> None:
@@ -262,15 +249,13 @@ def lazy_graph(A: Any, loops: float = 4.0) -> Weights:
            [1., 4., 1.],
            [0., 1., 2.]])
     """
-    factor = real_array(loops, "loops")
-    if factor.ndim or not 1 <= factor < math.inf:
-        raise InvalidInputError(f"loops must be one finite number, at least 1, not {loops!r}")
+    factor = checked_number(loops, "loops", "[1, inf)", lambda x: 1 <= x < math.inf)
     refuse_if_too_large(A)
-    A = checked_weights(A)
+    A = validation.checked_weights(A)
     diagonal = sparse.diags_array if sparse.issparse(A) else np.diag
     edges = A - diagonal(A.diagonal())
     with np.errstate(over="ignore"):
-        weights = float(factor) * edges.sum(axis=1)
+        weights = factor * edges.sum(axis=1)
     if not np.isfinite(weights).all():
         raise InvalidInputError("the loops are beyond the range of float64", "scale A down")
     return edges + diagonal(np.where(weights > 0, weights, 1.0))

@@ -3,10 +3,9 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
-from scipy import linalg
 
 from jhf_ref.float64 import limits
 from jhf_ref.float64.directed import Walk
@@ -112,10 +111,8 @@ class JointProposal(Proposal):
         return found.Y, found.correct
 
     def _dense_inverse(self) -> Map:
-        H = delta_s(self._system.graph, self._system.unlabeled).K
-        H[np.diag_indices_from(H)] += self._penalty
-        factor = linalg.cho_factor(H, lower=True, overwrite_a=True, check_finite=False)
-        return partial(linalg.cho_solve, factor, check_finite=False)
+        K_UU = delta_s(self._system.graph, self._system.unlabeled)
+        return K_UU.factored(self._penalty) or np.zeros_like
 
 
 class DirectedProposal:

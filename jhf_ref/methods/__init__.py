@@ -6,26 +6,11 @@ from typing import Any
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.methods.clamped import CLAMPED
 from jhf_ref.methods.joint import JOINT
-from jhf_ref.methods.record import Engine, Estimator, Method, Parameter
+from jhf_ref.methods.record import Estimator, Method
 from jhf_ref.methods.semi_supervised import SEMI_SUPERVISED
 from jhf_ref.methods.soft import SOFT
 from jhf_ref.methods.spreading import SPREADING
 from jhf_ref.methods.supervised import SUPERVISED
-
-__all__ = [
-    "CLAMPED",
-    "JOINT",
-    "METHODS",
-    "PARAMETERS",
-    "SPREADING",
-    "SUPERVISED",
-    "Engine",
-    "Estimator",
-    "Method",
-    "Parameter",
-    "estimator_of",
-    "method_named",
-]
 
 METHODS = {m.name: m for m in (JOINT, CLAMPED, SUPERVISED, SEMI_SUPERVISED, SOFT, SPREADING)}
 PARAMETERS = {m.parameter.name: m.parameter for m in METHODS.values() if m.parameter}

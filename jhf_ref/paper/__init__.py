@@ -1,14 +1,9 @@
-"""The paper's formulas, each written once, for any type in `jhf_ref.arithmetic` and for letters.
-
-`Paper` gathers them. Each section's class adds its formulas to those of the section before.
-"""
+"""The paper's formulas, each written once, for any type in `jhf_ref.arithmetic` and for letters."""
 
 from functools import cached_property
 
-from jhf_ref.paper.graph import Graph, numeric_graph
-from jhf_ref.paper.regularized import Paper
-
-__all__ = ["QUANTITY_NAMES", "Graph", "Paper", "numeric_graph"]
+from jhf_ref.paper.formulas import Paper, predict, schur
+from jhf_ref.paper.graph import Graph, labeled_first, numeric_graph
 
 # What every implementation's `quantities` offers.
 QUANTITY_NAMES = (

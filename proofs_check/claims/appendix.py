@@ -3,7 +3,7 @@
 from typing import Any
 
 from jhf_ref.arithmetic.interface import inv, solve
-from jhf_ref.paper.setup import schur
+from jhf_ref.paper import schur
 from proofs_check.claims import vocabulary as v
 from proofs_check.claims import witnesses
 from proofs_check.language.claim import Erratum, Fault, claim

@@ -3,7 +3,7 @@
 from itertools import product
 
 from jhf_ref.arithmetic.interface import beside, inv, stack
-from jhf_ref.paper.setup import schur
+from jhf_ref.paper import schur
 from proofs_check.claims import vocabulary as v
 from proofs_check.claims import witnesses
 from proofs_check.language.case import ExactCase

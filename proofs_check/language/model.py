@@ -9,8 +9,7 @@ from typing import Any, TypeAlias
 
 from jhf_ref.arithmetic.interface import M
 from jhf_ref.arithmetic.rational import RationalMatrix
-from jhf_ref.paper import Paper
-from jhf_ref.paper.joint import predict
+from jhf_ref.paper import Paper, predict
 
 
 class GraphModel(Paper[M], ABC):

@@ -15,9 +15,10 @@ import numpy as np
 from flint import fmpq, fmpq_mpoly_ctx
 
 from jhf_ref.arithmetic.interface import SingularError
-from jhf_ref.arithmetic.numeric import Entries, Numeric
+from jhf_ref.arithmetic.numeric import Numeric
 from jhf_ref.paper import numeric_graph
 from jhf_ref.problem import Problem
+from jhf_ref.validation import Array
 from proofs_check.claims.vocabulary import gamma_is_zero
 from proofs_check.language.claim import Claim
 from proofs_check.language.statements import PSD, And, Equal, Statement
@@ -79,11 +80,11 @@ class SymbolicMatrix(Numeric):
     """Its entries are `Fraction`s, and symbols that can be added, multiplied and inverted."""
 
     @staticmethod
-    def _converted(values: Entries) -> Entries:
+    def _converted(values: Array) -> Array:
         return values.astype(object)
 
     @staticmethod
-    def _solution(A: Entries, B: Entries) -> Entries:
+    def _solution(A: Array, B: Array) -> Array:
         """Gauss-Jordan elimination."""
         rows = np.hstack([A, B])
         for k in range(len(A)):

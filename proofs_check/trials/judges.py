@@ -12,9 +12,8 @@ import numpy as np
 from jhf_ref.arithmetic.balls import BallMatrix
 from jhf_ref.arithmetic.interface import SingularError
 from jhf_ref.arithmetic.multiprecision import CONTEXT
-from jhf_ref.arithmetic.numeric import Entries
 from jhf_ref.arithmetic.rational import RationalMatrix, ball_definiteness, definiteness
-from jhf_ref.validation import as_fraction
+from jhf_ref.validation import Array, as_fraction
 from proofs_check.language import statements as s
 from proofs_check.trials.models import EPSILON
 
@@ -146,12 +145,12 @@ class RoundedJudge:
     """It holds an atom's margin against the uncertainty of the entries, by this linear algebra."""
 
     # Each entry's value and uncertainty, with room for the error of a factorization.
-    enclosure: Callable[[Any], tuple[Entries, Entries]]
-    eigh: Callable[[Entries], tuple[Entries, Entries]]
-    eigvalsh: Callable[[Entries], Entries]
-    svdvals: Callable[[Entries], Entries]
+    enclosure: Callable[[Any], tuple[Array, Array]]
+    eigh: Callable[[Array], tuple[Array, Array]]
+    eigvalsh: Callable[[Array], Array]
+    svdvals: Callable[[Array], Array]
     # The eigenvalues, and how much more than the matrix they may move.
-    eigenvalues: Callable[[Entries], tuple[Entries, float]]
+    eigenvalues: Callable[[Array], tuple[Array, float]]
 
     def finding(self, atom: s.Atom) -> bool | None:
         match atom:
@@ -189,7 +188,7 @@ class RoundedJudge:
         positive = np.count_nonzero((middle > radius).diagonal())
         return bool(np.count_nonzero(abs(middle) + radius) == positive)
 
-    def _normwise(self, A: Any) -> tuple[Entries, Any]:
+    def _normwise(self, A: Any) -> tuple[Array, Any]:
         middle, radius = self.enclosure(A)
         return middle, max(radius.sum(axis=0).max(), radius.sum(axis=1).max())
 
@@ -216,7 +215,7 @@ class RoundedJudge:
         return _sign(least, slack + 4 * tilt**2 * abs(A).sum(axis=1).max(), A)
 
 
-def _sign(margin: Any, slack: Any, matrix: Entries) -> bool | None:
+def _sign(margin: Any, slack: Any, matrix: Array) -> bool | None:
     if abs(margin) > slack:
         return bool(margin > 0)
     if not slack <= _WIDEST_BORDER * max(1, abs(matrix).max()):
@@ -224,12 +223,12 @@ def _sign(margin: Any, slack: Any, matrix: Entries) -> bool | None:
     return None
 
 
-def _bauer_fike(A: Entries) -> tuple[Entries, float]:
+def _bauer_fike(A: Array) -> tuple[Array, float]:
     values, vectors = np.linalg.eig(A)
     return values, float(np.linalg.cond(vectors))
 
 
-def _mp_eigh(A: Entries) -> tuple[Entries, Entries]:
+def _mp_eigh(A: Array) -> tuple[Array, Array]:
     values, vectors = CONTEXT.eigsy(CONTEXT.matrix(A))
     return np.array(list(values)), np.array(vectors.tolist())
 

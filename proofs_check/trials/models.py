@@ -13,7 +13,7 @@ from flint import arb
 
 from jhf_ref.arithmetic.balls import BallMatrix
 from jhf_ref.arithmetic.interface import SingularError
-from jhf_ref.arithmetic.numeric import Axis, Entries, N, Numeric, length
+from jhf_ref.arithmetic.numeric import Axis, N, Numeric, length
 from jhf_ref.arithmetic.rational import RationalMatrix
 from jhf_ref.paper import Graph, numeric_graph
 from jhf_ref.problem import Problem
@@ -25,7 +25,7 @@ EPSILON = 2.0**-52
 _BALL = np.dtype([("middle", float), ("radius", float)])
 
 
-def balls(middle: Entries, radius: Any) -> Entries:
+def balls(middle: Array, radius: Any) -> Array:
     entries = np.empty(middle.shape, _BALL)
     entries["middle"], entries["radius"] = middle, radius
     return entries
@@ -38,11 +38,11 @@ class FloatBalls(Numeric):
     """
 
     @property
-    def middle(self) -> Entries:
+    def middle(self) -> Array:
         return self.entries["middle"]
 
     @property
-    def radius(self) -> Entries:
+    def radius(self) -> Array:
         return self.entries["radius"]
 
     @classmethod
@@ -59,12 +59,12 @@ class FloatBalls(Numeric):
         return cls(balls(middle, radius), matrix.rows, matrix.columns)
 
     @staticmethod
-    def _converted(values: Entries) -> Entries:
+    def _converted(values: Array) -> Array:
         middle = values.astype(float)
         return balls(middle, EPSILON * abs(middle) * (middle != values))
 
     @staticmethod
-    def _sum(A: Entries, B: Entries) -> Entries:
+    def _sum(A: Array, B: Array) -> Array:
         middle = A["middle"] + B["middle"]
         return balls(middle, A["radius"] + B["radius"] + EPSILON * abs(middle))
 
@@ -79,7 +79,7 @@ class FloatBalls(Numeric):
         return cls(np.zeros((length(rows), length(columns)), _BALL), rows, columns)
 
     @cached_property
-    def is_zero(self) -> Entries:
+    def is_zero(self) -> Array:
         return np.asarray((self.middle == 0) & (self.radius == 0))
 
     def block(self, rows: str, columns: str) -> Self:
@@ -103,13 +103,13 @@ class FloatBalls(Numeric):
         return self._diagonal(balls(inverse, error))
 
     @staticmethod
-    def _product(A: Entries, B: Entries) -> Entries:
+    def _product(A: Array, B: Array) -> Array:
         a, b = np.ascontiguousarray(A["middle"]), np.ascontiguousarray(B["middle"])
         spread = abs(a) @ (B["radius"] + len(b) * EPSILON * abs(b))
         return balls(a @ b, spread + A["radius"].copy() @ (abs(b) + B["radius"]))
 
     @staticmethod
-    def _solution(A: Entries, B: Entries) -> Entries:
+    def _solution(A: Array, B: Array) -> Array:
         a, b = A["middle"], B["middle"]
         try:
             inverse, x = np.linalg.inv(a), np.linalg.solve(a, b)
@@ -121,17 +121,6 @@ class FloatBalls(Numeric):
             raise SingularError("the matrix is singular to round-off")
         first_order = abs(inverse) @ (abs(b - a @ x) + B["radius"] + perturbation @ abs(x))
         return balls(x, first_order + 2 * np.outer(growth, first_order.max(axis=0)))
-
-
-class SmallRationals(RationalMatrix):
-    """On a few vertices, sympy takes longer to wrap the entries than to multiply them."""
-
-    @staticmethod
-    def _product(A: Entries, B: Entries) -> Entries:
-        return np.asarray(A @ B) if A.size * B.shape[1] < 200 else RationalMatrix._product(A, B)
-
-    def diagonal_pseudoinverse(self) -> Self:
-        return self._diagonal(np.array([x and 1 / x for x in self.entries.diagonal()], object))
 
 
 class NumericModel(GraphModel[N]):

@@ -12,8 +12,7 @@ import numpy as np
 from jhf_ref import float64
 from jhf_ref.arithmetic.interface import SingularError
 from jhf_ref.errors import AccuracyWarning, JhfError, JhfWarning
-from jhf_ref.paper import QUANTITY_NAMES, numeric_graph
-from jhf_ref.paper.graph import labeled_first
+from jhf_ref.paper import QUANTITY_NAMES, labeled_first, numeric_graph
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array
 from proofs_check.language.model import AnyModel

@@ -13,6 +13,7 @@ import numpy as np
 from jhf_ref.arithmetic.balls import QuickBallMatrix, precision
 from jhf_ref.arithmetic.interface import SingularError
 from jhf_ref.arithmetic.multiprecision import MpMatrix
+from jhf_ref.arithmetic.rational import RationalMatrix
 from jhf_ref.paper import numeric_graph
 from jhf_ref.problem import Problem
 from proofs_check.language.case import ExactCase
@@ -22,7 +23,7 @@ from proofs_check.language.statements import Atom, Statement
 from proofs_check.results import Check, Kind
 from proofs_check.trials import judges
 from proofs_check.trials.judges import Evaluation, InconclusiveError, RefutedError, decide_exactly
-from proofs_check.trials.models import FloatBalls, NumericModel, SmallRationals, salt
+from proofs_check.trials.models import FloatBalls, NumericModel, salt
 from proofs_check.trials.production import Production
 
 MAX_BALL_VERTICES = 400
@@ -90,7 +91,7 @@ class SmallSubject(Subject):
 
     def __init__(self, case: ExactCase) -> None:
         super().__init__(case.problem(), case.gamma, case)
-        graph = numeric_graph(SmallRationals, self.problem, self.gamma)
+        graph = numeric_graph(RationalMatrix, self.problem, self.gamma)
         self.referee = NumericModel(graph, self._salt)
 
     @cached_property

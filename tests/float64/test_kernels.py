@@ -56,9 +56,9 @@ def test_weights_that_underflow_are_counted():
         (([[], []], 1), "shape"),
         (([[0], [math.nan]], 1), r"X\[1, 0\] = nan is not finite"),
         ((sparse.eye_array(2), 1), "must be dense"),
-        ((LINE, 0), "bandwidth must be one positive"),
-        ((LINE, math.inf), "bandwidth must be one positive"),
-        ((LINE, [1]), "bandwidth must be one positive"),
+        ((LINE, 0), "bandwidth must be one number in"),
+        ((LINE, math.inf), "bandwidth must be one number in"),
+        ((LINE, [1]), "bandwidth must be one number in"),
         ((LINE, 1, "rbf"), "kernel must be"),
     ],
 )

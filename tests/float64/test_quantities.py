@@ -84,5 +84,5 @@ def test_faulty_arguments_are_refused():
         jhf.quantities(W, y, math.inf)
     with pytest.raises(jhf.InvalidInputError, match=r"loss must have shape \(3, 3\)"):
         jhf.quantities(W, y).boundary(np.eye(2))
-    with pytest.raises(jhf.InvalidInputError, match="eta must be positive"):
+    with pytest.raises(jhf.InvalidInputError, match="eta must be one number in"):
         jhf.quantities(W, y).boundary(np.eye(3), 0)

@@ -18,7 +18,6 @@ from jhf_ref.validation import (
     checked_gamma,
     checked_labels,
     checked_similarities,
-    checked_sparse_similarities,
     checked_weights,
     vertex_count,
 )
@@ -247,7 +246,7 @@ def test_a_misspelled_option_is_refused():
         check_singular_option("limits")
 
 
-@pytest.mark.parametrize("check", [checked_similarities, checked_sparse_similarities])
+@pytest.mark.parametrize("check", [checked_similarities, checked_similarities])
 @pytest.mark.parametrize(
     ("row", "message"),
     [

@@ -30,6 +30,12 @@ class DeltaS:
         below = np.arange(len(self.K))[:, None] >= vertices
         return np.where(below, self.K[:, vertices], self.K[vertices].T)
 
+    def factored(self, penalty: Array | float) -> Map | None:
+        """The inverse of K + γI, unless that is not positive definite. K is overwritten."""
+        self.K[np.diag_indices_from(self.K)] += penalty
+        factor, failed = lapack.dpotrf(self.K, lower=1, overwrite_a=1, clean=0)
+        return None if failed else lambda B: lapack.dpotrs(factor, B, lower=1)[0]
+
     def symmetric(self) -> Array:
         return np.asarray(np.tril(self.K) + np.tril(self.K, -1).T)
 
@@ -56,10 +62,7 @@ def solve_by_cholesky(system: System, penalty: Array) -> Verdict:
     """The fit, if H is invertible by a margin that round-off cannot close. A saddle takes LU."""
     K_UU = delta_s(system.graph, system.unlabeled)
     row_scale = K_UU.row_scale + penalty
-    K_UU.K[np.diag_indices_from(K_UU.K)] += penalty
-    factor, failed = lapack.dpotrf(K_UU.K, lower=1, overwrite_a=1, clean=0)
-    if not failed:
-        solve: Map = lambda B: lapack.dpotrs(factor, B, lower=1)[0]  # noqa: E731
+    if solve := K_UU.factored(penalty):
         return Verdict(False, solve_and_estimate(system, Route.CHOLESKY, solve, row_scale))
 
     H, rows = delta_s(system.graph, system.unlabeled).symmetric(), row_scale[:, None]

@@ -2,8 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from scipy.linalg import lapack
@@ -11,7 +9,6 @@ from scipy.linalg import lapack
 from jhf_ref.float64 import limits
 from jhf_ref.float64.joint.cholesky import DeltaS, delta_s, solve_and_estimate
 from jhf_ref.float64.joint.routes import solve_joint
-from jhf_ref.float64.limits import good_enough
 from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.linalg.krylov import Map
 from jhf_ref.float64.rounding import SAMPLING_MARGIN
@@ -19,33 +16,27 @@ from jhf_ref.float64.system import Route, Solution, SolverOptions, System
 from jhf_ref.validation import Array
 
 
-@dataclass(frozen=True)
-class Factored:
+class Shifts:
     """One Cholesky factorization for each γ. It keeps the signs of tiny entries."""
 
-    K_UU: DeltaS
     keeps_signs = True
     name = "cholesky"
 
-    @property
-    def row_scale(self) -> Array:
-        return self.K_UU.row_scale
+    def __init__(self, K_UU: DeltaS) -> None:
+        self._K, self.row_scale = K_UU.K, K_UU.row_scale
 
     def into(self, B: Array) -> Array:
+        """B in the coordinates that `solver` works in."""
         return B
 
-    def back(self, B: Array) -> Array:
-        return B
+    back = into
 
     def solver(self, gamma: float) -> Map | None:
         """None unless K_UU + γI is positive definite."""
-        H = self.K_UU.K.copy(order="F")
-        H[np.diag_indices_from(H)] += gamma
-        factor, failed = lapack.dpotrf(H, lower=1, overwrite_a=1, clean=0)
-        return None if failed else lambda B: lapack.dpotrs(factor, B, lower=1)[0]
+        return DeltaS(self._K.copy(order="F"), self.row_scale).factored(gamma)
 
 
-class Tridiagonal:
+class Tridiagonal(Shifts):
     """K_UU = QTQᵀ, once. In Q's coordinates each γ then costs O(|U|) for a right-hand side.
 
     Q mixes all rows, so round-off is ε‖K_UU‖ in each, however small the row's own entries.
@@ -74,7 +65,6 @@ class Tridiagonal:
         return self._reflect("N", B)
 
     def solver(self, gamma: float) -> Map | None:
-        """None unless K_UU + γI is positive definite."""
         d, e, failed = lapack.dpttrf(self._diagonal + gamma / self._unit, self._beside)
         return None if failed else lambda B: lapack.dpttrs(d * self._unit, e, B)[0]
 
@@ -84,14 +74,11 @@ class Tridiagonal:
         return np.vstack([B[:1], rest])
 
 
-Shifts: TypeAlias = Factored | Tridiagonal
-
-
 def cheapest_first(K_UU: DeltaS, count: int) -> Iterator[Shifts]:
     """The ways to solve for `count` values of γ. Each takes over where the one before is unsure."""
     if count >= limits.TRIDIAGONAL_FROM and len(K_UU.K) > 1:
         yield Tridiagonal(K_UU)
-    yield Factored(K_UU)
+    yield Shifts(K_UU)
 
 
 def solve_path(system: System, grid: list[float], options: SolverOptions) -> list[Solution]:
@@ -116,6 +103,6 @@ def _shifted(system: System, shifts: Shifts, gamma: float) -> Solution | None:
         lambda B: shifts.back(solve(shifts.into(B))),
         shifts.row_scale + penalty,
     )
-    if found is None or not found.error <= good_enough(system.n):
+    if found is None or not found.error <= limits.good_enough(system.n):
         return None
     return found if shifts.keeps_signs or np.abs(found.f).max(axis=1).min() > found.error else None

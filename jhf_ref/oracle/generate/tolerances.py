@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from jhf_ref.arithmetic.numeric import Entries, Numeric
+from jhf_ref.arithmetic.numeric import Numeric
 from jhf_ref.methods.record import twice
 from jhf_ref.oracle.generate import truth
 from jhf_ref.oracle.vectors.inputs import Input
@@ -101,11 +101,11 @@ class _FloatMatrix(Numeric):
     """For large graphs. A condition number is rounded to a power of two, so floats will do."""
 
     @staticmethod
-    def _converted(values: Entries) -> Entries:
+    def _converted(values: Array) -> Array:
         return values.astype(float)
 
     @staticmethod
-    def _solution(A: Entries, B: Entries) -> Entries:
+    def _solution(A: Array, B: Array) -> Array:
         return np.linalg.solve(A, B)
 
 
