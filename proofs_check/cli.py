@@ -10,12 +10,11 @@ import typer
 from typer import Argument, Option
 
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.files.command import App, fail
+from jhf_ref.files.command import App, fail, on_signals
 from jhf_ref.files.options import FileOptions, with_options
 from jhf_ref.files.wording import say
 from jhf_ref.files.writing import refuse_overwriting, refuse_unwritable, write_whole
 from proofs_check.limits import LEAST_VERTICES, MOST_EXAMPLES, MOST_VERTICES
-from proofs_check.running import processes
 
 app = App(add_completion=False, pretty_exceptions_enable=False)
 _IDS = "Claims such as prop-7, routes, or FILE.py; by default, all."
@@ -77,11 +76,11 @@ def proofs_check(
             fail("interrupted twice")
         signals.append(number)
 
-    with processes.on_signals(hold):
+    with on_signals(hold):
         from proofs_check.coq import kernel
         from proofs_check.reports import records, terminal, words
         from proofs_check.reports.markdown import claims_page, errata_page
-        from proofs_check.running import conjectures, schedule
+        from proofs_check.running import background, conjectures, schedule
         from proofs_check.running.gate import Gate, long_checks
 
         ids = ids or []
@@ -102,7 +101,7 @@ def proofs_check(
             run = run_claims(check)
         else:
             # A few named claims would not repay the start of a second process.
-            second = processes.in_background(partial(long_checks, seed))
+            second = background.in_background(partial(long_checks, seed))
             with nullcontext(lambda _: None) if ids else second as awaited:
                 gate = Gate(seed, examples, max_vertices, awaited=awaited)
                 run = run_claims(

@@ -1,16 +1,14 @@
 """`jhf oracle`: grade an implementation against the golden vectors."""
 
 import gc
-import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from jhf_ref.files.command import App, hypothesis_in_scratch
+from jhf_ref.files.command import App, hypothesis_in_scratch, on_signals
 from jhf_ref.files.options import with_options
 from jhf_ref.files.writing import printable
 from jhf_ref.oracle.options import CheckOptions, FuzzOptions, Selection
@@ -19,6 +17,8 @@ app = App(
     help="Grade an implementation, in any language. Exit 0: pass; 1: a mismatch; 2: no verdict.",
     no_args_is_help=True,
 )
+# A signal unwinds the command, so that the graded program is stopped too.
+_unwinding = partial(on_signals, lambda number, _: sys.exit(128 + number), "SIGTERM", "SIGHUP")
 
 
 @app.command()
@@ -79,15 +79,3 @@ def serve() -> None:
             gc.collect(1)
     finally:
         gc.enable()
-
-
-@contextmanager
-def _unwinding() -> Iterator[None]:
-    """Unwind on a signal, so that the graded program is stopped too."""
-    endings = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
-    handlers = {each: signal.signal(each, lambda n, _: sys.exit(128 + n)) for each in endings}
-    try:
-        yield
-    finally:
-        for each, handler in handlers.items():
-            signal.signal(each, handler)

@@ -1,5 +1,6 @@
 """`jhf reproduce`: rerun the paper's experiments."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -45,23 +46,15 @@ def reproduce(
 
     Figures 4 and 6 download a file once, or read it from the folder JHF_DATA.
     """
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    bar = Progress(*columns, console=Console(stderr=True))
-    task = bar.add_task(name, visible=False)
-
-    def show(done: int, total: int) -> None:
-        bar.update(task, completed=done, total=total, visible=True)
+    from jhf_ref.files.console import progress
 
     try:
         from jhf_ref.experiments import figures
 
         design = figures.Design(_QUICK if quick else _FULL, seed, tuple(data or ()))
         output.mkdir(parents=True, exist_ok=True)  # a bad folder should fail before the long run
-        runner = figures.Runner(jobs or -1, scheduler, cache, show)
-        with bar:
+        with progress() as advance:
+            runner = figures.Runner(jobs or -1, scheduler, cache, partial(advance, name))
             tables = figures.compute(name, design, runner)
         typer.echo("\n".join(map(str, figures.save(name, tables, design, output))))
     except KeyboardInterrupt:

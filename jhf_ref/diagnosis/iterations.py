@@ -3,11 +3,15 @@
 A small residual is not one of them: slightly wrong weights leave one too.
 """
 
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any
+
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
 
 from jhf_ref.diagnosis.model import ProgramModel, distance
-from jhf_ref.methods import CLAMPED, SPREADING, Estimator
+from jhf_ref.methods import CLAMPED, SPREADING, Estimator, Method
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array
 
@@ -115,26 +119,37 @@ def _unexplained(vector: Array, *basis: Array) -> float:
     return float(np.linalg.norm(rest) / np.linalg.norm(vector))
 
 
-def is_unconverged_vote(problem: Problem, estimator: Estimator, picked: Array) -> bool:
-    """Whether the classes `picked` are the largest scores after some steps of the usual iteration.
+def _propagation(problem: Problem, _: None) -> Iterator[list[Array]]:
+    """F_U ← (SF)_U."""
+    W, degrees = problem.W, problem.W.sum(axis=1)[:, None]
+    F = Y = np.nan_to_num(problem.y)
+    while True:
+        yield [F]
+        F = np.where(problem.is_labeled[:, None], Y, W @ F / degrees)
 
-    That is F_U ← (SF)_U for the clamped fit, and F ← αNF + (1 − α)Y for label spreading, which
-    scikit-learn starts from Y and NetworkX from 0.
-    """
-    W, Y, degrees = problem.W, np.nan_to_num(problem.y), problem.W.sum(axis=1)[:, None]
-    alpha, root, is_clamped = estimator.value, np.sqrt(degrees), estimator.method is CLAMPED
-    if len(problem.unlabeled) < _FEWEST_VOTERS or estimator.method not in (CLAMPED, SPREADING):
+
+def _spreading(problem: Problem, alpha: float) -> Iterator[list[Array]]:
+    """F ← αNF + (1 − α)Y, which scikit-learn starts from Y and NetworkX from 0."""
+    W, Y, root = problem.W, np.nan_to_num(problem.y), np.sqrt(problem.W.sum(axis=1))[:, None]
+    runs = [Y, (1 - alpha) * Y]
+    while True:
+        yield runs
+        runs = [alpha * (W @ (F / root)) / root + (1 - alpha) * Y for F in runs]
+
+
+_USUAL_ITERATIONS: dict[Method, Any] = {CLAMPED: _propagation, SPREADING: _spreading}
+
+
+def is_unconverged_vote(problem: Problem, estimator: Estimator, picked: Array) -> bool:
+    """Whether the classes `picked` have the largest scores at some step of the usual iteration."""
+    iteration = _USUAL_ITERATIONS.get(estimator.method)
+    if not iteration or len(problem.unlabeled) < _FEWEST_VOTERS:
         return False
-    starts = [Y] if is_clamped else [Y, (1 - alpha) * Y]
-    for _ in range(min(_MOST_STEPS, int(_MOST_PRODUCTS / (16 * W.size * Y.shape[1])))):
-        for F in starts:
-            best = F.max(axis=1, keepdims=True)
-            agrees = (picked & (F >= best * (1 - 1e-9))).any(axis=1).all()
-            # The vertices that no step has reached all get one class, as they do from `argmax`.
-            if agrees and picked[best[:, 0] == 0].all(axis=0).any():
-                return True
-        if is_clamped:
-            starts = [np.where(problem.is_labeled[:, None], Y, W @ F / degrees) for F in starts]
-        else:
-            starts = [alpha * (W @ (F / root)) / root + (1 - alpha) * Y for F in starts]
+    steps = min(_MOST_STEPS, int(_MOST_PRODUCTS / (16 * problem.W.size * problem.Y_L.shape[1])))
+    for F in chain.from_iterable(islice(iteration(problem, estimator.value), steps)):
+        best = F.max(axis=1, keepdims=True)
+        agrees = (picked & (F >= best * (1 - 1e-9))).any(axis=1).all()
+        # The vertices that no step has reached all get one class, as they do from `argmax`.
+        if agrees and picked[best[:, 0] == 0].all(axis=0).any():
+            return True
     return False

@@ -2,10 +2,11 @@
 
 import io
 import os
+import signal
 import sys
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from tempfile import TemporaryDirectory
 from typing import Any, NoReturn, TextIO
 
@@ -91,4 +92,13 @@ def hypothesis_in_scratch() -> Iterator[None]:
     """Keep Hypothesis's cache out of the working folder. Enter it before Hypothesis is used."""
     with TemporaryDirectory() as scratch:
         os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", scratch)
+        yield
+
+
+@contextmanager
+def on_signals(handler: Callable[[int, Any], object], *names: str) -> Iterator[None]:
+    """Handle these signals, by default Ctrl-C and a CI job's time limit, for the block."""
+    with ExitStack() as restore:
+        for each in (x for x in signal.Signals if x.name in (names or ("SIGINT", "SIGTERM"))):
+            restore.callback(signal.signal, each, signal.signal(each, handler))
         yield

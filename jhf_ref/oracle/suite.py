@@ -16,8 +16,7 @@ from jhf_ref.oracle.large import tier as large
 from jhf_ref.oracle.large.graphs import Stream
 from jhf_ref.oracle.options import Selection
 from jhf_ref.oracle.vectors.cases import Case, LazyCase, VectorFile
-from jhf_ref.oracle.vectors.inputs import MOST_VERTICES_WITHOUT_EDGES
-from jhf_ref.oracle.vectors.operations import FITS, OPERATIONS
+from jhf_ref.oracle.vectors.operations import FITS, MOST_VERTICES_WITHOUT_EDGES, OPERATIONS
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array, checked_gamma, refuse_past
 

@@ -19,7 +19,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.strategies.families import FAMILIES, PSD_FAMILIES, T, drawn
+from jhf_ref.strategies.families import FAMILIES, PSD_FAMILIES, drawn
 from jhf_ref.validation import Array
 
 __all__ = ["FAMILIES", "PSD_FAMILIES", "LabeledGraph", "graphs"]
@@ -103,24 +103,9 @@ def graphs(
     @st.composite
     def labeled_graphs(draw: st.DrawFn) -> LabeledGraph:
         family = draw(st.sampled_from(families or PSD_FAMILIES))
-        W, y = drawn(_Draws(draw), family, draw(st.integers(min_vertices, max_vertices)))
+        n = draw(st.integers(min_vertices, max_vertices))
+        W, y = drawn(draw(st.randoms(use_true_random=False)), family, n)
         kind = object if exact else float
         return LabeledGraph(W.astype(kind), y.astype(kind), family)
 
     return labeled_graphs()
-
-
-@dataclass(frozen=True)
-class _Draws:
-    """Choices that Hypothesis makes, and so can shrink."""
-
-    draw: st.DrawFn
-
-    def randint(self, a: int, b: int, /) -> int:
-        return self.draw(st.integers(a, b))
-
-    def choice(self, options: Sequence[T], /) -> T:
-        return self.draw(st.sampled_from(options))
-
-    def sample(self, options: Sequence[T], count: int, /) -> list[T]:
-        return self.draw(st.permutations(options))[:count]

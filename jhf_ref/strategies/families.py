@@ -1,14 +1,15 @@
-"""The families of partly labeled graphs, at any size and from any source of choices.
+"""The families of partly labeled graphs, at any size, from a seeded or a shrinkable `Random`.
 
 Each W has a unit diagonal, and its definiteness follows from how it is built. Three facts do the
 work: a Gram matrix is PSD; so is a diagonally dominant matrix; and convex mixtures, entrywise
 products and direct sums of PSD matrices are PSD.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from fractions import Fraction
 from itertools import combinations, product
-from typing import Protocol, TypeAlias, TypeVar
+from random import Random
+from typing import TypeAlias
 
 import numpy as np
 from scipy.linalg import block_diag
@@ -18,18 +19,7 @@ from jhf_ref.validation import Array
 _ONE = Fraction(1)
 _SHARES = [Fraction(k, 8) for k in (4, 2, 6, 1, 3, 5, 7)]
 _LABELS = [Fraction(k, 2) for k in (2, -2, 0, 4, 1, -1, -3, 6, -5)]
-T = TypeVar("T")
 _Drawn: TypeAlias = tuple[Array, list[int]]  # W, and the vertices to label
-
-
-class Chooser(Protocol):
-    """The part of `random.Random` that graphs are drawn with. Hypothesis can stand in for it."""
-
-    def randint(self, a: int, b: int, /) -> int: ...
-
-    def choice(self, options: Sequence[T], /) -> T: ...
-
-    def sample(self, options: Sequence[T], count: int, /) -> list[T]: ...
 
 
 def identity(n: int) -> Array:
@@ -41,11 +31,11 @@ def _same_group(groups: list[int]) -> Array:
     return np.asarray(np.equal.outer(groups, groups).astype(int).astype(object) * _ONE)
 
 
-def _groups(random: Chooser, n: int, count: int) -> list[int]:
+def _groups(random: Random, n: int, count: int) -> list[int]:
     return [random.randint(0, count - 1) for _ in range(n)]
 
 
-def generic(random: Chooser, n: int) -> Array:
+def generic(random: Random, n: int) -> Array:
     """Positive definite with no zero: the kernel 2^−d on a grid, mixed with the identity."""
     W = np.full((n, n), _ONE)
     for _ in range(2):
@@ -57,7 +47,7 @@ def generic(random: Chooser, n: int) -> Array:
     return np.asarray((1 - share) * identity(n) + share * W)
 
 
-def rank_deficient(random: Chooser, n: int) -> Array:
+def rank_deficient(random: Random, n: int) -> Array:
     """Singular, and mostly without equal rows: a mixture of two groupings, of rank below n.
 
     The indicators of either grouping sum to the vector of ones, so a and b groups span at most
@@ -69,13 +59,13 @@ def rank_deficient(random: Chooser, n: int) -> Array:
     return np.asarray(share * _same_group(first) + (1 - share) * _same_group(second))
 
 
-def with_duplicate(random: Chooser, n: int) -> Array:
+def with_duplicate(random: Random, n: int) -> Array:
     """A generic graph in which one vertex appears twice."""
     copies = [*range(n - 1), random.randint(0, n - 2)]
     return generic(random, n - 1)[np.ix_(copies, copies)]
 
 
-def sparse_tree(random: Chooser, n: int) -> Array:
+def sparse_tree(random: Random, n: int) -> Array:
     """A tree, its weights scaled by powers of two to make it diagonally dominant."""
     edges = [(child, child - random.randint(1, child)) for child in range(1, n)]
     neighbors = np.bincount(np.ravel(edges), minlength=n)
@@ -86,12 +76,12 @@ def sparse_tree(random: Chooser, n: int) -> Array:
     return W
 
 
-def two_components(random: Chooser, n: int, first_size: int) -> Array:
+def two_components(random: Random, n: int, first_size: int) -> Array:
     parts = generic(random, first_size), generic(random, n - first_size)
     return np.asarray(block_diag(*parts) * _ONE)
 
 
-def weakly_joined(random: Chooser, n: int) -> Array:
+def weakly_joined(random: Random, n: int) -> Array:
     """Two clusters, with every edge between them at most 2⁻¹⁰."""
     link = Fraction(1, 2 ** random.randint(10, 20))
     first_size = random.randint(1, n - 1)
@@ -99,7 +89,7 @@ def weakly_joined(random: Chooser, n: int) -> Array:
     return np.asarray(generic(random, n) * (link + (1 - link) * clusters))
 
 
-def indefinite(random: Chooser, n: int) -> Array:
+def indefinite(random: Random, n: int) -> Array:
     """Any weights around one path a, b whose principal minor 1 − a² − b² is negative."""
     W = identity(n)
     for i, j in combinations(range(n), 2):
@@ -110,7 +100,7 @@ def indefinite(random: Chooser, n: int) -> Array:
     return W
 
 
-def links(random: Chooser, n: int) -> Array:
+def links(random: Random, n: int) -> Array:
     """A connected graph with no loops, in floats. Its weights are equal, or span up to 2²⁰."""
     shape = random.choice(["star", "tree", "sparse", "bipartite", "dense"])
     if shape == "dense":
@@ -138,13 +128,13 @@ def near_singular(A: Array, gap: float) -> Array:
     return np.asarray(np.eye(len(A)) + np.ldexp(np.floor(mantissa * 2**20), exponent - 20) * A)
 
 
-def edge_of_cone(random: Chooser, n: int) -> Array:
+def edge_of_cone(random: Random, n: int) -> Array:
     """Positive definite, and within 2⁻¹ to 2⁻¹⁴ of not being so: where conjectures tend to fail."""
     W = near_singular(links(random, n), 2.0 ** -random.randint(1, 14))
     return np.asarray(np.frompyfunc(Fraction, 1, 1)(W))
 
 
-def _some(random: Chooser, n: int) -> list[int]:
+def _some(random: Random, n: int) -> list[int]:
     """Some of n vertices but not all, with two on each side where n allows.
 
     A block of one vertex is a scalar, and scalars hide dropped transposes and swapped factors.
@@ -154,29 +144,29 @@ def _some(random: Chooser, n: int) -> list[int]:
     return random.sample(range(n), count)
 
 
-def _labeled_anywhere(draw: Callable[[Chooser, int], Array]) -> Callable[[Chooser, int], _Drawn]:
+def _labeled_anywhere(draw: Callable[[Random, int], Array]) -> Callable[[Random, int], _Drawn]:
     return lambda random, n: (draw(random, n), _some(random, n))
 
 
-def _disconnected(random: Chooser, n: int) -> _Drawn:
+def _disconnected(random: Random, n: int) -> _Drawn:
     first_size = random.randint(1, n - 1)
     others = [vertex for vertex in range(n) if vertex not in (0, first_size)]
     labeled = [0, first_size, *others[: random.randint(0, max(0, n - 4))]]
     return two_components(random, n, first_size), labeled
 
 
-def _unlabeled_component(random: Chooser, n: int) -> _Drawn:
+def _unlabeled_component(random: Random, n: int) -> _Drawn:
     reached = n - random.randint(1, min(2, n - 2))
     return two_components(random, n, reached), _some(random, reached)
 
 
-def _sheltered_label(random: Chooser, n: int) -> _Drawn:
+def _sheltered_label(random: Random, n: int) -> _Drawn:
     # The last vertex of a tree is a leaf: label it and its one neighbor.
     W = sparse_tree(random, n)
     return W, [int(vertex) for vertex in np.flatnonzero(W[-1])]
 
 
-_FAMILIES: dict[str, Callable[[Chooser, int], _Drawn]] = {
+_FAMILIES: dict[str, Callable[[Random, int], _Drawn]] = {
     "generic": _labeled_anywhere(generic),
     "sparse": _labeled_anywhere(sparse_tree),
     "rank-deficient": _labeled_anywhere(rank_deficient),
@@ -194,12 +184,12 @@ FAMILIES = tuple(_FAMILIES)
 PSD_FAMILIES = tuple(family for family in FAMILIES if family != "non-psd")
 
 
-def drawn(random: Chooser, family: str, n: int) -> tuple[Array, Array]:
+def drawn(random: Random, family: str, n: int) -> tuple[Array, Array]:
     """W and y in fractions, on n ≥ 3 vertices."""
     return _labeled_and_shuffled(random, *_FAMILIES[family](random, n))
 
 
-def extremes(random: Chooser, n: int) -> list[tuple[Array, Array]]:
+def extremes(random: Random, n: int) -> list[tuple[Array, Array]]:
     """The PSD graphs that chance does not reach: the heaviest, the longest, and a star."""
     clique = (identity(n) + 63) / 64  # Every degree is close to n.
     # The other two are diagonally dominant, and the path is nearer singular the longer it is.
@@ -209,7 +199,7 @@ def extremes(random: Chooser, n: int) -> list[tuple[Array, Array]]:
     return [_labeled_and_shuffled(random, W, _some(random, n)) for W in (clique, path, star)]
 
 
-def _labeled_and_shuffled(random: Chooser, W: Array, labeled: list[int]) -> tuple[Array, Array]:
+def _labeled_and_shuffled(random: Random, W: Array, labeled: list[int]) -> tuple[Array, Array]:
     y = np.full(len(W), None, dtype=object)
     # Alternating signs make even the simplest draw one whose labels differ.
     y[labeled] = [(-1) ** count * random.choice(_LABELS) for count in range(len(labeled))]

@@ -246,7 +246,7 @@ def test_a_misspelled_option_is_refused():
         check_singular_option("limits")
 
 
-@pytest.mark.parametrize("check", [checked_similarities, checked_similarities])
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
 @pytest.mark.parametrize(
     ("row", "message"),
     [
@@ -255,6 +255,6 @@ def test_a_misspelled_option_is_refused():
         ([math.nan, 1], "not finite"),
     ],
 )
-def test_faulty_similarities_are_named(check, row, message):
+def test_faulty_similarities_are_named(form, row, message):
     with pytest.raises(InvalidInputError, match=message):
-        check(sparse.csr_array([row]), 2)
+        checked_similarities(form([row]), 2)

@@ -8,8 +8,8 @@ import pytest
 
 from proofs_check.claims import CLAIMS
 from proofs_check.running import gate
+from proofs_check.running.background import in_background
 from proofs_check.running.gate import Gate, long_checks
-from proofs_check.running.processes import in_background
 
 FIRST, SECOND = CLAIMS["prop-7"], CLAIMS["prop-8"]
 WRONG_KERNEL = """

@@ -18,7 +18,7 @@ from jhf_ref.experiments import datasets
 from proofs_check.claims import CLAIMS
 from proofs_check.cli import app
 from proofs_check.results import RouteResult, Routes
-from proofs_check.running import gate, processes
+from proofs_check.running import background, gate
 from proofs_check.trials.sampling import pool
 
 PATH = np.array([[1, 0.5, 0, 0], [0.5, 1, 0.25, 0], [0, 0.25, 1, 0.5], [0, 0, 0.5, 1]])
@@ -303,7 +303,7 @@ def test_a_default_run_includes_the_routes(monkeypatch):
     monkeypatch.setattr("proofs_check.running.conjectures.named", lambda ids: [])
     failed = Routes([RouteResult("a", "failed", 1, 5)], 0, 0)
     monkeypatch.setattr(gate, "check_routes", lambda _: failed)
-    monkeypatch.setattr(processes, "in_background", lambda _: nullcontext({}.get))
+    monkeypatch.setattr(background, "in_background", lambda _: nullcontext({}.get))
     assert run().exit_code == 1
 
 

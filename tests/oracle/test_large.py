@@ -21,7 +21,7 @@ from jhf_ref.oracle.options import Selection
 from jhf_ref.oracle.programs import protocol
 from jhf_ref.oracle.runs.causes import onsets
 from jhf_ref.oracle.runs.fuzzing import Fuzzer
-from jhf_ref.oracle.vectors.inputs import Edges
+from jhf_ref.oracle.vectors.operations import Edges
 from tests.oracle import sparse_solver as solvers
 from tests.oracle.test_programs import ADAPTERS, PYTHON, SERVE
 

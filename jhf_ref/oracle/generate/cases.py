@@ -8,18 +8,14 @@ from typing import Any
 import numpy as np
 
 from jhf_ref import methods
-from jhf_ref.oracle.generate import tolerances, truth
+from jhf_ref.oracle.generate import ESTIMATORS, truth
 from jhf_ref.oracle.generate.graphs import uniform
 from jhf_ref.oracle.grading.grade import ILL_CONDITIONED
 from jhf_ref.oracle.vectors.cases import Case, Recipe, SparseRecipe, VectorFile
-from jhf_ref.oracle.vectors.inputs import Input
-from jhf_ref.oracle.vectors.operations import OPERATIONS, Operation
+from jhf_ref.oracle.vectors.operations import OPERATIONS, Input, Operation
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array
 
-ESTIMATORS = tuple(m.function for m in (methods.JOINT, methods.CLAMPED, methods.SUPERVISED))
-JOINT, CLAMPED, AVERAGE = ESTIMATORS
-HARMONIC_MATRICES = ("Delta_star_LL", "M_LL", "P")
 _WORST_CORE_CONDITION = 10**4
 _LEAST_ANSWER_OVER_TOLERANCE = 2**16
 
@@ -86,21 +82,20 @@ def case_of(tier: str, op: str, name: str, catches: str, *refusals: str, **argum
     right, codes = truth.right_answers(operation, given)
     _require(tuple(codes) == refusals, f"{id}: its right refusals are {codes}")
     tolerance = _fair_tolerance(id, operation, given, right) if right else 0
-    single = tolerances.single(given, tolerance) if tier == "core" else None
-    expected = {key: truth.stored(values, tolerance, single) for key, values in right.items()}
+    expected = {key: truth.stored(values, tolerance, given, tier) for key, values in right.items()}
     return Case.model_validate(parts | {"expected": expected})
 
 
 def _fair_tolerance(id: str, operation: Operation, given: Input, right: dict[str, Array]) -> float:
     main = right[operation.output]
-    scale = Fraction(max(map(abs, given.y))) if given.y else tolerances.size(main)
+    scale = Fraction(max(map(abs, given.y))) if given.y else truth.size(main)
     if id.startswith("hard/"):
-        tolerance = tolerances.entrywise(operation, given, right, scale)
+        tolerance = truth.entrywise(operation, given, right, scale)
     else:
-        round_off = tolerances.round_off(operation, given) if given.W else scale
-        tolerance = tolerances.normwise(given, round_off)
+        round_off = truth.round_off(operation, given) if given.W else scale
+        tolerance = truth.normwise(given, round_off)
     faint = _LEAST_ANSWER_OVER_TOLERANCE * tolerance
-    _require(tolerances.size(main) > faint, f"{id}: zeros would come close to passing")
+    _require(truth.size(main) > faint, f"{id}: zeros would come close to passing")
     if not id.startswith(("core/", "fuzz/")):
         return tolerance
 
@@ -113,7 +108,7 @@ def _fair_tolerance(id: str, operation: Operation, given: Input, right: dict[str
         _require(problem.unlabeled.size > 0, f"{id}: every vertex is labeled")
         _require(not problem.unreachable.any(), f"{id}: a component has no label")
     for name, values in right.items():
-        is_faint = 0 < tolerances.size(values) <= faint
+        is_faint = 0 < truth.size(values) <= faint
         _require(not is_faint, f"{id}: zeros would come close to passing for {name}")
     return tolerance
 

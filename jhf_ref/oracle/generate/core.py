@@ -7,28 +7,18 @@ import numpy as np
 
 from jhf_ref.kernels import Kernel
 from jhf_ref.methods import METHODS
+from jhf_ref.oracle.generate import AVERAGE, CLAMPED, ESTIMATORS, HARMONIC_MATRICES, JOINT, SOLVES
 from jhf_ref.oracle.generate import graphs as g
-from jhf_ref.oracle.generate.cases import (
-    AVERAGE,
-    CLAMPED,
-    ESTIMATORS,
-    HARMONIC_MATRICES,
-    JOINT,
-    Scene,
-    case_of,
-    vector_file,
-)
+from jhf_ref.oracle.generate.cases import Scene, case_of, vector_file
 from jhf_ref.oracle.grading.grade import ILL_CONDITIONED
 from jhf_ref.oracle.large.graphs import Stream, planar
 from jhf_ref.oracle.vectors.cases import Recipe, SparseRecipe, VectorFile
-from jhf_ref.oracle.vectors.inputs import Edges
-from jhf_ref.oracle.vectors.operations import FITS, OPERATIONS
+from jhf_ref.oracle.vectors.operations import FITS, OPERATIONS, Edges
 from jhf_ref.validation import Array
 
 MATRICES = (*HARMONIC_MATRICES, "Gamma_LL_gamma")
 CLASSES = [name for name, operation in OPERATIONS.items() if operation.output == "classes"]
 _ALL = (*ESTIMATORS, "predict", *MATRICES)
-_SOLVES = (JOINT, CLAMPED)  # for graphs where some vertex has no labeled neighbor
 
 # fmt: off
 _POSITIONS = [
@@ -123,15 +113,15 @@ _WEIGHTS = [
 
 _SHAPES = [
     Scene("path", "Treating a zero weight as an edge, or spreading labels only one step.",
-          g.path(0.5, 0.25, 0.5, 0.375, 0.5), {0: 1, 5: -0.5}, (*_SOLVES, *MATRICES)),
+          g.path(0.5, 0.25, 0.5, 0.375, 0.5), {0: 1, 5: -0.5}, (*SOLVES, *MATRICES)),
     Scene("long-path", "Stopping an iteration early: labels spread slowly here.",
-          g.path(*[0.375] * 23), {0: 1, 23: -2}, _SOLVES, gammas=(0, 0.01)),
+          g.path(*[0.375] * 23), {0: 1, 23: -2}, SOLVES, gammas=(0, 0.01)),
     Scene("cycle", "A normalized Laplacian passes on this regular graph; other faults do not.",
-          g.cycle(7, 0.375), {0: 1, 3: -2}, _SOLVES),
+          g.cycle(7, 0.375), {0: 1, 3: -2}, SOLVES),
     Scene("star", "A normalized Laplacian, which uneven degrees expose.",
-          g.star(0.5, 0.25, 0.375, 0.125, 0.5), {1: 1, 3: -1, 4: 1}, (*_SOLVES, *MATRICES)),
+          g.star(0.5, 0.25, 0.375, 0.125, 0.5), {1: 1, 3: -1, 4: 1}, (*SOLVES, *MATRICES)),
     Scene("grid", "Faults in sparse indexing.",
-          g.grid(3, 4, 0.25), {0: 1, 6: -1, 11: 0.5}, _SOLVES),
+          g.grid(3, 4, 0.25), {0: 1, 6: -1, 11: 0.5}, SOLVES),
     Scene("sheltered-label", "Dividing by the zero weight between a label and all of U.",
           g.path(0.5, 0.25, 0.5, 0.25), {0: 1, 1: -1, 4: 2}, (*ESTIMATORS, *MATRICES)),
     Scene("two-components", "Assuming that the graph is connected.",
@@ -151,18 +141,18 @@ _KEPT = "Anything kept from the last request, which had the same W."
 
 _SOLVERS = [
     Scene("row-swaps", "A row swap that misses the right-hand side, or the multipliers.",
-          _UNEVEN, {11: 1, 2: -1, 7: 0.6}, (*_SOLVES, "predict", *HARMONIC_MATRICES), (0, 0.001)),
+          _UNEVEN, {11: 1, 2: -1, 7: 0.6}, (*SOLVES, "predict", *HARMONIC_MATRICES), (0, 0.001)),
     Scene("row-swaps-sparse", "A row swap that moves too little of the rows.",
           g.rescaled(g.grid(3, 5, 0.27), *2 ** np.floor(5 * g.uniform(88, 15)) / 10),
-          {13: -1, 4: 1}, (*_SOLVES, "predict", "M_LL", "P"), (0,)),
+          {13: -1, 4: 1}, (*SOLVES, "predict", "M_LL", "P"), (0,)),
     Scene("bottleneck", "A cap on sweeps, or a rule that takes slow progress for convergence.",
-          g.bridged(g.cloud(3, 65), g.cloud(4, 66), 0.0025), {0: 1, 1: 0.3}, (*_SOLVES, "P"),
+          g.bridged(g.cloud(3, 65), g.cloud(4, 66), 0.0025), {0: 1, 1: 0.3}, (*SOLVES, "P"),
           (1e-4,)),
     Scene("tight-bottleneck", "A cap of 10,000 sweeps.",
           g.bridged(g.cloud(3, 65), g.cloud(4, 66), 0.0009), {0: 1, 1: 0.3}, (JOINT,), (0,)),
     Scene(f"{ILL_CONDITIONED}-6", "A cutoff on small pivots or singular values.",
           g.picked(g.apart(g.cloud(3, 67), 1e-7 * g.cloud(3, 68)), 0, 3, 1, 4, 5, 2),
-          {0: 1, 1: -2, 3: 0.7}, (*_SOLVES, "P"), (0,)),
+          {0: 1, 1: -2, 3: 0.7}, (*SOLVES, "P"), (0,)),
     Scene("faint-edges", "Dropping weights that are tiny beside the others.",
           g.apart(g.cloud(6, 69, 0.1), g.cloud(6, 70, 0.1)).clip(9e-13),
           {v: 1.1 - 2 * (v > 5) for v in (0, 1, 2, 3, 6, 7, 8, 9)}, gammas=(0,)),
@@ -215,10 +205,10 @@ def _midsize() -> Iterator[Scene]:
     """Graphs past the sizes at which solvers change their method, block or integer type."""
     yield Scene("planar-72", "A wrong last block, when the 64 unknowns fill their blocks.",
                 _shuffled(_uneven(72)), _labels(72, 8),
-                (*_SOLVES, "predict", "Delta_star_LL", "M_LL"), (0,))
+                (*SOLVES, "predict", "Delta_star_LL", "M_LL"), (0,))
     islands = g.apart(*(planar(8, Stream(seed)).toarray() for seed in range(16)))
     yield Scene("islands-128", "A limit on the number of components.",
-                _shuffled(islands), _labels(128, 70), (*_SOLVES, "predict"), (0.3,))
+                _shuffled(islands), _labels(128, 70), (*SOLVES, "predict"), (0.3,))
     yield Scene("planar-100", "A named matrix that is right only on small graphs.",
                 _shuffled(planar(100, Stream(74)).toarray()), _labels(100, 9), ("Gamma_LL_gamma",),
                 (0.01,))
@@ -226,10 +216,10 @@ def _midsize() -> Iterator[Scene]:
     yield Scene("dense-141", "Row swaps between blocks, or a sparse copy of W.",
                 _dense(points, 30, "gaussian"), _labels(141, 20), gammas=(3e-3,))
     yield Scene("planar-277", "Indices of 8 bits, or row swaps past the first blocks.",
-                _shuffled(_uneven(277)), _labels(277, 20), _SOLVES, (0,))
+                _shuffled(_uneven(277)), _labels(277, 20), SOLVES, (0,))
     islands = g.apart(*(planar(26, Stream(k)).toarray() * 2**k / 5**k for k in range(11)))
     yield Scene(f"{ILL_CONDITIONED}-286", "A cap of 1,000 steps on plain conjugate gradients.",
-                _shuffled(islands), _labels(286, 60), _SOLVES, (0,))
+                _shuffled(islands), _labels(286, 60), SOLVES, (0,))
     yield Scene("dense-301", "A limit on the number of labels, or of weights in a row.",
                 _dense(np.floor(32 * g.uniform(301, 301, 2)), 9, "exponential"), _labels(301, 262),
                 gammas=(0.07,))

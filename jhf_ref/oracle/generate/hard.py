@@ -1,18 +1,11 @@
 """The tier of well-posed problems on which the formulas, as printed, lose digits."""
 
+from jhf_ref.oracle.generate import HARMONIC_MATRICES, SOLVES
 from jhf_ref.oracle.generate import graphs as g
-from jhf_ref.oracle.generate.cases import (
-    CLAMPED,
-    HARMONIC_MATRICES,
-    JOINT,
-    Scene,
-    case_of,
-    vector_file,
-)
+from jhf_ref.oracle.generate.cases import Scene, case_of, vector_file
 from jhf_ref.oracle.vectors.cases import VectorFile
 
-_SOLVES = (JOINT, CLAMPED)
-_ALL = (*_SOLVES, *HARMONIC_MATRICES)
+_ALL = (*SOLVES, *HARMONIC_MATRICES)
 _SPOTS = [0, 1, 2.125, 3, 4.25, 5.125, 6.25, 7]
 
 # fmt: off
@@ -32,14 +25,14 @@ _SCENES = [
           g.path(1e-3, 1e-40, 1e-10, 3e-40, 1e-20), {0: 1, 5: -1}, _ALL, (0, 1e-40)),
     Scene("weak-bridge-1e-11", "Losing digits of the one edge that reaches an unlabeled cluster.",
           g.bridged(g.cloud(4, 43, 0.2), g.cloud(4, 44, 0.2), 1e-11), {0: 1, 2: -0.5},
-          (*_SOLVES, "P"), (0, 1e-11)),
+          (*SOLVES, "P"), (0, 1e-11)),
     Scene("weak-bridge-1e-30", "Losing the one edge that reaches an unlabeled cluster.",
           g.bridged(g.cloud(4, 43, 0.2), g.cloud(4, 44, 0.2), 1e-30), {0: 1, 2: -0.5},
-          (*_SOLVES, "P"), (0, 1e-30)),
+          (*SOLVES, "P"), (0, 1e-30)),
     Scene("cluster-between-labels", "A cluster's value is the ratio of two edges that vanish in D.",
           g.path(1e-18, 0.25, 0.375, 0.25, 3e-18), {0: 1, 5: -1}, _ALL, (0, 1e-18)),
     Scene("outlier", "An outlier whose degree rounds to its own loop.",
-          g.line([0, 0.5, 1, 1.5, 20], 0.4), {0: 1, 2: -1}, (*_SOLVES, "P"), (0,)),
+          g.line([0, 0.5, 1, 1.5, 20], 0.4), {0: 1, 2: -1}, (*SOLVES, "P"), (0,)),
     Scene("heavy-loops", "Subtracting a loop that dwarfs the edges.",
           g.cycle(6, 0.3, loop=1e13), {0: 1, 2: -2}, _ALL, (0, 0.3)),
 ]

@@ -2,17 +2,9 @@
 
 import numpy as np
 
+from jhf_ref.oracle.generate import AVERAGE, ESTIMATORS, HARMONIC_MATRICES, JOINT, SOLVES
 from jhf_ref.oracle.generate import graphs as g
-from jhf_ref.oracle.generate.cases import (
-    AVERAGE,
-    CLAMPED,
-    ESTIMATORS,
-    HARMONIC_MATRICES,
-    JOINT,
-    Scene,
-    case_of,
-    vector_file,
-)
+from jhf_ref.oracle.generate.cases import Scene, case_of, vector_file
 from jhf_ref.oracle.vectors.cases import VectorFile
 
 _INVALID, _NOT_UNIQUE, _NO_MINIMIZER = ("invalid_input",), ("not_unique",), ("no_minimizer",)
@@ -56,7 +48,7 @@ _NO_MINIMIZER_SCENES = [
           g.apart(*[g.path(0.75, 0.75, 0.75, 0.75, 0.75)] * 2), {0: 1, 6: -1}, (JOINT,), (0, 0.05),
           _NO_MINIMIZER),
     Scene("not-psd-but-convex", "Refusing a W that is not PSD, though (ΔS)_UU is definite.",
-          g.path(1, 1, 0.25, 0.25), {0: 1, 1: -1, 2: 2}, (JOINT, CLAMPED), (0,)),
+          g.path(1, 1, 0.25, 0.25), {0: 1, 1: -1, 2: 2}, SOLVES, (0,)),
 ]
 
 _UNREACHABLE_SCENES = [

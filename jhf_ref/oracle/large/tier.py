@@ -14,8 +14,7 @@ from jhf_ref.methods import CLAMPED, JOINT, SUPERVISED, Estimator, Method
 from jhf_ref.oracle.large import graphs
 from jhf_ref.oracle.large.graphs import Family, Stream
 from jhf_ref.oracle.vectors.cases import Case, Expected, LazyCase
-from jhf_ref.oracle.vectors.inputs import Edges, Input
-from jhf_ref.oracle.vectors.operations import FITS
+from jhf_ref.oracle.vectors.operations import FITS, Edges, Input
 from jhf_ref.problem import Problem
 from jhf_ref.tolerance import Classification, allowed_errors, scales
 from jhf_ref.validation import Array, Weights

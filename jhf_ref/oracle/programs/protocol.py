@@ -16,8 +16,7 @@ from jhf_ref.errors import HarnessError, JhfError
 from jhf_ref.oracle.documents import Document, excerpt, explain, parse_json
 from jhf_ref.oracle.large.graphs import Stream
 from jhf_ref.oracle.vectors.cases import Case
-from jhf_ref.oracle.vectors.inputs import Edges, Input
-from jhf_ref.oracle.vectors.operations import OPERATIONS, operation_taking
+from jhf_ref.oracle.vectors.operations import OPERATIONS, Edges, Input, operation_taking
 
 GREETING = {"op": "hello", "protocol": 1}
 

@@ -14,8 +14,7 @@ from jhf_ref.oracle.documents import Document, excerpt
 from jhf_ref.oracle.grading.grade import ILL_CONDITIONED, STRICTEST, Standard, grade
 from jhf_ref.oracle.programs.protocol import Answer, Reply, Result
 from jhf_ref.oracle.vectors.cases import Case
-from jhf_ref.oracle.vectors.inputs import Input
-from jhf_ref.oracle.vectors.operations import FITS
+from jhf_ref.oracle.vectors.operations import FITS, Input
 from jhf_ref.problem import Problem
 
 Answers: TypeAlias = Iterable[tuple[Case, Answer]]

@@ -2,14 +2,12 @@
 
 import shlex
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from typing import TypeVar
 
-from rich.console import Console
-from rich.progress import track
-
 from jhf_ref.errors import HarnessError
+from jhf_ref.files.console import progress
 from jhf_ref.files.writing import files_named, printable, refuse_overwriting
 from jhf_ref.oracle.documents import excerpt, write
 from jhf_ref.oracle.grading import known_failures
@@ -163,10 +161,8 @@ def _failures_after(report: Report, earlier: dict[str, KnownFailure]) -> dict[st
     return failures
 
 
-def _progress(items: list[_Item], verb: str) -> Iterable[_Item]:
-    """A bar on a terminal; in a log, one line."""
-    console = Console(stderr=True, highlight=False)
-    if console.is_terminal:
-        return track(items, f"Cases to {verb}", console=console, transient=True)
-    console.print(f"Cases to {verb}: {len(items)}")
-    return items
+def _progress(items: list[_Item], verb: str) -> Iterator[_Item]:
+    with progress() as advance:
+        for done, item in enumerate(items):
+            advance(f"cases to {verb}", done, len(items))
+            yield item

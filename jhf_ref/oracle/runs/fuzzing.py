@@ -1,9 +1,12 @@
 """`jhf oracle fuzz`: fresh cases, graded like the golden ones, and shrunk when one fails."""
 
 import random
+from bisect import bisect_left
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import cycle
 from typing import Any, NamedTuple, TypeAlias
 
 import hypothesis
@@ -12,6 +15,8 @@ from hypothesis import strategies as st
 from hypothesis.errors import Flaky, Unsatisfiable
 
 from jhf_ref.errors import HarnessError
+from jhf_ref.files.console import show
+from jhf_ref.files.wording import say
 from jhf_ref.kernels import KERNEL_POWERS
 from jhf_ref.methods import PARAMETERS
 from jhf_ref.oracle.documents import write
@@ -25,11 +30,10 @@ from jhf_ref.oracle.programs import protocol
 from jhf_ref.oracle.programs.candidates import Program
 from jhf_ref.oracle.runs.causes import diagnose, looser_settings, warnings_on
 from jhf_ref.oracle.runs.checking import outcome_of
-from jhf_ref.oracle.runs.report import say, show_hints
+from jhf_ref.oracle.runs.report import show_hints
 from jhf_ref.oracle.suite import require_among
 from jhf_ref.oracle.vectors.cases import Case, VectorFile
-from jhf_ref.oracle.vectors.inputs import MOST_VERTICES_WITHOUT_EDGES
-from jhf_ref.oracle.vectors.operations import FITS, OPERATIONS
+from jhf_ref.oracle.vectors.operations import FITS, MOST_VERTICES_WITHOUT_EDGES, OPERATIONS
 from jhf_ref.strategies import PSD_FAMILIES, graphs
 
 _Arguments: TypeAlias = dict[str, Any]  # of all operations; each takes its own
@@ -41,6 +45,15 @@ _FEWEST_SEEDED_VERTICES = 8
 _MOST_SHOWN_VERTICES = 16
 _LARGE_GAMMAS = (0.0, 0.0, 0.01, 0.3, 2.0)
 _LABEL_SHARES = (4, 20, 100)  # One vertex in so many is labeled.
+_SETTINGS = hypothesis.settings(
+    hypothesis.settings.get_profile("default"),
+    database=None,
+    deadline=None,
+    phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
+    report_multiple_bugs=False,
+    suppress_health_check=list(hypothesis.HealthCheck),
+    verbosity=hypothesis.Verbosity.quiet,
+)
 
 
 class WrongAnswer(NamedTuple):
@@ -65,7 +78,7 @@ def fuzz(options: FuzzOptions) -> bool:
         if largest and largest > (most := MOST_VERTICES_WITHOUT_EDGES):
             hello.require_edges(f"a graph of {largest:,} vertices", f"stop at {most:,}")
         for op in chosen:
-            say(f"Fuzzing {op} with --seed {seed}", stderr=True)
+            say(f"Fuzzing {op} with --seed {seed}")
             failure = fuzzer.smallest_failure(op, options.examples)
             if not failure and largest and op in FITS:
                 failure = fuzzer.smallest_large_failure(op, options.examples, largest)
@@ -73,9 +86,9 @@ def fuzz(options: FuzzOptions) -> bool:
                 _present(failure, fuzzer, options)
                 return False
     for warning in fuzzer.warnings:
-        say(warning, "yellow")
-    say(f"Graded {', '.join(fuzzer.outputs)} to {standard}.")
-    say(f"PASS: {fuzzer.graded} fresh cases, up to {fuzzer.largest:,} vertices", "bold green")
+        show(warning, "yellow")
+    show(f"Graded {', '.join(fuzzer.outputs)} to {standard}.")
+    show(f"PASS: {fuzzer.graded} fresh cases, up to {fuzzer.largest:,} vertices", "bold green")
     return True
 
 
@@ -87,14 +100,14 @@ def _present(failure: WrongAnswer, fuzzer: "Fuzzer", options: FuzzOptions) -> No
         path = options.save / f"{stem}-{copies}.json"
     is_short = case.input.size <= _MOST_SHOWN_VERTICES
     shown = protocol.line(case.input.given()) if is_short else f"{case.input.size:,} vertices\n"
-    say(f"Smallest failing input: {shown}")
+    show(f"Smallest failing input: {shown}")
     replay = CheckOptions(command=options.command, timeout=options.timeout, **vars(standard))
     outcome_of(*failure, replay, ["--vectors", str(path)]).show_failure()
     answers = [(each.case, each.answer) for each in fuzzer.failures]
     looser = [each.options() for each in looser_settings(answers, standard)]
     show_hints(diagnose(answers, standard), looser)
     write({path: VectorFile(format=1, cases=[case]).text()})
-    say(f"FAIL: saved as {path}", "bold red")
+    show(f"FAIL: saved as {path}", "bold red")
 
 
 @dataclass
@@ -115,82 +128,60 @@ class Fuzzer:
 
     def smallest_failure(self, op: str, examples: int) -> WrongAnswer | None:
         """Try `op` on `examples` inputs and their variants, until one fails."""
+
+        @hypothesis.seed(self.seed)
+        @hypothesis.settings(_SETTINGS, max_examples=examples)
+        @hypothesis.given(_variants(op))
+        def search(variants: dict[str, _Arguments]) -> None:
+            for count, (variant, arguments) in enumerate(variants.items()):
+                name, catches = f"seed-{self.seed}", f"Found by fuzzing, {variant}."
+                fails = self._fails(partial(case_of, "fuzz", op, name, catches, **arguments))
+                if fails:
+                    raise _WrongAnswerError
+                hypothesis.assume(fails is not None or count > 0)
+
         before = self.graded
         # A program need not fail the same way twice; what it did once still counts.
-        with suppress(_WrongAnswerError, _AbandonedError, Flaky, Unsatisfiable):
-            self._search(op, examples)
+        with suppress(_WrongAnswerError, Flaky, Unsatisfiable):
+            search()
         if self.graded == before:
             what = f"on which {op} can be graded to {self.standard}"
             raise HarnessError(f"no input was found {what}; try more examples")
         return self._smallest()
 
-    def smallest_large_failure(
-        self, op: str, examples: int, max_vertices: int
-    ) -> WrongAnswer | None:
+    def smallest_large_failure(self, op: str, examples: int, most: int) -> WrongAnswer | None:
         """Try seeded graphs whose sizes grow geometrically, and bisect the size of one that fails.
 
         Hypothesis would seldom draw the largest sizes, and would shrink through hundreds of them.
         """
-        self.largest = 0
-        draw, passing = random.Random(self.seed), _FEWEST_SEEDED_VERTICES - 1
-        sizes = np.geomspace(max_vertices, _FEWEST_SEEDED_VERTICES, examples).round()[::-1]
-        with suppress(_AbandonedError):
-            # Each family reaches the full size.
-            for step, n in enumerate([*map(int, sizes), *[max_vertices] * (len(FAMILIES) - 1)]):
-                family = list(FAMILIES.values())[step % len(FAMILIES)]
-                gamma, seed = draw.choice(_LARGE_GAMMAS), draw.randrange(2**31)
-                fails = partial(self._fails, op, family, draw.choice(_LABEL_SHARES), gamma, seed)
-                if fails(n):
-                    while n - passing > 1:
-                        middle = (passing + n) // 2
-                        passing, n = (passing, middle) if fails(middle) else (middle, n)
-                    break
-        if not self.failures and self.largest < max_vertices:
+        self.largest, draw = 0, random.Random(self.seed)
+        sizes = np.geomspace(most, _FEWEST_SEEDED_VERTICES, examples).round()[::-1]
+        sizes = np.append(sizes, [most] * (len(FAMILIES) - 1))  # Each family reaches the full size.
+        for n, family in zip(map(int, sizes), cycle(FAMILIES.values())):
+            gamma, seed = draw.choice(_LARGE_GAMMAS), draw.randrange(2**31)
+            fails = partial(self._fails_at, op, family, draw.choice(_LABEL_SHARES), gamma, seed)
+            if fails(n):
+                bisect_left(range(n), True, _FEWEST_SEEDED_VERTICES, key=fails)
+                break
+        if not self.failures and self.largest < most:
             raise HarnessError(f"no graph of that size could be graded to {self.standard}")
         return self._smallest()
 
     def _smallest(self) -> WrongAnswer | None:
         return min(reversed(self.failures), key=lambda x: x.case.input.size, default=None)
 
-    def _fails(self, op: str, family: Family, share: int, gamma: float, seed: int, n: int) -> bool:
+    def _fails_at(self, op: str, family: Family, per: int, gamma: float, seed: int, n: int) -> bool:
         catches = f"Found by fuzzing, on a {family.__name__} graph."
-        scene = Seeded(f"seed-{self.seed}", catches, family, n, 2 + n // share, (gamma,), seed=seed)
-        entry, *_ = scene.entries("fuzz", FITS[op])
+        scene = Seeded(f"seed-{self.seed}", catches, family, n, 2 + n // per, (gamma,), seed=seed)
+        return bool(self._fails(next(scene.entries("fuzz", FITS[op])).build))
+
+    def _fails(self, build: Callable[[], Case]) -> bool | None:
+        """None if the case is unfair, or the program has hung too often to be asked again."""
         try:
-            with suppress(UnfairCaseError):
-                self._try(entry.build())
-        except _WrongAnswerError:
-            return True
-        return False
-
-    def _search(self, op: str, examples: int) -> None:
-        @hypothesis.seed(self.seed)
-        @hypothesis.settings(
-            hypothesis.settings.get_profile("default"),
-            max_examples=examples,
-            database=None,
-            deadline=None,
-            phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
-            report_multiple_bugs=False,
-            suppress_health_check=list(hypothesis.HealthCheck),
-            verbosity=hypothesis.Verbosity.quiet,
-        )
-        @hypothesis.given(_variants(op))
-        def search(variants: dict[str, _Arguments]) -> None:
-            for count, (variant, arguments) in enumerate(variants.items()):
-                name, catches = f"seed-{self.seed}", f"Found by fuzzing, {variant}."
-                try:
-                    self._try(case_of("fuzz", op, name, catches, **arguments))
-                except UnfairCaseError:
-                    hypothesis.assume(count > 0)
-
-        search()
-
-    def _try(self, case: Case) -> None:
-        if self.program.abandoned:
-            raise _AbandonedError
-        if why := self.standard.cannot_grade(case):
-            raise UnfairCaseError(why)
+            if self.program.abandoned or self.standard.cannot_grade(case := build()):
+                return None
+        except UnfairCaseError:
+            return None
         answer, log = self.program.answer(case), self.program.take_log()
         verdict = grade(case, answer, self.standard)
         self.graded, self.largest = self.graded + 1, max(self.largest, case.input.size)
@@ -198,15 +189,11 @@ class Fuzzer:
         self.warnings |= dict.fromkeys(warnings_on([(case, answer)]))
         if verdict.fault:
             self.failures.append(WrongAnswer(case, answer, log))
-            raise _WrongAnswerError
+        return bool(verdict.fault)
 
 
 class _WrongAnswerError(Exception):
     """Tells Hypothesis to shrink."""
-
-
-class _AbandonedError(BaseException):
-    """Ends the search at once: Hypothesis would try to shrink an `Exception`."""
 
 
 @st.composite

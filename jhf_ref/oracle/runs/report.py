@@ -7,8 +7,8 @@ from pydantic import Field
 from rich.console import Console
 from rich.table import Table
 
+from jhf_ref.files.console import show
 from jhf_ref.files.junit import JunitCase, as_junit
-from jhf_ref.files.writing import printable
 from jhf_ref.oracle.documents import Document, diffable
 from jhf_ref.oracle.grading.grade import Standard
 from jhf_ref.oracle.grading.known_failures import Status
@@ -44,10 +44,10 @@ class Outcome(Document):
         return [f"{label}: {text}" for label, text in parts.items() if text]
 
     def show_failure(self) -> None:
-        say(f"FAIL {self.id}", "red")
+        show(f"FAIL {self.id}", "red")
         for text in (self.explanation or "", *self.details()):
-            say("  " + text.replace("\n", "\n    | "))
-        say("")
+            show("  " + text.replace("\n", "\n    | "))
+        show("")
 
 
 class Report(Document):
@@ -115,27 +115,25 @@ class Report(Document):
         for outcome in shown:
             outcome.show_failure()
         if len(bad) > len(shown):
-            say(f"... and {len(bad) - len(shown)} more failures; --verbose shows them all.\n")
+            show(f"... and {len(bad) - len(shown)} more failures; --verbose shows them all.\n")
         Console().print(_table(self.cases))
         for crash in self.crashes[:most]:
-            say(f"In {len(crash.ids)} of the cases {crash.message}", "yellow")
+            show(f"In {len(crash.ids)} of the cases {crash.message}", "yellow")
         for onset in self.onsets:
-            say(str(onset), "yellow")
+            show(str(onset), "yellow")
         show_hints(self.diagnoses, self.would_pass_with)
         is_explained = self.diagnoses or self.onsets or self.would_pass_with
         if not is_explained and any((x.error_over_tolerance or 0) > 1 for x in bad):
-            say(
-                "No known slip explains the wrong answers; `jhf oracle fuzz` finds a small failure."
-            )
+            show("No known slip explains the wrong answers; `jhf oracle fuzz` finds a small one.")
         skipped = [outcome for outcome in self.cases if outcome.status == "skipped"]
         for why in dict.fromkeys(outcome.explanation for outcome in skipped):
             ops = Counter(outcome.op for outcome in skipped if outcome.explanation == why)
-            say(f"Not graded ({why}): {', '.join(f'{op} ({ops[op]})' for op in sorted(ops))}")
+            show(f"Not graded ({why}): {', '.join(f'{op} ({ops[op]})' for op in sorted(ops))}")
         if self.unknown_ops:
-            say(f"Not graded (no such operation): {', '.join(self.unknown_ops)}", "yellow")
+            show(f"Not graded (no such operation): {', '.join(self.unknown_ops)}", "yellow")
         for warning in self.warnings:
-            say(f"Warning: {warning}", "yellow")
-        say(self.scope())
+            show(f"Warning: {warning}", "yellow")
+        show(self.scope())
 
         passed, failed, known = _counts(self.cases)
         others = {
@@ -146,24 +144,17 @@ class Report(Document):
         }
         tally = "".join(f", {count} {what}" for what, count in others.items() if count)
         verdict, style = ("PASS", "bold green") if self.passed else ("FAIL", "bold red")
-        say(f"{verdict}: {self.program}: {passed} passed{tally}".replace("\n", " "), style)
+        show(f"{verdict}: {self.program}: {passed} passed{tally}".replace("\n", " "), style)
 
 
 def show_hints(diagnoses: list[Diagnosis], would_pass_with: list[str]) -> None:
     for found in diagnoses:
         share = f"{found.explained} of {found.wrong} wrong answers to {found.op}"
         which = f"which together with {found.together_with}" if found.together_with else "which"
-        say(f"Likely cause: {found.slip}, {which} explains {share}.", "yellow")
-        say(f"  {found.explanation}")
+        show(f"Likely cause: {found.slip}, {which} explains {share}.", "yellow")
+        show(f"  {found.explanation}")
     if would_pass_with:
-        say(f"These answers would pass with {' or with '.join(would_pass_with)}.", "yellow")
-
-
-def say(text: str, style: str | None = None, *, stderr: bool = False) -> None:
-    """Print `text` as it is: no markup, no control characters, and no breaks in a command."""
-    console = Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
-    encodable = printable(text).encode(console.encoding, "backslashreplace")
-    console.print(encodable.decode(console.encoding), style=style)
+        show(f"These answers would pass with {' or with '.join(would_pass_with)}.", "yellow")
 
 
 def _table(outcomes: list[Outcome]) -> Table:

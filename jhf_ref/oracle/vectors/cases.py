@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Annotated, Literal, Self, TypeAlias
 
 import numpy as np
-from pydantic import ConfigDict, Field, field_validator, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from jhf_ref.errors import HarnessError
 from jhf_ref.kernels import Kernel, kernel_power
 from jhf_ref.oracle.documents import Document, diffable, parse_json, reading
-from jhf_ref.oracle.vectors.inputs import MOST_VERTICES_WITHOUT_EDGES, EdgeList, Input, Rows
-from jhf_ref.oracle.vectors.operations import OPERATIONS, Operation, operation_taking
+from jhf_ref.oracle.vectors import operations
+from jhf_ref.oracle.vectors.operations import OPERATIONS, EdgeList, Input, Operation, Rows
 from jhf_ref.tolerance import scales
 from jhf_ref.validation import Array
 
@@ -99,7 +99,8 @@ class Case(Document):
 
     @model_validator(mode="after")
     def _fits_its_operation(self) -> Self:
-        operation = operation_taking(self.op, [*self.input.names(), *(["W"] if self.graph else [])])
+        given = self.input.names() | ({"W"} if self.graph else set())
+        operation = operations.operation_taking(self.op, given)
         if operation.output not in self.expected and (self.expected or not self.refusals):
             raise ValueError(f"a case needs expected.{operation.output}, or only refusals")
         return self
@@ -140,7 +141,7 @@ class LazyCase:
 class SparseRecipe(Document):
     """W is zero but for these entries."""
 
-    n: int = Field(ge=1, le=MOST_VERTICES_WITHOUT_EDGES)
+    n: int = Field(ge=1, le=operations.MOST_VERTICES_WITHOUT_EDGES)
     edges: EdgeList
 
     @cached_property
@@ -162,13 +163,6 @@ class Recipe(Document):
     bandwidth: float = Field(gt=0.0)
     sha256: str = Field(description="Of W, row by row, as little-endian float64.")
     points: Rows
-
-    @field_validator("points")
-    @classmethod
-    def _rectangular(cls, points: Rows) -> Rows:
-        if len(set(map(len, points))) != 1:
-            raise ValueError("there must be at least one row, and all of one length")
-        return points
 
     @cached_property
     def W(self) -> Rows:

@@ -1,15 +1,169 @@
-"""The operations that can be graded. Each method gives two: its scores, and its classes."""
+"""The operations that can be graded, and what each is given.
 
-from collections.abc import Collection, Iterator
+Each method gives two: its scores, and its classes.
+"""
+
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Any, Self, TypeAlias
 
 import numpy as np
+import pydantic
+from pydantic import Field, model_validator
+from scipy import sparse
 
-from jhf_ref.errors import NotPsdWarning, UnreachableWarning, silenced
-from jhf_ref.methods import JOINT, METHODS, Estimator, Method
-from jhf_ref.oracle.vectors.inputs import Input
-from jhf_ref.validation import Array, checked_weights
+from jhf_ref.errors import InvalidInputError, NotPsdWarning, UnreachableWarning, silenced
+from jhf_ref.kernels import Kernel
+from jhf_ref.methods import JOINT, METHODS, PARAMETERS, Estimator, Method
+from jhf_ref.oracle.documents import Document
+from jhf_ref.validation import Array, Weights, checked_weights
+
+MOST_VERTICES_WITHOUT_EDGES = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Edges:
+    """The nonzero entries of W, as they are sent. Arrays take a tenth of the memory of lists."""
+
+    rows: Array
+    columns: Array
+    weights: Array
+
+    @classmethod
+    def of(cls, W: Any, permutation: Callable[[int], Array] = np.arange) -> Self:
+        """The entries of a dense or sparse matrix, numbered row by row and then permuted."""
+        entries = sparse.coo_array(W, dtype=float)
+        order = permutation(entries.nnz)
+        return cls(entries.row[order], entries.col[order], entries.data[order])
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Edges) and self.tolist() == other.tolist()
+
+    def tolist(self) -> list[tuple[int, int, float]]:
+        columns = (self.rows.tolist(), self.columns.tolist(), self.weights.tolist())
+        return list(zip(*columns, strict=True))
+
+    def exceed(self, n: int) -> bool:
+        return bool(self) and max(self.rows.max(), self.columns.max()) >= n
+
+    def matrix(self, n: int) -> Weights:
+        return sparse.csr_array((self.weights, (self.rows, self.columns)), shape=(n, n))
+
+
+def _parsed(value: object) -> Edges:
+    if isinstance(value, Edges):
+        return value
+    table = np.zeros((0, 3)) if value == [] else np.array(value)
+    if table.dtype.kind not in "if" or table.shape[1:] != (3,) or not np.isfinite(table).all():
+        raise ValueError("each edge must be [i, j, weight]")
+    ends = table[:, :2].clip(-1, 2**53).astype(np.int64)
+    if (ends != table[:, :2]).any() or (ends < 0).any():
+        raise ValueError("the ends of an edge must be whole numbers, from 0")
+    return Edges(ends[:, 0], ends[:, 1], table[:, 2].astype(float))
+
+
+def _rectangular(rows: list[list[float]]) -> list[list[float]]:
+    if len(set(map(len, rows))) > 1:
+        raise ValueError("the rows differ in length")
+    return rows
+
+
+Rows: TypeAlias = Annotated[list[list[float]], pydantic.AfterValidator(_rectangular)]
+_TRIPLE = {"type": "array", "items": {"type": "number"}, "minItems": 3, "maxItems": 3}
+EdgeList: TypeAlias = Annotated[
+    Edges,
+    pydantic.PlainValidator(_parsed),
+    pydantic.PlainSerializer(lambda edges: list(map(list, edges.tolist()))),
+    pydantic.WithJsonSchema({"type": "array", "items": _TRIPLE}),
+]
+
+
+class _GraphInput(Document):
+    W: Rows | None = Field(None, description="The weights, row by row.")
+    n: int | None = Field(None, ge=1, le=10**8, description="With `edges`, it stands for W.")
+    edges: EdgeList | None = Field(None, description="[i, j, weight] for each nonzero entry.")
+    labeled: list[int] | None = Field(None, description="0-based vertices.")
+    y: list[float] | None = Field(None, description="The responses, in the order of `labeled`.")
+    labels: list[Annotated[int, Field(ge=0, lt=1000)]] | None = Field(
+        None, description="Classes 0, 1, ..., in place of `y`."
+    )
+    gamma: float | None = None  # The named matrices take it too.
+
+
+if not TYPE_CHECKING:  # A field for each method's parameter, which is sent after the labels
+    _FIELDS = dict.fromkeys(PARAMETERS, (float | None, None))
+    _GraphInput = pydantic.create_model("_GraphInput", __base__=_GraphInput, **_FIELDS)
+
+
+class Input(_GraphInput):
+    """The arguments of an operation. Each operation takes a fixed subset of them."""
+
+    similarities: Rows | None = Field(None, description="A row of n weights for each new case.")
+    X: Rows | None = Field(None, description="One point in each row.")
+    bandwidth: float | None = None
+    kernel: Kernel | None = None
+
+    @model_validator(mode="after")
+    def _one_graph(self) -> Self:
+        if (self.n is None) != (self.edges is None) or (self.n and self.W is not None):
+            raise ValueError("give either W, or n and edges")
+        if self.edges and self.edges.exceed(self.size):
+            raise ValueError("the ends of an edge must be less than n")
+        return self
+
+    def names(self) -> set[str]:
+        """The arguments that are present. W is one of them in either of its forms."""
+        return {"W" if name in ("n", "edges") else name for name, x in self if x is not None}
+
+    def given(self) -> dict[str, Any]:
+        """The arguments that are present, as JSON values."""
+        given = {name: value for name, value in self if value is not None}
+        return given if self.edges is None else given | {"edges": self.edges.tolist()}
+
+    def arrays(self) -> dict[str, Any]:
+        """The arguments that are present, with a fresh array for each list and for W."""
+        given = {name: self.weights if name == "W" else vars(self)[name] for name in self.names()}
+        for name, x in given.items():
+            if isinstance(x, list):
+                given[name] = np.array(x, int if name in ("labeled", "labels") else float)
+        return given
+
+    @property
+    def weights(self) -> Any:
+        """W as the library takes it: its rows, or a sparse matrix."""
+        return self.W if self.edges is None else self.edges.matrix(self.size)
+
+    @property
+    def needs_edges(self) -> bool:
+        """Whether W is too large to be written out for a program that takes no edges."""
+        return self.edges is not None and self.size > MOST_VERTICES_WITHOUT_EDGES
+
+    @property
+    def size(self) -> int:
+        """The number of vertices or points."""
+        return self.n or len(self.W or self.X or ())
+
+    @property
+    def most_neighbors(self) -> int:
+        """The most nonzero weights in a row."""
+        if self.edges is not None:
+            return int(np.bincount(self.edges.rows, minlength=1).max())
+        return max((len(row) - row.count(0.0) for row in self.W or ()), default=0)
+
+    def responses(self) -> Array:
+        """y as the library takes it: NaN where unlabeled, and an indicator for each class."""
+        labeled = self.labeled or []
+        y = np.ones(len(labeled)) if self.y is None else np.array(self.y)
+        if self.labels is not None:
+            y = np.eye(max(self.labels, default=0) + 1)[self.labels]
+        if len(set(labeled) & set(range(self.size))) != len(labeled) or len(y) != len(labeled):
+            raise InvalidInputError("labeled must list distinct vertices, one for each entry of y")
+        responses = np.full((self.size, *y.shape[1:]), np.nan)
+        responses[labeled] = y
+        return responses
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,9 @@
-"""Signals, and a second process that may save time but never decides whether a check is made.
-
-It stays light: `proofs-check --help` imports it.
-"""
+"""A second process, which may save time but never decides whether a check is made."""
 
 import multiprocessing
 import signal
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from typing import Any, TypeAlias
 
@@ -42,11 +39,3 @@ def _send(work: Work, sender: Connection) -> None:
     with suppress(BrokenPipeError):
         for result in work():
             sender.send(result)
-
-
-@contextmanager
-def on_signals(handler: Callable[[int, Any], object]) -> Iterator[None]:
-    with ExitStack() as restore:
-        for each in (signal.SIGINT, signal.SIGTERM):
-            restore.callback(signal.signal, each, signal.signal(each, handler))
-        yield
