@@ -81,7 +81,7 @@ def verify(
             if plot.suffix.lower() not in _PICTURES:
                 raise InvalidInputError(f"--plot must end in one of {', '.join(_PICTURES)}")
             with needs_extra("tables"):
-                from jhf_ref.verification.plot import error_plot
+                from jhf_ref.cli.plots import draw_errors, picture
         with _progress():
             _log.info("reading the files")
             names = class_names([labels, answer], options) if classes else []
@@ -96,7 +96,7 @@ def verify(
         typer.echo(report)
         contents: dict[Path, str | bytes] = {json: as_json(report)} if json else {}
         if plot:
-            contents[plot] = error_plot(report, f, plot.suffix.lower()[1:])
+            contents[plot] = picture(plot, draw_errors, report, f)
         write_whole(contents)
     except JhfError as refusal:
         # The library's other remedies change the problem, and so judge no answer to this one.

@@ -10,8 +10,7 @@ from matplotlib.figure import Figure
 from scipy.linalg import eigvalsh
 
 import jhf_ref as jhf
-from jhf_ref.experiments._methods import error_rate
-from jhf_ref.experiments._nested import hide
+from jhf_ref.experiments._methods import error_rate, hide
 from jhf_ref.experiments._replicates import Design, Rows, Runner, Tables, generator, table
 from jhf_ref.experiments.datasets import Proteins, proteins
 from jhf_ref.experiments.display import BLUE, GRAY, ORANGE, RED, canvas, mean_label, plot_mean

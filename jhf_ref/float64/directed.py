@@ -17,8 +17,7 @@ from scipy.sparse.linalg import bicgstab
 from jhf_ref.float64 import limits
 from jhf_ref.float64.harmonic import RANGE
 from jhf_ref.float64.linalg.arrays import largest
-from jhf_ref.float64.linalg.krylov import Map
-from jhf_ref.float64.linalg.preconditioners import sparse_lu
+from jhf_ref.float64.linalg.krylov import Map, sparse_lu
 from jhf_ref.float64.rounding import EPSILON, factorization_error, sum_error
 from jhf_ref.float64.system import Route, Solution, System
 from jhf_ref.validation import Array

@@ -14,8 +14,14 @@ from scipy import sparse
 
 from jhf_ref.float64 import limits
 from jhf_ref.float64.linalg.arrays import largest, padded
-from jhf_ref.float64.linalg.krylov import IsSettled, Map, Operator, conjugate_gradients
-from jhf_ref.float64.linalg.preconditioners import approximate_cholesky, sparse_lu
+from jhf_ref.float64.linalg.krylov import (
+    IsSettled,
+    Map,
+    Operator,
+    approximate_cholesky,
+    conjugate_gradients,
+    sparse_lu,
+)
 from jhf_ref.float64.rounding import EPSILON, MISS, SAMPLING_MARGIN, sum_error
 from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.float64.system import System

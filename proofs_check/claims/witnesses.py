@@ -37,16 +37,8 @@ HEAVY = ExactCase.of([[2, 1], [1, 2]], [1, None], 0)
 
 # Searched in this order for a case that breaks a claim by missing just one of its hypotheses.
 BREAKERS = (
-    *(
-        ONE_EDGE,
-        DUPLICATES,
-        UNLABELED_DUPLICATES,
-        PATH,
-        STRAY_VERTEX,
-        HUB,
-        LABELED_HUB,
-        UNLABELED_HUB,
-    ),
+    *(ONE_EDGE, DUPLICATES, UNLABELED_DUPLICATES, PATH, STRAY_VERTEX),
+    *(HUB, LABELED_HUB, UNLABELED_HUB),
     *(NO_LOOPS, HEAVY, ONE_EDGE.at_gamma("1"), HUB.at_gamma("1/3"), HUB.at_gamma("1/6")),
     *(HUB.at_gamma("1/2"), UNLABELED_HUB.at_gamma("1/8")),
 )

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from jhf_ref.files.wording import counted
 from proofs_check.claims import CLAIMS
 from proofs_check.claims.standing import FURTHER, OBSTACLES, PROVED_CLAIMS
 from proofs_check.language.claim import Claim
@@ -80,7 +81,7 @@ def routes(found: Routes) -> str:
 
 def _tallied(thing: str, outcomes: Sequence[str]) -> str:
     counts = ", ".join(f"{outcome} {count}" for outcome, count in Counter(outcomes).most_common())
-    return f"{_counted(len(outcomes), thing)}: {counts}."
+    return f"{counted(len(outcomes), thing)}: {counts}."
 
 
 def route_trouble(found: Routes) -> Iterator[str]:
@@ -92,7 +93,7 @@ def route_trouble(found: Routes) -> Iterator[str]:
 def errata(results: Sequence[ClaimResult]) -> str:
     faults = [r.claim.erratum.fault for r in results if r.claim.erratum and r.verdict == "erratum"]
     typos = sum(fault.is_typo for fault in faults)
-    found = f"{_counted(len(faults) - typos, 'false statement')} and {_counted(typos, 'typo')}"
+    found = f"{counted(len(faults) - typos, 'false statement')} and {counted(typos, 'typo')}"
     return f"Errata: {found}, each refuted as printed and checked as corrected." if faults else ""
 
 
@@ -149,7 +150,7 @@ def _outcome(check: Check) -> str:
         among = f" in {len(check.sizes)} graphs of {sizes(check.sizes)}" if check.sizes else ""
         return f"found no counterexample{among}"
     drawn = (check.instances or 0) - len(check.real_data)
-    text = f"passed on {_counted(drawn, 'graph')} of {sizes(check.sizes)}"
+    text = f"passed on {counted(drawn, 'graph')} of {sizes(check.sizes)}"
     if check.real_data:
         largest = max(check.real_data.values())
         text += f", and on {' and '.join(check.real_data)} (up to {largest} vertices)"
@@ -158,7 +159,3 @@ def _outcome(check: Check) -> str:
 
 def sizes(tried: Sequence[int]) -> str:
     return " to ".join(map(str, sorted({min(tried), max(tried)}))) + " vertices"
-
-
-def _counted(count: int, thing: str) -> str:
-    return f"{count} {thing}{'' if count == 1 else 's'}"

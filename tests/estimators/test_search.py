@@ -10,7 +10,7 @@ import jhf_ref as jhf
 from jhf_ref.estimators import JointHarmonicClassifier, JointHarmonicRegressor
 from jhf_ref.methods import METHODS
 from jhf_ref.selection import search
-from jhf_ref.selection.rough_fits import RoughFits
+from jhf_ref.selection.search import RoughFits
 from tests.estimators.support import blobs, graph, kernel, literal
 from tests.repeats import repeats
 

@@ -5,8 +5,7 @@ from numpy.testing import assert_allclose
 
 import jhf_ref as jhf
 from jhf_ref.experiments import datasets
-from jhf_ref.experiments._methods import Methods, best, error_rate
-from jhf_ref.experiments._nested import folds, held_out_joint, hide
+from jhf_ref.experiments._methods import Methods, best, error_rate, folds, held_out_joint, hide
 from jhf_ref.experiments.figures import difference, summarize
 from jhf_ref.experiments.s3vm import s3vm
 from tests.repeats import repeats

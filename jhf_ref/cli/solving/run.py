@@ -39,7 +39,7 @@ def run(path: Path, options: "Options") -> None:
     """Nothing is written until everything has succeeded."""
     if options.plot:
         with needs_extra("tables"):
-            from jhf_ref.cli.solving.plot import drawn
+            from jhf_ref.cli.plots import draw_fit, picture
     writing.refuse_overwriting([options.output, options.plot], [path, options.edges])
     writing.refuse_unwritable([options.output, options.plot])
     table = LabeledTable(path, options, options.edges)
@@ -67,7 +67,7 @@ def run(path: Path, options: "Options") -> None:
     text = _as_csv(rows, options.escape)
     files: dict[Path, str | bytes] = {options.output: text} if options.output else {}
     if options.plot:
-        files[options.plot] = drawn(model, table, options.plot.suffix[1:].lower())
+        files[options.plot] = picture(options.plot, draw_fit, model, table)
     writing.write_whole(files)
     if not options.output:
         sys.stdout.buffer.write((writing.printable(text) if sys.stdout.isatty() else text).encode())

@@ -1,22 +1,27 @@
-"""Krylov methods for a symmetric matrix: solves with many right-hand sides, and an eigenvalue."""
+"""Krylov methods for a symmetric matrix with many right-hand sides, and their preconditioners."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
+import approx_chol
 import numpy as np
+from scipy import sparse
 from scipy.linalg import eigvalsh_tridiagonal
 from scipy.sparse import linalg
+from scipy.sparse.linalg import splu
 
 from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.rounding import EPSILON
-from jhf_ref.validation import Array
+from jhf_ref.validation import Array, Weights
 
 Map: TypeAlias = Callable[[Array], Array]
 IsSettled: TypeAlias = Callable[[Array, Array], bool]
 
 _STEPS_PER_CHECK = 2
 _FLOOR = 1e-200  # Below this the inner products underflow.
+_WIDEST_RANGE = 1e16  # of degrees, that one solve with the approximate factor can serve
+_NEGLIGIBLE = 1e-3
 
 
 class NegativeCurvatureError(ArithmeticError):
@@ -134,3 +139,63 @@ def least_ritz_value(apply: Map, start: Array, steps: int) -> float:
             break
         previous, current = current, following / beside[-1]
     return float(eigvalsh_tridiagonal(diagonal, beside[1:-1], select="i", select_range=(0, 0))[0])
+
+
+def approximate_cholesky(edges: Weights, leak: Array) -> Map:
+    """About M⁻¹, where M has −`edges` off its diagonal and its rows sum to `leak`.
+
+    Eliminating a vertex joins all its neighbors. This factorization keeps a random tree in place of
+    that clique, so it stays sparse, and it is exact on a tree. The leak is passed as edges to one
+    more vertex, held at 0, because on the diagonal a weak one would be rounded away.
+
+    References
+    ----------
+    The package approx-chol (https://github.com/aai-institute/approx-chol), which implements Gao,
+    Kyng and Spielman, "Robust and Practical Solution of Laplacian Equations by Approximate
+    Elimination", arXiv:2303.00709.
+    """
+    ground = sparse.csr_array(leak[:, None])
+    A = sparse.block_array([[edges, ground], [ground.T.tocsr(), sparse.csr_array((1, 1))]])
+    unit = A.data.max() * 2.0**-400  # Products of two weights neither overflow nor soon underflow.
+    A.data /= unit
+    laplacian = sparse.diags_array(A.sum(axis=1), format="csr") - A
+    config = approx_chol.Config(seed=0, backend=approx_chol.Backend.Approximate())
+    factor = approx_chol.factorize(laplacian, config)
+    (b, solved), diagonal = np.empty((2, len(leak) + 1)), laplacian.diagonal()[:-1]
+    is_graded = diagonal.max() > _WIDEST_RANGE * diagonal.min()
+
+    def solve(R: Array) -> Array:
+        X = np.zeros(R.shape)
+        for x, r in zip(X.T, R.T / unit, strict=True):
+            for part in _exactly_summable(r, diagonal) if is_graded else [r]:
+                b[:-1], b[-1] = part, -part.sum()
+                factor.solve_into(b, solved)
+                solved[:-1] -= solved[-1]
+                x += solved[:-1]
+        return X
+
+    return solve
+
+
+def _exactly_summable(r: Array, diagonal: Array) -> Iterator[Array]:
+    """Parts of r, from the largest on, each on a grid so coarse that its sum is exact.
+
+    The package spreads the rounding error of that sum over all vertices, which would swamp an
+    outlier whose weights are smaller than the error.
+    """
+    negligible = _NEGLIGIBLE * largest(r / diagonal) * diagonal
+    while (np.abs(r) > negligible).any():
+        grid = np.ldexp(1.0, np.frexp(4 * np.abs(r).sum())[1])
+        yield (part := (grid + r) - grid)
+        r = r - part
+
+
+def sparse_lu(M: Weights) -> Map:
+    """M⁻¹ by SuperLU, with pivots from the diagonal. `LinAlgError` unless they are all positive."""
+    try:
+        factor = splu(M.tocsc(), "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
+    except RuntimeError as singular:
+        raise np.linalg.LinAlgError from singular
+    if (factor.perm_r != factor.perm_c).any() or not (factor.U.diagonal() > 0).all():
+        raise np.linalg.LinAlgError("a pivot is not positive")
+    return lambda R: np.asarray(factor.solve(R))

@@ -1,7 +1,10 @@
-"""Draw the fit beside its cross-validation surface."""
+"""The commands' pictures: a fit beside its cross-validation, and where an answer is wrong."""
 
 import io
 import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -13,22 +16,22 @@ from jhf_ref.files.writing import printable
 from jhf_ref.selection.graphs import GivenGraph
 from jhf_ref.selection.model import Model
 from jhf_ref.validation import Array
+from jhf_ref.verification.report import Verification
 
 
-def drawn(model: Model, table: LabeledTable, file_format: str) -> bytes:
-    """The figure as the bytes of a file."""
+def picture(path: Path, draw: Callable[..., None], *shown: Any) -> bytes:
+    """The file that `draw` makes of two panels, in the format that `path` ends in."""
     # A user's names are text, not formulas; a glyph that the font lacks is drawn as a box.
     style = mpl.rc_context({"text.parse_math": False, "text.usetex": False})
     with style, warnings.catch_warnings(action="ignore", category=UserWarning):
         figure = Figure(figsize=(12, 5), layout="constrained")
-        left, right = figure.subplots(1, 2)
-        _draw_fit(left, model, table)
-        _draw_surface(right, model, "error rate" if table.classes else "mean squared error")
-        figure.savefig(content := io.BytesIO(), format=file_format, dpi=120)
+        draw(*figure.subplots(1, 2), *shown)
+        figure.savefig(content := io.BytesIO(), format=path.suffix[1:].lower(), dpi=120)
     return content.getvalue()
 
 
-def _draw_fit(axes: Axes, model: Model, table: LabeledTable) -> None:
+def draw_fit(axes: Axes, surface: Axes, model: Model, table: LabeledTable) -> None:
+    _draw_surface(surface, model, "error rate" if table.classes else "mean squared error")
     points, (across, up) = _layout(model, table)
     values, classes = model.completed(), table.classes
     palette = mpl.colormaps["tab10" if len(classes) <= 10 else "tab20"]
@@ -79,3 +82,29 @@ def _draw_surface(axes: Axes, model: Model, measure: str) -> None:
         axis.set_ticks(range(len(shown)), shown)
         axis.set_label_text(name)
     axes.set_title("Cross-validation (star: chosen; blank: no fit)")
+
+
+def draw_errors(by_vertex: Axes, by_value: Axes, report: Verification, answer: Array) -> None:
+    """The error by vertex, which shows a bug in the indices, and by value, which shows a bias."""
+    true = report.f.reshape(len(report.f), -1)
+    given = np.asarray(answer, dtype=float).reshape(true.shape)
+    errors = np.abs(given - true).max(axis=1)
+    by_vertex.figure.suptitle(str(report).splitlines()[0], wrap=True)
+    dots: dict[str, Any] = {
+        "marker": ".",
+        "linestyle": "",
+        "markersize": 6 if len(true) < 1000 else 1,
+    }
+
+    floor = np.spacing(np.abs(np.nan_to_num(true)).max() or 1.0)  # 0 has no logarithm.
+    by_vertex.semilogy(np.maximum(errors, floor), rasterized=True, **dots)
+    by_vertex.axhline(max(report.allowed, floor), color="black", linewidth=1, label="allowed")
+    if (missing := np.flatnonzero(~np.isfinite(errors) & ~np.isnan(true[:, 0]))).size:
+        at_top = by_vertex.get_xaxis_transform()
+        by_vertex.plot(missing, 0 * missing + 0.98, "rx", transform=at_top, label="not finite")
+    by_vertex.set(xlabel="vertex", ylabel="absolute error")
+    by_vertex.legend(loc="lower right")
+
+    by_value.plot(true, given - true, rasterized=True, **dots)
+    by_value.axhline(0, color="black", linewidth=1)
+    by_value.set(xlabel="true fit", ylabel="answer − true fit")
