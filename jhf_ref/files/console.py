@@ -32,7 +32,7 @@ def progress() -> Iterator[Callable[[str, int, int], None]]:
         bar.update(task, description=f"{text:<40.40}", completed=done, total=total)
         if not console.is_terminal and text not in logged:
             logged.add(text)
-            print(f"[{done}/{total}] {text}", file=sys.stderr, flush=True)
+            print(f"[{done}/{total}] {text}" if total else text, file=sys.stderr, flush=True)
 
     with bar if console.is_terminal else nullcontext():
         yield advance

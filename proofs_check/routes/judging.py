@@ -27,14 +27,14 @@ class MismatchError(Exception):
 class Trial:
     """A fit, or a path or a cross-validation, which is checked at both ends of its grid and folds.
 
-    `gammas` are values of the method's parameter. `meant_for` is the route that is charged with a
+    `values` are those of the method's parameter. `meant_for` is the route that is charged with a
     failure that names none. Unless it `may_warn`, a fit must be accurate as well as honest about
     its error.
     """
 
     meant_for: str
     instance: Builder
-    gammas: tuple[float, ...] = (0.0,)
+    values: tuple[float, ...] = (0.0,)
     method: str = "joint"
     cross_validated: bool = False
     may_warn: bool = False
@@ -42,68 +42,65 @@ class Trial:
 
     def run(self, instance: Instance, routes: list[str]) -> None:
         """Add the routes that the call takes to `routes`, and raise `MismatchError` if it errs."""
-        W, y, gammas, options = instance.W, instance.y, self.gammas, self.options
+        W, y, values, options = instance.W, instance.y, self.values, self.options
+        method = method_named(self.method)
+        ends = {end: Estimator(method, values[end]) for end in (0, len(values) - 1)}
         if self.cross_validated:
-            grid = {f"{name}s": gammas for name in self._at(0).keywords} or {"gammas": gammas}
+            grid = {f"{name}s": values for name in ends[0].keywords} or {"gammas": values}
             table = float64.cross_validate(W, y, folds=instance.folds, method=self.method, **grid)  # type: ignore[arg-type]
             routes += table.routes
-            self._check_table(instance, table)
+            for end, estimator in ends.items():
+                self._check_table(instance, estimator, table, end)
             return
-        if len(gammas) > 1:
-            fits = float64.joint_harmonic_path(W, y, gammas, **options)
+        if len(values) > 1:
+            path = float64.joint_harmonic_path(W, y, values, **options)
+            fits = {estimator: path[end] for end, estimator in ends.items()}
         else:
-            fits = [_answer(self._at(gammas[0]).fit, float64, W, y, **options)]
-        ends = {gammas[end]: fits[end] for end in (0, -1)}
-        routes += [fit.route for fit in ends.values() if not isinstance(fit, JhfError)]
-        for gamma, fit in ends.items():
-            self._check_fit(instance, gamma, fit)
+            fits = {ends[0]: _answer(ends[0].fit, float64, W, y, **options)}
+        routes += [fit.route for fit in fits.values() if not isinstance(fit, JhfError)]
+        for estimator, fit in fits.items():
+            self._check_fit(instance, estimator, fit)
 
-    def _at(self, value: float) -> Estimator:
-        return Estimator(method_named(self.method), value)
-
-    def _check_fit(self, instance: Instance, gamma: float, fit: Any) -> None:
-        truth = _answer(instance.truth, self._at(gamma), **self.options)
+    def _check_fit(self, instance: Instance, estimator: Estimator, fit: Any) -> None:
+        truth = _answer(instance.truth, estimator, **self.options)
         if isinstance(fit, JhfError) or isinstance(truth, JhfError):
             if type(fit) is not type(truth):
                 got, due = (getattr(each, "code", "a fit") for each in (fit, truth))
-                raise MismatchError(f"at γ = {gamma:g} it gave {got} where {due} is due")
+                raise MismatchError(f"{estimator} gave {got} where {due} is due")
             return
         if fit.saddle != truth.saddle:
-            raise MismatchError(f"at γ = {gamma:g} it says saddle={fit.saddle}")
-        self._compare(instance, gamma, fit.f, fit.error_estimate, truth)
-        if method_named(self.method).needs_psd and not self.may_warn:
+            raise MismatchError(f"{estimator} says saddle={fit.saddle}")
+        self._compare(instance, estimator, fit.f, fit.error_estimate, truth)
+        if estimator.method.needs_psd and not self.may_warn:
             # Remark 5: a vertex's own row of W predicts its fit. This holds `y` to account.
             own, predicted = TrueFit(truth.f[:20], truth.radius), fit.predict(instance.W[:20])
-            self._compare(instance, gamma, predicted, _QUIET * instance.scale, own)
+            self._compare(instance, estimator, predicted, _QUIET * instance.scale, own)
 
-    def _check_table(self, instance: Instance, table: Any) -> None:
-        for g in sorted({0, len(self.gammas) - 1}):
-            gamma, marked = self.gammas[g], table.no_minimizer[g] or table.not_unique[g]
-            for k in (0, len(instance.folds) - 1):
-                fold = instance.folds[k]
-                truth = _answer(instance.truth, self._at(gamma), k)
-                if marked != isinstance(truth, JhfError):
-                    raise MismatchError(f"γ = {gamma:g} is {'' if marked else 'not '}marked")
-                if not marked:
-                    predicted = table.predictions[g, np.searchsorted(table.labeled, fold)]
-                    held_out = TrueFit(truth.f[fold], truth.radius)
-                    self._compare(instance, gamma, predicted, table.error_estimate[g], held_out)
+    def _check_table(self, instance: Instance, estimator: Estimator, table: Any, row: int) -> None:
+        marked = table.no_minimizer[row] or table.not_unique[row]
+        for k in (0, len(instance.folds) - 1):
+            fold, truth = instance.folds[k], _answer(instance.truth, estimator, k)
+            if marked != isinstance(truth, JhfError):
+                raise MismatchError(f"{estimator} is {'' if marked else 'not '}marked as refused")
+            if not marked:
+                predicted = table.predictions[row, np.searchsorted(table.labeled, fold)]
+                held_out = TrueFit(truth.f[fold], truth.radius)
+                self._compare(instance, estimator, predicted, table.error_estimate[row], held_out)
 
     def _compare(
-        self, instance: Instance, gamma: float, f: Array, estimate: float, truth: TrueFit
+        self, instance: Instance, estimator: Estimator, f: Array, estimate: float, truth: TrueFit
     ) -> None:
-        at = f"at γ = {gamma:g}"
         if not np.array_equal(np.isnan(f), np.isnan(truth.f)):
-            raise MismatchError(f"{at} it is NaN at other vertices than the true fit")
+            raise MismatchError(f"{estimator} is NaN at other vertices than the true fit")
         errors = np.abs(f - truth.f) - np.spacing(np.abs(truth.f)) / 2 - truth.radius
         error = errors[~np.isnan(truth.f)].max(initial=0)
         if not error <= estimate:
-            raise MismatchError(f"{at} it is off by {error:.1e}, and estimates {estimate:.1e}")
+            raise MismatchError(f"{estimator} is off by {error:.1e}, and estimates {estimate:.1e}")
         if not (self.may_warn or estimate <= _QUIET * instance.scale):
-            raise MismatchError(f"{at} its error estimate is {estimate:.1e}")
+            raise MismatchError(f"{estimator} has an error estimate of {estimate:.1e}")
         tiny = (np.abs(truth.f) < estimate) & (np.abs(truth.f) > 1e3 * truth.radius)
         if not self.may_warn and (np.sign(f) != np.sign(truth.f))[tiny].any():
-            raise MismatchError(f"{at} a tiny score has lost its sign")
+            raise MismatchError(f"{estimator} has lost the sign of a tiny score")
 
 
 def _answer(call: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
