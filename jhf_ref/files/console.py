@@ -21,17 +21,17 @@ def show(text: str, style: str | None = None) -> None:
 def progress() -> Iterator[Callable[[str, int, int], None]]:
     """A function of what is being done, how much is done, and the total.
 
-    A terminal gets a bar. A log gets a line for each new text, so a job that times out leaves one.
+    A terminal gets a bar. A log gets a line at each new text or tenth, in case the job times out.
     """
-    console, logged = Console(stderr=True), set[str]()
+    console, logged = Console(stderr=True), set[tuple[str, int]]()
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     bar = Progress(*columns, console=console, transient=True)
     task = bar.add_task("", total=None)
 
     def advance(text: str, done: int, total: int) -> None:
         bar.update(task, description=f"{text:<40.40}", completed=done, total=total)
-        if not console.is_terminal and text not in logged:
-            logged.add(text)
+        if not console.is_terminal and (step := (text, 10 * done // max(total, 1))) not in logged:
+            logged.add(step)
             print(f"[{done}/{total}] {text}" if total else text, file=sys.stderr, flush=True)
 
     with bar if console.is_terminal else nullcontext():
