@@ -25,12 +25,7 @@ from jhf_ref.float64.linalg.gth import Elimination
 from jhf_ref.float64.matrices.cancelling import CancellingQuantities, spread
 from jhf_ref.float64.system import Solution, SolverOptions, System
 from jhf_ref.problem import Problem
-from jhf_ref.validation import (
-    Array,
-    checked_finite_gamma,
-    refuse_past,
-    vertex_count,
-)
+from jhf_ref.validation import Array, checked_finite_gamma, refuse_past, vertex_count
 
 # The quantities whose terms cancel. An error counts beside the value's own size, and beside that of
 # the matrix named here.
