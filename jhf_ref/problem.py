@@ -174,7 +174,8 @@ def first_copies(W: Weights, among: Iterable[int]) -> Array:
         # Adding 0.0 turns −0.0, whose bytes differ, into 0.0.
         return tuple(W[i]) if W.dtype == object else bytes((W[i] + 0.0).tobytes())
 
-    first, seen = np.arange(W.shape[0]), defaultdict[int, list[int]](list)
+    first = np.arange(W.shape[0])
+    seen = defaultdict[int, list[int]](list)
     for i in among:
         own = row(i)
         candidates = seen[hash(own)]  # Keeping the rows themselves would copy W.

@@ -121,7 +121,8 @@ def check(
         raise InvalidInputError(f"max_vertices must be from {LEAST_VERTICES} to {MOST_VERTICES}")
     if examples not in range(1, MOST_EXAMPLES + 1):
         raise InvalidInputError(f"examples must be from 1 to {MOST_EXAMPLES:,}")
-    claims, has_routes = named(ids), selects_routes(ids)
+    claims = named(ids)
+    has_routes = selects_routes(ids)
     if labeled is not None:
         if max_vertices or (ids and has_routes):
             raise InvalidInputError("routes and max_vertices take no given graph")

@@ -84,7 +84,8 @@ def proofs_check(
         from proofs_check.running.gate import Gate, long_checks
 
         ids = ids or []
-        claims, has_routes = conjectures.named(ids), conjectures.selects_routes(ids)
+        claims = conjectures.named(ids)
+        has_routes = conjectures.selects_routes(ids)
         if list_ids:
             return terminal.show_claims(claims)
         if coq_sources:

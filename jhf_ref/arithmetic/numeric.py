@@ -138,7 +138,8 @@ class Numeric(Matrix):
 
     def diagonal_pseudoinverse(self) -> Self:
         """Remark 4's D⁺ of a diagonal matrix: a zero stays, and the rest is inverted."""
-        diagonal, is_zero = self.entries.diagonal(), self.is_zero.diagonal()
+        diagonal = self.entries.diagonal()
+        is_zero = self.is_zero.diagonal()
         one = self._converted(np.ones(1, dtype=int))
         return self._diagonal(np.where(is_zero, diagonal, one / np.where(is_zero, one, diagonal)))
 

@@ -51,7 +51,8 @@ def requests(
     from jhf_ref.oracle.programs import protocol
     from jhf_ref.oracle.suite import Suite
 
-    entries, hello = Suite(options).chosen, protocol.Hello(name="", ops=[], edges=edges)
+    entries = Suite(options).chosen
+    hello = protocol.Hello(name="", ops=[], edges=edges)
     sys.stdout.write(protocol.line(protocol.GREETING))
     for case in filter(hello.can_be_sent, (entry.build() for entry in entries)):
         sys.stdout.write(protocol.request(case, hello))

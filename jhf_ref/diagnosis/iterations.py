@@ -130,7 +130,9 @@ def _propagation(problem: Problem, _: None) -> Iterator[list[Array]]:
 
 def _spreading(problem: Problem, alpha: float) -> Iterator[list[Array]]:
     """F ← αNF + (1 − α)Y, which scikit-learn starts from Y and NetworkX from 0."""
-    W, Y, root = problem.W, np.nan_to_num(problem.y), np.sqrt(problem.W.sum(axis=1))[:, None]
+    W = problem.W
+    Y = np.nan_to_num(problem.y)
+    root = np.sqrt(problem.W.sum(axis=1))[:, None]
     runs = [Y, (1 - alpha) * Y]
     while True:
         yield runs

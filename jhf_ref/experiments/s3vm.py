@@ -82,7 +82,8 @@ def s3vm(
     """
     points, labels, c_1, c_2 = _checked(X, y, labeled_cost, unlabeled_cost)
     center = points.mean(axis=0)
-    b, unlabeled = np.nanmean(labels, axis=1), np.isnan(labels)
+    b = np.nanmean(labels, axis=1)
+    unlabeled = np.isnan(labels)
     costs = c_1 * ~unlabeled, c_2 * unlabeled
     sharp = Blurred(points - center, np.nan_to_num(labels), b, *costs, sigma=0 * b)
     w = np.zeros((len(b), len(center)))
@@ -166,7 +167,9 @@ def _newton(objectives: Blurred, start: Array) -> Array:
         if not active.size:
             return w
         # Shorten each step until it meets Armijo's condition.
-        before, length, pending = value[active], np.ones(len(active)), np.arange(len(active))
+        before = value[active]
+        length = np.ones(len(active))
+        pending = np.arange(len(active))
         while pending.size:
             rows = active[pending]
             value[rows] = objectives[rows].value(w[rows] + (length[:, None] * step)[pending])

@@ -23,7 +23,8 @@ def progress() -> Iterator[Callable[[str, int, int], None]]:
 
     A terminal gets a bar. A log gets a line at each new text or tenth, in case the job times out.
     """
-    console, logged = Console(stderr=True), set[tuple[str, int]]()
+    console = Console(stderr=True)
+    logged = set[tuple[str, int]]()
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     bar = Progress(*columns, console=console, transient=True)
     task = bar.add_task("", total=None)

@@ -33,7 +33,10 @@ class EdgeList:
     """`places` has a row for each of the two `ends`, with each edge's place among the `ids`."""
 
     def __init__(self, sheet: Sheet, ends: list[int], weight: int | None) -> None:
-        self.sheet, self.ends, self.weight, self.weights = sheet, ends, weight, np.ones(len(sheet))
+        self.sheet = sheet
+        self.ends = ends
+        self.weight = weight
+        self.weights = np.ones(len(sheet))
         if weight is not None:
             self.weights = sheet.numbers(weight, sheet.decimal_mark([weight]))
             remedies = "give the edge a weight", "remove it", "give --no-weight"
@@ -101,7 +104,8 @@ def read_edges(
     if text.width < 2:
         raise InvalidInputError(f"{path}: its rows do not hold the two ends of an edge")
     first = _first_edge(text, is_vertex, are_all_known)
-    rows, given = [row.cells[: text.width] for row in text.top[first:]], _given_names(text, first)
+    rows = [row.cells[: text.width] for row in text.top[first:]]
+    given = _given_names(text, first)
     last = max((i for cells in rows for i, cell in enumerate(cells, 1) if cell), default=0)
     header = given or ["source", "target", *(f"column {i}" for i in range(3, last + 1))]
     top = [padded(cells, len(header))[: len(header)] for cells in rows]

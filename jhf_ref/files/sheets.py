@@ -185,7 +185,8 @@ class Sheet:
             self.refuse_where(faulty, column, "is a spreadsheet's error", "correct it", "empty it")
 
     def _number(self, row: int, column: int, mark: str, largest: float) -> float:
-        cell, (sign, other) = self.column(column)[row], tuple(_MARKS[mark])
+        cell = self.column(column)[row]
+        (sign, other) = tuple(_MARKS[mark])
         if largest == np.inf and _INFINITY.fullmatch(cell):
             return float(cell)
         if _THOUSANDS[mark].fullmatch(cell):

@@ -40,7 +40,8 @@ class LabeledTable:
         has_edges = bool(graph and graph.exists() and format_of(graph) not in MATRIX_FORMATS)
         self.sheet = sheet = _find_sheet(path, options)
         index = partial(sheets.column_named, path, sheet.header)
-        label, ignored = index(options.label), set[int | None]()
+        label = index(options.label)
+        ignored = set[int | None]()
         for names in options.ignore or []:
             ignored.update(columns_named(sheet.header, names) or map(index, names.split(",")))
         if options.id_column is None:

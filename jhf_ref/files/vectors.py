@@ -141,7 +141,8 @@ def _cells(text: Text) -> list[list[str]]:
 
 
 def _coded(text: Text, classes: Sequence[str]) -> Text:
-    codes, coded = {name: str(i) for i, name in enumerate(classes)}, io.StringIO()
+    codes = {name: str(i) for i, name in enumerate(classes)}
+    coded = io.StringIO()
     rows = (cells and [*cells[:-1], codes.get(cells[-1], cells[-1])] for cells in _cells(text))
     csv.writer(coded, delimiter="\t", lineterminator="\n").writerows(rows)
     return replace(text, content=coded.getvalue().encode())

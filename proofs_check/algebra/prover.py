@@ -109,7 +109,8 @@ class Prover:
         v = letter(f"fresh {name}", part, "1")
         supposed = {fact: frozenset[str]() for zero in zeros(v) for fact in facts(Zero(zero))}
         inner = Prover(Context(self._context.known | supposed, self._context.earlier))
-        inner._derived, inner.relevant = set(self._derived), list(self.relevant)
+        inner._derived = set(self._derived)
+        inner.relevant = list(self.relevant)
         script(inner, v)
         return name, tuple(inner.steps)
 

@@ -113,7 +113,8 @@ def remainders(
 
 def find_certificate(target: Expression, relations: Sequence[Expression]) -> Ideal:
     """A step that derives target = 0 from these zero blocks and their transposes."""
-    completion, used = _Completion(relations, target), list[Multiple]()
+    completion = _Completion(relations, target)
+    used = list[Multiple]()
     goal, decoded = completion.encoded(target), completion.decoded
     for rules in completion.bases:
         goal, subtracted = _reduced(goal, rules)

@@ -73,7 +73,8 @@ class Trial:
         self._compare(instance, estimator, fit.f, fit.error_estimate, truth)
         if estimator.method.needs_psd and not self.may_warn:
             # Remark 5: a vertex's own row of W predicts its fit. This holds `y` to account.
-            own, predicted = TrueFit(truth.f[:20], truth.radius), fit.predict(instance.W[:20])
+            own = TrueFit(truth.f[:20], truth.radius)
+            predicted = fit.predict(instance.W[:20])
             self._compare(instance, estimator, predicted, _QUIET * instance.scale, own)
 
     def _check_table(self, instance: Instance, estimator: Estimator, table: Any, row: int) -> None:
@@ -112,7 +113,8 @@ def _answer(call: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
 
 def tally(trials: Iterable[Trial]) -> list[RouteResult]:
     """A route is undecided if no trial reached it, so that a new one cannot be forgotten."""
-    sizes, failures = defaultdict[str, list[int]](list), dict[str, str]()
+    sizes = defaultdict[str, list[int]](list)
+    failures = dict[str, str]()
     for trial in trials:
         instance, routes = trial.instance(), list[str]()
         try:

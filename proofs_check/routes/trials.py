@@ -43,7 +43,8 @@ def trials(seed: int) -> Iterator[Trial]:
     def enclosed(
         build: Any, n: int, *shape: Any, count: int = 10, k: int = 1, folds: int = 2
     ) -> Builder:
-        name, y = f"a {build.__name__}", partial(graphs.labels, random, n, count, k)
+        name = f"a {build.__name__}"
+        y = partial(graphs.labels, random, n, count, k)
         return lambda: Instance(name, build(random, n, *shape), y(), folds)
 
     def path(n: int, links: Any = 0.25, *, dense: bool = False) -> Builder:

@@ -14,7 +14,8 @@ Work: TypeAlias = Callable[[], Iterable[tuple[Hashable, Any]]]  # It yields resu
 def in_background(work: Work) -> Iterator[Callable[[Hashable], Any]]:
     """A function that waits for the named result, and gives None if the process ends without it."""
     # Not an executor, whose idle worker would outlive a killed gate. This one ends by itself.
-    context, received = multiprocessing.get_context("spawn"), dict[Hashable, Any]()
+    context = multiprocessing.get_context("spawn")
+    received = dict[Hashable, Any]()
     receiver, sender = context.Pipe(duplex=False)
     worker = context.Process(target=_send, args=(work, sender))
 

@@ -25,7 +25,8 @@ def run(
     routes: Callable[[], Routes] | None = None,
 ) -> Run:
     """A claim that an early end leaves unchecked is undecided. `fail_fast` leaves it out."""
-    done, found = dict[str, ClaimResult](), Run([])
+    done = dict[str, ClaimResult]()
+    found = Run([])
     try:
         with on_signals(signal.default_int_handler), progress() as advance:
             if signals:  # They came while the command started.
@@ -37,7 +38,8 @@ def run(
                 advance("Coq compiles the proofs, which takes a minute or two", 0, len(claims))
                 found = Run([], audit())
             for claim in wrong or claims:
-                start, result = perf_counter(), check(claim)
+                start = perf_counter()
+                result = check(claim)
                 done[claim.id] = replace(result, seconds=perf_counter() - start)
                 advance(f"{claim.id}: {words.verdict(result)}", len(done), len(claims))
                 if fail_fast and not result.is_as_recorded:

@@ -36,8 +36,10 @@ class Production(NumericModel[FloatBalls]):
         graph = numeric_graph(FloatBalls, problem, gamma)
         super().__init__(graph, salt)
         self._referee, self._literal = referee, NumericModel(graph, salt)
-        self._order, self._read = labeled_first(problem), dict[str, FloatBalls]()
-        self._W, self._y = problem.dense.W.astype(float), np.full(problem.n, np.nan)
+        self._order = labeled_first(problem)
+        self._read = dict[str, FloatBalls]()
+        self._W = problem.dense.W.astype(float)
+        self._y = np.full(problem.n, np.nan)
         self._y[problem.labeled], self._gamma = problem.Y_L[:, 0], float(gamma)
         # Once for the whole graph, because results are cached and a warning is not repeated.
         self._has_warned = False

@@ -254,7 +254,8 @@ def _fetch(file: str, url: str, sha256: str) -> bytes:
     """The verified file: from JHF_DATA if that is set, and otherwise downloaded once."""
     with needs_extra("experiments"):
         import pooch
-    folder, cache = os.environ.get("JHF_DATA"), pooch.os_cache("jhf-ref") / "data"
+    folder = os.environ.get("JHF_DATA")
+    cache = pooch.os_cache("jhf-ref") / "data"
     path = Path(folder or cache).expanduser() / file
     try:
         if not folder:

@@ -149,7 +149,8 @@ def validated(
 
     predictions = np.full((len(grid), *problem.Y_L.shape), np.nan)
     unit_loss, errors = np.full((2, len(grid)), np.nan)
-    held, unit = np.concatenate(hidden), label_units(problem.Y_L.ravel())
+    held = np.concatenate(hidden)
+    unit = label_units(problem.Y_L.ravel())
     for g, fits in fitted.items():
         predictions[g, held] = 0.0 if method.decays(grid[g]) else np.nan
         for F, fit in zip(solved, fits, strict=False):

@@ -24,7 +24,8 @@ def cloud(n: int, seed: int, bandwidth: float = 0.5, kernel: Kernel = "exponenti
 
 
 def kernel_recipe(X: Array, bandwidth: float, kernel: Kernel, source: str) -> Recipe:
-    sha256, points = checksum(portable_kernel(X, bandwidth, kernel)), X.tolist()
+    sha256 = checksum(portable_kernel(X, bandwidth, kernel))
+    points = X.tolist()
     return Recipe(source=source, kernel=kernel, bandwidth=bandwidth, sha256=sha256, points=points)
 
 

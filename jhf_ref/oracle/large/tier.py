@@ -64,7 +64,8 @@ def certified_case(
 ) -> Case:
     """`given` may be the `lift_of` a small graph, which comes with the original of each vertex."""
     outputs, radius, totals = lifted(*lift_of, estimator) if lift_of else proved(given, estimator)
-    y, growth = np.array(given.y), condition(lift_of[0] if lift_of else given, estimator)
+    y = np.array(given.y)
+    growth = condition(lift_of[0] if lift_of else given, estimator)
     largest, scale = float(np.abs(y).max()), float(scales(y))
     round_off = np.clip(_DOUBLE_ROUND_OFF * growth * largest, _TIGHTEST * scale, _LOOSEST * scale)
     tolerance = _power_of_two_above(max(round_off, float(allowed_errors(y, 0))))
@@ -175,7 +176,8 @@ class Seeded:
         if self.family is graphs.path and self.copies:  # as far apart as labels can be
             labeled, y = np.array([self.n - 1, 0]), np.array([2, -0.5])
         else:  # The labels do not depend on the seed, so that two seeds differ in W alone.
-            W, fixed = graphs.shuffled(W, stream), Stream(self.n)
+            W = graphs.shuffled(W, stream)
+            fixed = Stream(self.n)
             labeled = fixed.permutation(self.n)[: self.labels]
             y = graphs.responses(self.labels, fixed)
         y = np.sign(y) if self.two_classes else y

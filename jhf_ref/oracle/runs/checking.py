@@ -35,13 +35,16 @@ def check(options: CheckOptions) -> bool:
     refuse_overwriting(reports, [options.known_failures])  # A list may update itself.
     if bool(command) == (results is not None):
         raise HarnessError("give either a program after --, or a file with --results")
-    standard, suite = Standard(options.precision, options.tolerance), Suite(options)
+    standard = Standard(options.precision, options.tolerance)
+    suite = Suite(options)
     known = known_failures.read(options.known_failures)
     earlier, commented = known, ""
     if listing and listing.is_file():  # Its reasons and comments are somebody's work.
         earlier, commented = known | known_failures.read(listing), listing.read_text("utf-8-sig")
 
-    source, answers, outcomes = {entry.id: entry.source for entry in suite.chosen}, [], []
+    source = {entry.id: entry.source for entry in suite.chosen}
+    answers = []
+    outcomes = []
     saved = Transcript(results, suite.all_ids()) if results else None
     with nullcontext(saved) if saved else Program(command, options.timeout) as candidate:
         candidate.hello.require(options.ops or [])
@@ -49,7 +52,8 @@ def check(options: CheckOptions) -> bool:
         for case in _progress(cases, "grade"):
             start = time.monotonic()
             answer = candidate.answer(case, last=case is cases[-1])
-            seconds, log = time.monotonic() - start, candidate.take_log()
+            seconds = time.monotonic() - start
+            log = candidate.take_log()
             answers.append((case, answer))
             outcome = outcome_of(case, answer, log, options, source[case.id], known.get(case.id))
             outcomes.append(outcome.model_copy(update={"seconds": seconds}))

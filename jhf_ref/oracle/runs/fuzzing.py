@@ -93,7 +93,9 @@ def fuzz(options: FuzzOptions) -> bool:
 
 
 def _present(failure: WrongAnswer, fuzzer: "Fuzzer", options: FuzzOptions) -> None:
-    case, standard, stem = failure.case, fuzzer.standard, f"fuzz-{failure.case.op}-{fuzzer.seed}"
+    case = failure.case
+    standard = fuzzer.standard
+    stem = f"fuzz-{failure.case.op}-{fuzzer.seed}"
     path, copies = options.save / f"{stem}.json", 1
     while path.exists():  # An earlier finding is never overwritten.
         copies += 1
@@ -134,7 +136,8 @@ class Fuzzer:
         @hypothesis.given(_variants(op))
         def search(variants: dict[str, _Arguments]) -> None:
             for count, (variant, arguments) in enumerate(variants.items()):
-                name, catches = f"seed-{self.seed}", f"Found by fuzzing, {variant}."
+                name = f"seed-{self.seed}"
+                catches = f"Found by fuzzing, {variant}."
                 fails = self._fails(partial(case_of, "fuzz", op, name, catches, **arguments))
                 if fails:
                     raise _WrongAnswerError

@@ -219,7 +219,8 @@ def parametrize_with_cases(
     """
     import pytest
 
-    standard, suite = Standard(precision, tolerance), _suite(tier, op)
+    standard = Standard(precision, tolerance)
+    suite = _suite(tier, op)
     known = known_lists.read(Path(known_failures)) if known_failures else {}
     if unknown := known and known.keys() - suite.all_ids():
         raise HarnessError(f"{known_failures} lists {min(unknown)}, which is no case")
