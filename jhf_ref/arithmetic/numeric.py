@@ -138,10 +138,11 @@ class Numeric(Matrix):
 
     def diagonal_pseudoinverse(self) -> Self:
         """Remark 4's D⁺ of a diagonal matrix: a zero stays, and the rest is inverted."""
-        diagonal = self.entries.diagonal()
-        is_zero = self.is_zero.diagonal()
-        one = self._converted(np.ones(1, dtype=int))
-        return self._diagonal(np.where(is_zero, diagonal, one / np.where(is_zero, one, diagonal)))
+        entries, one = self.entries.copy(), self._converted(np.ones((1, 1), dtype=int))
+        for i in np.flatnonzero(~self.is_zero.diagonal()):
+            # Not 1 / x, which for a ball around zero is NaN where this raises `SingularError`.
+            entries[i, i] = self._solution(entries[i : i + 1, i : i + 1], one)[0, 0]
+        return self._like(entries)
 
     def _like(self, entries: Array) -> Self:
         return type(self)(entries, self.rows, self.columns)

@@ -186,7 +186,7 @@ class Sheet:
 
     def _number(self, row: int, column: int, mark: str, largest: float) -> float:
         cell = self.column(column)[row]
-        (sign, other) = tuple(_MARKS[mark])
+        sign, other = tuple(_MARKS[mark])
         if largest == np.inf and _INFINITY.fullmatch(cell):
             return float(cell)
         if _THOUSANDS[mark].fullmatch(cell):

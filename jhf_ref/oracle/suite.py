@@ -34,7 +34,8 @@ class Suite:
     """
 
     def __init__(self, options: Selection) -> None:
-        self._ops, self._patterns = ops, patterns = options.ops or [], options.patterns or []
+        self._ops = ops = options.ops or []
+        self._patterns = patterns = options.patterns or []
         require_among(ops, OPERATIONS, "operation")
         own_graph, tiers = [*_on_own_graph(options)], options.tiers or []
         if not (tiers or options.vectors or own_graph):

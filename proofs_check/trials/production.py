@@ -40,7 +40,8 @@ class Production(NumericModel[FloatBalls]):
         self._read = dict[str, FloatBalls]()
         self._W = problem.dense.W.astype(float)
         self._y = np.full(problem.n, np.nan)
-        self._y[problem.labeled], self._gamma = problem.Y_L[:, 0], float(gamma)
+        self._y[problem.labeled] = problem.Y_L[:, 0]
+        self._gamma = float(gamma)
         # Once for the whole graph, because results are cached and a warning is not repeated.
         self._has_warned = False
 

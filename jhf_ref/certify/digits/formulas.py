@@ -16,7 +16,7 @@ from jhf_ref.arithmetic.balls import BallMatrix, balls, precision
 from jhf_ref.arithmetic.interface import SingularError
 from jhf_ref.arithmetic.rational import RationalMatrix, ball_definiteness, definiteness
 from jhf_ref.certify.digits.numbers import Certified, Goal
-from jhf_ref.certify.digits.refusals import no_minimizer, not_unique
+from jhf_ref.certify.digits.refusals import no_minimizer, no_minimizer_by_estimate, not_unique
 from jhf_ref.errors import NoMinimizerError, NotCertifiedError, Remedy
 from jhf_ref.methods import Estimator
 from jhf_ref.paper import Paper, labeled_first, numeric_graph
@@ -48,7 +48,7 @@ def in_balls(problem: Problem, estimator: Estimator, goal: Goal) -> Certified | 
             else:
                 paper, sign = Paper(numeric_graph(BallMatrix, problem)), 1
             if sign == -1 and not estimator.allow_saddle:
-                raise no_minimizer(problem)
+                raise no_minimizer_by_estimate(problem)
             if sign and goal.is_met_by(*(found := _evaluated(paper, problem, estimator))):
                 return Certified(*found, saddle=sign < 0)
     return None
@@ -91,7 +91,7 @@ def exactly(problem: Problem, estimator: Estimator) -> Certified:
     paper = Paper(numeric_graph(RationalMatrix, part, gamma))
     sign = definiteness(paper.H) if estimator.inverts_H else 1
     if sign < 0 and not estimator.allow_saddle:
-        raise no_minimizer(part)
+        raise no_minimizer(paper.DeltaS.UU, gamma)
     if sign == 0 or (sign < 0 and not paper.H.is_invertible()):
         if estimator.singular == "raise":
             raise not_unique(problem, gamma)

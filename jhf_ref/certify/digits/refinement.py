@@ -21,7 +21,7 @@ from jhf_ref.certify.digits.numbers import (
     power_of_two,
     weighted_averages,
 )
-from jhf_ref.certify.digits.refusals import no_minimizer
+from jhf_ref.certify.digits.refusals import no_minimizer_by_estimate
 from jhf_ref.certify.digits.system import ScaledSystem, clamped_system, exponent_of, joint_system
 from jhf_ref.methods import Estimator
 from jhf_ref.problem import Problem
@@ -85,7 +85,7 @@ class ArbEngine:
         self.saddle = proof is None and certificates.has_negative_curvature(system)
         if self.saddle:
             if not self._allow_saddle:
-                raise no_minimizer(self._problem)
+                raise no_minimizer_by_estimate(self._problem)
             proof = certificates.invertible(system)
         return self._solved(self._problem, system, proof, equations)
 

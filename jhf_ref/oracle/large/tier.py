@@ -163,10 +163,13 @@ class Seeded:
     def _case(self, id: str, estimator: Estimator) -> Case:
         given, lift_of = self._built
         if estimator.method.is_local:
-            bare = np.flatnonzero(given.weights @ np.isfinite(given.responses()) == 0).tolist()
-            more = {"labeled": bare, "y": graphs.responses(len(bare), Stream(self.seed)).tolist()}
-            given = given.model_copy(update={key: vars(given)[key] + more[key] for key in more})
+            given = self._with_a_label_beside_each_vertex(given)
         return certified_case(id, self.catches, given, estimator, lift_of)
+
+    def _with_a_label_beside_each_vertex(self, given: Input) -> Input:
+        bare = np.flatnonzero(given.weights @ np.isfinite(given.responses()) == 0).tolist()
+        y = [*(given.y or []), *graphs.responses(len(bare), Stream(self.seed)).tolist()]
+        return given.model_copy(update={"labeled": [*(given.labeled or []), *bare], "y": y})
 
     @cached_property
     def _built(self) -> tuple[Input, tuple[Input, Array] | None]:

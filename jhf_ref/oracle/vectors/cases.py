@@ -162,7 +162,7 @@ class Recipe(Document):
     kernel: Kernel
     bandwidth: float = Field(gt=0.0)
     sha256: str = Field(description="Of W, row by row, as little-endian float64.")
-    points: Rows
+    points: Rows = Field(min_length=1)
 
     @cached_property
     def W(self) -> Rows:
