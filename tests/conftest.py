@@ -5,28 +5,33 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
 from typer.main import get_command
-
-from tests import repeats
 
 # Shared fixtures hold millions of objects, which each full collection would walk again.
 gc.set_threshold(20_000, 20, 50)
 
-settings.register_profile(
-    "seeded",
-    derandomize=True,
-    database=None,
-    deadline=None,
-    suppress_health_check=[HealthCheck.too_slow],
-)
-settings.load_profile("seeded")
 
-
-def pytest_configure(config):
-    repeats.is_default_run = config.option.markexpr == "not slow"
+def pytest_configure():
     # The workers of `-n auto` inherit this. They fill the cores, so BLAS's threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_sessionstart(session):
+    if session.config.pluginmanager.has_plugin("dsession"):
+        return  # This process only hands tests to the workers, which would wait for its imports.
+    from hypothesis import HealthCheck, settings
+
+    from tests import repeats
+
+    repeats.is_default_run = session.config.option.markexpr == "not slow"
+    settings.register_profile(
+        "seeded",
+        derandomize=True,
+        database=None,
+        deadline=None,
+        suppress_health_check=[HealthCheck.too_slow],
+    )
+    settings.load_profile("seeded")
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` chooses

@@ -34,7 +34,7 @@ def one_in(count):
 
 
 def examples(count):
-    """Hypothesis draws a quarter of `count` in the default run, and all in the slow one."""
+    """Hypothesis draws an eighth of `count` in the default run, and all in the slow one."""
     if is_default_run:
-        return settings(max_examples=count // 4)
+        return settings(max_examples=max(count // 8, 3))
     return lambda test: pytest.mark.slow(settings(max_examples=count)(test))

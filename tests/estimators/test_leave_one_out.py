@@ -11,6 +11,7 @@ from jhf_ref.estimators import JointHarmonicClassifier, JointHarmonicRegressor
 from jhf_ref.methods import METHODS, PARAMETERS
 from jhf_ref.selection import model
 from tests.estimators.support import blobs, graph, kernel, literal
+from tests.repeats import slow
 
 FIXED = {"bandwidth": 0.4, "standardize": False, "cv": None, **dict.fromkeys(PARAMETERS, 0.2)}
 
@@ -34,8 +35,15 @@ def test_a_real_response_is_centered_anew_without_each_label(method):
     assert_allclose(fit.loo_scores_, [without(i, W, y, method, center=True) for i in L])
 
 
-@pytest.mark.parametrize("method", [name for name in METHODS if not METHODS[name].is_local])
-@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize(
+    ("method", "classes"),
+    [
+        (name, classes) if classes == 3 or name == "joint" else slow(name, classes)
+        for name in METHODS
+        for classes in (2, 3)
+        if not METHODS[name].is_local
+    ],
+)
 def test_classes_on_a_sparse_graph(method, classes):
     X, _, y = blobs(classes, size=320 // classes, labels=2, spread=0.7)
     fit = JointHarmonicClassifier(method=method, **FIXED).fit(X, y)

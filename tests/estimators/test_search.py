@@ -127,7 +127,7 @@ def test_a_search_does_not_hide_the_warnings_of_another_thread(monkeypatch):
         JointHarmonicRegressor(**GRID).fit(X, y)
 
 
-@pytest.mark.parametrize("kind", [JointHarmonicClassifier, *repeats(JointHarmonicRegressor)])
+@pytest.mark.parametrize("kind", [JointHarmonicClassifier, JointHarmonicRegressor])
 def test_a_long_table_is_searched_in_part_and_to_the_same_end(kind, capsys):
     X, _, y = blobs(size=260, labels=15, spread=0.6)
     y = y if kind is JointHarmonicClassifier else np.sin(2 * X[:, 0]) + 0 * y

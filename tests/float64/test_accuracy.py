@@ -59,8 +59,9 @@ def test_nor_is_it_for_saddles_and_limits(case):
     judging.judge_saddle(case)
 
 
-def test_the_estimate_is_seldom_far_above_the_error_and_few_problems_are_declined():
-    drawn = [build(family, 10, seed) for family in FAMILIES for seed in range(25)]
+@pytest.mark.parametrize("seeds", [8, *repeats(25)])
+def test_the_estimate_is_seldom_far_above_the_error_and_few_problems_are_declined(seeds):
+    drawn = [build(family, 10, seed) for family in FAMILIES for seed in range(seeds)]
     found = [judging.judge_joint(case, allow_saddle=True)[0] for case in drawn]
     trials = [each for each in found if isinstance(each, Trial)]
     ratios = np.array([each.estimate / max(each.error, 2.0**-52) for each in trials])

@@ -8,7 +8,7 @@ from jhf_ref.oracle.programs import protocol
 from jhf_ref.oracle.runs.causes import crashes, diagnose, onsets
 from tests.oracle import bugs
 from tests.oracle.test_soundness import answer
-from tests.repeats import repeats
+from tests.repeats import repeats, slow
 
 CASES = [case for case in oracle.cases(op="joint_harmonic") if case.input.size <= 40][::5]
 
@@ -60,12 +60,11 @@ def no_loops_and_y_for_f(W, labeled, y, gamma):
     return bugs.sound.response(W - np.diag(W.diagonal()), labeled, y, gamma)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("solver", "slips"),
     [
-        (bugs.r_package, ["centered-labels", "jitter"]),
-        (
+        slow(bugs.r_package, ["centered-labels", "jitter"]),
+        slow(
             lambda gamma, **rest: bugs.centered(gamma=gamma + 1e-3, **rest),
             ["centered-labels", "jitter"],
         ),

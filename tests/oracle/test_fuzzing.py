@@ -14,7 +14,7 @@ from jhf_ref.oracle.runs.fuzzing import Fuzzer
 from jhf_ref.oracle.vectors.operations import OPERATIONS
 from tests.oracle.bugs import BUGS, given, joint, then
 from tests.oracle.solvers import Literal
-from tests.repeats import repeats, slow
+from tests.repeats import slow
 
 ADAPTER = Path(__file__).parents[2] / "docs/adapters/adapter.py"
 JOINT = "joint_harmonic"
@@ -41,8 +41,12 @@ def fuzzed(solver, op=JOINT, *, seed=1, examples=20):
     return Fuzzer(program, seed).smallest_failure(op, examples), program.cases
 
 
-@pytest.mark.parametrize("op", OPERATIONS)
-@pytest.mark.parametrize("examples", [2, *repeats(4)])
+@pytest.mark.parametrize(
+    ("op", "examples"),
+    # Four examples of the soft fit include one that is unfair, and must be passed over.
+    [(op, 2) for op in OPERATIONS]
+    + [(op, 4) if op == "soft_harmonic" else slow(op, 4) for op in OPERATIONS],
+)
 def test_a_sound_solver_passes(op, examples):
     failure, cases = fuzzed(getattr(Literal(), op), op, examples=examples)
     assert failure is None

@@ -1,8 +1,8 @@
 """The decorator, as a library's own suite uses it."""
 
-import os
-import subprocess
+import io
 import sys
+from contextlib import redirect_stdout
 from unittest.mock import patch
 
 import pytest
@@ -54,23 +54,23 @@ KNOWN = "format = 2\n" + "".join(
 )
 
 
-OPTIONS = ["-p", "jhf_ref.pytest_plugin", "-q", "-rA"]
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("suite")
+def run(folder, *options):
+    """The exit status and output of pytest on SUITE, in this process, which has the imports."""
     (folder / "test_mine.py").write_text(SUITE)
     (folder / "known.toml").write_text(KNOWN)
-    return folder
+    nested = ["--import-mode=importlib", "--capture=sys", "-p", "no:unraisableexception"]
+    with pytest.MonkeyPatch.context() as here, redirect_stdout(io.StringIO()) as printed:
+        here.chdir(folder)
+        here.delitem(sys.modules, "test_mine", raising=False)
+        here.setenv("COLUMNS", "200")
+        here.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")  # Hypothesis's is slow to load.
+        status = pytest.main([*nested, "-p", "jhf_ref.pytest_plugin", "-q", "-rA", *options])
+    return status, printed.getvalue()
 
 
 @pytest.fixture(scope="module")
-def output(folder):
-    command = [sys.executable, "-m", "pytest", *OPTIONS, "-p", "xdist.plugin", "-n1"]
-    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "COLUMNS": "200"}
-    env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"  # pytest would compile all of Hypothesis anew.
-    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True).stdout
+def output(tmp_path_factory):
+    return run(tmp_path_factory.mktemp("suite"), "-p", "xdist.plugin", "-n1")[1]
 
 
 def test_a_run_ends_with_one_diagnosis(output):
@@ -90,14 +90,10 @@ def test_a_library_exception_is_a_refusal(output):
     assert "FAILED test_mine.py::test_refusals" not in output
 
 
-def test_a_test_that_grades_nothing_does_not_pass(output, folder, monkeypatch, capsys):
+def test_a_test_that_grades_nothing_does_not_pass(output, tmp_path):
     assert "PASSED test_mine.py::test_forgetful" not in output
-    monkeypatch.chdir(folder)
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-    in_process = ["--import-mode=importlib", "--capture=sys", "-p", "no:unraisableexception"]
-    chosen = ["-k", "too_loose or (test_known and two-vertices)"]
-    assert pytest.main([*OPTIONS, *in_process, *chosen]) == 1
-    loose = capsys.readouterr().out
+    status, loose = run(tmp_path, "-k", "too_loose or (test_known and two-vertices)")
+    assert status == 1
     assert "test_too_loose: no case passed" in loose
     assert "test_known: no case passed" in loose
 

@@ -186,12 +186,11 @@ PROGRAMS = {
 
 
 def trials():
-    """A search that finds no slip is long, so those programs take turns at their settings."""
-    for turn, (name, (_, settings, cause)) in enumerate(PROGRAMS.items()):
+    """A search that finds no slip is long, so two such programs try the settings for the rest."""
+    for name, (_, settings, cause) in PROGRAMS.items():
+        is_long = cause in (None, "stopped-early") and name not in ("ten steps", "loud noise")
         for setting in settings:
-            is_repeat = (
-                cause in (None, "stopped-early") and setting != settings[turn % len(settings)]
-            )
+            is_repeat = is_long and setting != settings[0]
             yield slow(name, SIZES[0], *setting)
             yield (slow if is_repeat else pytest.param)(name, SIZES[1], *setting)
 

@@ -1,6 +1,7 @@
 """The vectors pass what is right, fail what is wrong, and say why."""
 
 import json
+import math
 from functools import cache
 from pathlib import Path
 
@@ -96,11 +97,24 @@ def test_a_planted_bug_fails_core(name):
     assert any(is_wrong(case, answer(bug.solver, case)) for case in cases("core", bug.op))
 
 
-@pytest.mark.parametrize("name", with_repeats(BUGS, DIAGNOSED_AGAIN))
-def test_a_planted_bug_fails_core_and_gets_its_own_diagnosis(name):
+def diagnoses():
+    """Each bug, and the number of wrong answers at which to stop gathering them."""
+    for name, bug in BUGS.items():
+        if name in DIAGNOSED_AGAIN:
+            yield slow(name, math.inf)
+        elif bug.slip in ("gamma-scaled", "jitter"):  # The first few do not tell these.
+            yield name, math.inf
+        else:
+            yield from [(name, 4), slow(name, math.inf)]
+
+
+@pytest.mark.parametrize(("name", "enough"), list(diagnoses()))
+def test_a_planted_bug_fails_core_and_gets_its_own_diagnosis(name, enough):
     bug, pairs = BUGS[name], []
     for case in cases("core", bug.op):
         if pairs and case.input.size > 40:  # The larger cases are slow to diagnose.
+            break
+        if sum(wrong.input.size >= 5 for wrong, _ in pairs) >= enough:  # Tiny ones tell little.
             break
         if is_wrong(case, reply := answer(bug.solver, case)):
             pairs.append((case, reply))
