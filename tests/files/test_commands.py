@@ -66,7 +66,7 @@ def test_the_gate_reads_an_edge_list(run):
     assert "'0' is none" in run("prop-7 --graph g --labeled 0,3", gate).stderr
 
 
-@pytest.mark.parametrize("graph", [MTX, gzip.compress(MTX.encode())])
+@pytest.mark.parametrize("graph", [MTX, gzip.compress(MTX.encode())], ids=["plain", "gzip"])
 @pytest.mark.parametrize("labels", ["0\nNA\nNA\n1\n", "id,y\n4,1\n1,0\n", "id,y\n3,1\n0,0\n"])
 def test_a_banner_shows_a_matrix_under_any_name(run, graph, labels):
     assert run(VERIFY, g=graph, y=labels, f=f"0\n{1 / 3}\n{2 / 3}\n1\n\n").exit_code == 0
