@@ -33,8 +33,8 @@ def one_in(count):
     return pytest.mark.parametrize("share", [sample, rest])
 
 
-def examples(count):
+def examples(count, at_least=3):
     """Hypothesis draws an eighth of `count` in the default run, and all in the slow one."""
     if is_default_run:
-        return settings(max_examples=max(count // 8, 3))
+        return settings(max_examples=max(count // 8, at_least))
     return lambda test: pytest.mark.slow(settings(max_examples=count)(test))

@@ -28,7 +28,7 @@ def test_every_name_agrees_with_its_formula(gamma, responses, bandwidth):
         assert error(getattr(ours, name), expected) <= 1e-11 * scale, name
 
 
-@examples(40)
+@examples(40, at_least=10)  # Fewer meet no inaccurate Y_hat_U.
 @given(cases(most=7))
 def test_a_quantity_is_right_or_warns_or_is_refused(case):
     judging.judge_quantities(case)

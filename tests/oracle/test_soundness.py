@@ -83,11 +83,11 @@ def is_wrong(case, reply):
 
 
 # Further sizes of a slip; slips that test_likely_cause.py names in the clamped fit too; and further
-# bugs that no slip explains, for which "zeros" stands.
+# bugs that no slip explains. "signs" stands for those: a pair of slips fits one of its answers.
 DIAGNOSED_AGAIN = ["twelve digits", "jitter 1e-10", "250 steps", "pseudoinverse"]
 DIAGNOSED_AGAIN += [name for name in BUGS if name.endswith(", clamped")]
 DIAGNOSED_AGAIN += [
-    name for name, bug in BUGS.items() if (bug.slip, bug.op) == (None, JOINT) and name != "zeros"
+    name for name, bug in BUGS.items() if (bug.slip, bug.op) == (None, JOINT) and name != "signs"
 ]
 
 
@@ -102,7 +102,7 @@ def diagnoses():
     for name, bug in BUGS.items():
         if name in DIAGNOSED_AGAIN:
             yield slow(name, math.inf)
-        elif bug.slip in ("gamma-scaled", "jitter"):  # The first few do not tell these.
+        elif name == "signs" or bug.slip in ("gamma-scaled", "jitter"):  # A few would not do.
             yield name, math.inf
         else:
             yield from [(name, 4), slow(name, math.inf)]
