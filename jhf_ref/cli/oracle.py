@@ -1,14 +1,16 @@
 """`jhf oracle`: grade an implementation against the golden vectors."""
 
 import gc
+import signal
 import sys
-from functools import partial
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from jhf_ref.files.command import App, hypothesis_in_scratch, on_signals
+from jhf_ref.files.command import App, fail, hypothesis_in_scratch, on_signals
 from jhf_ref.files.options import with_options
 from jhf_ref.files.writing import printable
 from jhf_ref.oracle.options import CheckOptions, FuzzOptions, Selection
@@ -17,8 +19,20 @@ app = App(
     help="Grade an implementation, in any language. Exit 0: pass; 1: a mismatch; 2: no verdict.",
     no_args_is_help=True,
 )
-# A signal unwinds the command, so that the graded program is stopped too.
-_unwinding = partial(on_signals, lambda number, _: sys.exit(128 + number), "SIGTERM", "SIGHUP")
+
+
+@contextmanager
+def _unwinding() -> Iterator[None]:
+    """A signal unwinds the command, so that the graded program is stopped too."""
+
+    def interrupt(number: int, _: object) -> None:
+        raise KeyboardInterrupt(number)  # Hypothesis would take SystemExit for a failing example.
+
+    try:
+        with on_signals(interrupt, "SIGTERM", "SIGHUP"):
+            yield
+    except KeyboardInterrupt as stop:
+        fail("the run was interrupted", 128 + (stop.args[0] if stop.args else signal.SIGINT))
 
 
 @app.command()

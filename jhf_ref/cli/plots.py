@@ -10,6 +10,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogFormatter
 
 from jhf_ref.files.table import LabeledTable
 from jhf_ref.files.writing import printable
@@ -98,6 +99,7 @@ def draw_errors(by_vertex: Axes, by_value: Axes, report: Verification, answer: A
 
     floor = np.spacing(np.abs(np.nan_to_num(true)).max() or 1.0)  # 0 has no logarithm.
     by_vertex.semilogy(np.maximum(errors, floor), rasterized=True, **dots)
+    by_vertex.yaxis.set(major_formatter=LogFormatter(), minor_formatter=LogFormatter())  # no TeX
     by_vertex.axhline(max(report.allowed, floor), color="black", linewidth=1, label="allowed")
     if (missing := np.flatnonzero(~np.isfinite(errors) & ~np.isnan(true[:, 0]))).size:
         at_top = by_vertex.get_xaxis_transform()

@@ -70,8 +70,9 @@ def verify(
     from jhf_ref.verification.report import as_json
 
     try:
-        given = {name: getattr(options, name) for name in PARAMETERS}
-        given["gamma"] = given["gamma"] or None  # Every method takes a γ of 0.
+        flags = dict(vars(options))
+        flags["gamma"] = flags["gamma"] or None  # Every method takes a γ of 0.
+        given = {name: flags[name] for name in PARAMETERS if flags[name] is not None}
         asked = {"method": method, "tolerance": tolerance, **estimator_of(method, **given).keywords}
         if classes and (plot or scores_only):
             raise InvalidInputError("--plot and --scores-only are for scores, not for --classes")

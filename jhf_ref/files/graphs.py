@@ -107,7 +107,8 @@ def read_inputs(
         if values.ids is not None and values.ids[0] != ids[0]:
             cause = f"{values.path} does not count the vertices from {ids[0]}, as {graph} does"
             raise InvalidInputError(cause, "use the graph's ids in every file")
-    say(f"vertices 0, 1, ... of the report are the ids {listed(list(map(str, ids[:3])))}, ...")
+    if any(str(id) != str(vertex) for vertex, id in enumerate(ids)):
+        say(f"vertices 0, 1, ... of the report are the ids {listed(list(map(str, ids[:3])))}, ...")
     placed = []
     for values, noun in zip(given, ("label", "value"), strict=False):
         is_by_position = values.is_by_position(n)

@@ -35,17 +35,17 @@ def estimator_of(
     allow_saddle: bool = False,
     **given: Any,
 ) -> Estimator:
-    """A method at its checked parameter, as a float or a `Fraction`. None is not given."""
+    """A method at its checked parameter, as a float or a `Fraction`."""
     from jhf_ref.validation import check_singular_option, checked_number
 
     method, value = method_named(name), None
     check_singular_option(singular)
     if own := method.parameter:
-        value = given.pop(own.name, None)
-        if (value := own.default if value is None else value) is None:
+        if own.name not in given and own.default is None:
             raise InvalidInputError(f"the {method.name} method needs {own.name}, in {own.range}")
+        value = given.pop(own.name, own.default)
         value = checked_number(value, own.name, own.range, own.admits, rational=rational)
-    for stray in (key for key in given if given[key] is not None):
+    for stray in given:
         owners = [m.name for m in METHODS.values() if m.parameter and m.parameter.name == stray]
         who = f"only the {' or '.join(owners)} method" if owners else "no method"
         raise InvalidInputError(f"{stray} is given, but {who} has one")

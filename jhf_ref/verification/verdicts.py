@@ -222,8 +222,9 @@ def checked_request(
     """The estimator and the tolerance. Every method takes a γ of 0."""
     if strays := parameters.keys() & {"rational", "singular", "allow_saddle"}:
         raise TypeError(f"a verdict takes no {strays.pop()}")
-    estimator = estimator_of(method, gamma=validation.checked_gamma(gamma) or None, **parameters)
-    return estimator, validation.checked_number(
+    if gamma := validation.checked_gamma(gamma):
+        parameters = {**parameters, "gamma": gamma}
+    return estimator_of(method, **parameters), validation.checked_number(
         tolerance, "tolerance", "[0, inf)", lambda x: 0 <= x < math.inf
     )
 

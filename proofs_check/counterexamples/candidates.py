@@ -94,7 +94,7 @@ def _weights(random: Random, n: int) -> Array:
             first, link = random.randint(1, n - 1), random.choice([0, 0, gap, gap**2])
             W = block_diag(_weights(random, first), _weights(random, n - first)) * (1 - link) + link
         case 9:
-            W = _weights(random, n) * gap ** random.randint(1, 2)
+            W = _weights(random, n) * gap ** random.choice([1, 4])
         case 11:  # Many equal components
             W = np.kron(np.eye(n), _weights(random, random.randint(1, min(n - 1, 4))))[:n, :n]
         case _:

@@ -3,7 +3,6 @@
 import random
 from bisect import bisect_left
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import cycle
@@ -144,9 +143,13 @@ class Fuzzer:
                 hypothesis.assume(fails is not None or count > 0)
 
         before = self.graded
-        # A program need not fail the same way twice; what it did once still counts.
-        with suppress(_WrongAnswerError, Flaky, Unsatisfiable):
+        try:
             search()
+        except (_WrongAnswerError, Unsatisfiable):
+            pass
+        except Flaky:  # A program need not fail the same way twice; what it did once still counts.
+            if not self.failures:
+                raise
         if self.graded == before:
             what = f"on which {op} can be graded to {self.standard}"
             raise HarnessError(f"no input was found {what}; try more examples")
