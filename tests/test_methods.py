@@ -145,3 +145,10 @@ def test_a_function_can_be_pickled_and_its_example_runs(method):
     assert pickle.loads(pickle.dumps(function)) is function
     test = doctest.DocTestParser().get_doctest(function.__doc__, {}, method.name, None, None)
     assert doctest.DocTestRunner().run(test) == (0, 3)
+
+
+@pytest.mark.parametrize("name", [name for name in METHODS if METHODS[name].parameter])
+def test_none_does_not_stand_for_a_parameters_default(name):
+    method = METHODS[name]
+    with pytest.raises(jhf.InvalidInputError, match=method.parameter.name):
+        getattr(jhf, method.function)([[1, 0.5], [0.5, 1]], [1, None], None)

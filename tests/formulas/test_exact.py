@@ -136,6 +136,13 @@ def test_a_singular_problem_is_refused_or_taken_to_its_limit(name):
     assert list(limit.f) == list(fractions(witness["values"]["limit_f"]))
 
 
+def test_the_threshold_is_found_far_below_the_largest_weight():
+    tiny = F(1, 2**70)  # The path's (ΔS)_UU is −tiny, and 2⁻⁷⁰ = 8.4703e-22.
+    W = [[tiny, tiny, 0, 0], [tiny, 0, tiny, 0], [0, tiny, tiny, 0], [0, 0, 0, 1]]
+    with pytest.raises(jhf.NoMinimizerError, match=r"must exceed 8\.471e-22"):
+        exact.joint_harmonic(W, [1, None, 2, 1])
+
+
 def test_the_threshold_of_a_graph_that_is_not_psd():
     y = [1, 1, None]
     with pytest.raises(jhf.NoMinimizerError, match=r"must exceed 0\.3334"):

@@ -216,3 +216,4 @@ false(
     AT_ZERO,
     lambda g: bool(np.linalg.norm(g.Gamma_LL.fractions().astype(float), 2) <= 3),
 )
+false("no-faint-graph", [w_is_psd], lambda g: not 0 < g.Delta.fractions().trace() < F(1, 10**15))

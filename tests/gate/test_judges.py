@@ -102,6 +102,12 @@ def test_balls_decide_hypotheses_given_enough_bits():
                 assert ball_finding(atom_of(BallMatrix, relation, matrices)) is truth, matrices
 
 
+def test_a_ball_around_zero_is_not_proved_invertible():
+    axis = (("U", 1),)
+    third = BallMatrix.of(np.array([[Fraction(1, 3)]]), axis, axis)
+    assert ball_finding(Invertible(3 * third - third.identity())) is None
+
+
 @pytest.mark.parametrize("relation", [PD, Invertible])
 @pytest.mark.parametrize("degree", [TINY, 0])
 def test_float64_tells_a_tiny_degree_from_none(relation, degree):

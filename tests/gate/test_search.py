@@ -45,6 +45,7 @@ KNOWN = {id: ExactCase.from_json(json.dumps(case)) for id, case in SAVED.items()
     "columns-sum-to-four": star(25, Fraction(1, 5)),
     "columns-of-any-graph": star(40, 1),
     "walks-are-short": one_label(sum(np.eye(30, k=k) for k in (-1, 0, 1))),
+    "no-faint-graph": star(1, Fraction(1, 10**16)),
     "trace-is-small": one_label(np.eye(31)),
 }
 

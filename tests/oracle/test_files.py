@@ -95,6 +95,7 @@ def test_utf_16_is_named_as_the_cause(jhf_oracle, tmp_path):
         (lambda file: file["cases"][1]["expected"]["f"].update(tolerance=1e999), "finite"),
         (lambda file: file["graphs"]["pair"].update(bandwidth=2), "checksum"),
         (lambda file: file["graphs"]["pair"].update(points=[[0], []]), "differ in length"),
+        (lambda file: file["graphs"]["pair"].update(points=[]), "at least 1 item"),
         (lambda file: file.pop("graphs"), "needs the graph 'pair'"),
     ],
 )

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis.errors import Flaky
 
 from jhf_ref import oracle
 from jhf_ref.oracle.runs import in_process
@@ -51,6 +52,19 @@ def test_a_sound_solver_passes(op, examples):
     failure, cases = fuzzed(getattr(Literal(), op), op, examples=examples)
     assert failure is None
     assert len(cases) >= examples
+
+
+def test_a_search_that_a_passing_fault_cuts_short_is_no_pass():
+    faults = [MemoryError()]
+
+    def solver(**arguments):
+        if len(program.cases) > 2 and faults:
+            raise faults.pop()
+        return joint(**arguments)
+
+    program = InProcess(solver)
+    with pytest.raises(Flaky):
+        Fuzzer(program, 1).smallest_failure(JOINT, 20)
 
 
 def test_the_seed_decides_the_cases():
@@ -133,3 +147,24 @@ def test_a_pass_leaves_nothing_in_the_working_folder(tmp_path, monkeypatch):
     command = [*jhf_oracle, "fuzz", *options, "--", *jhf_oracle, "serve"]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
     assert list(tmp_path.iterdir()) == []
+
+
+ENDS_THE_RUN = """
+import os, signal, sys
+from jhf_ref.oracle.programs.protocol import serve
+
+for count, line in enumerate(serve(sys.stdin.buffer)):
+    if count == 3 and not os.path.exists("ended"):
+        os.mkdir("ended")
+        os.kill(os.getppid(), signal.SIGTERM)
+    print(line, end="", flush=True)
+"""
+
+
+@pytest.mark.slow
+def test_a_run_that_is_ended_gives_no_verdict(tmp_path):
+    jhf = Path(sys.executable).with_name("jhf")
+    command = [jhf, "oracle", "fuzz", "--op", JOINT, "--", sys.executable, "-c", ENDS_THE_RUN]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert (run.returncode, run.stdout) == (143, "")
+    assert "interrupted" in run.stderr

@@ -1,5 +1,6 @@
 import json
 import math
+import re
 import sys
 from decimal import Decimal
 from fractions import Fraction
@@ -157,6 +158,14 @@ def test_an_infinite_bound_is_valid_json(command):
     saved = json.loads(Path("out.json").read_text("utf-8"), parse_constant=pytest.fail)
     assert (saved["error_upper"], saved["worst"][0]["given"]) == (sys.float_info.max, None)
     assert Path("out.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.slow
+def test_the_plot_shows_no_raw_tex(command):
+    assert command("right.npy --plot out.svg").exit_code == 0
+    texts = re.findall("<!-- (.*) -->", Path("out.svg").read_text("utf-8"))
+    assert "absolute error" in texts
+    assert not any("$" in text for text in texts)
 
 
 @pytest.mark.parametrize(
