@@ -49,7 +49,8 @@ def load_in_place_of_its_file(mutant):
 
 def run_tests(tests, mutant):
     load_in_place_of_its_file(mutant)
-    options = ["-xq", "--tb=no", "-p", "no:cacheprovider", "-p", "no:xdist"]
+    # To rewrite assertions, pytest would load a plugin's whole package itself, and not the mutant.
+    options = ["-xq", "--assert=plain", "--tb=no", "-p", "no:cacheprovider", "-p", "no:xdist"]
     os._exit(pytest.main([*options, "-m", "slow or not slow", *tests]))
 
 
