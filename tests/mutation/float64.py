@@ -120,6 +120,8 @@ def fate(mutant, gate, unseen):
     for name in [name for name in sys.modules if name.startswith(("jhf_ref.float64", "proofs_"))]:
         del sys.modules[name]
     judging.float64 = import_module("jhf_ref.float64")
+    for name in judging.float64.__all__:
+        vars(jhf).pop(name, None)  # The lazy loader keeps what it has loaded.
     where = str(mutant.path), mutant.scope
     is_global = mutant.scope == "module" or mutant.scope.lstrip("_")[0].isupper()
 
