@@ -179,6 +179,8 @@ def trials(seed: int) -> Iterator[Trial]:
         yield Trial(Route.PSEUDOINVERSE, instance, options=_LIMIT, may_warn=unranked)
     for n in _around(limits.RESCUED_SPARSE_VERTICES):
         yield Trial(Route.CHOLESKY, lift("near duplicates", n, copies=5), may_warn=True)
+    # So narrow a kernel spoils the solve that the folds share, and its estimate must show that.
+    yield cross(Route.FOLDS_CHOLESKY, enclosed(graphs.kernel, 68, 0.05, count=6))
 
 
 def _around(threshold: int) -> tuple[int, int]:
