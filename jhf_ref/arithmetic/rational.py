@@ -38,6 +38,10 @@ class RationalMatrix(Numeric):
         except DMNonInvertibleMatrixError:
             raise SingularError("the matrix is singular") from None
 
+    def diagonal_pseudoinverse(self) -> Self:
+        """A rational is zero or invertible, so no entry needs a solve."""
+        return self._diagonal(np.array([x and 1 / x for x in self.entries.diagonal()], object))
+
     def fractions(self) -> Array:
         """The entries as `Fraction`s, whichever ground type sympy has chosen."""
         return np.asarray(np.frompyfunc(_fraction, 1, 1)(self.entries))

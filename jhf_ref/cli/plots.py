@@ -4,7 +4,7 @@ import io
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import matplotlib as mpl
 import numpy as np
@@ -17,7 +17,9 @@ from jhf_ref.files.writing import printable
 from jhf_ref.selection.graphs import GivenGraph
 from jhf_ref.selection.model import Model
 from jhf_ref.validation import Array
-from jhf_ref.verification.report import Verification
+
+if TYPE_CHECKING:  # `jhf solve` has no use for the certifier that this would load.
+    from jhf_ref.verification.report import Verification
 
 
 def picture(path: Path, draw: Callable[..., None], *shown: Any) -> bytes:
@@ -85,7 +87,7 @@ def _draw_surface(axes: Axes, model: Model, measure: str) -> None:
     axes.set_title("Cross-validation (star: chosen; blank: no fit)")
 
 
-def draw_errors(by_vertex: Axes, by_value: Axes, report: Verification, answer: Array) -> None:
+def draw_errors(by_vertex: Axes, by_value: Axes, report: "Verification", answer: Array) -> None:
     """The error by vertex, which shows a bug in the indices, and by value, which shows a bias."""
     true = report.f.reshape(len(report.f), -1)
     given = np.asarray(answer, dtype=float).reshape(true.shape)

@@ -15,7 +15,7 @@ from jhf_ref.files.command import fail
 from jhf_ref.files.options import FileOptions, with_options
 from jhf_ref.files.wording import say
 from jhf_ref.files.writing import refuse_overwriting, refuse_unwritable, write_whole
-from jhf_ref.methods import METHODS, PARAMETERS, estimator_of
+from jhf_ref.methods import METHODS, PARAMETERS
 
 _STATUS = {"right": 0, "wrong": 1, "undecided": 3}
 _PICTURES = (".png", ".svg", ".pdf")
@@ -68,12 +68,12 @@ def verify(
     from jhf_ref.files.graphs import read_inputs
     from jhf_ref.files.vectors import class_names
     from jhf_ref.verification.report import as_json
+    from jhf_ref.verification.verdicts import checked_request
 
     try:
-        flags = dict(vars(options))
-        flags["gamma"] = flags["gamma"] or None  # Every method takes a γ of 0.
-        given = {name: flags[name] for name in PARAMETERS if flags[name] is not None}
-        asked = {"method": method, "tolerance": tolerance, **estimator_of(method, **given).keywords}
+        given = {name: x for name in PARAMETERS if (x := getattr(options, name)) is not None}
+        estimator, _ = checked_request(method, given.pop("gamma", 0), tolerance, given)
+        asked = {"method": method, "tolerance": tolerance, **estimator.keywords}
         if classes and (plot or scores_only):
             raise InvalidInputError("--plot and --scores-only are for scores, not for --classes")
         refuse_overwriting([json, plot], [graph, labels, answer])

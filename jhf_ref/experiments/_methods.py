@@ -12,6 +12,8 @@ from scipy.spatial.distance import cdist
 import jhf_ref as jhf
 from jhf_ref.experiments.s3vm import s3vm
 from jhf_ref.float64 import Fit
+from jhf_ref.float64.linalg.arrays import padded
+from jhf_ref.selection.responses import dealt
 from jhf_ref.validation import Array
 
 GAMMAS = 10.0 ** np.arange(2, -5, -1)
@@ -120,14 +122,12 @@ def _held_out(W: Array, y: Array, method: str) -> Array:
 
 def hide(y: Array, labeled: Array | slice) -> Array:
     """y with NaN outside `labeled`."""
-    partial = np.full(len(y), np.nan)
-    partial[labeled] = y[labeled]
-    return partial
+    return padded(y[labeled], np.arange(len(y))[labeled], len(y), np.nan)
 
 
 def folds(size: int) -> list[Array]:
     """The first `size` vertices, dealt out in order."""
-    return [np.arange(first, size, FOLDS) for first in range(FOLDS)]
+    return dealt(np.arange(size), FOLDS)
 
 
 def held_out_joint(W: Array, y: Array, sizes: Sequence[int], gammas: Array) -> dict[int, Array]:

@@ -107,7 +107,7 @@ def read_inputs(
         if values.ids is not None and values.ids[0] != ids[0]:
             cause = f"{values.path} does not count the vertices from {ids[0]}, as {graph} does"
             raise InvalidInputError(cause, "use the graph's ids in every file")
-    if any(str(id) != str(vertex) for vertex, id in enumerate(ids)):
+    if not np.array_equal(ids, np.arange(len(ids))):
         say(f"vertices 0, 1, ... of the report are the ids {listed(list(map(str, ids[:3])))}, ...")
     placed = []
     for values, noun in zip(given, ("label", "value"), strict=False):

@@ -3,7 +3,7 @@
 import json
 import shlex
 from fractions import Fraction
-from functools import partial, reduce
+from functools import reduce
 from operator import matmul
 
 import numpy as np
@@ -19,6 +19,7 @@ from proofs_check.results import Check
 from proofs_check.running import gate
 from proofs_check.running.conjectures import prepared
 from tests.gate.false_claims import REGULARIZED
+from tests.repeats import slow
 
 
 @pytest.fixture(autouse=True)
@@ -28,9 +29,6 @@ def quick(monkeypatch, library):
     monkeypatch.setattr(api, "_LIBRARY", library)
     monkeypatch.setattr(gate, "Library", lambda _: library)
     monkeypatch.setattr(gate, "check_real_data", lambda _: Check("", "passed"))
-
-
-slow = partial(pytest.param, marks=pytest.mark.slow)
 
 
 def mine(formula, *assuming):

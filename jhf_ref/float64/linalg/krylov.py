@@ -9,7 +9,6 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import eigvalsh_tridiagonal
 from scipy.sparse import linalg
-from scipy.sparse.linalg import splu
 
 from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.rounding import EPSILON
@@ -193,7 +192,7 @@ def _exactly_summable(r: Array, diagonal: Array) -> Iterator[Array]:
 def sparse_lu(M: Weights) -> Map:
     """M⁻¹ by SuperLU, with pivots from the diagonal. `LinAlgError` unless they are all positive."""
     try:
-        factor = splu(M.tocsc(), "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
+        factor = linalg.splu(M.tocsc(), "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
     except RuntimeError as singular:
         raise np.linalg.LinAlgError from singular
     if (factor.perm_r != factor.perm_c).any() or not (factor.U.diagonal() > 0).all():
