@@ -67,8 +67,8 @@ def verify(
     from jhf_ref.certify.inputs import MAX_DENSE_VERTICES
     from jhf_ref.files.graphs import read_inputs
     from jhf_ref.files.vectors import class_names
+    from jhf_ref.verification.inputs import checked_request
     from jhf_ref.verification.report import as_json
-    from jhf_ref.verification.verdicts import checked_request
 
     try:
         given = {name: x for name in PARAMETERS if (x := getattr(options, name)) is not None}

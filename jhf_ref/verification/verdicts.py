@@ -7,22 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from jhf_ref import validation
-from jhf_ref.alignment import in_vertex_order
-from jhf_ref.certify import EnclosedFit, enclose, enclose_finely, provable_problem
+from jhf_ref.certify import EnclosedFit, enclose, enclose_finely
 from jhf_ref.certify.bounds.balls import EPSILON
 from jhf_ref.certify.bounds.cuts import error_by_cuts
 from jhf_ref.certify.proofs import FINEST
 from jhf_ref.diagnosis.evidence import EXPLANATIONS, likely_cause
 from jhf_ref.diagnosis.iterations import is_unconverged_vote
-from jhf_ref.errors import InvalidInputError
-from jhf_ref.methods import Estimator, estimator_of
+from jhf_ref.methods import Estimator
 from jhf_ref.problem import Problem
 from jhf_ref.tolerance import Classification, allowed_errors, scales
 from jhf_ref.validation import Array
+from jhf_ref.verification.inputs import checked_request, given_classes, given_scores
 from jhf_ref.verification.report import ROUGH, WORST, Miss, ResponseError, Verdict, Verification
 
-MAX_SCORES = 50_000_000  # vertices times classes
 _AIM = 1e-10  # of a response's scale, unless the tolerance calls for more
 _log = logging.getLogger(__name__)
 
@@ -81,8 +78,8 @@ def verify(
     """
     estimator, tolerance = checked_request(method, gamma, tolerance, parameters)
     _log.info("checking the input")
-    problem = provable_problem(W, y, directed=estimator.method.takes_directed)
-    given, rounding = _checked_answer(in_vertex_order(f, W), problem)
+    asked = given_scores(W, y, f, estimator)
+    problem, given, rounding = asked.problem, asked.answer, asked.rounding
     allowed, scale = allowed_errors(problem.Y_L, tolerance), scales(problem.Y_L)
     aim = np.minimum(_AIM * scale, allowed / 16)
     for enough in (allowed / 8, aim):  # Only an answer near the limit needs the dearer proofs.
@@ -175,13 +172,9 @@ def verify_classes(
     """
     estimator, tolerance = checked_request(method, gamma, tolerance, parameters)
     _log.info("checking the input")
-    given, answer = _names(labels, W, "labels"), _names(predicted, W, "predicted")
-    classes = _classes_in(given)
-    scores = len(given) * len(classes)
-    validation.refuse_past(scores, MAX_SCORES, "scores", "verify each component on its own")
-    y = np.where(np.equal(given, np.array(None))[:, None], np.nan, _indicators(given, classes))
-    problem = provable_problem(W, y, directed=estimator.method.takes_directed)
-    picked, kind = _indicators(answer, classes), Classification(slice(None), 0.0, 1.0)
+    asked = given_classes(W, labels, predicted, estimator)
+    problem, classes, answer, picked = asked.problem, asked.classes, asked.answer, asked.picked
+    kind = Classification(slice(None), 0.0, 1.0)
     tie, ones = kind.tie(tolerance), np.ones(len(classes))
 
     for aim in (_AIM, FINEST):
@@ -213,19 +206,6 @@ def verify_classes(
         worst=tuple(Miss(int(i), 0, answer[i], classes[true.f[i].argmax()]) for i in vertices),
         cause=cause,
         classes=classes,
-    )
-
-
-def checked_request(
-    method: object, gamma: Any, tolerance: Any, parameters: dict[str, Any]
-) -> tuple[Estimator, float]:
-    """The estimator and the tolerance. Every method takes a γ of 0."""
-    if strays := parameters.keys() & {"rational", "singular", "allow_saddle"}:
-        raise TypeError(f"a verdict takes no {strays.pop()}")
-    if gamma := validation.checked_gamma(gamma):
-        parameters = {**parameters, "gamma": gamma}
-    return estimator_of(method, **parameters), validation.checked_number(
-        tolerance, "tolerance", "[0, inf)", lambda x: 0 <= x < math.inf
     )
 
 
@@ -275,28 +255,6 @@ def _worst(misses: Array, given: Array, true: Array) -> tuple[Miss, ...]:
     return tuple(Miss(int(i), int(j), float(given[i, j]), float(true[i, j])) for i, j in places)
 
 
-def _checked_answer(f: Any, problem: Problem) -> tuple[Array, Array]:
-    """The answer in float64, as (n, k), and a bound on what that conversion lost of each entry."""
-    given, (n, k) = validation.real_array(f, "f"), (problem.n, problem.Y_L.shape[1])
-    if given.shape != (n, k) and not (k == 1 and given.shape == (n,)):
-        due = (n,) if problem.single_response else (n, k)
-        raise InvalidInputError(
-            f"f must be shaped like y, {due}, with the labeled vertices too, not {given.shape}"
-        )
-    given = given.reshape(n, k)
-    with np.errstate(over="ignore", invalid="ignore"):
-        try:
-            rounded = given.astype(float)
-            is_inexact = (rounded != given) & ~np.isnan(rounded)
-            if (is_inexact & np.isinf(rounded)).any():
-                raise OverflowError
-        except OverflowError:
-            raise InvalidInputError("f has an entry beyond the range of float64") from None
-        if given.dtype.kind != "f":  # NumPy compares a long integer only after rounding it.
-            is_inexact |= np.isfinite(rounded) & (np.abs(rounded) >= 2.0**53)
-        return rounded, np.where(is_inexact, np.spacing(np.abs(rounded)), 0.0)
-
-
 def _shares(kind: Classification, picked: Array, f: Array, radius: Array) -> tuple[Array, Array]:
     """Bounds on the lag of each pick over the total score. What is no class lags without end."""
     low, high = np.zeros((2, len(f)))
@@ -307,34 +265,3 @@ def _shares(kind: Classification, picked: Array, f: Array, radius: Array) -> tup
         high = np.where(lags.high <= 0, 0, lags.high / np.maximum(total - doubt, 0))
     low[~picked.any(axis=1)] = high[~picked.any(axis=1) | np.isnan(high)] = math.inf
     return low, high
-
-
-def _names(values: Any, W: Any, name: str) -> Array:
-    """One Python object for each vertex, with None for any kind of gap."""
-    n, ordered = validation.vertex_count(W), in_vertex_order(values, W)
-    if hasattr(ordered, "to_numpy"):
-        ordered = ordered.to_numpy(object, na_value=None)
-    array = np.array(ordered, dtype=object)
-    if array.shape not in ((n,), (n, 1)):
-        raise InvalidInputError(
-            f"{name} must hold one class for each of the {n} vertices, not shape {array.shape}"
-        )
-    names = (x.item() if isinstance(x, np.generic) else x for x in array.flat)
-    return np.fromiter((None if x != x or x == "" else x for x in names), dtype=object, count=n)
-
-
-def _classes_in(labels: Array) -> tuple[Any, ...]:
-    found = dict.fromkeys(labels.tolist())
-    if None not in found and -1 in found and set(found) != {-1, 1}:
-        raise InvalidInputError(
-            "labels has no gap but holds −1, which scikit-learn uses for one",
-            "mark the unlabeled vertices with None or NaN",
-        )
-    if found.keys() <= {None}:
-        raise InvalidInputError("labels has no class: every entry is None or NaN")
-    return tuple(sorted(found.keys() - {None}, key=lambda x: (isinstance(x, str), x)))
-
-
-def _indicators(names: Array, classes: tuple[Any, ...]) -> Array:
-    column = {name: j for j, name in enumerate(classes)}
-    return np.equal.outer([column.get(name, -1) for name in names], range(len(classes)))

@@ -1,0 +1,120 @@
+"""What a verdict is asked about, checked: the estimator, the problem and the answer."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from jhf_ref import validation
+from jhf_ref.alignment import in_vertex_order
+from jhf_ref.certify import provable_problem
+from jhf_ref.errors import InvalidInputError
+from jhf_ref.methods import Estimator, estimator_of
+from jhf_ref.problem import Problem
+from jhf_ref.validation import Array
+
+MAX_SCORES = 50_000_000  # vertices times classes
+
+
+@dataclass(frozen=True, eq=False)
+class GivenScores:
+    """The answer in float64, as (n, k), and a bound on what that conversion lost of each entry."""
+
+    problem: Problem
+    answer: Array
+    rounding: Array
+
+
+@dataclass(frozen=True, eq=False)
+class GivenClasses:
+    """The problem has one indicator for each of the `classes`, and so has the mask `picked`."""
+
+    problem: Problem
+    classes: tuple[Any, ...]
+    answer: Array
+    picked: Array
+
+
+def given_scores(W: Any, y: Any, f: Any, estimator: Estimator) -> GivenScores:
+    problem = provable_problem(W, y, directed=estimator.method.takes_directed)
+    answer, rounding = _checked_answer(in_vertex_order(f, W), problem)
+    return GivenScores(problem, answer, rounding)
+
+
+def given_classes(W: Any, labels: Any, predicted: Any, estimator: Estimator) -> GivenClasses:
+    names = _names(labels, W, "labels")
+    answer = _names(predicted, W, "predicted")
+    classes = _classes_in(names)
+    scores = len(names) * len(classes)
+    validation.refuse_past(scores, MAX_SCORES, "scores", "verify each component on its own")
+    is_gap = np.equal(names, np.array(None))
+    y = np.where(is_gap[:, None], np.nan, _indicators(names, classes))
+    problem = provable_problem(W, y, directed=estimator.method.takes_directed)
+    return GivenClasses(problem, classes, answer, _indicators(answer, classes))
+
+
+def checked_request(
+    method: object, gamma: Any, tolerance: Any, parameters: dict[str, Any]
+) -> tuple[Estimator, float]:
+    """The estimator and the tolerance. Every method takes a γ of 0."""
+    if strays := parameters.keys() & {"rational", "singular", "allow_saddle"}:
+        raise TypeError(f"a verdict takes no {strays.pop()}")
+    if gamma := validation.checked_gamma(gamma):
+        parameters = {**parameters, "gamma": gamma}
+    return estimator_of(method, **parameters), validation.checked_number(
+        tolerance, "tolerance", "[0, inf)", lambda x: 0 <= x < math.inf
+    )
+
+
+def _checked_answer(f: Any, problem: Problem) -> tuple[Array, Array]:
+    """The answer in float64, as (n, k), and a bound on what that conversion lost of each entry."""
+    given, (n, k) = validation.real_array(f, "f"), (problem.n, problem.Y_L.shape[1])
+    if given.shape != (n, k) and not (k == 1 and given.shape == (n,)):
+        due = (n,) if problem.single_response else (n, k)
+        raise InvalidInputError(
+            f"f must be shaped like y, {due}, with the labeled vertices too, not {given.shape}"
+        )
+    given = given.reshape(n, k)
+    with np.errstate(over="ignore", invalid="ignore"):
+        try:
+            rounded = given.astype(float)
+            is_inexact = (rounded != given) & ~np.isnan(rounded)
+            if (is_inexact & np.isinf(rounded)).any():
+                raise OverflowError
+        except OverflowError:
+            raise InvalidInputError("f has an entry beyond the range of float64") from None
+        if given.dtype.kind != "f":  # NumPy compares a long integer only after rounding it.
+            is_inexact |= np.isfinite(rounded) & (np.abs(rounded) >= 2.0**53)
+        return rounded, np.where(is_inexact, np.spacing(np.abs(rounded)), 0.0)
+
+
+def _names(values: Any, W: Any, name: str) -> Array:
+    """One Python object for each vertex, with None for any kind of gap."""
+    n, ordered = validation.vertex_count(W), in_vertex_order(values, W)
+    if hasattr(ordered, "to_numpy"):
+        ordered = ordered.to_numpy(object, na_value=None)
+    array = np.array(ordered, dtype=object)
+    if array.shape not in ((n,), (n, 1)):
+        raise InvalidInputError(
+            f"{name} must hold one class for each of the {n} vertices, not shape {array.shape}"
+        )
+    names = (x.item() if isinstance(x, np.generic) else x for x in array.flat)
+    return np.fromiter((None if x != x or x == "" else x for x in names), dtype=object, count=n)
+
+
+def _classes_in(labels: Array) -> tuple[Any, ...]:
+    found = dict.fromkeys(labels.tolist())
+    if None not in found and -1 in found and set(found) != {-1, 1}:
+        raise InvalidInputError(
+            "labels has no gap but holds −1, which scikit-learn uses for one",
+            "mark the unlabeled vertices with None or NaN",
+        )
+    if found.keys() <= {None}:
+        raise InvalidInputError("labels has no class: every entry is None or NaN")
+    return tuple(sorted(found.keys() - {None}, key=lambda x: (isinstance(x, str), x)))
+
+
+def _indicators(names: Array, classes: tuple[Any, ...]) -> Array:
+    column = {name: j for j, name in enumerate(classes)}
+    return np.equal.outer([column.get(name, -1) for name in names], range(len(classes)))
