@@ -9,6 +9,7 @@ from itertools import chain, combinations
 import numpy as np
 from scipy import sparse
 
+from jhf_ref.diagnosis import Cause
 from jhf_ref.diagnosis.iterations import has_diverged, is_unconverged
 from jhf_ref.diagnosis.model import ProgramModel, distance
 from jhf_ref.diagnosis.slips import SLIPS
@@ -159,10 +160,8 @@ class Evidence:
 
 
 @np.errstate(all="ignore")
-def likely_cause(
-    problem: Problem, estimator: Estimator, got: Array, true: Array
-) -> tuple[str, str] | None:
-    """The name and explanation of the known slip that turns the fit `true` into `got`, if any.
+def likely_cause(problem: Problem, estimator: Estimator, got: Array, true: Array) -> Cause | None:
+    """The known slip that turns the fit `true` into `got`, if any.
 
     Both have a column for each response, and the one with the largest error is examined. Two
     slips at once are named "first + second".
@@ -181,7 +180,7 @@ def likely_cause(
     evidence = Evidence(got[:, worst], true[:, worst], model, round_off, single)
     if evidence.error > round_off:
         for names in chain(((name,) for name in evidence.causes()), evidence.pairs()):
-            return " + ".join(names), " ".join(EXPLANATIONS[name] for name in names)
+            return Cause(" + ".join(names), " ".join(EXPLANATIONS[name] for name in names))
     return None
 
 
