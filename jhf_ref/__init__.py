@@ -10,6 +10,8 @@ import lazy_loader
 
 from jhf_ref.methods import METHODS
 
+__version__ = "0.2.0"
+
 # Names load on first use, so that the commands start without NumPy, SciPy or sympy.
 __getattr__, __dir__, __all__ = lazy_loader.attach(
     __name__,

@@ -1,10 +1,10 @@
 """The `jhf` command's entry point."""
 
-from importlib import metadata
 from typing import Annotated
 
 import typer
 
+from jhf_ref import __version__
 from jhf_ref.cli import oracle, reproduce, solve, verify
 from jhf_ref.files.command import App
 
@@ -22,7 +22,7 @@ app.command("reproduce")(reproduce.reproduce)
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        typer.echo(f"jhf-ref {metadata.version('jhf-ref')}")
+        typer.echo(f"jhf-ref {__version__}")
         raise typer.Exit
 
 
