@@ -27,13 +27,13 @@ class Problem:
     Y_L: Array
     single_response: bool
     names: list[Any] | None = None  # of the vertices, if the caller's W has any
-    directed: bool = False  # W is asymmetric beyond round-off.
+    directed: bool = False  # W is not exactly symmetric.
 
     @classmethod
     def of(cls, W: Any, y: Any, *, rational: bool = False, directed: bool = False) -> "Problem":
         """Validate a user's input, as float64 or, if `rational`, as dense `Fraction`s.
 
-        `directed` allows an asymmetric W.
+        With `directed`, an asymmetric W is taken as it is, however slight the asymmetry.
         """
         if directed:
             weights, directed = validation.checked_directed_weights(W, rational=rational)

@@ -6,7 +6,8 @@ Every function returns float64 unless `rational` is set, and then `Fraction`s in
 import itertools
 import math
 import numbers
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -21,13 +22,13 @@ from jhf_ref.errors import InvalidInputError, TooLargeError
 Array: TypeAlias = NDArray[Any]
 Weights: TypeAlias = Any  # a dense array or a `scipy.sparse.csr_array`
 
+LAST_DIGITS = 1e-14  # A column whose relative deviation is no more than this is constant.
+
+_ROUND_OFF_SPREAD = 2.0**-20  # about eight units in the last place of a float32 1
+_ROUND_OFF_BITS = 18  # A measurement has more: even float32 holds 24.
 _INFINITY: object = math.inf
 _MAX_EXPONENT = 100_000  # Writing out 1e999999999 as a fraction would take minutes and gigabytes.
 _TILE = 256  # Comparing W with Wᵀ in squares of this size keeps the transposed reads in cache.
-
-
-class _AsymmetryError(InvalidInputError):
-    pass
 
 
 def refuse_past(size: int, limit: int, what: str, instead: str) -> None:
@@ -51,11 +52,84 @@ def vertex_count(W: Any) -> int:
 
 
 def checked_directed_weights(W: Any, *, rational: bool = False) -> tuple[Weights, bool]:
-    """`checked_weights`, but W is kept as it is if it is directed; and whether it is."""
-    try:
-        return checked_weights(W, rational=rational), False
-    except _AsymmetryError:
-        return checked_weights(W, rational=rational, symmetric=False), True
+    """`checked_weights`, but no asymmetry is averaged or refused; and whether there is any."""
+    weights = checked_weights(W, rational=rational, symmetric=False)
+    return weights, not is_symmetric(weights)
+
+
+def is_symmetric(W: Weights) -> bool:
+    """Whether W equals its transpose exactly."""
+    if sparse.issparse(W):
+        return not (W != W.T).nnz
+    return all(np.array_equal(W[rows, columns], W[columns, rows].T) for rows, columns in _tiles(W))
+
+
+def asymmetry(W: Weights) -> float:
+    """Σᵢ maxⱼ |Wᵢⱼ − Wⱼᵢ| / min(Wᵢⱼ, Wⱼᵢ), for a checked float64 W; infinite for a one-way edge."""
+    with np.errstate(all="ignore"):
+        if sparse.issparse(W):
+            mirror = W.T.tocsr()
+            if not np.array_equal(W.indices, mirror.indices) or (W.indptr != mirror.indptr).any():
+                return math.inf
+            gaps = abs(W.data - mirror.data) / np.minimum(W.data, mirror.data)
+            return float(np.maximum.reduceat(gaps, W.indptr[:-1]).sum())
+        worst = np.zeros(len(W))
+        for rows, columns in _tiles(W):
+            here = W[rows, columns]
+            mirror = W[columns, rows].T
+            gaps = np.where(here == mirror, 0.0, abs(here - mirror) / np.minimum(here, mirror))
+            worst[rows] = np.maximum(worst[rows], gaps.max(axis=1))
+            worst[columns] = np.maximum(worst[columns], gaps.max(axis=0))
+        return float(worst.sum())
+
+
+def round_off_columns(X: Array) -> Array:
+    """The mask of the columns that vary past their last digits, but only by round-off.
+
+    What cancellation leaves, as in (a + 0.1) − a, is both tiny and short: a few bits times a power
+    of two. A feature in tiny units has a full mantissa, and one with a large offset is not tiny.
+    """
+    peaks = np.abs(X).max(axis=0)
+    with np.errstate(over="ignore"):
+        spreads = np.ptp(X, axis=0)
+    found = (spreads > 0) & (spreads <= _ROUND_OFF_SPREAD * min(1.0, peaks.max()))
+    for j in np.flatnonzero(found):
+        column = X[:, j]
+        exponent = math.frexp(spreads[j])[1]
+        steps = np.ldexp(column - column.min(), _ROUND_OFF_BITS - exponent)
+        is_short = (steps == np.rint(steps)).all()
+        found[j] = is_short and (column / peaks[j]).std() > LAST_DIGITS
+    return np.asarray(found)
+
+
+def refuse_masked(values: Any, name: str) -> None:
+    """Refuse an array, or a list of rows, of which any entry is masked."""
+    masked = _with_mask(values)
+    if np.ma.isMaskedArray(masked) and np.ma.is_masked(masked):
+        entry = _entry(name, tuple(np.argwhere(masked.mask)[0]))
+        raise InvalidInputError(f"{entry} is masked", "fill it in", "drop its row")
+
+
+def unmasked(values: Any) -> Any:
+    """`values` with NaN for each masked entry."""
+    masked = _with_mask(values)
+    if not np.ma.isMaskedArray(masked):
+        return values
+    return np.where(np.ma.getmaskarray(masked), np.nan, masked.data.astype(object))
+
+
+def _with_mask(values: Any) -> Any:
+    """A list of masked rows as one masked array, since `np.asarray` would drop their masks."""
+    if isinstance(values, list | tuple) and any(map(np.ma.isMaskedArray, values)):
+        with suppress(ValueError):  # Rows of different lengths are refused later.
+            return np.ma.stack([np.ma.asarray(row, dtype=object) for row in values])
+    return values
+
+
+def _tiles(W: Array) -> Iterator[tuple[slice, slice]]:
+    """The rows and columns of the squares that cover W's upper triangle."""
+    spans = [slice(start, start + _TILE) for start in range(0, len(W), _TILE)]
+    return itertools.combinations_with_replacement(spans, 2)
 
 
 def checked_weights(W: Any, *, rational: bool = False, symmetric: bool = True) -> Weights:
@@ -153,8 +227,7 @@ def as_fraction(value: Any) -> Fraction:
 
 def real_array(values: object, name: str) -> Array:
     """`values` as an array of real numbers, not yet rounded, with NaN for None and masked."""
-    if np.ma.isMaskedArray(values):
-        values = np.where(np.ma.getmaskarray(values), np.nan, values.data.astype(object))
+    values = unmasked(values)
     try:
         array = np.asarray(values)
     except ValueError:
@@ -183,7 +256,7 @@ def finite_array(array: Array, name: str, *, rational: bool = False) -> Array:
     if rational:
         return np.array([as_fraction(x) for x in array.flat], dtype=object).reshape(array.shape)
     if is_longer:
-        _refuse_beyond_float64(array, name)
+        refuse_beyond_float64(array, name)
     array = array.astype(np.float64, copy=False)
     if array.size and not (math.isfinite(array.min()) and math.isfinite(array.max())):
         _refuse_where(~np.isfinite(array), array, name, "is not finite")
@@ -202,8 +275,7 @@ def shaped_array(
 
 def _checked_dense(given: Array, symmetric: bool, rational: bool) -> Array:
     W = checked = _nonnegative(finite_array(given, "W", rational=rational), "W")
-    spans = [slice(start, start + _TILE) for start in range(0, len(W), _TILE)]
-    for rows, columns in itertools.combinations_with_replacement(spans, 2) if symmetric else ():
+    for rows, columns in _tiles(W) if symmetric else ():
         here, mirror = W[rows, columns], W[columns, rows].T
         if not np.array_equal(here, mirror):
             i, j = np.nonzero(here != mirror)
@@ -244,7 +316,7 @@ def _refuse_asymmetry(W: Weights, rows: Array, columns: Array, dtype: np.dtype[A
     if faulty.any():
         at = faulty.argmax()
         i, j = rows[at], columns[at]
-        raise _AsymmetryError(
+        raise InvalidInputError(
             f"W is not symmetric: W[{i}, {j}] = {here[at]} but W[{j}, {i}] = {mirror[at]}",
             "if the graph is undirected, give (W + Wᵀ)/2",
         )
@@ -277,11 +349,11 @@ def _refuse_exponent(exponent: int) -> None:
     refuse_past(abs(exponent), _MAX_EXPONENT, "as a number's decimal exponent", "rescale the input")
 
 
-def _refuse_beyond_float64(array: Array, name: str) -> None:
+def refuse_beyond_float64(array: Array, name: str) -> None:
     """A longer type can hold a weight that rounds to infinity, or to 0 and so to no edge at all."""
     for index, value in np.ndenumerate(array):
         try:
-            fits = not value or 0 < abs(float(value)) < math.inf
+            fits = value in (0, math.inf) or value != value or 0 < abs(float(value)) < math.inf
         except OverflowError:
             fits = False
         if not fits:

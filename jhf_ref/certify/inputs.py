@@ -9,7 +9,7 @@ from scipy import sparse
 
 from jhf_ref.alignment import as_matrix, in_vertex_order, vertex_names
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.float64.limits import checked_problem, refuse_if_too_large
+from jhf_ref.float64.limits import dense_if_small, refuse_if_too_large
 from jhf_ref.problem import Problem
 from jhf_ref.validation import (
     Array,
@@ -27,9 +27,12 @@ MAX_DENSE_VERTICES = 10_000
 
 
 def provable_problem(W: Any, y: Any, *, directed: bool = False) -> Problem:
-    """The input in float64. A proof takes more memory than a fit, so a dense W is smaller."""
+    """The input in float64. With `directed`, W is exactly as given.
+
+    A proof takes more memory than a fit, so the limit on a dense W is lower.
+    """
     refuse_if_too_large(W, MAX_DENSE_VERTICES)
-    return checked_problem(W, y, directed=directed)
+    return dense_if_small(Problem.of(W, y, directed=directed))
 
 
 def checked_digits(digits: object) -> int:
@@ -47,7 +50,7 @@ def unrounded_problem(
     given = _dense(as_matrix(W), "W")
     if directed:
         weights, directed = checked_directed_weights(given, rational=not _fits_float64(given))
-    if not directed:
+    else:
         weights = _unrounded_weights(given)
     labeled, Y_L = checked_labels(in_vertex_order(y, W), len(weights), rational=True)
     columns = Y_L.reshape(len(labeled), -1)

@@ -1,54 +1,26 @@
 """The classifier and the regressor, which share their parameters, checks and fitted attributes."""
 
 import sys
-from collections.abc import Sequence
-from dataclasses import dataclass, make_dataclass
-from typing import Any, Literal, Self, get_args
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
+from sklearn.utils.validation import check_is_fitted
 
-from jhf_ref.alignment import (
-    as_matrix,
-    in_row_order,
-    in_vertex_order,
-    similarities_in_order,
-    vertex_names,
-)
 from jhf_ref.errors import InvalidInputError
+from jhf_ref.estimators._inputs import new_cases, precomputed_weights, training_input
 from jhf_ref.estimators._labeled import checked_split, labeled_scorer
+from jhf_ref.estimators._parameters import Parameters, RegressorParameters
 from jhf_ref.float64.linalg.arrays import padded
-from jhf_ref.kernels import Kernel
 from jhf_ref.methods import PARAMETERS, method_named
 from jhf_ref.selection.graphs import Graph, graph_on_features, graph_on_weights
 from jhf_ref.selection.model import Model, learn
 from jhf_ref.selection.responses import Classes, RealResponse, Response
-from jhf_ref.validation import Array, Weights, checked_weights, finite_array, real_array
-
-_CHOICES = {
-    "kernel": (*get_args(Kernel), "precomputed"),
-    "standardize": (True, False),
-    "center": (True, False),
-}
-
-_FIELDS = [(name, float | Sequence[float] | None, None) for name in PARAMETERS]
-_Parameters: Any = make_dataclass("_Parameters", _FIELDS, kw_only=True, eq=False, repr=False)
+from jhf_ref.validation import Array, Weights, finite_array, real_array
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
-class JointHarmonicBase(BaseEstimator, _Parameters):  # type: ignore[misc]
-    method: str = "joint"
-    kernel: Kernel | Literal["precomputed"] = "exponential"
-    n_neighbors: int | Literal["auto"] | None = "auto"
-    bandwidth: float | Sequence[float] | None = None
-    loops: float | Sequence[float] | Literal["auto"] | None = "auto"
-    cv: int | None = 5
-    standardize: bool = True
-    unlabeled: object = None
-    verbose: bool = False
-
+class JointHarmonicBase(BaseEstimator, Parameters):  # type: ignore[misc]
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         given = self.kernel == "precomputed"
@@ -76,12 +48,7 @@ class JointHarmonicBase(BaseEstimator, _Parameters):  # type: ignore[misc]
         """
         self.__dict__.pop("_model", None)  # A refit that fails must not leave the old one in use.
         self._check_parameters()
-        if self.kernel == "precomputed":
-            self._names, X, y = vertex_names(X), as_matrix(X), in_vertex_order(y, X)
-            X = np.asarray(X) if hasattr(X, "columns") else X
-        else:
-            y = in_row_order(y, X)
-        X = self._checked(X, reset=True)
+        X, y, self._names = training_input(self, X, y)
         labeled, labels = checked_split(X, y, self.unlabeled)
         self._fit_labels(X, np.flatnonzero(labeled), labels)
         return self
@@ -101,12 +68,15 @@ class JointHarmonicBase(BaseEstimator, _Parameters):  # type: ignore[misc]
         check_is_fitted(self)
         return self._model
 
+    def _fit_labels(self, X: Any, rows: Array, labels: Array) -> None:
+        raise NotImplementedError
+
     def _learn(self, X: Any, response: Response) -> Array:
         """Set the fitted attributes, and return the completed response."""
         method = method_named(self.method)
         graph: Graph
-        if self.kernel == "precomputed":  # Leave-one-out reads W later, so it is copied.
-            graph = graph_on_weights(checked_weights(X).copy(), self.loops, method)
+        if self.kernel == "precomputed":
+            graph = graph_on_weights(precomputed_weights(X, method), self.loops, method)
             setting = None if isinstance(self.loops, str) else self.loops
         else:
             graph = graph_on_features(X, self.kernel, self.standardize, self.n_neighbors, method)
@@ -126,30 +96,7 @@ class JointHarmonicBase(BaseEstimator, _Parameters):  # type: ignore[misc]
             print(line, file=sys.stderr)
 
     def _extend(self, X: Any) -> Array:
-        model = self._fitted
-        if self.kernel == "precomputed" and self._names and hasattr(X, "columns"):
-            X = np.asarray(similarities_in_order(X, self._names))
-        return model.extend(self._checked(X, reset=False))
-
-    def _checked(self, X: Any, *, reset: bool) -> Any:
-        given = self.kernel == "precomputed"
-        dtype = [np.float64, np.float32] if given else np.float64  # W's round-off is judged by it.
-        X = validate_data(self, X, reset=reset, dtype=dtype, accept_sparse=given and "csr")
-        if given and not reset:  # In `fit`, the check of W names the entry at fault.
-            check_non_negative(X, "the similarities")
-        return X
-
-    def _check_parameters(self) -> None:
-        for name, value in vars(self).items():
-            if (choices := _CHOICES.get(name)) and value not in choices:
-                raise InvalidInputError(f"{name} must be one of {choices}, not {value!r}")
-        is_count = isinstance(self.cv, int | np.integer) and self.cv >= 0
-        if self.cv is not None and (not is_count or self.cv == 1):
-            raise InvalidInputError(f"cv must be at least 2, or None or 0, not {self.cv!r}")
-        if isinstance(self.loops, str) and self.loops != "auto":
-            raise InvalidInputError(f'loops must be "auto", None or numbers, not {self.loops!r}')
-        if self.kernel != "precomputed" and not isinstance(self.loops, str | None):
-            raise InvalidInputError('loops needs kernel="precomputed"')
+        return self._fitted.extend(new_cases(self, X, self._names))
 
 
 def _results(model: Model) -> dict[str, Array]:
@@ -268,8 +215,7 @@ class JointHarmonicClassifier(ClassifierMixin, JointHarmonicBase):  # type: igno
         self.classes_, self.transduction_ = classes, classes[completed.astype(int)]
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
-class JointHarmonicRegressor(RegressorMixin, JointHarmonicBase):  # type: ignore[misc]
+class JointHarmonicRegressor(RegressorMixin, JointHarmonicBase, RegressorParameters):  # type: ignore[misc]
     """Semi-supervised regression by Culp and Ryan's joint harmonic estimator.
 
     Its parameters and attributes are those of `JointHarmonicClassifier`, with the mean squared
@@ -287,8 +233,6 @@ class JointHarmonicRegressor(RegressorMixin, JointHarmonicBase):  # type: ignore
     >>> model.fit(path, [0, None, 1]).transduction_
     array([0.  , 0.75, 1.  ])
     """
-
-    center: bool = True
 
     def _fit_labels(self, X: Any, rows: Array, labels: Array) -> None:
         name = "the labels of y"

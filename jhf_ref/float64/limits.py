@@ -4,11 +4,12 @@ The gate has trials on both sides of each size at which the method changes.
 """
 
 import math
+from dataclasses import replace
 from typing import Any
 
 from jhf_ref.alignment import is_stored_sparse
 from jhf_ref.problem import Problem
-from jhf_ref.validation import refuse_past, vertex_count
+from jhf_ref.validation import asymmetry, checked_weights, refuse_past, vertex_count
 
 WARN_PAST = 1e-8  # of the labels' scale
 
@@ -63,7 +64,24 @@ def refuse_if_too_large(W: Any, most_dense: int = MAX_DENSE_VERTICES) -> None:
 
 
 def checked_problem(W: Any, y: Any, *, directed: bool = False) -> Problem:
-    """The validated input, dense if it is small."""
+    """The validated input of a fit."""
     refuse_if_too_large(W)
     problem = Problem.of(W, y, directed=directed)
+    return dense_if_small(undirected_if_harmless(problem))
+
+
+def undirected_if_harmless(problem: Problem) -> Problem:
+    """The problem on (W + Wᵀ)/2, which has quicker solvers, if its clamped fit is as good.
+
+    By the matrix-forest theorem, the weight of a label in a score is a ratio of two sums of
+    products, each with one factor from every unlabeled row of W. Averaging changes row i by
+    factors within 1 ± δᵢ/2, so to first order it changes each such weight by a share of at most
+    Σδᵢ, which is `asymmetry`. That holds however small the weight is.
+    """
+    if problem.directed and asymmetry(problem.W) <= good_enough(problem.n):
+        return replace(problem, W=checked_weights(problem.W), directed=False)
+    return problem
+
+
+def dense_if_small(problem: Problem) -> Problem:
     return problem.dense if problem.n <= SMALL_SPARSE_VERTICES else problem

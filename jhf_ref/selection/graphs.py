@@ -17,7 +17,7 @@ from jhf_ref.float64.estimators import NOT_PSD_EFFECT, negative_eigenvalue
 from jhf_ref.float64.graphs import NeighborSearch
 from jhf_ref.kernels import Kernel, kernel_power
 from jhf_ref.methods import Method
-from jhf_ref.validation import Array, Weights, refuse_past
+from jhf_ref.validation import LAST_DIGITS, Array, Weights, refuse_past, round_off_columns
 
 MAX_DENSE_ROWS = 10_000
 _DEFAULT_NEIGHBORS = 10
@@ -40,7 +40,7 @@ NO_AXIS = Axis(np.array([np.nan]), np.nan)
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
-    """Takes each column to mean 0 and variance 1, and a constant one to 0."""
+    """Takes each column to mean 0 and variance 1, and one of mere round-off to 0."""
 
     mean: Array
     deviation: Array
@@ -48,8 +48,10 @@ class Scaling:
     @classmethod
     def of(cls, X: Array) -> "Scaling":
         peak = np.abs(X).max(axis=0, initial=np.finfo(float).tiny)  # So that no square overflows.
-        mean, deviation = (X / peak).mean(axis=0), (X / peak).std(axis=0)
-        return cls(mean * peak, np.where(deviation > 1e-14, deviation * peak, np.inf))
+        mean = (X / peak).mean(axis=0)
+        deviation = (X / peak).std(axis=0)
+        is_constant = (deviation <= LAST_DIGITS) | round_off_columns(X)
+        return cls(mean * peak, np.where(is_constant, np.inf, deviation * peak))
 
     def __call__(self, X: Array) -> Array:
         return np.asarray((X - self.mean) / self.deviation)
