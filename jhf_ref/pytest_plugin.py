@@ -1,7 +1,10 @@
 """The end of a pytest run that has tests from `oracle.parametrize_with_cases`.
 
-pytest loads this wherever the package is installed, so it imports nothing heavy until then.
+pytest loads this wherever the package is installed, whatever its version. So it imports nothing
+heavy until it is needed, and uses only what pytest 7.2 and pluggy 1.0 have. CI runs it there.
 """
+
+from __future__ import annotations  # Older versions do not export the classes named here.
 
 from collections import defaultdict
 from collections.abc import Generator
@@ -19,25 +22,33 @@ class _Summary:
         self._records: dict[str, list[Any]] = defaultdict(list)  # by test function
         self._passes: dict[str, int] = defaultdict(int)
 
-    @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, Any]:
-        """A report's attributes reach the main process under xdist too."""
-        report = yield
-        check = item.callspec.params.get("check") if hasattr(item, "callspec") else None
-        if report.when == "call" and type(check).__module__.startswith("jhf_ref."):
-            report.jhf_record = check.record  # type: ignore[union-attr]
-            if report.passed and report.jhf_record is None:
-                report.outcome, report.longrepr = "failed", "the test did not call check(solver)"
-        return report
+    @pytest.hookimpl(hookwrapper=True)  # `wrapper=True` needs pluggy 1.2.
+    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, None]:
+        """Attach the record to the report, whose attributes reach the main process under xdist."""
+        outcome = yield
+        check = _case_check(item)
+        if check is None or outcome.excinfo:
+            return
+        report = outcome.get_result()
+        if report.when != "call":
+            return
+        report.jhf_record = check.record
+        if report.passed and check.record is None:
+            report.outcome = "failed"
+            report.longrepr = "the test did not call check(solver)"
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if not hasattr(report, "jhf_record"):
+            return
         test = report.nodeid.partition("[")[0]
-        if hasattr(report, "jhf_record"):
-            self._passes[test] += report.passed
-            self._records[test] += [report.jhf_record] if report.jhf_record else []
+        self._passes.setdefault(test, 0)
+        if report.passed:
+            self._passes[test] += 1
+        if report.jhf_record:
+            self._records[test].append(report.jhf_record)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        """Skips and known failures alone show nothing right, as for `jhf oracle check`."""
+        """Fail a run in which some test function has only skips and known failures."""
         if 0 in self._passes.values() and not session.exitstatus:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
@@ -46,8 +57,17 @@ class _Summary:
         for test, records in self._records.items():
             from jhf_ref.oracle.runs.in_process import summary
 
-            if found := summary(records):
+            found = summary(records)
+            if found:
                 lines += [f"{test}: {found[0]}", *found[1:]]
         if lines:
             terminalreporter.section("jhf-ref oracle")
             terminalreporter.line("\n".join(lines))
+
+
+def _case_check(item: pytest.Item) -> Any:
+    """The argument that `parametrize_with_cases` gave this test, or None."""
+    if not hasattr(item, "callspec"):
+        return None
+    check = item.callspec.params.get("check")
+    return check if type(check).__module__.startswith("jhf_ref.") else None
