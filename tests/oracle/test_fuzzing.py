@@ -1,5 +1,6 @@
 """The fuzzer passes sound programs, and finds, shrinks and saves what others get wrong."""
 
+import json
 import shlex
 import subprocess
 import sys
@@ -10,9 +11,12 @@ import pytest
 from hypothesis.errors import Flaky
 
 from jhf_ref import oracle
+from jhf_ref.methods import PARAMETERS
+from jhf_ref.oracle.generate.cases import UnfairCaseError, case_of
+from jhf_ref.oracle.programs import protocol
 from jhf_ref.oracle.runs import in_process
 from jhf_ref.oracle.runs.fuzzing import Fuzzer
-from jhf_ref.oracle.vectors.operations import OPERATIONS
+from jhf_ref.oracle.vectors.operations import FITS, OPERATIONS
 from tests.oracle.bugs import BUGS, given, joint, then
 from tests.oracle.solvers import Literal
 from tests.repeats import slow
@@ -52,6 +56,37 @@ def test_a_sound_solver_passes(op, examples):
     failure, cases = fuzzed(getattr(Literal(), op), op, examples=examples)
     assert failure is None
     assert len(cases) >= examples
+
+
+class OwnServer:
+    """`jhf oracle serve`, spoken to in the protocol's lines but with no process."""
+
+    abandoned = False
+
+    def answer(self, case):
+        request = protocol.request(case, protocol.Hello(name="", ops=[], edges=True, dense=True))
+        (reply,) = protocol.serve([request.encode()])
+        return protocol.reply_in(json.loads(reply))
+
+    def take_log(self):
+        return ""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("op", OPERATIONS)
+def test_our_own_server_passes_with_any_seed(op):
+    for seed in range(12):
+        assert Fuzzer(OwnServer(), seed).smallest_failure(op, 10) is None
+        if op in FITS:
+            assert Fuzzer(OwnServer(), seed).smallest_large_failure(op, 2, 40) is None
+
+
+@pytest.mark.parametrize("op", [op for op in OPERATIONS if "labeled" in OPERATIONS[op].inputs])
+def test_a_drawn_graph_with_no_label_is_passed_over(op):
+    given = {"W": np.eye(2), "labeled": [], "y": [], "similarities": [[1, 1]]}
+    given |= {name: parameter.grid[0] for name, parameter in PARAMETERS.items()}
+    with pytest.raises(UnfairCaseError):
+        case_of("fuzz", op, "no-label", "", **given)
 
 
 def test_a_search_that_a_passing_fault_cuts_short_is_no_pass():

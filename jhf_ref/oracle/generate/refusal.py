@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jhf_ref.oracle.generate import AVERAGE, ESTIMATORS, HARMONIC_MATRICES, JOINT, SOLVES
+from jhf_ref.oracle.generate import AVERAGE, CLAMPED, ESTIMATORS, HARMONIC_MATRICES, JOINT, SOLVES
 from jhf_ref.oracle.generate import graphs as g
 from jhf_ref.oracle.generate.cases import Scene, case_of, vector_file
 from jhf_ref.oracle.vectors.cases import VectorFile
@@ -12,6 +12,9 @@ _EITHER = (*_NOT_UNIQUE, *_NO_MINIMIZER)
 _ISLAND = g.picked(g.apart(g.cloud(4, 51), g.path(0.5)), 0, 4, 1, 2, 5, 3)
 # With its two ends labeled, (ΔS)_UU is exactly −1/4 on this path.
 _INDEFINITE = np.array([[1, 1, 0], [1, 0, 1], [0, 1, 1]]) / 4
+# The clamped fit is defined on it, so that answer is as right as a refusal. W_UU is asymmetric
+# too, which exposes a Cholesky factorization or conjugate gradients.
+_DIRECTED = np.array([[8, 1, 1, 0], [4, 8, 8, 1], [0, 1, 8, 4], [0, 4, 1, 8]]) / 8
 
 # fmt: off
 _NOT_UNIQUE_SCENES = [
@@ -73,7 +76,9 @@ _UNREACHABLE_SCENES = [
 _INVALID_SCENES = [
     Scene("asymmetric", "Symmetrizing a directed graph in silence, or reading one triangle.",
           g.path(0.5, 0.25, 0.5) + 0.125 * np.eye(4, k=2), {0: 1, 3: -1},
-          (*ESTIMATORS, "M_LL"), (0.3,), _INVALID),
+          (JOINT, AVERAGE, "M_LL"), (0.3,), _INVALID),
+    Scene("asymmetric", "Symmetrizing or transposing a directed graph, or reading one triangle.",
+          _DIRECTED, {0: 1, 3: -1}, (CLAMPED,), refusals=_INVALID),
     Scene("negative-weight", "Accepting a negative weight.",
           g.path(0.5, -0.25, 0.5), {0: 1, 3: -1}, (*ESTIMATORS, "P"), (0.3,), _INVALID),
     Scene("negative-loop", "Checking only the weights off the diagonal.",

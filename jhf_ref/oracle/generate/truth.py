@@ -47,11 +47,19 @@ _PERTURBATIONS = 3
 def right_answers(op: Operation, given: Input) -> tuple[_Arrays, list[str]]:
     """The outputs, as `Fraction`s with None where undetermined, and the codes of right refusals."""
     try:
-        return outputs(op, given), []
+        right = outputs(op, given)
     except InvalidInputError as refusal:
         return {}, [refusal.code]
     except JhfError as refusal:
         return _at_singularity(op, given, refusal.code)
+    if given.W and _problem(given).directed:
+        return right, [InvalidInputError.code]  # No program has to take a directed graph.
+    return right, []
+
+
+def _problem(given: Input, *, rational: bool = False) -> Problem:
+    """The problem in an input that its operation has accepted, so W may be directed."""
+    return Problem.of(given.W, given.responses(), rational=rational, directed=True)
 
 
 def outputs(op: Operation, given: Input) -> _Arrays:
@@ -64,8 +72,8 @@ def outputs(op: Operation, given: Input) -> _Arrays:
 
 def lags(op: Operation, given: Input) -> Expected | None:
     """By what share of the total score each class trails the best; None if that is in doubt."""
-    problem = Problem.of(given.W, given.responses())
     try:
+        problem = Problem.of(given.W, given.responses())
         true = enclose(problem, op.estimator(given), np.full(problem.Y_L.shape[1], 1e-15))
     except JhfError:
         return None
@@ -89,7 +97,7 @@ def stored(values: Array, tolerance: float, given: Input, tier: str) -> Expected
 
 def _rational_paper(given: Input) -> Paper[RationalMatrix]:
     """The formulas on the components that have a label."""
-    problem = Problem.of(given.W, given.responses(), rational=True).reachable_part
+    problem = _problem(given, rational=True).reachable_part
     return Paper(numeric_graph(RationalMatrix, problem, Fraction(given.gamma or 0)))
 
 
@@ -227,7 +235,7 @@ class _FloatMatrix(Numeric):
 
 def _formulas(given: Input) -> Paper[Any]:
     if given.size > MOST_EXACT_VERTICES:
-        problem = Problem.of(given.W, given.responses()).reachable_part
+        problem = _problem(given).reachable_part
         return Paper(numeric_graph(_FloatMatrix, problem, given.gamma or 0))
     g = _rational_paper(given)
     if given.gamma is None or g.H.is_invertible():

@@ -16,7 +16,7 @@ from jhf_ref.errors import InvalidInputError, NotPsdWarning, UnreachableWarning,
 from jhf_ref.kernels import Kernel
 from jhf_ref.methods import JOINT, METHODS, PARAMETERS, Estimator, Method
 from jhf_ref.oracle.documents import Document
-from jhf_ref.validation import Array, Weights, checked_weights
+from jhf_ref.validation import Array, Weights
 
 MOST_VERTICES_WITHOUT_EDGES = 2000
 
@@ -189,8 +189,6 @@ class Operation:
         W, y = given.weights, given.responses()
         if not self.method:
             return {"matrix": getattr(library.quantities(W, y, given.gamma or 0), self.name)}
-        if self.method.takes_directed:
-            checked_weights(W)  # The protocol's W is symmetric.
         fit = self.estimator(given).fit(library, W, y)
         if "similarities" in self.inputs:
             return {"f": fit.predict(given.similarities)}
