@@ -2,6 +2,7 @@
 
 import doctest
 import inspect
+import re
 from importlib import import_module
 from pathlib import Path
 
@@ -14,7 +15,7 @@ WITH_EXAMPLES = [
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
     for package in ("jhf_ref", "proofs_check")
     for path in sorted((ROOT / package).rglob("*.py"))
-    if ">>>" in path.read_text(encoding="utf-8") and path.name != "functions.py"  # a template
+    if re.search(r"(?m)^ *>>>", path.read_text(encoding="utf-8"))
 ]
 
 

@@ -10,10 +10,15 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+import pytest
 import typer
 
 import jhf_ref as jhf
 from jhf_ref.cli.main import app as jhf_command
+from jhf_ref.methods import METHODS, SOFT
+from jhf_ref.methods.functions import LIBRARIES
+from jhf_ref.paper import QUANTITY_NAMES
+from jhf_ref.paper.names import NamedQuantities
 from proofs_check import api
 from proofs_check.claims import CLAIMS
 from proofs_check.cli import app as gate_command
@@ -79,6 +84,31 @@ def test_the_commands_start_without_the_numerical_libraries():
     script = "import sys, jhf_ref.cli.main, proofs_check.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert {"numpy", "scipy", "sympy", "hypothesis", "pydantic"}.isdisjoint(loaded)
+
+
+@pytest.mark.parametrize("library", LIBRARIES, ids=lambda library: library.name)
+def test_the_typed_functions_are_those_of_the_records(library):
+    remedy = "run python -m jhf_ref.methods.functions"
+    assert library.path.read_text(encoding="utf-8") == library.fresh_source(), remedy
+
+
+def test_a_new_record_gets_a_function(monkeypatch):
+    monkeypatch.setitem(METHODS, "new", dataclasses.replace(SOFT, name="new", function="new_fit"))
+    module = {"__name__": "jhf_ref.exact"}
+    (exact,) = (library for library in LIBRARIES if library.name == "jhf.exact")
+    exec(exact.fresh_source(), module)
+    assert "new_fit" in module["__all__"]
+    fit = module["new_fit"]([[0, 1, 0], [1, 0, 1], [0, 1, 0]], [3, None, 0], eta=2)
+    assert (2 * fit.f).tolist() == [4, 3, 2]
+
+
+def test_the_declared_quantities_are_those_of_the_paper():
+    assert set(NamedQuantities.__annotations__) == set(QUANTITY_NAMES)
+
+
+def test_the_citation_has_the_packages_version():
+    citation = (Path(__file__).parents[1] / "CITATION.cff").read_text(encoding="utf-8")
+    assert f"version: {jhf.__version__}" in citation.splitlines()
 
 
 if __name__ == "__main__":

@@ -3,11 +3,10 @@
 docs/numerics.md describes the algorithms and their error estimates.
 """
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
-
+from jhf_ref.float64 import functions
 from jhf_ref.float64.cross_validation.scores import CrossValidation, cross_validate
-from jhf_ref.float64.estimators import FUNCTIONS, Fit, joint_harmonic_path
+from jhf_ref.float64.estimators import Fit, joint_harmonic_path
+from jhf_ref.float64.functions import *  # noqa: F403
 from jhf_ref.float64.graphs import kernel_graph, lazy_graph, neighbor_graph
 from jhf_ref.float64.matrices.named import Quantities, quantities
 
@@ -22,9 +21,4 @@ __all__ = [
     "neighbor_graph",
     "quantities",
 ]
-__all__ += FUNCTIONS
-globals().update(FUNCTIONS)
-
-if TYPE_CHECKING:
-
-    def __getattr__(name: str) -> Callable[..., Fit]: ...
+__all__ += functions.__all__

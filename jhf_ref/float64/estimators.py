@@ -15,7 +15,6 @@ from jhf_ref.float64.linalg.arrays import largest, padded, row_averages
 from jhf_ref.float64.linalg.krylov import least_ritz_value
 from jhf_ref.float64.system import Definiteness, Solution, SolverOptions, System
 from jhf_ref.methods import JOINT, PARAMETERS, Estimator, Method, estimator_of
-from jhf_ref.methods.functions import functions_of
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array, Weights, checked_similarities, real_array
 
@@ -110,9 +109,6 @@ def _fit(estimator: Estimator, W: Any, y: Any) -> Fit:
         _warn_if_plainly_not_psd(problem.W)
     warn_unreachable(fit.unreachable)
     return fit
-
-
-FUNCTIONS = functions_of(_fit, "jhf_ref", "It is NaN where it is undetermined.")
 
 
 def joint_harmonic_path(

@@ -19,7 +19,9 @@ PARAMETERS = {m.parameter.name: m.parameter for m in METHODS.values() if m.param
 def method_named(name: object) -> Method:
     """The method that is named, by its own name or by its function's."""
     for method in METHODS.values():
-        if name is method or (isinstance(name, str) and name in (method.name, method.function)):
+        if name is method:
+            return method
+        if isinstance(name, str) and name in (method.name, method.function):
             return method
     raise InvalidInputError(f"method must be one of {tuple(METHODS)}, not {name!r}")
 
@@ -38,9 +40,11 @@ def estimator_of(
     """A method at its checked parameter, as a float or a `Fraction`."""
     from jhf_ref.validation import check_singular_option, checked_number
 
-    method, value = method_named(name), None
+    method = method_named(name)
     check_singular_option(singular)
-    if own := method.parameter:
+    own = method.parameter
+    value = None
+    if own:
         if own.name not in given and own.default is None:
             raise InvalidInputError(f"the {method.name} method needs {own.name}, in {own.range}")
         value = given.pop(own.name, own.default)

@@ -11,14 +11,22 @@ Programs in other languages are graded by `jhf oracle check`; docs/oracle.md des
 
 from typing import TYPE_CHECKING
 
-import lazy_loader
+from jhf_ref.errors import HarnessError
 
-from jhf_ref.errors import HarnessError as HarnessError
+__all__ = ["Case", "HarnessError", "cases", "check", "parametrize_with_cases"]
 
-# The rest loads on first use, so that `jhf --help` reads `options` without NumPy.
-_NAMES = ["Case", "cases", "check", "parametrize_with_cases"]
-__getattr__, __dir__, _ = lazy_loader.attach(__name__, submod_attrs={"runs.in_process": _NAMES})
-__all__ = ["HarnessError", *_NAMES]
-
+# The rest loads on first use, so that `jhf --help` reads `options` without NumPy. Type checkers
+# must not see the `__getattr__` that loads it, which would admit any name.
 if TYPE_CHECKING:
-    from jhf_ref.oracle.runs.in_process import *  # noqa: F403
+    from jhf_ref.oracle.runs.in_process import cases, check, parametrize_with_cases
+    from jhf_ref.oracle.vectors.cases import Case
+else:
+    import lazy_loader
+
+    __getattr__, __dir__, _ = lazy_loader.attach(
+        __name__,
+        submod_attrs={
+            "runs.in_process": ["cases", "check", "parametrize_with_cases"],
+            "vectors.cases": ["Case"],
+        },
+    )

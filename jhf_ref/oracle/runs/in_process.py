@@ -16,8 +16,6 @@ from jhf_ref.oracle.runs.causes import diagnose, looser_settings, warnings_on
 from jhf_ref.oracle.suite import Suite
 from jhf_ref.oracle.vectors.cases import Case, LazyCase
 
-__all__ = ["Case", "cases", "check", "parametrize_with_cases"]
-
 
 def cases(
     source: str | PathLike[str] = "core",
