@@ -1,5 +1,7 @@
 """A list of known failures excuses what it records, and nothing else."""
 
+import re
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -70,3 +72,72 @@ def test_any_text_survives_the_file(tmp_path):
     failures = {"core/a.b": KnownFailure(reason=text, faults={f"refused-{text}": 1})}
     (tmp_path / "known").write_text(as_toml(failures), encoding="utf-8")
     assert read(tmp_path / "known") == failures
+
+
+TYPED = '''\
+# Our solver
+format = 2  # the second
+
+# about c
+[failures."fuzz/c"]  # beside c
+reason = """
+two lines, # not a comment
+"""
+
+[failures."fuzz/c".faults]
+f-error = 0.25  # measured
+
+# about a
+[failures."fuzz/a"]
+reason = 'single quotes'  # beside a's reason
+
+# about b
+[failures."fuzz/b"]
+reason = "r"
+faults = { error = 1 }  # beside b's faults
+# the end
+'''
+LAYOUTS = {
+    "headers": TYPED,
+    "format 1": 'format = 1\n[failures] # all\n# about a\n"fuzz/a" = "r" # a\n"fuzz/b" = "r" # b',
+    "dotted keys": 'format = 2\n# about a\nfailures."fuzz/a".reason = "r" # a\n'
+    'failures."fuzz/b".reason = "r"\nfailures."fuzz/a".faults.error = 1 # count\n',
+    "dotted in a table": 'format = 2\n[failures]\n"fuzz/a".reason = "r" # a\n'
+    '"fuzz/b".reason = "r"\n[failures."fuzz/c"]\nfaults.error = 1 # count\nreason = "r"\n',
+    "inline": 'format = 2\nfailures = { "fuzz/a" = "r", "fuzz/b" = { reason = "r" } } # all\n',
+    "out of order": 'format = 2\n[failures."fuzz/a"]\nreason = "r" # a\n# about b\n'
+    '[failures."fuzz/b"]\nreason = "r"\n# later\n[failures."fuzz/a".faults]\nerror = 1 # count\n'
+    '[failures]\n"fuzz/c" = "r" # c\n',
+    "no entry": "# none yet\nformat = 2",
+}
+
+
+def listed(text, tmp_path):
+    (tmp_path / "known").write_text(text, encoding="utf-8")
+    return read(tmp_path / "known")
+
+
+def test_a_list_that_has_not_changed_keeps_every_byte(tmp_path):
+    assert as_toml(listed(TYPED, tmp_path), TYPED) == TYPED
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_any_change_to_any_layout_keeps_every_comment(layout, tmp_path):
+    text = LAYOUTS[layout]
+    comments = re.findall(r"# [^\n]*", text.replace("# not a comment", ""))
+    states = [None, KnownFailure(reason="r"), KnownFailure(reason="r", faults={"f-nulls": 2})]
+    for chosen in product(states, repeat=3):
+        failures = {f"fuzz/{id}": x for id, x in zip("abc", chosen, strict=True) if x}
+        rewritten = as_toml(failures, text)
+        assert listed(rewritten, tmp_path) == failures
+        assert [each for each in comments if each not in rewritten] == []
+
+
+@pytest.mark.parametrize("faults", [None, {"error": 1}, {"f-error": 1, "f-nulls": 1}])
+def test_a_comment_stays_above_its_entry_when_the_one_before_changes(faults, tmp_path):
+    for id, below in (("fuzz/c", "a"), ("fuzz/a", "b")):
+        failures = listed(TYPED, tmp_path)
+        reason = failures.pop(id).reason
+        if faults:
+            failures[id] = KnownFailure(reason=reason, faults=faults)
+        assert f'# about {below}\n[failures."fuzz/{below}"]' in as_toml(failures, TYPED)

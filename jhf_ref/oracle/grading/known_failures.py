@@ -1,27 +1,22 @@
 """An implementer's own list of the cases that their program is known to fail, and how."""
 
-import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
 
-import tomli_w
 from pydantic import Field, StringConstraints, model_validator
 
 from jhf_ref.oracle.documents import Document, reading
 from jhf_ref.oracle.grading.grade import Grade
+from jhf_ref.oracle.grading.toml_editing import edited
 
 Status: TypeAlias = Literal["passed", "failed", "known-failure", "unexpected-pass", "skipped"]
 
 _ERROR_GROWTH = 10  # round-off differs this much between machines
 _COUNT_GROWTH = 2
-_STRING_OR_COMMENT = re.compile(
-    r"""(?s)"{3}(?:\\.|.)*?"{3}|'{3}.*?'{3}|"(?:\\.|[^"])*"|'[^']*'|#[^\n]*"""
-)
-_HEADER = (
-    "# Written by jhf oracle check --write-known-failures, which keeps each reason.\nformat = 2"
-)
+_LARGEST_SIZE = 1e308  # Two digits of a larger float could round to infinity.
+_HEADER = "# Written by jhf oracle check --write-known-failures, which keeps each reason.\n"
 
 
 class KnownFailure(Document):
@@ -37,23 +32,26 @@ class KnownFailure(Document):
 
 
 def status_of(verdict: Grade, known: KnownFailure | None) -> tuple[Status, str | None]:
-    """A listed case must fail, in no new way and not much worse. The text says how it did."""
+    """The status and its explanation. A listed case must fail, in no new way and not much worse."""
     if known is None:
-        return ("failed", verdict.fault) if verdict.fault else ("passed", None)
+        return "failed" if verdict.fault else "passed", verdict.fault
     listed = f"listed as a known failure ({known.reason})"
     if not verdict.fault:
         return "unexpected-pass", f"passed, but is {listed}"
-    for kind, size in verdict.faults.items():
-        if known.faults is None:
-            break
-        if kind not in known.faults:
-            how = f"differently, with {kind} and not {', '.join(known.faults)}"
-            return "failed", f"{listed}, but fails {how}: {verdict.fault}"
-        growth = _ERROR_GROWTH if kind.endswith("-error") else _COUNT_GROWTH
-        if size > growth * known.faults[kind]:
-            how = f"much worse, with {kind} at {size:.2g} and not {known.faults[kind]:.2g}"
-            return "failed", f"{listed}, but fails {how}: {verdict.fault}"
+    how = _deterioration(verdict.faults, known.faults) if known.faults is not None else None
+    if how:
+        return "failed", f"{listed}, but fails {how}: {verdict.fault}"
     return "known-failure", f"known failure ({known.reason}): {verdict.fault}"
+
+
+def _deterioration(faults: Mapping[str, float], recorded: Mapping[str, float]) -> str | None:
+    for kind, size in faults.items():
+        if kind not in recorded:
+            return f"differently, with {kind} and not {', '.join(recorded)}"
+        growth = _ERROR_GROWTH if kind.endswith("-error") else _COUNT_GROWTH
+        if size > growth * recorded[kind]:
+            return f"much worse, with {kind} at {size:.2g} and not {recorded[kind]:.2g}"
+    return None
 
 
 class _KnownFailures(Document):
@@ -70,27 +68,21 @@ def read(path: Path | None) -> dict[str, KnownFailure]:
 
 
 def as_toml(failures: Mapping[str, KnownFailure], earlier: str = "") -> str:
-    """The `earlier` file's comments stay above their entries, or else go to the end."""
-    comments: dict[str, list[str]] = {name: [] for name in failures}
-    pending: list[str] = []
-    latest = pending
-    for match in _STRING_OR_COMMENT.finditer(earlier):
-        if (token := match[0]).startswith("#") and token not in _HEADER.splitlines():
-            is_inline = earlier[earlier.rfind("\n", 0, match.start()) + 1 : match.start()].strip()
-            (latest if is_inline else pending).append(token)
-        elif token[1:-1] in comments:
-            latest = comments[token[1:-1]]
-            latest += pending
-            pending.clear()
-    lines = [_HEADER]
-    for name, failure in sorted(failures.items()):
-        entry: dict[str, Any] = {"reason": _encodable(failure.reason)}
-        if failure.faults is not None:
-            # Two digits keep a diff quiet, but near the largest float they would round to inf.
-            sizes = failure.faults.items()
-            entry["faults"] = {_encodable(k): float(f"{min(x, 1e308):.2g}") for k, x in sizes}
-        lines += ["", *comments[name], tomli_w.dumps({"failures": {name: entry}}).rstrip()]
-    return "\n".join(lines + pending) + "\n"
+    """The text of a file that lists just these, with the comments and order of an `earlier` one."""
+    entries = {id: _entry(failures[id]) for id in sorted(failures)}
+    return edited(earlier or _HEADER, {"format": 2, "failures": entries})
+
+
+def _entry(failure: KnownFailure) -> dict[str, Any]:
+    entry: dict[str, Any] = {"reason": _encodable(failure.reason)}
+    if failure.faults is not None:
+        entry["faults"] = {_encodable(kind): _rounded(x) for kind, x in failure.faults.items()}
+    return entry
+
+
+def _rounded(size: float) -> float:
+    """To two digits, so that another machine's round-off seldom changes the file."""
+    return float(f"{min(size, _LARGEST_SIZE):.2g}")
 
 
 def _encodable(text: str) -> str:
