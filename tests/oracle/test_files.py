@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from jhf_ref import oracle
+from jhf_ref import __version__, oracle
 from jhf_ref.oracle.grading.known_failures import KnownFailure, read
 from jhf_ref.oracle.runs.report import Report
 
@@ -21,6 +21,12 @@ def test_version_1_of_each_format_loads(jhf_oracle, three_cases):
     stored = Report.model_validate_json((FORMATS / "report-1.json").read_bytes())
     assert run.statuses == [case.status for case in stored.cases] == ["passed", "failed", "passed"]
     assert set(run.report) >= set(stored.model_dump())
+
+
+def test_reports_name_the_release(jhf_oracle, saved, tmp_path):
+    run = jhf_oracle("check", *saved(), "--junit", "junit.xml")
+    assert run.report["version"] == __version__
+    assert f"jhf-ref {__version__}" in (tmp_path / "junit.xml").read_text()
 
 
 @pytest.mark.parametrize(

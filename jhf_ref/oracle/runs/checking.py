@@ -3,9 +3,10 @@
 import shlex
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from typing import TypeVar
 
+from jhf_ref import __version__
 from jhf_ref.errors import HarnessError
 from jhf_ref.files.console import progress
 from jhf_ref.files.writing import files_named, printable, refuse_overwriting
@@ -19,7 +20,7 @@ from jhf_ref.oracle.programs.protocol import Answer, Hello
 from jhf_ref.oracle.runs import causes
 from jhf_ref.oracle.runs.report import Outcome, Report
 from jhf_ref.oracle.suite import Suite
-from jhf_ref.oracle.vectors.cases import Case, VectorFile
+from jhf_ref.oracle.vectors.cases import Case, LazyCase, VectorFile
 from jhf_ref.oracle.vectors.operations import OPERATIONS
 
 _DENSE_ONLY = "grade the tier's dense cases alone, with --case 'large/*/dense-*'"
@@ -28,25 +29,23 @@ _Item = TypeVar("_Item")
 
 def check(options: CheckOptions) -> bool:
     """Whether the program passed. The report is shown, and the files are written."""
-    command, results, listing = options.command or [], options.results, options.write_known_failures
-    inputs = [results, options.graph, options.labels, *(options.vectors or [])]
-    reports = [options.json, options.junit, options.save]
-    refuse_overwriting([*reports, listing], [*inputs, *files_named(command)])
-    refuse_overwriting(reports, [options.known_failures])  # A list may update itself.
-    if bool(command) == (results is not None):
-        raise HarnessError("give either a program after --, or a file with --results")
+    _check_arguments(options)
     standard = Standard(options.precision, options.tolerance)
     suite = Suite(options)
     known = known_failures.read(options.known_failures)
-    earlier, commented = known, ""
-    if listing and listing.is_file():  # Its reasons and comments are somebody's work.
-        earlier, commented = known | known_failures.read(listing), listing.read_text("utf-8-sig")
+
+    # The list that is to be rewritten has somebody's reasons and comments.
+    listing = options.write_known_failures
+    earlier = known
+    earlier_text = ""
+    if listing and listing.is_file():
+        earlier = known | known_failures.read(listing)
+        earlier_text = listing.read_text("utf-8-sig")
 
     source = {entry.id: entry.source for entry in suite.chosen}
     answers = []
     outcomes = []
-    saved = Transcript(results, suite.all_ids()) if results else None
-    with nullcontext(saved) if saved else Program(command, options.timeout) as candidate:
+    with _candidate(options, suite) as candidate:
         candidate.hello.require(options.ops or [])
         cases, skipped = _sorted_out(suite, candidate.hello, standard)
         for case in _progress(cases, "grade"):
@@ -58,35 +57,66 @@ def check(options: CheckOptions) -> bool:
             outcome = outcome_of(case, answer, log, options, source[case.id], known.get(case.id))
             outcomes.append(outcome.model_copy(update={"seconds": seconds}))
 
-    # Known failures are the implementer's business, and would blur the picture of the rest.
-    news = {outcome.id: outcome for outcome in outcomes if outcome.status != "known-failure"}
+    unknown_ids = sorted(known.keys() - suite.all_ids()) if known else []
+    report = _report(candidate, standard, answers, outcomes + skipped, unknown_ids)
+    files = {}
+    if options.json:
+        files[options.json] = report.as_json()
+    if options.junit:
+        files[options.junit] = report.as_junit()
+    if listing:
+        files[listing] = known_failures.as_toml(_failures_after(report, earlier), earlier_text)
+    if options.save:
+        files[options.save] = VectorFile(format=1, cases=cases).text()
+    write(files)
+    report.show(every_failure=options.verbose)
+    return report.passed
+
+
+def _check_arguments(options: CheckOptions) -> None:
+    inputs = [options.results, options.graph, options.labels, *(options.vectors or [])]
+    inputs += files_named(options.command or [])
+    reports = [options.json, options.junit, options.save]
+    refuse_overwriting([*reports, options.write_known_failures], inputs)
+    refuse_overwriting(reports, [options.known_failures])  # A list may update itself.
+    if bool(options.command) == bool(options.results):
+        raise HarnessError("give either a program after --, or a file with --results")
+
+
+def _candidate(options: CheckOptions, suite: Suite) -> AbstractContextManager[Program | Transcript]:
+    if options.results:
+        return nullcontext(Transcript(options.results, suite.all_ids()))
+    return Program(options.command or [], options.timeout)
+
+
+def _report(
+    candidate: Program | Transcript,
+    standard: Standard,
+    answers: list[tuple[Case, Answer]],
+    outcomes: list[Outcome],
+    unknown_ids: list[str],
+) -> Report:
+    # Known failures are the implementer's business, and would blur the diagnosis of the rest.
+    news = {x.id: x for x in outcomes if x.status not in ("known-failure", "skipped")}
     new_answers = [(case, answer) for case, answer in answers if case.id in news]
-    unknown = sorted(known.keys() - suite.all_ids()) if known else []
+    verdicts = [(case, news[case.id].status == "failed") for case, _ in new_answers]
     crashed = [outcome for outcome in news.values() if outcome.faults.keys() & {"crash", "error"}]
-    report = Report(
+    return Report(
         format=1,
+        version=__version__,
         program=excerpt(candidate.hello.name),
-        passed={outcome.status for outcome in news.values()} == {"passed"} and not unknown,
+        passed={outcome.status for outcome in news.values()} == {"passed"} and not unknown_ids,
         precision=standard.precision,
         tolerance=standard.tolerance,
-        unknown_ids=unknown,
+        unknown_ids=unknown_ids,
         unknown_ops=[excerpt(op) for op in candidate.hello.ops if op not in OPERATIONS],
         warnings=[*causes.warnings_on(answers), *candidate.warnings],
         would_pass_with=[x.options() for x in causes.looser_settings(new_answers, standard)],
         diagnoses=causes.diagnose(new_answers, standard),
-        onsets=[*causes.onsets((x, news[x.id].status == "failed") for x, _ in new_answers)],
+        onsets=list(causes.onsets(verdicts)),
         crashes=causes.crashes((x.id, x.explanation or "", x.stderr or "") for x in crashed),
-        cases=outcomes + skipped,
+        cases=outcomes,
     )
-    texts = (
-        (options.json, report.as_json),
-        (options.junit, report.as_junit),
-        (listing, lambda: known_failures.as_toml(_failures_after(report, earlier), commented)),
-        (options.save, lambda: VectorFile(format=1, cases=cases).text()),
-    )
-    write({path: text() for path, text in texts if path})
-    report.show(every_failure=options.verbose)
-    return report.passed
 
 
 def outcome_of(
@@ -97,7 +127,7 @@ def outcome_of(
     source: Sequence[str],
     known: KnownFailure | None = None,
 ) -> Outcome:
-    """Any but a pass gets the command that replays it. `source` has the options of its file."""
+    """Grade one answer. `source` has the options that name the case's file, for its replay."""
     standard = Standard(options.precision, options.tolerance)
     verdict = grade(case, answer, standard)
     status, explanation = known_failures.status_of(verdict, known)
@@ -127,30 +157,41 @@ def _sorted_out(suite: Suite, hello: Hello, standard: Standard) -> tuple[list[Ca
     for entry in suite.chosen:
         if entry.needs_edges and entry.op in hello.ops:
             hello.require_edges(entry.id, "leave it out" if entry.source else _DENSE_ONLY)
-    sent, cases, skipped = [], [], []
+    sent = []
+    cases = []
+    skipped = []
     for entry in _progress(suite.chosen, "prepare"):
-        why: str | None = "operation not declared"
-        if entry.op in hello.ops:
-            case = entry.build()
-            why = standard.cannot_grade(case)
-            why = why if hello.can_be_sent(case) else "an edge list cannot hold this W"
+        if entry.op not in hello.ops:
+            skipped.append(_skipped(entry, "operation not declared"))
+            continue
+        case = entry.build()
+        why = standard.cannot_grade(case)
+        if not hello.can_be_sent(case):
+            why = "an edge list cannot hold this W"
         if why:
-            id, tier = entry.id, entry.id.partition("/")[0]
-            skipped.append(
-                Outcome(id=id, op=entry.op, tier=tier, status="skipped", explanation=why)
-            )
+            skipped.append(_skipped(entry, why))
         else:
             sent.append(entry)
             cases.append(case)
 
     # No operation, id or file that was asked for by name may be skipped altogether.
-    files, graded = ({x.source[1] for x in each if x.source} for each in (suite.chosen, sent))
-    idle = sorted(files - graded) + suite.unused_by(sent)
+    idle = sorted(_files_of(suite.chosen) - _files_of(sent)) + suite.unused_by(sent)
     if idle or not sent:
         reasons = "; ".join(sorted({outcome.explanation or "" for outcome in skipped}))
         why = reasons if any(outcome.op in hello.ops for outcome in skipped) else hello.declared()
-        raise HarnessError(f"no case {'of ' + ', '.join(idle) + ' ' if idle else ''}was run: {why}")
+        what = f"no case of {', '.join(idle)}" if idle else "no case"
+        raise HarnessError(f"{what} was run: {why}")
     return cases, skipped
+
+
+def _skipped(entry: LazyCase, why: str) -> Outcome:
+    tier = entry.id.partition("/")[0]
+    return Outcome(id=entry.id, op=entry.op, tier=tier, status="skipped", explanation=why)
+
+
+def _files_of(entries: list[LazyCase]) -> set[str]:
+    """The files that the user named. A source is an option and its file, then perhaps others."""
+    return {entry.source[1] for entry in entries if entry.source}
 
 
 def _failures_after(report: Report, earlier: dict[str, KnownFailure]) -> dict[str, KnownFailure]:
@@ -158,7 +199,9 @@ def _failures_after(report: Report, earlier: dict[str, KnownFailure]) -> dict[st
     run = [outcome for outcome in report.cases if outcome.status != "skipped"]
     gone = {*report.unknown_ids, *(outcome.id for outcome in run)}
     failures = {id: failure for id, failure in earlier.items() if id not in gone}
-    for outcome in filter(lambda outcome: outcome.faults, run):
+    for outcome in run:
+        if not outcome.faults:
+            continue
         explanation = printable(outcome.explanation or "")
         reason = earlier[outcome.id].reason if outcome.id in earlier else explanation
         failures[outcome.id] = KnownFailure(reason=reason, faults=outcome.faults)

@@ -1,7 +1,7 @@
 """The record of a run: as JSON, as JUnit XML, and as a person sees it."""
 
 from collections import Counter, defaultdict
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import Field
 from rich.console import Console
@@ -16,6 +16,13 @@ from jhf_ref.oracle.options import Precision
 from jhf_ref.oracle.runs.causes import Crash, Diagnosis, Onset
 
 _FAILURES_IN_FULL = 10
+_JUNIT_OUTCOMES: dict[Status, Literal["passed", "failure", "skipped"]] = {
+    "passed": "passed",
+    "failed": "failure",
+    "unexpected-pass": "failure",
+    "known-failure": "skipped",
+    "skipped": "skipped",
+}
 
 
 class Outcome(Document):
@@ -52,6 +59,7 @@ class Outcome(Document):
 
 class Report(Document):
     format: Literal[1]
+    version: str | None = None  # of jhf-ref; a report from before 0.2.0 has none
     program: str
     passed: bool
     precision: Precision = "float64"
@@ -75,7 +83,7 @@ class Report(Document):
                 f"{each.tier}.{each.op}",
                 each.id,
                 each.seconds,
-                "passed" if each.status == "passed" else "failure" if each.is_bad else "skipped",
+                _JUNIT_OUTCOMES[each.status],
                 each.explanation or "",
                 "\n".join(each.details()),
             )
@@ -83,10 +91,11 @@ class Report(Document):
         ]
         causes = [f"{found.op}: {found.explanation}" for found in self.diagnoses]
         notes = [self.scope(), *causes, *map(str, self.onsets), *self.warnings]
+        notes.append(f"jhf-ref {self.version}")
         return as_junit(f"jhf oracle: {self.program}", cases, "\n".join(notes))
 
     def faults_of_the_run(self) -> list[Outcome]:
-        """What fails the run and is no case's failure, in the form of one."""
+        """The reasons for which the run fails apart from its cases, each as a failed outcome."""
         faults = dict.fromkeys(
             self.unknown_ids, "listed as a known failure, but no case has this id"
         )
@@ -101,50 +110,70 @@ class Report(Document):
         """What was graded, and how loosely."""
         outputs = ", ".join(dict.fromkeys(name for each in self.cases for name in each.graded))
         text = f"Graded {outputs or 'no output'} to {Standard(self.precision, self.tolerance)}."
-        if loosest := max((each.relative_tolerance or 0 for each in self.cases), default=0):
+        loosest = max((each.relative_tolerance or 0 for each in self.cases), default=0)
+        if loosest:
             text += f" The loosest tolerance was {loosest:.2g} of its case's scale."
-        if count := sum("classes" in each.graded and "f" not in each.graded for each in self.cases):
-            text += f" In {count} cases only the signs of f were graded."
+        unscored = [x for x in self.cases if "classes" in x.graded and "f" not in x.graded]
+        if unscored:
+            text += f" In {len(unscored)} cases only the signs of f were graded."
         return text
 
     def show(self, *, every_failure: bool) -> None:
-        bad = [outcome for outcome in [*self.faults_of_the_run(), *self.cases] if outcome.is_bad]
         most = None if every_failure else _FAILURES_IN_FULL
-        repeats = {id for crash in self.crashes for id in crash.ids[1:] if not every_failure}
-        shown = [outcome for outcome in bad if outcome.id not in repeats][:most]
+        self._show_failures(most)
+        Console().print(_table(self.cases))
+        self._show_causes(most)
+        self._show_not_graded()
+        for warning in self.warnings:
+            show(f"Warning: {warning}", "yellow")
+        show(self.scope())
+        self._show_verdict()
+
+    def _show_failures(self, most: int | None) -> None:
+        """With a limit, only the first of the cases that crashed alike is shown."""
+        bad = [outcome for outcome in [*self.faults_of_the_run(), *self.cases] if outcome.is_bad]
+        shown = bad
+        if most is not None:
+            repeats = {id for crash in self.crashes for id in crash.ids[1:]}
+            shown = [outcome for outcome in bad if outcome.id not in repeats][:most]
         for outcome in shown:
             outcome.show_failure()
         if len(bad) > len(shown):
             show(f"... and {len(bad) - len(shown)} more failures; --verbose shows them all.\n")
-        Console().print(_table(self.cases))
+
+    def _show_causes(self, most: int | None) -> None:
         for crash in self.crashes[:most]:
             show(f"In {len(crash.ids)} of the cases {crash.message}", "yellow")
         for onset in self.onsets:
             show(str(onset), "yellow")
         show_hints(self.diagnoses, self.would_pass_with)
         is_explained = self.diagnoses or self.onsets or self.would_pass_with
-        if not is_explained and any((x.error_over_tolerance or 0) > 1 for x in bad):
+        is_inaccurate = any(x.is_bad and (x.error_over_tolerance or 0) > 1 for x in self.cases)
+        if is_inaccurate and not is_explained:
             show("No known slip explains the wrong answers; `jhf oracle fuzz` finds a small one.")
+
+    def _show_not_graded(self) -> None:
         skipped = [outcome for outcome in self.cases if outcome.status == "skipped"]
         for why in dict.fromkeys(outcome.explanation for outcome in skipped):
             ops = Counter(outcome.op for outcome in skipped if outcome.explanation == why)
             show(f"Not graded ({why}): {', '.join(f'{op} ({ops[op]})' for op in sorted(ops))}")
         if self.unknown_ops:
             show(f"Not graded (no such operation): {', '.join(self.unknown_ops)}", "yellow")
-        for warning in self.warnings:
-            show(f"Warning: {warning}", "yellow")
-        show(self.scope())
 
-        passed, failed, known = _counts(self.cases)
+    def _show_verdict(self) -> None:
+        counts = _counts(self.cases)
         others = {
-            "failed": failed,
-            "known to fail": known,
+            "failed": counts.failed,
+            "known to fail": counts.known,
             "unknown in the known failures": len(self.unknown_ids),
-            "skipped": len(skipped),
+            "skipped": sum(outcome.status == "skipped" for outcome in self.cases),
         }
         tally = "".join(f", {count} {what}" for what, count in others.items() if count)
-        verdict, style = ("PASS", "bold green") if self.passed else ("FAIL", "bold red")
-        show(f"{verdict}: {self.program}: {passed} passed{tally}".replace("\n", " "), style)
+        summary = f"{self.program}: {counts.passed} passed{tally}".replace("\n", " ")
+        if self.passed:
+            show(f"PASS: {summary}", "bold green")
+        else:
+            show(f"FAIL: {summary}", "bold red")
 
 
 def show_hints(diagnoses: list[Diagnosis], would_pass_with: list[str]) -> None:
@@ -171,6 +200,13 @@ def _table(outcomes: list[Outcome]) -> Table:
     return table
 
 
-def _counts(outcomes: list[Outcome]) -> tuple[int, int, int]:
+class _Counts(NamedTuple):
+    passed: int
+    failed: int
+    known: int
+
+
+def _counts(outcomes: list[Outcome]) -> _Counts:
     count = Counter(outcome.status for outcome in outcomes)
-    return count["passed"], count["failed"] + count["unexpected-pass"], count["known-failure"]
+    failed = count["failed"] + count["unexpected-pass"]
+    return _Counts(count["passed"], failed, count["known-failure"])
