@@ -22,15 +22,18 @@ def fresh_files() -> Iterator[tuple[str, str]]:
 
 
 def main(check: Annotated[bool, typer.Option("--check", help="Write nothing.")] = False) -> None:
-    stale = False
+    status = 0
     for name, text in fresh_files():
         path = DATA / name
-        same = path.exists() and path.read_bytes() == text.encode()
-        if not same and not check:
+        if path.exists() and path.read_bytes() == text.encode():
+            typer.echo(f"{name}: identical")
+        elif check:
+            typer.echo(f"{name}: DIFFERS")
+            status = 1
+        else:
             write({path: text})
-        typer.echo(f"{name}: {'identical' if same else 'DIFFERS' if check else 'written'}")
-        stale |= not same
-    raise typer.Exit(int(check and stale))
+            typer.echo(f"{name}: written")
+    raise typer.Exit(status)
 
 
 if __name__ == "__main__":

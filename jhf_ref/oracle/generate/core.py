@@ -155,7 +155,7 @@ _SOLVERS = [
           {0: 1, 1: -2, 3: 0.7}, (*SOLVES, "P"), (0,)),
     Scene("faint-edges", "Dropping weights that are tiny beside the others.",
           g.apart(g.cloud(6, 69, 0.1), g.cloud(6, 70, 0.1)).clip(9e-13),
-          {v: 1.1 - 2 * (v > 5) for v in (0, 1, 2, 3, 6, 7, 8, 9)}, gammas=(0,)),
+          dict.fromkeys((0, 1, 2, 3), 1.1) | dict.fromkeys((6, 7, 8, 9), 1.1 - 2), gammas=(0,)),
     Scene("faint-labels", "Dropping small weights, or guarding a division by their sum.",
           g.line([0, 1, 2, 5, 9, 14], 0.2), {0: 1, 1: -1.3}, (AVERAGE,)),
     Scene("minute-weights", "Comparing a weight, degree, pivot or residual with machine epsilon.",
@@ -234,8 +234,10 @@ def _comb(name: str, n: int, loop: float, ops: Sequence[str]) -> Scene:
     Its spectrum has no gaps, so conjugate gradients needs hundreds of steps, and yet sweeps
     converge in a few thousand.
     """
-    labels, stream = _labels(n, 5), Stream(73)
-    U, W = np.setdiff1d(stream.permutation(n), [*labels], assume_unique=True), np.zeros((n, n))
+    labels = _labels(n, 5)
+    stream = Stream(73)
+    U = np.setdiff1d(stream.permutation(n), [*labels], assume_unique=True)
+    W = np.zeros((n, n))
     W[U[1:], U[:-1]] = (300 + stream.below(100, len(U) - 1)) / 1000
     teeth = (1 + stream.below(19, len(U))) / 10_000
     W[U, np.array([*labels])[stream.below(5, len(U))]] = teeth
@@ -264,14 +266,17 @@ def _dense(X: Array, bandwidth: float, kernel: Kernel) -> Recipe:
 
 
 def _labels(n: int, count: int) -> dict[int, float]:
-    """In no order, and too long for float32. Six values, since a classifier solves for each."""
+    """Labels at random vertices, with values that float32 cannot hold.
+
+    They take only six values, since a classifier solves once for each.
+    """
     stream = Stream(n + count)
     responses = (700 + 411 * stream.below(3, count)) * (-1) ** np.arange(count) / 1000
     return dict(zip(stream.permutation(n)[:count].tolist(), responses.tolist(), strict=True))
 
 
 def _of_every_method(midsize: dict[str, Scene]) -> Iterator[Scene]:
-    """Some of the scenes above for the other fits, and scenes with several classes."""
+    """Scenes from above for the operations outside `ESTIMATORS`, and some with several classes."""
     plane = replace(midsize["planar-100"], catches="A cap on iterations.", labels=_labels(100, 30))
     for scene in (*_POSITIONS[2:6], _RESPONSES[0], plane):
         yield replace(scene, ops=[op for op in FITS if op not in ESTIMATORS])

@@ -36,7 +36,8 @@ def line(positions: Sequence[float], bandwidth: float) -> Array:
 def from_edges(n: int, *edges: tuple[int, int, float], loop: float = 1) -> Array:
     W = loop * np.eye(n)
     for i, j, weight in edges:
-        W[i, j] = W[j, i] = weight
+        W[i, j] = weight
+        W[j, i] = weight
     return W
 
 
@@ -53,7 +54,8 @@ def star(*weights: float) -> Array:
 
 
 def grid(rows: int, columns: int, weight: float, loop: float = 1) -> Array:
-    down, across = (path(*[weight] * (size - 1), loop=0) for size in (rows, columns))
+    down = path(*[weight] * (rows - 1), loop=0)
+    across = path(*[weight] * (columns - 1), loop=0)
     edges = np.kron(down, np.eye(columns)) + np.kron(np.eye(rows), across)
     return np.asarray(edges + loop * np.eye(rows * columns))
 
@@ -75,6 +77,8 @@ def rescaled(W: Array, *factors: float) -> Array:
 
 def bridged(first: Array, second: Array, weight: float) -> Array:
     """Two graphs, and one edge from the last vertex of the first to the first of the second."""
-    W, joint = apart(first, second), len(first)
-    W[joint - 1, joint] = W[joint, joint - 1] = weight
+    W = apart(first, second)
+    last = len(first) - 1
+    W[last, last + 1] = weight
+    W[last + 1, last] = weight
     return W

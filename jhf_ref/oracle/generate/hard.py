@@ -41,7 +41,8 @@ _SCENES = [
 
 def vectors() -> VectorFile:
     catches = "Expanding |x - y|² as |x|² + |y|² - 2x·y, which cancels."
-    far, close = 1e8 + g.uniform(45, 5, 2) / 3, 1 / 3 + 1e-9 * g.uniform(46, 5, 2)
+    far = 1e8 + g.uniform(45, 5, 2) / 3
+    close = 1 / 3 + 1e-9 * g.uniform(46, 5, 2)
     kernels = (
         case_of("hard", "kernel_graph", f"{name}/{k}", catches, X=X, bandwidth=bandwidth, kernel=k)
         for name, X, bandwidths in (

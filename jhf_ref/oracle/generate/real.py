@@ -25,8 +25,8 @@ _TABLES = [
 
 
 def vectors() -> VectorFile:
-    moons, source = datasets.two_moons(), "The two moons of Culp and Ryan's Figure 2"
-    graph = _recipe(moons.X, moons.bandwidth, source)
+    moons = datasets.two_moons()
+    graph = _recipe(moons.X, moons.bandwidth, "The two moons of Culp and Ryan's Figure 2")
     scenes = [_scene("two-moons", graph, moons.y, moons.labeled, (0, 0.01))]
     for name, load, gammas, source in _TABLES:
         table = load()

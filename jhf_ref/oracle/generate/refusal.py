@@ -7,7 +7,9 @@ from jhf_ref.oracle.generate import graphs as g
 from jhf_ref.oracle.generate.cases import Scene, case_of, vector_file
 from jhf_ref.oracle.vectors.cases import VectorFile
 
-_INVALID, _NOT_UNIQUE, _NO_MINIMIZER = ("invalid_input",), ("not_unique",), ("no_minimizer",)
+_INVALID = ("invalid_input",)
+_NOT_UNIQUE = ("not_unique",)
+_NO_MINIMIZER = ("no_minimizer",)
 _EITHER = (*_NOT_UNIQUE, *_NO_MINIMIZER)
 _ISLAND = g.picked(g.apart(g.cloud(4, 51), g.path(0.5)), 0, 4, 1, 2, 5, 3)
 # With its two ends labeled, (ΔS)_UU is exactly −1/4 on this path.
