@@ -6,6 +6,10 @@
 - `labels_reach_all`: every component has a label.
 - `gamma_is_zero`, `gamma_is_positive`: γ = 0, and γ > 0.
 - `well_posed`: γ > 0, or γ = 0 and (ΔS)_UU ≻ 0. With W ⪰ 0, the joint fit then exists.
+- `unit_scale`: W_ii = 1 and W_ij ≤ 1, the paper's normalization.
+- `no_loops`: W_ii = 0.
+
+With none, a claim is about every symmetric, nonnegative W with positive degrees.
 """
 
 from typing import TYPE_CHECKING
@@ -19,6 +23,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "api": ["check", "proof"],
         "claims.vocabulary": [
             *("gamma_is_positive", "gamma_is_zero", "labels_reach_all", "w_is_psd", "well_posed"),
+            *("no_loops", "unit_scale"),
         ],
         "language.claim": ["claim"],
         "language.statements": [

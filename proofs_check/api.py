@@ -30,6 +30,8 @@ class GateReport(Run):
         "holds", "erratum", "not-applicable", "failed" or "undecided".
     proved : dict of bool
         Whether it was proved for all sizes. A claim that holds and is not proved was tested.
+    formulas : dict of str
+        For each claim of your own, the formula that was checked, with its hypotheses.
     counterexamples : dict of ExactCase
         For each claim that a drawn graph refutes, that graph, shrunk: `W`, `y` and `gamma`.
     """
@@ -43,6 +45,10 @@ class GateReport(Run):
         return {result.claim.id: result.is_proved for result in self.results}
 
     @property
+    def formulas(self) -> dict[str, str]:
+        return {r.claim.id: r.claim.as_checked for r in self.results if r.claim.as_checked}
+
+    @property
     def counterexamples(self) -> dict[str, ExactCase]:
         return {r.claim.id: r.failing_case for r in self.results if r.failing_case}
 
@@ -50,7 +56,10 @@ class GateReport(Run):
         return self.passed
 
     def __repr__(self) -> str:
-        lines = ["\n  ".join([words.one_line(r), *words.trouble(r)]) for r in self.results]
+        lines = []
+        for result in self.results:
+            details = [*words.as_checked(result.claim), *words.trouble(result)]
+            lines.append("\n  ".join([words.one_line(result), *details]))
         return "\n".join([*lines, *self._last_lines()])
 
     def _repr_markdown_(self) -> str:
@@ -60,13 +69,16 @@ class GateReport(Run):
     def _last_lines(self) -> list[str]:
         if self.is_vacuous:
             return [f"Not passed: {words.VACUOUS}."]
-        return [words.routes(self.routes), *words.route_trouble(self.routes)] if self.routes else []
+        if self.routes is None:
+            return []
+        return [words.routes(self.routes), *words.route_trouble(self.routes)]
 
 
 class ProofText(str):
     """A proof's steps. It prints as Markdown, which a notebook renders."""
 
-    __repr__ = _repr_markdown_ = str.__str__
+    __repr__ = str.__str__
+    _repr_markdown_ = str.__str__
 
 
 def check(
@@ -128,7 +140,8 @@ def check(
             raise InvalidInputError("routes and max_vertices take no given graph")
         given = GivenGraphGate.of_weights(W, labeled, seed)
         return GateReport(list(map(given.check, claims)))
-    gate = Gate(seed, int(examples), max_vertices and int(max_vertices), _LIBRARY)
+    most_vertices = None if max_vertices is None else int(max_vertices)
+    gate = Gate(seed, int(examples), most_vertices, _LIBRARY)
     results = list(map(gate.check, claims))
     return GateReport(results, routes=gate.routes() if has_routes else None)
 

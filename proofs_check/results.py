@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 from proofs_check.language.case import ExactCase
@@ -24,6 +24,7 @@ class Check:
     cites: Sequence[str] = ()
     trusts: Sequence[str] = ()
     sizes: Sequence[int] = field(default=(), compare=False)  # of the graphs, real data aside
+    is_hidden: bool = False  # undecided only because rounding hid the answer
 
     @property
     def largest(self) -> int:
@@ -43,7 +44,7 @@ class ClaimResult:
     # For each hypothesis, a case that meets the others and breaks the claim, where one is known.
     needed: Sequence[tuple[Hypothesis, ExactCase]] = ()
     inapplicable: Sequence[str] = ()  # why the given graph says nothing about the claim
-    left_out: Sequence[Check] = ()  # rounded trials that could show nothing on the given graph
+    left_out: Sequence[Check] = ()  # trials that rounding hid, where a proof or rationals decide
     arguments: Sequence[str] = ()  # with which the command repeats a failure
     seconds: float = field(default=0, compare=False)
 
@@ -83,6 +84,12 @@ class ClaimResult:
     @property
     def problems(self) -> list[Check]:
         return [check for check in self.checks if not check.passed]
+
+    def without_hidden_checks(self) -> "ClaimResult":
+        """For a claim that a proof or rationals have settled. A check that disagrees stays."""
+        hidden = [check for check in self.checks if check.is_hidden]
+        shown = [check for check in self.checks if not check.is_hidden]
+        return replace(self, checks=shown, left_out=hidden)
 
 
 @dataclass(frozen=True)

@@ -45,9 +45,14 @@ def _unit_scale(g: AnyModel) -> bool:
     return bool((g.W.entries.diagonal() == 1).all() and (g.W.entries <= 1).all())
 
 
+def _no_loops(g: AnyModel) -> bool:
+    return bool((g.W.entries.diagonal() == 0).all())
+
+
 def _least_eigenvalue(W: Array) -> str:
-    least, *_, greatest = np.linalg.eigvalsh(W)
-    if least < -len(W) * np.spacing(greatest):
+    eigenvalues = np.linalg.eigvalsh(W)
+    least = eigenvalues[0]
+    if least < -len(W) * np.spacing(eigenvalues[-1]):
         loops = "" if W.diagonal().all() else " (its diagonal has a 0, where the paper's has 1)"
         return f": its least eigenvalue is {least:.4g}{loops}"
     return ": its least eigenvalue is negative by round-off, as a rounded kernel's can be"
@@ -57,6 +62,7 @@ w_is_psd = Hypothesis("W ⪰ 0", lambda g: PSD(g.W), "W is not PSD", evidence=_l
 unit_scale = Hypothesis(
     "W_ii = 1 and W_ij ≤ 1", _unit_scale, "W lacks a unit diagonal or exceeds 1"
 )
+no_loops = Hypothesis("W_ii = 0", _no_loops, "W has a loop")
 labels_reach_all = Hypothesis(
     "Δ_UU ≻ 0, which is (8): every component has a label",
     lambda g: PD(g.Delta.UU),

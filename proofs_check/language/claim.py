@@ -5,10 +5,12 @@ from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from enum import Enum
+from functools import partial
 from inspect import getdoc
 from typing import Any, Literal, TypeAlias, get_args
 
 from jhf_ref.errors import InvalidInputError
+from proofs_check.language.binding import Recorded, Watched, bound
 from proofs_check.language.case import ExactCase
 from proofs_check.language.statements import And, Implies, Statement
 
@@ -110,6 +112,23 @@ class Claim:
         refuting = [self.erratum.counterexample] if self.erratum else []
         return [*(example.case for example in self.examples), *refuting]
 
+    @property
+    def formulas(self) -> list[Formula]:
+        """Those of its hypotheses and of its conclusion."""
+        assumed = [hypothesis.formula for hypothesis in self.assuming]
+        return [*assumed, self.formula] if self.formula else assumed
+
+    @property
+    def as_checked(self) -> str:
+        """A user's claim as the gate reads it, whatever its words say. Empty for the gate's own."""
+        if not isinstance(self.formula, Recorded | Watched):
+            return ""
+        assumed = [
+            str(each.formula) if isinstance(each.formula, Recorded | Watched) else each.text
+            for each in self.assuming
+        ]
+        return f"{self.formula}, assuming {'; '.join(assumed)}" if assumed else str(self.formula)
+
     def conclusion(self, model: Any) -> Statement:
         if self.formula is None:
             raise TypeError(f"{self.id} says nothing of graphs in general")
@@ -132,6 +151,9 @@ def claim(
     `W`, `I`, `Y_L` and the penalty ``G`` = γI. They have ``@``, ``+``, ``-``, ``.T``,
     ``.inverse()``, the blocks ``.LL`` to ``.UU``, and multiples by an integer or `Fraction`.
 
+    The function and its hypotheses are bound now, to the values that their variables have now.
+    Every report prints the formula that results.
+
     Parameters
     ----------
     id : str
@@ -151,7 +173,7 @@ def claim(
     Raises
     ------
     InvalidInputError
-        If `id` is not such a name.
+        If `id` is not such a name, or a function reads a variable that cannot be bound.
 
     Examples
     --------
@@ -165,10 +187,10 @@ def claim(
     """
     if not (isinstance(id, str) and re.fullmatch(r"[\w.-]+", id)):
         raise InvalidInputError(f'a claim needs a name, as in @claim("my-bound"), not {id!r}')
-    hypotheses = [each if isinstance(each, Hypothesis) else _hypothesis(each) for each in assuming]
+    hypotheses = list(map(_hypothesis, assuming))
 
     def made(formula: Formula) -> Claim:
-        new = Claim(id, where, _words(formula), formula, hypotheses, **details)
+        new = Claim(id, where, _words(formula), bound(formula), hypotheses, **details)
         MADE.get([]).append(new)
         return new
 
@@ -180,13 +202,20 @@ def particular(id: str, where: str) -> Callable[[Callable[[], None]], Claim]:
     return lambda said: Claim(id, where, _words(said), None)
 
 
-def _hypothesis(formula: Formula) -> Hypothesis:
-    if not callable(formula):
-        raise InvalidInputError(f"a hypothesis is a function of the graph, not {formula!r}")
-    text = _words(formula).removesuffix(".")
+def _hypothesis(given: Hypothesis | Formula) -> Hypothesis:
+    if isinstance(given, Hypothesis):
+        return given
+    if not callable(given):
+        raise InvalidInputError(f"a hypothesis is a function of the graph, not {given!r}")
+    formula = bound(given)
+    text = _words(given).removesuffix(".") or str(formula)
     # It may read γ, so it is decided afresh for each.
     return Hypothesis(text, formula, f"the graph misses: {text}", about_gamma=True)
 
 
 def _words(formula: object) -> str:
-    return " ".join((getdoc(formula) or getattr(formula, "__name__", "")).split())
+    """Its docstring, or else its name. A lambda has neither."""
+    if isinstance(formula, partial):
+        return _words(formula.func)
+    name = getattr(formula, "__name__", "").removeprefix("<lambda>")
+    return " ".join((getdoc(formula) or name).split())

@@ -104,10 +104,10 @@ class Compound(_Undecided):
     def __init__(self, *parts: "Statement | Callable[[], Statement]") -> None:
         if not parts:
             raise ValueError("a compound statement with no parts says nothing")
-        self._parts = parts
+        self.parts = parts
 
     def __iter__(self) -> Iterator["Statement"]:
-        return (part() if callable(part) else part for part in self._parts)
+        return (part() if callable(part) else part for part in self.parts)
 
 
 @_documented("And(PD(g.D), PSD(g.Delta))", _PARTS)
@@ -141,7 +141,9 @@ class UniqueMinimum(And):
 
     def __init__(self, objective: Any, at: Sequence[Any], along: Sequence[Any], *parts: Any):
         super().__init__(*parts)
-        self.objective, self.at, self.along = objective, at, along
+        self.objective = objective
+        self.at = at
+        self.along = along
 
 
 Atom: TypeAlias = (

@@ -21,7 +21,8 @@ An erratum's formula and checks are those of its right form. Vertices count from
 `?` marks an unlabeled one."""
 
 _NOTATION = """\
-W is symmetric and nonnegative, and D holds its row sums. The block of D with a tilde holds the \
+W is symmetric and nonnegative, with any diagonal and any scale, and D holds its row sums, \
+which are positive. The block of D with a tilde holds the \
 row sums of that block of W, and ⁺ inverts its nonzero entries. The penalty G is γI; a proof \
 takes any symmetric G that meets the hypotheses. Primed letters, δY, δf, u and v are arbitrary, \
 and a minimizer is unique. Every formula on this page is printed from the code that was checked."""
@@ -70,15 +71,19 @@ def section(result: ClaimResult, in_notebook: bool = False) -> str:
     # Entrywise and combinatorial claims have only their words.
     if claim.formula and claim.up_to != "exact" and claim.is_legible:
         parts.append(_display(_rows(claim.formula(tex.TexModel())), in_notebook))
-    facts = [f"- {prose(heading)}: {prose(text)}" for heading, text in words.facts(result)]
-    facts += [f"- {_literal(line)}" for line in words.trouble(result)]
+    facts = []
+    for heading, text in words.facts(result):
+        is_code = text == claim.as_checked
+        facts.append(f"- {prose(heading)}: {literal(text) if is_code else prose(text)}")
+    facts += [f"- {literal(line)}" for line in words.trouble(result)]
     return "\n\n".join([*parts, "\n".join(facts)])
 
 
 def _rows(statement: Statement, start: str = "& ") -> list[str]:
     if isinstance(statement, UniqueMinimum) or not isinstance(statement, And | Iff | Implies):
         return [start + tex.written(statement)]
-    parts, indented = list(statement), start + r"\quad "
+    parts = list(statement)
+    indented = start + r"\quad "
     if isinstance(statement, And):
         return [row for part in parts for row in _rows(part, start)]
     if isinstance(statement, Implies):
@@ -100,7 +105,7 @@ def prose(text: str) -> str:
     return re.sub(r"_([A-Za-z0-9·∞γ]+(?:,[γi]\b)?)", r"<sub>\1</sub>", escaped)
 
 
-def _literal(text: str) -> str:
+def literal(text: str) -> str:
     """Text that may be the user's, such as a file name."""
     line = " ".join(text.split())
     fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
@@ -141,9 +146,13 @@ def errata_page(run: Run) -> str:
     unproved = [id for id, claim in CLAIMS.items() if claim.is_numbered and id not in proved]
     standing = f"**This run did not establish {', '.join(unproved)}.**" if unproved else _ALL_STAND
     parts = ["# Errata", standing, _METHOD]
-    confirmed = [(r, e) for r in results if r.verdict == "erratum" and (e := r.claim.erratum)]
+    confirmed = [result for result in results if result.verdict == "erratum"]
     for fault, heading in _HEADINGS.items():
-        entries = [_erratum(r, erratum) for r, erratum in confirmed if erratum.fault is fault]
+        entries = []
+        for result in confirmed:
+            erratum = result.claim.erratum
+            if erratum and erratum.fault is fault:
+                entries.append(_erratum(result, erratum))
         parts += [f"## {heading}", *entries] if entries else []
     return "\n\n".join([*parts, _COSMETIC]) + "\n"
 

@@ -26,6 +26,8 @@ _AXIOMS = {
 def page(claim: Claim, proof: Proof) -> str:
     assumed = "; ".join(filter(None, [_STANDING, words.assumptions(claim)]))
     parts = [markdown.prose(f"{claim.id}: {claim.text} It assumes: {assumed}.")]
+    if claim.as_checked:
+        parts.append(f"Checked: {markdown.literal(claim.as_checked)}")
     for number, certificate in enumerate(proof.certificate, start=1):
         parts.append(f"Part {number} of {len(proof.certificate)}:")
         parts.append("\n".join(_lines(step for step in certificate if _is_used(step, proof))))
@@ -97,7 +99,9 @@ def _letter(letter: Letter | Inverse) -> tex.Tex:
     if isinstance(letter, Inverse):
         return written(letter.of).inverse()
     name = letter.name.removesuffix("ᵀ").removeprefix("any ").replace("D̃", r"\tilde D")
-    base, _, subscript = ("v" if name.startswith("fresh") else name).partition("_")
+    if name.startswith("fresh"):
+        name = "v"
+    base, _, subscript = name.partition("_")
     symbol = tex.Tex(base).part(subscript) if subscript else tex.Tex(base)
     return symbol.T if letter.name.endswith("ᵀ") else symbol
 

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from jhf_ref import __version__
 from jhf_ref.files import junit
 from proofs_check.claims.standing import FURTHER, PROVED_CLAIMS
 from proofs_check.reports import words
@@ -13,21 +14,29 @@ _JUNIT: dict[str, Any] = {"failed": "failure", "undecided": "failure", "not-appl
 
 
 def as_json(run: Run) -> str:
-    report = {"format": FORMAT, "passed": run.passed, "claims": list(map(_claim, run.results))}
-    report |= _present(
-        stopped=run.stopped, routes=run.routes and list(map(vars, run.routes.results))
-    )
-    if audit := run.audit:
+    report: dict[str, Any] = {
+        "format": FORMAT,
+        "version": __version__,
+        "passed": run.passed,
+        "claims": list(map(_claim, run.results)),
+    }
+    if run.stopped:
+        report["stopped"] = run.stopped
+    if run.routes and run.routes.results:
+        report["routes"] = list(map(vars, run.routes.results))
+    if run.audit:
         proved = {"claims": PROVED_CLAIMS, "further": FURTHER}
-        report["coq"] = {"version": audit.version, **_check(audit.check), **proved}
+        report["coq"] = {"version": run.audit.version, **_check(run.audit.check), **proved}
     return json.dumps(report, indent=1, default=str) + "\n"  # A fraction is written "1/3".
 
 
 def _claim(result: ClaimResult) -> dict[str, Any]:
-    claim, erratum = result.claim, result.claim.erratum
+    claim = result.claim
+    erratum = claim.erratum
     record = {
         "id": claim.id,
         "statement": claim.text,
+        **_present(formula=claim.as_checked),
         "hypotheses": [hypothesis.text for hypothesis in claim.assuming],
         "verdict": result.verdict,
         "proved": result.is_proved,
@@ -50,9 +59,9 @@ def _check(check: Check) -> dict[str, Any]:
     counted = {} if check.instances is None else {"instances": check.instances}
     extra = _present(
         largest=check.largest,
-        largest_drawn=check.real_data and max(check.sizes),
+        largest_drawn=max(check.sizes) if check.real_data else None,
         detail=check.detail,
-        case=check.failing_case and vars(check.failing_case),
+        case=vars(check.failing_case) if check.failing_case else None,
         cites=check.cites,
         trusts=check.trusts,
     )
@@ -70,13 +79,13 @@ def as_junit(run: Run) -> str:
         cases.append(junit.JunitCase(group, name, seconds, _JUNIT.get(verdict, "passed"), *why))
 
     for result in run.results:
-        why = words.one_line(result), "\n".join(words.trouble(result))
-        add("proofs_check", result.claim.id, result.seconds, result.verdict, *why)
-    if routes := run.routes:
-        for each in routes.results:
-            add(
-                "routes", each.route, routes.seconds / len(routes.results), each.status, each.detail
-            )
-    if audit := run.audit:
-        add("coq", "audit", audit.seconds, audit.check.status, words.audit(audit))
+        details = "\n".join([*words.as_checked(result.claim), *words.trouble(result)])
+        message = words.one_line(result)
+        add("proofs_check", result.claim.id, result.seconds, result.verdict, message, details)
+    if run.routes:
+        for each in run.routes.results:
+            seconds = run.routes.seconds / len(run.routes.results)
+            add("routes", each.route, seconds, each.status, each.detail)
+    if run.audit:
+        add("coq", "audit", run.audit.seconds, run.audit.check.status, words.audit(run.audit))
     return junit.as_junit("proofs-check", cases)

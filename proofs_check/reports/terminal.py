@@ -26,7 +26,8 @@ _WIDTH_OF_A_LOG = 120
 
 
 def show(run: Run, extent: Literal["summary", "table", "details"]) -> None:
-    console, results = _console(), [r for r in run.results if r.checks or r.inapplicable]
+    console = _console()
+    results = [result for result in run.results if result.checks or result.inapplicable]
     if extent == "details":
         for result in results:
             facts = Table.grid(Column(style="bold", max_width=20), padding=(0, 2))
@@ -50,20 +51,28 @@ def _conclusion(run: Run, results: Sequence[ClaimResult]) -> Iterator[Text | str
     for result in results:
         if not result.is_as_recorded:
             yield _heading(result)
-            yield from (*words.trouble(result), "")
+            yield from (*words.as_checked(result.claim), *words.trouble(result), "")
     reasons = Counter(reason for result in results for reason in result.inapplicable)
     yield from (f"Not applicable ({count}): {reason}" for reason, count in reasons.most_common())
-    yield from [words.audit(run.audit)] if run.audit else []
-    yield from filter(None, [words.errata(results)])
-    yield from [words.summary(run.results)] if run.results else []
-    yield from [words.routes(run.routes)] if run.routes else []
-    yield from [f"Stopped early: {run.stopped}."] if run.stopped else []
+    if run.audit:
+        yield words.audit(run.audit)
+    errata = words.errata(results)
+    if errata:
+        yield errata
+    if run.results:
+        yield words.summary(run.results)
+    if run.routes:
+        yield words.routes(run.routes)
+    if run.stopped:
+        yield f"Stopped early: {run.stopped}."
 
 
 def show_claims(claims: Sequence[Claim]) -> None:
-    console, width = _console(), max(len(claim.id) for claim in claims)
+    console = _console()
+    width = max(len(claim.id) for claim in claims)
     for claim in claims:
-        console.print(f"{claim.id:<{width}}  {claim.text}", soft_wrap=True)
+        text = "  ".join(filter(None, [claim.text, claim.as_checked]))
+        console.print(f"{claim.id:<{width}}  {text}", soft_wrap=True)
 
 
 def _console() -> Console:

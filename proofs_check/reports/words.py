@@ -35,10 +35,20 @@ def one_line(result: ClaimResult) -> str:
     return f"{result.claim.id}: {verdict(result)} ({checks(result)})"
 
 
+def as_checked(claim: Claim) -> list[str]:
+    """A user's words, and beside them the formula that the verdict is on."""
+    if not claim.as_checked:
+        return []
+    said = [f"says: {claim.text}"] if claim.text else []
+    return [*said, f"checked: {claim.as_checked}"]
+
+
 def verdict(result: ClaimResult) -> str:
     """The verdict, and what it is worth."""
-    if standing(result) in ("", "proved"):
-        return result.verdict + (", proved for all sizes" if standing(result) else "")
+    if not standing(result):
+        return result.verdict
+    if standing(result) == "proved":
+        return f"{result.verdict}, proved for all sizes"
     tried = [n for check in result.checks for n in (*check.sizes, check.largest) if n]
     tested = f"{result.verdict}, tested on {sizes(tried)}"
     if standing(result) == _IN_COQ:
@@ -50,9 +60,12 @@ def standing(result: ClaimResult) -> str:
     """Of a claim that holds, or of an erratum's corrected form: proved or tested."""
     if result.verdict not in ("holds", "erratum"):
         return ""
+    if result.is_proved:
+        return "proved"
     is_general = any(check.kind == "search" for check in result.checks)  # not on a given graph
-    in_coq = is_general and result.claim.id in PROVED_CLAIMS
-    return "proved" if result.is_proved else _IN_COQ if in_coq else "tested"
+    if is_general and result.claim.id in PROVED_CLAIMS:
+        return _IN_COQ
+    return "tested"
 
 
 def audit(audit: Audit) -> str:
@@ -67,9 +80,11 @@ def audit(audit: Audit) -> str:
 def summary(results: Sequence[ClaimResult]) -> str:
     text = _tallied("claim", [result.verdict for result in results])
     standings = Counter(map(standing, results))
-    if standings["proved"] or standings[_IN_COQ]:
-        more = f", and {standings[_IN_COQ]} more in Coq, which --coq checks"
-        text += f" Proved for all sizes: {standings['proved']}{more if standings[_IN_COQ] else ''}."
+    proved = f" Proved for all sizes: {standings['proved']}"
+    if standings[_IN_COQ]:
+        text += f"{proved}, and {standings[_IN_COQ]} more in Coq, which --coq checks."
+    elif standings["proved"]:
+        text += f"{proved}."
     if standings["tested"]:
         text += f" Only tested: {standings['tested']}."
     return text
@@ -92,9 +107,12 @@ def route_trouble(found: Routes) -> Iterator[str]:
 
 def errata(results: Sequence[ClaimResult]) -> str:
     faults = [r.claim.erratum.fault for r in results if r.claim.erratum and r.verdict == "erratum"]
-    typos = sum(fault.is_typo for fault in faults)
-    found = f"{counted(len(faults) - typos, 'false statement')} and {counted(typos, 'typo')}"
-    return f"Errata: {found}, each refuted as printed and checked as corrected." if faults else ""
+    if not faults:
+        return ""
+    typos = [fault for fault in faults if fault.is_typo]
+    false = [fault for fault in faults if not fault.is_typo]
+    found = f"{counted(len(false), 'false statement')} and {counted(len(typos), 'typo')}"
+    return f"Errata: {found}, each refuted as printed and checked as corrected."
 
 
 def statement(claim: Claim) -> str:
@@ -106,8 +124,11 @@ def statement(claim: Claim) -> str:
 
 def facts(result: ClaimResult) -> Iterator[tuple[str, str]]:
     """Each thing that is known of one claim, under a heading."""
-    claim, erratum = result.claim, result.claim.erratum
-    if claim.assuming:
+    claim = result.claim
+    erratum = claim.erratum
+    if claim.as_checked:
+        yield "Checked", claim.as_checked
+    elif claim.assuming:
         yield "Assumes", assumptions(claim)
     yield from (("Not applicable", reason) for reason in result.inapplicable)
     yield from ((check.kind.capitalize(), _outcome(check)) for check in result.checks)

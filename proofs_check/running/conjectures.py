@@ -11,11 +11,13 @@ from pathlib import Path
 from jhf_ref.errors import InvalidInputError
 from proofs_check.claims import CLAIMS, DEFINITIONS, ROUTES
 from proofs_check.claims import vocabulary as v
+from proofs_check.language.binding import Watched
 from proofs_check.language.claim import MADE, Claim
 from proofs_check.reports import tex
 from proofs_check.trials.sampling import pool, qualifying
 
 _BY_DISPLAY = {f"eq-{number}": claim for claim in CLAIMS.values() for number in claim.displays}
+_BY_NAME = _BY_DISPLAY | CLAIMS
 _SETTLE_GAMMA = {v.any_gamma, v.gamma_is_zero, v.gamma_is_positive, v.well_posed}
 _INSTEAD = {
     "eta": "η is no part of a graph: give a Fraction, as in g.boundary(loss, Fraction(1, 2))",
@@ -27,7 +29,8 @@ def named(ids: Sequence[str | Claim]) -> list[Claim]:
     """From ids, files and claims of one's own. With none, all of the gate's."""
     found: dict[str, Claim] = {}
     for claim in (claim for id in ids or CLAIMS for claim in _claims_of(id)):
-        if found.setdefault(claim.id, claim) != claim:
+        first = found.setdefault(claim.id, claim)
+        if first != claim:
             raise InvalidInputError(f"two claims are named {claim.id}")
     return list(found.values())
 
@@ -39,8 +42,8 @@ def _claims_of(id: str | Claim) -> Iterator[Claim]:
         raise InvalidInputError(f"{id!r} is neither an id nor made by @proofs_check.claim")
     elif id.endswith(".py"):
         yield from (prepared(replace(claim, file=id)) for claim in _read(Path(id)))
-    elif claim := (CLAIMS.get(id.lower()) or _BY_DISPLAY.get(id.lower())):
-        yield claim
+    elif id.lower() in _BY_NAME:
+        yield _BY_NAME[id.lower()]
     elif not selects_routes([id]):
         raise InvalidInputError(f"no claim is named {id!r}; {_hint(id.lower())}")
 
@@ -82,19 +85,31 @@ def prepared(claim: Claim) -> Claim:
     """The claim as the gate will read it. A slip in its code is raised here, not as a verdict."""
     if claim.id in CLAIMS:  # It would pass for the claim whose proofs have that name.
         raise InvalidInputError(f"the gate has a claim named {claim.id}", "choose another name")
+    _refuse_changed(claim)
     if _SETTLE_GAMMA.isdisjoint(claim.assuming):  # Otherwise it would be tried at γ = 0 alone.
         claim = replace(claim, assuming=[*claim.assuming, v.any_gamma])
     if _reads_entries(claim):
         claim = replace(claim, up_to="exact")
-    cases = islice(pool(0), 10)
+    subjects = (each for case in islice(pool(0), 10) for each in qualifying(claim, case))
     try:
-        if subject := next((each for case in cases for each in qualifying(claim, case)), None):
+        for subject in islice(subjects, 1):
             subject.refutes(claim.conclusion)
     except AttributeError as error:
         if error.name not in _INSTEAD:
             raise
         raise InvalidInputError(f"{claim.id} reads .{error.name}", _INSTEAD[error.name]) from None
     return claim
+
+
+def _refuse_changed(claim: Claim) -> None:
+    for formula in claim.formulas:
+        name = formula.changed() if isinstance(formula, Watched) else None
+        if name:
+            raise InvalidInputError(
+                f"{claim.id} reads {name}, which has changed since the claim was made",
+                "make the claim again",
+                "give it a copy of its own, as a default argument",
+            )
 
 
 def _reads_entries(claim: Claim) -> bool:
@@ -108,4 +123,4 @@ def _reads_entries(claim: Claim) -> bool:
         tex.written(claim.with_hypotheses(tex.TexModel()))
     except (AttributeError, TypeError, KeyError):
         return True
-    return False
+    return any(isinstance(formula, Watched) for formula in claim.formulas)

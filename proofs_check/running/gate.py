@@ -7,25 +7,29 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from proofs_check.algebra.library import NO_PROOF, Library, SecondOpinionError
+from proofs_check.algebra.library import Library
 from proofs_check.claims import CLAIMS, ROUTES
-from proofs_check.claims.standing import CITABLE_FROM_COQ, OBSTACLES, ONLY_IN_COQ, PROVED_CLAIMS
+from proofs_check.claims.standing import CITABLE_FROM_COQ, OBSTACLES, PROVED_CLAIMS
 from proofs_check.coq import kernel
-from proofs_check.counterexamples.search import CounterexampleSearch, shrunk
+from proofs_check.counterexamples.search import CounterexampleSearch
+from proofs_check.counterexamples.shrinking import shrunk
 from proofs_check.language.case import MAX_EXACT_VERTICES, ExactCase
 from proofs_check.language.claim import Claim
 from proofs_check.limits import MOST_VERTICES
 from proofs_check.results import Audit, Check, ClaimResult, Kind, Routes
 from proofs_check.routes.trials import check_routes
 from proofs_check.running.given import check_real_data, check_witnesses, needed_hypotheses
+from proofs_check.running.proving import check_proof, must_have_a_proof
 from proofs_check.running.symbolic import check_symbolically
 from proofs_check.trials import sampling
 
-_DRAWS_PER_EXAMPLE = 10  # past this a claim's hypotheses are too rarely met, and it is undecided
+_DRAWS_PER_EXAMPLE = 25  # past this a claim's hypotheses are too rarely met, and it is undecided
 _FIRST_GRAPHS = 6  # A wrong formula is wrong on almost every graph.
 # Rounds of the search for a counterexample, for each hundred examples. The gate's claims are many
 # and settled, and where one has a proof the search only backs up its transcription.
-_ROUNDS_FOR_A_THEOREM, _ROUNDS, _ROUNDS_FOR_A_CONJECTURE = 0.06, 0.25, 30
+_ROUNDS_FOR_A_THEOREM = 0.06
+_ROUNDS = 0.25
+_ROUNDS_FOR_A_CONJECTURE = 30
 
 
 @dataclass
@@ -46,13 +50,22 @@ class Gate:
             result = ClaimResult(claim, [witnessed])
         else:
             result = ClaimResult(claim, self._checks(claim), needed_hypotheses(claim))
+        if result.is_proved:
+            result = result.without_hidden_checks()
         if claim.id not in CLAIMS and not claim.file:  # The command cannot name it.
             return result
-        if (case := result.failing_case) and case.n <= MAX_EXACT_VERTICES:
-            return replace(result, arguments=["--case", case.to_json()])
+        return replace(result, arguments=self._arguments(result.failing_case))
+
+    def _arguments(self, failing_case: ExactCase | None) -> list[str]:
+        """The options with which the command repeats a check."""
+        if failing_case and failing_case.n <= MAX_EXACT_VERTICES:
+            return ["--case", failing_case.to_json()]
         options = ["--seed", str(self.seed), "--examples", str(self.examples)]
-        options += ["--max-vertices", str(self.max_vertices)] if self.max_vertices else []
-        return replace(result, arguments=options + ["--coq"] * bool(self.audit))
+        if self.max_vertices:
+            options += ["--max-vertices", str(self.max_vertices)]
+        if self.audit:
+            options.append("--coq")
+        return options
 
     def fails_at_once(self, claim: Claim) -> bool:
         """Whether the first few graphs refute it, as they will in `check`."""
@@ -84,49 +97,47 @@ class Gate:
         if any(check.status == "failed" for check in trials):
             return trials
         search = CounterexampleSearch(claim, self.seed, self.max_vertices or MOST_VERTICES)
-        hundreds, proofs = self.examples / sampling.LEAST_GRAPHS, []
+        hundreds = self.examples / sampling.LEAST_GRAPHS
         is_theorem = claim.id in CLAIMS and claim.id not in OBSTACLES
         searched = search.run(hundreds * (_ROUNDS_FOR_A_THEOREM if is_theorem else _ROUNDS))
-        if searched.passed and is_theorem and claim.id not in ONLY_IN_COQ:
-            proofs = [self.awaited((claim.id, "proof")) or _proof(claim, self.library)]
-        if searched.passed and claim.id not in CLAIMS:
-            # What Coq has checked in this very run may be cited.
-            in_coq = CITABLE_FROM_COQ if self.audit and self.audit.check.passed else ()
-            if proof := self.library.attempt(claim, in_coq):
-                proofs = [Check("proof", "passed", cites=proof.cites, trusts=proof.trusts)]
-            else:
-                searched = search.run(hundreds * _ROUNDS_FOR_A_CONJECTURE)
-        audited = [self.audit.check] if self.audit and claim.id in PROVED_CLAIMS else []
-        return [*proofs, *trials, searched, *check_symbolically(claim), *audited]
+        proof = self._proof(claim) if searched.passed else None
+        if searched.passed and proof is None and claim.id not in CLAIMS:
+            searched = search.run(hundreds * _ROUNDS_FOR_A_CONJECTURE)
+        checks = [proof] if proof else []
+        checks += [*trials, searched, *check_symbolically(claim)]
+        if self.audit and claim.id in PROVED_CLAIMS:
+            checks.append(self.audit.check)
+        return checks
+
+    def _proof(self, claim: Claim) -> Check | None:
+        found: Check | None = (
+            self.awaited((claim.id, "proof")) if must_have_a_proof(claim) else None
+        )
+        # What Coq has checked in this very run may be cited.
+        in_coq = CITABLE_FROM_COQ if self.audit and self.audit.check.passed else ()
+        return found or check_proof(claim, self.library, in_coq)
 
     def _completed(self, claim: Claim, check: Check) -> Check:
         """A failure is shrunk, and a float64 trial goes on to the real data."""
         failure = partial(sampling.failure_on, claim=claim, kind=check.kind)
         if check.failing_case:
             return failure(shrunk(check.failing_case, failure)) or check
-        if check.kind != "float64" or not check.passed:
+        if check.kind != "float64" or not (check.passed or check.is_hidden):
             return check
-        real: Check = (claim.id in CLAIMS and self.awaited(claim.id)) or check_real_data(claim)
+        real: Check | None = self.awaited(claim.id) if claim.id in CLAIMS else None
+        real = real or check_real_data(claim)
+        if not real.passed:
+            return real
         count = len(check.sizes) + len(real.real_data)
-        return replace(check, instances=count, real_data=real.real_data) if real.passed else real
+        return replace(check, instances=count, real_data=real.real_data)
 
 
-def long_checks(seed: int) -> Iterator[tuple[Hashable, Check | Routes]]:
+def long_checks(seed: int) -> Iterator[tuple[Hashable, Check | Routes | None]]:
     """The real data, proofs and routes of a full run, for a second process to begin on."""
     library = Library(CLAIMS.values())
     for claim in CLAIMS.values():
         if claim.formula and claim.up_to == "float64":
             yield claim.id, check_real_data(claim)
-        if claim.id not in (*OBSTACLES, *ONLY_IN_COQ):
-            yield (claim.id, "proof"), _proof(claim, library)
+        if must_have_a_proof(claim):
+            yield (claim.id, "proof"), check_proof(claim, library)
     yield ROUTES, check_routes(seed)
-
-
-def _proof(claim: Claim, library: Library) -> Check:
-    try:
-        proof = library.proof(claim.id)
-    except SecondOpinionError as error:
-        return Check("proof", "failed", detail=str(error))
-    except NO_PROOF as error:
-        return Check("proof", "undecided", detail=f"no certificate found: {error}")
-    return Check("proof", "passed", cites=proof.cites, trusts=proof.trusts)

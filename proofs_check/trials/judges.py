@@ -15,7 +15,7 @@ from jhf_ref.arithmetic.multiprecision import CONTEXT
 from jhf_ref.arithmetic.rational import RationalMatrix, ball_definiteness, definiteness
 from jhf_ref.validation import Array, as_fraction
 from proofs_check.language import statements as s
-from proofs_check.trials.models import EPSILON
+from proofs_check.trials.float_balls import EPSILON
 
 Place: TypeAlias = tuple[int, ...]  # the way down to a part of a statement
 Branch: TypeAlias = tuple[Place, bool]
@@ -53,23 +53,25 @@ class Evaluation:
         if isinstance(statement, s.Atom):
             self.truths.append(self.decide(statement))
             return self.truths[-1]
-        inner = statement if isinstance(statement, s.Compound) else ()
-        parts = (self.holds(part, (*place, i)) for i, part in enumerate(inner))
+        if isinstance(statement, s.Compound):
+            return self._holds_in_parts(statement, place)
+        raise TypeError(f"{type(statement).__name__} is not a statement, as PSD(...) is")
+
+    def _holds_in_parts(self, statement: s.Compound, place: Place) -> bool:
+        parts = (self.holds(part, (*place, i)) for i, part in enumerate(statement))
         if isinstance(statement, s.And):
             return all(parts)
         if isinstance(statement, s.Either):
             return any(parts)
+        first = next(parts)
+        self.taken.add((place, first))
         if isinstance(statement, s.Implies):
-            return not self._branch(place, next(parts), {True}) or next(parts)
+            self.required.add((place, True))
+            return next(parts) if first else True
         if isinstance(statement, s.Iff):
-            first = self._branch(place, next(parts), {True, False})
+            self.required |= {(place, True), (place, False)}
             return all(side == first for side in parts)
-        raise TypeError(f"{type(statement).__name__} is not a statement, as PSD(...) is")
-
-    def _branch(self, place: Place, truth: bool, required: set[bool]) -> bool:
-        self.taken.add((place, truth))
-        self.required |= {(place, each) for each in required}
-        return truth
+        raise TypeError(f"{type(statement).__name__} is not a connective")
 
 
 def decide_exactly(atom: s.Atom) -> bool:
@@ -77,8 +79,7 @@ def decide_exactly(atom: s.Atom) -> bool:
         case s.Equal(left, right):
             return bool((left - right).is_zero.all())
         case s.PSD(A) | s.PD(A):
-            least = int(isinstance(atom, s.PD))
-            return decide_exactly(s.Equal(A, A.T)) and definiteness(A) >= least
+            return decide_exactly(s.Equal(A, A.T)) and _is_enough(definiteness(A), atom)
         case s.Invertible(A):
             return bool(A.is_invertible())
         case s.SpectrumIn01(A):
@@ -90,6 +91,11 @@ def decide_exactly(atom: s.Atom) -> bool:
             null = of.null_space()
             return decide_exactly(s.PD(null.T @ form @ null))
     assert_never(atom)
+
+
+def _is_enough(sign: int, atom: s.PSD | s.PD) -> bool:
+    """Whether a symmetric matrix whose least eigenvalue has this sign satisfies the atom."""
+    return sign > 0 if isinstance(atom, s.PD) else sign >= 0
 
 
 def radius_below_one(A: RationalMatrix) -> bool:
@@ -113,7 +119,7 @@ def ball_finding(atom: s.Atom) -> bool | None:
             return False if any(x != 0 for x in difference.entries.flat) else None
         case s.PSD(A) | s.PD(A):
             sign = _ball_sign(A)
-            return None if sign is None else sign >= int(isinstance(atom, s.PD))
+            return None if sign is None else _is_enough(sign, atom)
         case s.Invertible(A):
             try:
                 A.solve(A.of(np.ones((len(A.entries), 1), dtype=int), A.rows, (("1", 1),)))
@@ -126,7 +132,9 @@ def ball_finding(atom: s.Atom) -> bool | None:
 def _ball_sign(A: BallMatrix) -> int | None:
     """The sign of the least eigenvalue."""
     if A.is_diagonal and all(x >= 0 for x in A.entries.diagonal()):
-        return 0 if A.is_zero.diagonal().any() else 1 if all(A.entries.diagonal() > 0) else None
+        if A.is_zero.diagonal().any():
+            return 0
+        return 1 if all(A.entries.diagonal() > 0) else None
     sign = ball_definiteness(A)
     if sign is not None or not all(x.is_exact() for x in A.entries.flat):
         return sign
@@ -173,7 +181,8 @@ class RoundedJudge:
         assert_never(atom)
 
     def _equal(self, left: Any, right: Any) -> bool | None:
-        (a, a_radius), (b, b_radius) = self.enclosure(left), self.enclosure(right)
+        a, a_radius = self.enclosure(left)
+        b, b_radius = self.enclosure(right)
         radius = a_radius + b_radius
         if not (abs(a - b) <= radius).all():
             return False
@@ -203,7 +212,8 @@ class RoundedJudge:
         return _sign(min(min(value.real, 1 - value.real) for value in values), slack, middle)
 
     def _positive_on_null_space(self, form: Any, of: Any) -> bool | None:
-        (A, slack), (B, null_slack) = self._normwise(form), self._normwise(of)
+        A, slack = self._normwise(form)
+        B, null_slack = self._normwise(of)
         values, vectors = self.eigh(B)
         is_null = abs(values) <= null_slack
         if not is_null.any():
@@ -233,6 +243,14 @@ def _mp_eigh(A: Array) -> tuple[Array, Array]:
     return np.array(list(values)), np.array(vectors.tolist())
 
 
+def _mp_eigenvalues(A: Array) -> tuple[Array, float]:
+    try:
+        _, triangle = CONTEXT.schur(CONTEXT.matrix(A))
+    except RuntimeError as error:  # mpmath's QR iteration can stall at a repeated eigenvalue.
+        raise InconclusiveError(str(error)) from None
+    return np.diagonal(triangle.tolist()), 1.0
+
+
 FLOAT64 = RoundedJudge(
     enclosure=lambda A: (A.middle, 2 * A.radius + 4 * len(A.middle) * EPSILON * abs(A.middle)),
     eigh=np.linalg.eigh,
@@ -249,5 +267,5 @@ FIFTY_DIGITS = RoundedJudge(
     eigh=_mp_eigh,
     eigvalsh=lambda A: np.array(CONTEXT.eigsy(CONTEXT.matrix(A), eigvals_only=True)),
     svdvals=lambda A: np.array(CONTEXT.svd_r(CONTEXT.matrix(A), compute_uv=False)),
-    eigenvalues=lambda A: (np.diagonal(CONTEXT.schur(CONTEXT.matrix(A))[1].tolist()), 1.0),
+    eigenvalues=_mp_eigenvalues,
 )

@@ -16,8 +16,9 @@ from jhf_ref.paper import QUANTITY_NAMES, labeled_first, numeric_graph
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array
 from proofs_check.language.model import AnyModel
+from proofs_check.trials.float_balls import EPSILON, FloatBalls, balls
 from proofs_check.trials.judges import InconclusiveError, RefutedError
-from proofs_check.trials.models import EPSILON, FloatBalls, NumericModel, balls
+from proofs_check.trials.models import NumericModel
 
 _Formula: TypeAlias = Callable[[AnyModel], Any]
 

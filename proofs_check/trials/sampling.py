@@ -1,10 +1,10 @@
 """The seeded graphs that all claims share, and a claim tried on enough of them."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache
-from itertools import count
+from itertools import count, cycle
 from random import Random
 
 import numpy as np
@@ -15,12 +15,15 @@ from jhf_ref.validation import Array
 from proofs_check.language.case import MAX_EXACT_VERTICES, ExactCase
 from proofs_check.language.claim import Claim
 from proofs_check.results import Check, Kind, Status
+from proofs_check.trials import domain
 from proofs_check.trials.judges import Branch, Evaluation, InconclusiveError, complaint
 from proofs_check.trials.subjects import LargeSubject, SmallSubject, Subject
 
 GAMMAS = [Fraction(2) ** k for k in (0, -1, -3, 2, -6, -10, 10, 20)]
 SMALL_VERTICES = 7  # Most graphs are this small, and so quick.
-_EXACT_VERTICES, _FLOAT64_VERTICES = 12, 64  # the default limits
+# The default limits
+_EXACT_VERTICES = 12
+_FLOAT64_VERTICES = 64
 _MOST_VERTICES = {"exact": MAX_EXACT_VERTICES, "high-precision": SMALL_VERTICES}
 LEAST_GRAPHS = 100
 _HIGH_PRECISION_GRAPHS = 11  # mpmath is slow, and this is about one from each family
@@ -54,22 +57,37 @@ def pool(seed: int, max_vertices: int | None = None) -> Iterator[ExactCase]:
 
 @lru_cache(maxsize=4)
 def _large_cases(seed: int, most_exactly: int, most_in_float64: int) -> list[ExactCase]:
-    """For each arithmetic, a graph of each family, and the extreme graphs at its limit."""
-    random, drawn = Random(seed), []
-    for below, most in ((SMALL_VERTICES, most_exactly), (MAX_EXACT_VERTICES, most_in_float64)):
-        if below < most:
-            sizes = np.geomspace(below + 1, most, len(FAMILIES)).round().astype(int).tolist()
-            turns = zip(random.sample(FAMILIES, len(FAMILIES)), sizes, strict=True)
-            drawn += [families.drawn(random, family, n) for family, n in turns]
-            drawn += families.extremes(random, most)
+    random = Random(seed)
+    drawn = _between(random, SMALL_VERTICES, most_exactly)
+    drawn += _between(random, MAX_EXACT_VERTICES, most_in_float64)
     return [_case(random, W, y) for W, y in drawn]
+
+
+def _between(random: Random, below: int, most: int) -> list[tuple[Array, Array]]:
+    """A graph of each family, a few that lack loops, and the extreme graphs at the limit."""
+    if most <= below:
+        return []
+    sizes = np.geomspace(below + 1, most, len(FAMILIES)).round().astype(int).tolist()
+    shuffled = random.sample(FAMILIES, len(FAMILIES))
+    turns = list(zip(shuffled, sizes, cycle([domain.rescaled, domain.normalized])))
+    for variant in (domain.without_loops, domain.plain, domain.with_any_loops):
+        turns.append((random.choice(FAMILIES), random.choice(sizes), variant))
+    drawn = [_drawn(random, family, n, variant) for family, n, variant in turns]
+    return drawn + families.extremes(random, most)
 
 
 @lru_cache(maxsize=2**17)
 def _small_case(seed: int, index: int, most_vertices: int) -> ExactCase:
     random = Random(f"{seed} {index}")
     n = min(random.choice([3, 4, 4, 5, 5, 6, SMALL_VERTICES]), most_vertices)
-    return _case(random, *families.drawn(random, FAMILIES[index % len(FAMILIES)], n))
+    family = FAMILIES[index % len(FAMILIES)]
+    variant = domain.VARIANTS[index % len(domain.VARIANTS)]
+    return _case(random, *_drawn(random, family, n, variant))
+
+
+def _drawn(random: Random, family: str, n: int, variant: domain.Variant) -> tuple[Array, Array]:
+    W, y = families.drawn(random, family, n)
+    return variant(random, W), y
 
 
 def _case(random: Random, W: Array, y: Array) -> ExactCase:
@@ -110,11 +128,13 @@ class _Tally:
         self.required |= evaluation.required
         if self.graphs[-1:] != [case]:
             self.graphs.append(case)
-            self.plain += not case.is_discriminating
+            if not case.is_discriminating:
+                self.plain += 1
 
     def check(self) -> Check:
-        count, detail = len(self.graphs), ""
-        least = max(self.wanted, 0 if self.kind == "high-precision" else LEAST_GRAPHS)
+        count = len(self.graphs)
+        least = self.wanted if self.kind == "high-precision" else max(self.wanted, LEAST_GRAPHS)
+        detail = ""
         if count < least:
             detail = f"{count} graphs qualified, of {least} needed"
         elif not self.required <= self.taken:
@@ -133,11 +153,15 @@ def sample(claim: Claim, cases: Iterable[ExactCase], examples: int) -> list[Chec
     for case in cases:
         if all(tally.is_done for tally in tallies):
             break
-        if able := [each for each in tallies if case.n <= _MOST_VERTICES.get(each.kind, case.n)]:
+        able = [each for each in tallies if case.n <= _MOST_VERTICES.get(each.kind, case.n)]
+        if able:
             _try_all_kinds(claim, case, able)
         if tallies[0].failure:  # Rounded checks follow the exact one, and have nothing to add.
             return [tallies[0].failure]
-    return [tally.check() for tally in tallies]
+    exact, *rounded = (tally.check() for tally in tallies)
+    if exact.passed:  # The graphs were there, so if too few counted, rounding hid the others.
+        rounded = [replace(each, is_hidden=each.status == "undecided") for each in rounded]
+    return [exact, *rounded]
 
 
 def _try_all_kinds(claim: Claim, case: ExactCase, tallies: list[_Tally]) -> None:

@@ -22,11 +22,13 @@ from proofs_check.language.model import AnyModel
 from proofs_check.language.statements import Atom, Statement
 from proofs_check.results import Check, Kind
 from proofs_check.trials import judges
+from proofs_check.trials.float_balls import FloatBalls
 from proofs_check.trials.judges import Evaluation, InconclusiveError, RefutedError, decide_exactly
-from proofs_check.trials.models import FloatBalls, NumericModel, salt
+from proofs_check.trials.models import NumericModel, salt
 from proofs_check.trials.production import Production
 
 MAX_BALL_VERTICES = 400
+_MILD_DEGREE = 16
 
 
 class Subject(ABC):
@@ -35,7 +37,9 @@ class Subject(ABC):
     referee: AnyModel
 
     def __init__(self, problem: Problem, gamma: Fraction, case: ExactCase | None) -> None:
-        self.problem, self.gamma, self.case = problem, gamma, case
+        self.problem = problem
+        self.gamma = gamma
+        self.case = case
         self._salt = salt(case.y, gamma) if case else ""
         self._meets: dict[Hypothesis, bool] = {}
 
@@ -98,6 +102,12 @@ class SmallSubject(Subject):
     def _fifty_digits(self) -> AnyModel:
         return NumericModel(numeric_graph(MpMatrix, self.problem, self.gamma), self._salt)
 
+    @property
+    def _is_near_unit_scale(self) -> bool:
+        """Fifty digits carry no error bound, and their fixed allowance is for such graphs only."""
+        degrees = self.problem.W.sum(axis=1)
+        return bool(1 / _MILD_DEGREE <= min(degrees) and max(degrees) <= _MILD_DEGREE)
+
     def _decide(self, hypothesis: Hypothesis) -> bool:
         return Evaluation(decide_exactly).holds(hypothesis.formula(self.referee))
 
@@ -113,8 +123,11 @@ class SmallSubject(Subject):
         truths = iter(exact.truths)
 
         def as_decided_exactly(atom: Atom) -> bool:
-            truth, finding = next(truths), judge.finding(atom)
+            truth = next(truths)
+            finding = judge.finding(atom)
             if finding is not None and finding != truth:
+                if kind == "high-precision" and not self._is_near_unit_scale:
+                    raise InconclusiveError("fifty digits are too few for weights of this size")
                 name = type(atom).__name__
                 raise RefutedError(f"rounded, {name} is {finding}; exactly, it is {truth}")
             return truth
@@ -133,7 +146,8 @@ class LargeSubject(Subject):
         self, problem: Problem, gamma: Fraction, at_zero: Self | None, case: ExactCase | None = None
     ) -> None:
         super().__init__(problem, gamma, case)
-        self._at_zero, self._uses_arb = at_zero, problem.n <= MAX_BALL_VERTICES
+        self._at_zero = at_zero
+        self._uses_arb = problem.n <= MAX_BALL_VERTICES
         # Enough to hold each degree exactly, and so to see the weakest edge beside it.
         self._bits = 128 + int(np.ptp(np.log2(problem.W[problem.W > 0])))
         with precision(self._bits):
@@ -142,8 +156,10 @@ class LargeSubject(Subject):
                 self.referee = NumericModel(numeric_graph(kind, problem))
             else:
                 shared = at_zero.referee
-                own = self.referee = NumericModel(replace(shared.graph, G=gamma * shared.I.UU))
-                own.Delta, own.S, own.DeltaS = shared.Delta, shared.S, shared.DeltaS
+                self.referee = NumericModel(replace(shared.graph, G=gamma * shared.I.UU))
+                self.referee.Delta = shared.Delta
+                self.referee.S = shared.S
+                self.referee.DeltaS = shared.DeltaS
 
     @classmethod
     def at_gammas(cls, problem: Problem, gammas: Sequence[Fraction]) -> list[Self]:

@@ -12,6 +12,7 @@ from proofs_check import (
     Equal,
     Iff,
     Implies,
+    Invertible,
     RadiusBelowOne,
     SpectrumIn01,
     Zero,
@@ -19,6 +20,7 @@ from proofs_check import (
     gamma_is_positive,
     gamma_is_zero,
     labels_reach_all,
+    no_loops,
     w_is_psd,
     well_posed,
 )
@@ -217,3 +219,17 @@ false(
     lambda g: bool(np.linalg.norm(g.Gamma_LL.fractions().astype(float), 2) <= 3),
 )
 false("no-faint-graph", [w_is_psd], lambda g: not 0 < g.Delta.fractions().trace() < F(1, 10**15))
+
+# Only outside the paper's normalization
+NORMALIZED = list(FALSE_CLAIMS)  # Those above are false inside it too.
+false("signless-laplacian-is-definite", [], lambda g: PD(g.D + g.W))
+false("degrees-are-one-at-least", [w_is_psd], lambda g: PSD(g.D - g.I))
+false("weights-are-modest", [w_is_psd], lambda g: max(v(g.W)) <= 10**15)
+false("degrees-are-not-tiny", [w_is_psd], lambda g: PSD(g.D - F(1, 10**15) * g.I))
+false("loops-weigh-most", [w_is_psd], lambda g: max(v(g.W.LU)) <= 1000 * max(v(g.W.LL)))
+false(
+    "one-heavy-loop", [], lambda g: max(g.W.fractions().diagonal()) <= 10**9 * min(v(g.D @ g.ones))
+)
+false("labels-touch-labels", [], lambda g: PD(g.D_tilde_LL))
+false("walks-mix", [no_loops, labels_reach_all], lambda g: Invertible(g.I + g.S))
+false("a-window-of-scale", [no_loops], lambda g: not 300 < max(v(g.W)) < 301)

@@ -39,7 +39,7 @@ def claims(*arguments, exit_code=0):
     outcome = run(*arguments, "--json", "report.json")
     assert outcome.exit_code == exit_code, outcome.output
     report = json.loads(Path("report.json").read_text(encoding="utf-8"))
-    assert report["format"] == 1
+    assert (report["format"], report["version"]) == (1, jhf.__version__)
     return {claim["id"]: claim for claim in report["claims"]}
 
 
@@ -250,15 +250,19 @@ def test_the_scale_of_a_larger_graph_does_not_matter():
         assert on_graph(scale * W, "0,1", "prop-12")["prop-12"]["verdict"] == "holds"
 
 
-def test_what_float64_cannot_see_is_undecided_unless_rationals_settle_it():
-    def lemma_17(n):
+def test_what_float64_cannot_see_is_undecided_unless_rationals_or_a_proof_settle_it():
+    def nearly_singular(n, id, exit_code=0):
         W = np.full((n, n), 1 - 2.0**-50) + 2.0**-50 * np.eye(n)
-        return on_graph(W, "0,1", "lemma-17", exit_code=int(n > 16))["lemma-17"]
+        return on_graph(W, "0,1", id, exit_code=exit_code)[id]
 
-    small = lemma_17(6)
+    small = nearly_singular(6, "lemma-17")
     assert small["checks"] == [{"kind": "exact", "passed": True, "instances": 1, "largest": 6}]
-    assert [check["kind"] for check in small["left_out"]] == ["float64"]
-    assert lemma_17(17)["verdict"] == "undecided"
+    large = nearly_singular(17, "lemma-17")
+    assert [check["kind"] for check in large["checks"]] == ["proof"]
+    for found in (small, large):
+        assert [check["kind"] for check in found["left_out"]] == ["float64"]
+    # Its only proof is in Coq, which this run has not asked.
+    assert nearly_singular(17, "filtered-labels", exit_code=1)["verdict"] == "undecided"
 
 
 @pytest.mark.parametrize(("status", "exit_code"), [("passed", 0), ("failed", 1), ("undecided", 1)])

@@ -22,6 +22,7 @@ from proofs_check.language.statements import (
     RadiusBelowOne,
     SpectrumIn01,
 )
+from proofs_check.trials.float_balls import FloatBalls, balls
 from proofs_check.trials.judges import (
     FIFTY_DIGITS,
     FLOAT64,
@@ -30,7 +31,6 @@ from proofs_check.trials.judges import (
     ball_finding,
     decide_exactly,
 )
-from proofs_check.trials.models import FloatBalls, balls
 
 TINY, H = Fraction(1, 10**80), Fraction(1, 2)
 IDENTITY, ONES = [[1, 0], [0, 1]], [[1, 1], [1, 1]]

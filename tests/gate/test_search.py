@@ -10,13 +10,14 @@ import numpy as np
 import pytest
 
 import jhf_ref as jhf
-from proofs_check import PD, PSD, check, claim, w_is_psd
-from proofs_check.counterexamples.search import CounterexampleSearch, shrunk
+from proofs_check import PD, PSD, check, claim, unit_scale, w_is_psd
+from proofs_check.counterexamples.search import CounterexampleSearch
+from proofs_check.counterexamples.shrinking import shrunk
 from proofs_check.language.case import ExactCase
 from proofs_check.running.conjectures import prepared
 from proofs_check.running.gate import _ROUNDS_FOR_A_CONJECTURE
 from proofs_check.trials.subjects import SmallSubject
-from tests.gate.false_claims import FALSE_CLAIMS, REGULARIZED, size
+from tests.gate.false_claims import FALSE_CLAIMS, NORMALIZED, REGULARIZED, size
 from tests.gate.graphs import GENERIC
 
 
@@ -47,6 +48,15 @@ KNOWN = {id: ExactCase.from_json(json.dumps(case)) for id, case in SAVED.items()
     "walks-are-short": one_label(sum(np.eye(30, k=k) for k in (-1, 0, 1))),
     "no-faint-graph": star(1, Fraction(1, 10**16)),
     "trace-is-small": one_label(np.eye(31)),
+    "signless-laplacian-is-definite": one_label([[0, 1], [1, 0]]),
+    "degrees-are-one-at-least": one_label(np.eye(2) / 2),
+    "weights-are-modest": one_label(np.eye(2) * 1e16),
+    "degrees-are-not-tiny": one_label(np.eye(2) / 1e16),
+    "loops-weigh-most": one_label([[1, 2000], [2000, 2000**2]]),
+    "one-heavy-loop": one_label([[1, 0], [0, 10**10]]),
+    "labels-touch-labels": one_label([[0, 1], [1, 1]]),
+    "walks-mix": one_label([[0, 1], [1, 0]]),
+    "a-window-of-scale": one_label([[0, 300.5], [300.5, 0]]),
 }
 
 
@@ -57,13 +67,23 @@ def test_each_claim_of_the_corpus_is_false(id):
     assert failure.detail == "it is false in exact arithmetic"
 
 
+def normalized(false):
+    """Far from unit scale many of these are plainly false, so this is the harder search."""
+    return replace(false, assuming=[unit_scale, *false.assuming])
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("id", FALSE_CLAIMS)
-def test_the_search_refutes_it(id, monkeypatch):
+@pytest.mark.parametrize(
+    "false",
+    [
+        *(pytest.param(false, id=id) for id, false in FALSE_CLAIMS.items()),
+        *(pytest.param(normalized(FALSE_CLAIMS[id]), id=f"{id}-normalized") for id in NORMALIZED),
+    ],
+)
+def test_the_search_refutes_it(false, monkeypatch):
     monkeypatch.setattr(CounterexampleSearch, "_smaller", lambda _, failure: failure)
-    seeds = 2 if id in SAVED else 1  # Rationals take long to confirm a large graph.
-    for seed in range(int(os.environ.get("JHF_SEEDS", seeds))):
-        search = CounterexampleSearch(prepared(FALSE_CLAIMS[id]), seed, 256)
+    for seed in range(int(os.environ.get("JHF_SEEDS", 1))):
+        search = CounterexampleSearch(prepared(false), seed, 256)
         assert search.run(_ROUNDS_FOR_A_CONJECTURE).detail == "it is false in exact arithmetic"
 
 

@@ -10,6 +10,7 @@ import pytest
 
 from jhf_ref.strategies import FAMILIES, PSD_FAMILIES, families
 from proofs_check.claims import CLAIMS
+from proofs_check.claims.vocabulary import unit_scale
 from proofs_check.language.claim import Claim
 from proofs_check.language.statements import PSD
 from proofs_check.running.gate import Gate
@@ -24,6 +25,7 @@ LOOPS_WEIGH_A_SEVENTH = Claim(
     "",
     "S_ii ≥ 1/7",
     lambda g: bool(min(g.S.fractions().diagonal()) >= Fraction(1, 7)),
+    [unit_scale],
     up_to="exact",
 )
 
@@ -42,7 +44,7 @@ def test_the_limit_can_be_lowered(monkeypatch):
 
 @pytest.mark.slow
 def test_a_claim_that_is_true_up_to_sixty_vertices_is_refuted_in_float64():
-    claim = Claim("made-up", "", "No degree exceeds 60.", lambda g: PSD(60 * g.I - g.D))
+    claim = Claim("made-up", "", "", lambda g: PSD(60 * g.I - g.ones @ g.ones.T))
     exact, _, rounded = Gate().sample(claim)
     assert (exact.status, rounded.status, rounded.largest) == ("passed", "failed", 64)
 

@@ -1,0 +1,30 @@
+"""A user's function as it is when a claim is made of it.
+
+Python looks a variable up when a function runs, and the gate runs a claim long after it was made.
+So each function is called once, on symbols, and `recording` keeps the formula that it builds. That
+formula is what is proved, tried and printed, and the function is never called again.
+
+A function that reads entries needs numbers, and has to run on each graph. `watching` gives it a
+copy of its own variables, and refuses it if anything else that it can reach has changed.
+
+Neither helps if a variable had already moved on when the claim was made. `closures` refuses that.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from proofs_check.language.binding import closures, reach
+from proofs_check.language.binding.recording import Recorded, record
+from proofs_check.language.binding.watching import Watched
+from proofs_check.language.statements import Statement
+
+__all__ = ["Recorded", "Watched", "bound"]
+
+
+def bound(formula: Callable[[Any], Statement]) -> Callable[[Any], Statement]:
+    """The formula, with a meaning that no later change to the user's program can alter."""
+    if reach.is_ours(formula):
+        return formula
+    for function in reach.Reach(formula).functions:
+        closures.refuse_late_binding(function)
+    return record(formula) or Watched(formula)
