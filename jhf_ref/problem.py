@@ -12,7 +12,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from jhf_ref import validation
-from jhf_ref.alignment import in_vertex_order, vertex_names
+from jhf_ref.alignment import in_order, in_vertex_order, vertex_names
 from jhf_ref.validation import Array, Weights, checked_labels, checked_weights, shaped_array
 
 _ROWS_AT_ONCE = 256
@@ -54,15 +54,18 @@ class Problem:
         """Each label moved to a new vertex n, n + 1, ..., joined to its old one by `weight`."""
         leaves = self.n + np.arange(len(self.labeled))
         if sparse.issparse(self.W):
-            weights, shape = np.full(len(leaves), weight), (self.n, len(leaves))
+            weights = np.full(len(leaves), weight)
+            shape = (self.n, len(leaves))
             links = sparse.csr_array((weights, (self.labeled, leaves - self.n)), shape)
             W = sparse.block_array([[self.W, links], [links.T, None]], format="csr")
             W = sparse.csr_array((W.data, *sparse.safely_cast_index_arrays(W)), W.shape)
         else:
             is_float = self.W.dtype != object and float(weight) == weight
-            W = np.zeros((leaves[-1] + 1,) * 2, dtype=float if is_float else object)
+            size = self.n + len(leaves)
+            W = np.zeros((size, size), dtype=float if is_float else object)
             W[: self.n, : self.n] = self.W
-            W[self.labeled, leaves] = W[leaves, self.labeled] = weight
+            W[self.labeled, leaves] = weight
+            W[leaves, self.labeled] = weight
         return Problem(W, leaves, self.Y_L, self.single_response)
 
     @property
@@ -98,13 +101,16 @@ class Problem:
             # W is symmetric, so its strong components are the same, and need no transpose.
             return np.asarray(connected_components(self.W, connection="strong")[1])
         # Given a dense matrix, SciPy's search drops weights below 1e-8, and copies the rest.
-        component, unseen = np.arange(self.n), np.ones(self.n, dtype=bool)
+        component = np.arange(self.n)
+        unseen = np.ones(self.n, dtype=bool)
         while unseen.any():
-            queue = np.array([unseen.argmax()])
-            root, unseen[queue] = queue[0], False
+            root = unseen.argmax()
+            unseen[root] = False
+            queue = np.array([root])
             while queue.size and unseen.any():
                 found = np.flatnonzero((self.W[queue[:_ROWS_AT_ONCE]] != 0).any(axis=0) & unseen)
-                component[found], unseen[found] = root, False
+                component[found] = root
+                unseen[found] = False
                 queue = np.concatenate([queue[_ROWS_AT_ONCE:], found])
         return component
 
@@ -141,19 +147,23 @@ class Problem:
         """The earliest two unlabeled vertices with equal rows, of those that a label reaches."""
         earliest: dict[int, int] = {}
         for vertex in self.unlabeled[~self.unreachable[self.unlabeled]]:
-            if (other := earliest.setdefault(self.originals[vertex], vertex)) != vertex:
+            other = earliest.setdefault(self.originals[vertex], vertex)
+            if other != vertex:
                 return other, vertex
         return None
 
     def checked_loss(self, loss: Any, eta: Any) -> tuple[Array, Any]:
         """The symmetric part of a quadratic loss on L, which is all that counts, and η > 0."""
         rational = self.Y_L.dtype == object
-        form = shaped_array(loss, "loss", (len(self.labeled),) * 2, rational=rational)
+        count = len(self.labeled)
+        form = shaped_array(loss, "loss", (count, count), rational=rational)
         return (form + form.T) / 2, validation.checked_positive(eta, "eta", rational=rational)
 
     def checked_like_y(self, values: Any, name: str) -> Array:
         """A value at every vertex, given in the shape of the caller's y, as (n, k)."""
-        shape, rational = self.shaped_like_y(self.y).shape, self.Y_L.dtype == object
+        shape = self.shaped_like_y(self.y).shape
+        rational = self.Y_L.dtype == object
+        values = in_order(values, self.names)
         return shaped_array(values, name, shape, rational=rational).reshape(self.n, -1)
 
     def shaped_like_y(self, values: Array) -> Array:
@@ -162,7 +172,7 @@ class Problem:
 
 
 def first_copies(W: Weights, among: Iterable[int]) -> Array:
-    """For each vertex `among` these, the first of them with the same row; any other stands alone.
+    """For each vertex in `among`, the first of them with the same row; for any other, itself.
 
     The difference of two such vertices is a null vector of ΔS.
     """

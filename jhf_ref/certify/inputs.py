@@ -20,6 +20,7 @@ from jhf_ref.validation import (
     real_array,
     refuse_past,
     vertex_count,
+    without_negative_round_off,
 )
 
 MAX_DIGITS = 10_000
@@ -52,6 +53,8 @@ def unrounded_problem(
         weights, directed = checked_directed_weights(given, rational=not _fits_float64(given))
     else:
         weights = _unrounded_weights(given)
+    if np.may_share_memory(weights, given):  # `quantities` reads W later, after any edit.
+        weights = weights.copy()
     labeled, Y_L = checked_labels(in_vertex_order(y, W), len(weights), rational=True)
     columns = Y_L.reshape(len(labeled), -1)
     return Problem(weights, labeled, columns, Y_L.ndim == 1, vertex_names(W), directed)
@@ -70,6 +73,7 @@ def _unrounded_weights(given: Array) -> Array:
     if not _fits_float64(given):
         return np.asarray(checked_weights(given, rational=True))
     weights: Array = checked_weights(given)
+    given = without_negative_round_off(given, is_graph=True)
     if weights is given or np.array_equal(given, given.T):
         return weights
     # Validation averaged the unequal pairs in float64, which rounds; redo them exactly.
@@ -77,7 +81,8 @@ def _unrounded_weights(given: Array) -> Array:
     rows, columns = np.nonzero(np.triu(given != given.T))
     pairs = zip(given[rows, columns].tolist(), given[columns, rows].tolist(), strict=True)
     means = [(Fraction(here) + Fraction(mirror)) / 2 for here, mirror in pairs]
-    weights[rows, columns] = weights[columns, rows] = means
+    weights[rows, columns] = means
+    weights[columns, rows] = means
     touched = np.union1d(rows, columns)  # none is isolated, even if its mean underflowed
     weights[touched, touched] = given[touched, touched]
     return weights

@@ -21,6 +21,7 @@ from jhf_ref.validation import (
     is_symmetric,
     refuse_masked,
     round_off_columns,
+    without_negative_round_off,
 )
 
 
@@ -45,6 +46,7 @@ def new_cases(estimator: Any, X: Any, names: list[Any] | None) -> Any:
     if names and hasattr(X, "columns"):
         X = np.asarray(similarities_in_order(X, names))
     X = _validated(estimator, X, reset=False)
+    X = without_negative_round_off(sparse.csr_array(X) if sparse.issparse(X) else X, is_graph=False)
     check_non_negative(X, "the similarities")
     return X
 

@@ -15,7 +15,7 @@ from sklearn.utils.validation import column_or_1d
 from jhf_ref.alignment import in_row_order
 from jhf_ref.errors import InvalidInputError, JhfWarning, warn
 from jhf_ref.selection.responses import dealt
-from jhf_ref.validation import Array
+from jhf_ref.validation import Array, refuse_masked, unmasked
 
 
 def _split(y: Any, unlabeled: object) -> tuple[Array, Array]:
@@ -43,16 +43,17 @@ def checked_split(X: Any, y: Any, unlabeled: object) -> tuple[Array, Array]:
         )
     marked = counts.pop(-1, 0) + counts.pop("-1", 0)
     if unlabeled is None and marked and labeled.all() and len(counts) > 1:
-        is_alone = all(not (isinstance(value, int | float) and value < 0) for value in counts)
-        if is_alone or marked > 2 * max(counts.values()):
+        is_only_negative = not any(
+            (isinstance(value, int | float) and value < 0) for value in counts
+        )
+        if is_only_negative or marked > 2 * max(counts.values()):
             remedies = "pass unlabeled=-1 if it marks the unlabeled rows", "unlabeled=numpy.nan"
             warn(JhfWarning("-1 is taken as a label", *remedies))
     return labeled, labels
 
 
 def _as_vector(y: Any) -> Array:
-    if np.ma.isMaskedArray(y):
-        y = np.where(np.ma.getmaskarray(y), np.nan, y.data.astype(object))
+    y = unmasked(y)
     # Left to itself, NumPy would turn the NaN and -1 in a list of strings into text.
     values = np.array(y, dtype=object) if isinstance(y, list | tuple) else np.asarray(y)
     return np.asarray(column_or_1d(values, warn=True))
@@ -72,10 +73,11 @@ def _narrowed(labels: Array) -> Array:
     if all(texts):
         return labels
     if any(texts):
-        text, other = labels[texts.index(True)], labels[texts.index(False)]
+        text = labels[texts.index(True)]
+        other = labels[texts.index(False)]
         raise InvalidInputError(
-            f"y mixes text such as {text!r} with {other!r}"
-            "; if one of them marks the unlabeled rows, pass it as `unlabeled`"
+            f"y mixes text such as {text!r} with {other!r}",
+            "if one of them marks the unlabeled rows, pass it as `unlabeled`",
         )
     is_plain = all(isinstance(label, numbers.Real | np.bool_) for label in labels)
     return np.array(labels.tolist()) if is_plain else labels
@@ -172,12 +174,15 @@ class _LabeledScorer:
 
     def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
         labeled, labels = _split(in_row_order(y, X), self.unlabeled)
+        refuse_masked(sample_weight, "sample_weight")
+        sample_weight = in_row_order(sample_weight, X, ("sample_weight", "X"))
         X, labeled, sample_weight = indexable(X, labeled, sample_weight)
         rows = np.flatnonzero(labeled)
         X = [X[row] for row in rows] if isinstance(X, list | tuple) else getattr(X, "iloc", X)[rows]
-        weights = None if sample_weight is None else np.asarray(sample_weight)[rows]
-        options = {} if weights is None else {"sample_weight": weights}
-        return (self.scorer or check_scoring(estimator))(estimator, X, labels, **options)
+        scorer = self.scorer or check_scoring(estimator)
+        if sample_weight is None:
+            return scorer(estimator, X, labels)
+        return scorer(estimator, X, labels, sample_weight=np.asarray(sample_weight)[rows])
 
     def _accept_sample_weight(self) -> bool:
         """scikit-learn's searches ask this before they pass their weights on."""

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from jhf_ref.alignment import WEIGHT_NAME
+from jhf_ref.alignment.names import WEIGHT_NAME
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.files.options import FileOptions
 from jhf_ref.files.sheets import INDEX_NAMES, Sheet, column_named, looks_numeric, padded, places_of

@@ -19,6 +19,8 @@ from jhf_ref.validation import Array, Weights, checked_number, checked_positive,
 
 _TREE_DIMENSIONS = 15  # Past this a tree visits nearly every point, and slowly.
 _PAIRS_AT_ONCE = 2_000_000
+_TOP_EXPONENT = 400  # of the scaled points, whose squares then neither overflow nor underflow
+_LEAST_UNIT_EXPONENT = -1000  # The unit itself must be a normal number.
 
 
 def kernel_graph(X: Any, bandwidth: float, kernel: Kernel = "exponential") -> Array:
@@ -54,7 +56,8 @@ def kernel_graph(X: Any, bandwidth: float, kernel: Kernel = "exponential") -> Ar
     array([[1.   , 0.368],
            [0.368, 1.   ]])
     """
-    power, bandwidth = kernel_power(kernel), checked_positive(bandwidth, "bandwidth")
+    power = kernel_power(kernel)
+    bandwidth = checked_positive(bandwidth, "bandwidth")
     points, unit = _checked_points(X, MAX_DENSE_VERTICES, "use neighbor_graph")
     W = _exponents(cdist(points, points), unit, bandwidth, power)
     np.exp(np.negative(W, out=W), out=W)
@@ -80,7 +83,8 @@ def _checked_points(X: Any, limit: int, instead: str) -> tuple[Array, float]:
         raise InvalidInputError(f"X must have shape (points, features), not {points.shape}")
     refuse_past(len(points), limit, "points", instead)
     points = validation.finite_array(points, "X")
-    unit = 2.0 ** max(math.frexp(largest(points))[1] - 400, -1000)
+    exponent = math.frexp(largest(points))[1]
+    unit = 2.0 ** max(exponent - _TOP_EXPONENT, _LEAST_UNIT_EXPONENT)
     return points / unit, unit
 
 
@@ -155,7 +159,8 @@ class NeighborSearch:
 
     def graph(self, bandwidth: float | None = None, kernel: Kernel = "exponential") -> Weights:
         """W, as in `neighbor_graph`."""
-        A, pattern = self.factor(bandwidth, kernel), self._rows(self._nearest >= 0, self._nearest)
+        A = self.factor(bandwidth, kernel)
+        pattern = self._rows(np.ones(self._nearest.shape, dtype=bool), self._nearest)
         upper = sparse.triu(A @ A.T, 1, format="csr") / 2
         intended = ((pattern @ pattern.T).nnz - A.shape[0]) // 2
         _warn_underflow(intended - np.count_nonzero(upper.data >= SMALLEST_NORMAL))
@@ -195,16 +200,21 @@ def nearest_points(tree: KDTree, points: Array, count: int) -> tuple[Array, Arra
     if tree.m <= _TREE_DIMENSIONS or count >= tree.n:
         return tree.query(points, count, workers=-1)  # type: ignore[no-any-return]
     center = tree.data.mean(axis=0)
-    known, new = tree.data - center, points - center
+    known = tree.data - center
+    new = points - center
     squares = (known * known).sum(axis=1)
-    distances, nearest = np.empty((len(new), count)), np.empty((len(new), count), dtype=np.intp)
+    distances = np.empty((len(new), count))
+    nearest = np.empty((len(new), count), dtype=np.intp)
     step = max(1, _PAIRS_AT_ONCE // tree.n)
-    for rows in (slice(start, start + step) for start in range(0, len(new), step)):
-        # ‖x − y‖² less ‖x‖² ranks the points y, but cancels. So it only picks the set.
+    for start in range(0, len(new), step):
+        rows = slice(start, start + step)
+        # ‖y‖² − 2x·y ranks the points y by their distance from x. It cancels, so it only picks the
+        # nearest ones, whose distances are then measured directly.
         ranks = (-2 * new[rows]) @ known.T
         ranks += squares
         picked = np.argpartition(ranks, count, axis=1)[:, : count + 1]
-        ranks, picked = np.take_along_axis(ranks, picked, axis=1), picked[:, :count]
+        ranks = np.take_along_axis(ranks, picked, axis=1)
+        picked = picked[:, :count]
         found = np.linalg.norm(tree.data[picked] - points[rows, None], axis=2)
         order = np.argsort(found, axis=1, kind="stable")
         distances[rows] = np.take_along_axis(found, order, axis=1)
@@ -212,7 +222,8 @@ def nearest_points(tree: KDTree, points: Array, count: int) -> tuple[Array, Arra
         # Where round-off or a tie leaves the set in doubt, the tree decides.
         doubt = 4 * sum_error(tree.m) * ((new[rows] ** 2).sum(axis=1) + squares.max())
         is_clear = ranks[:, count] - ranks[:, :count].max(axis=1) > doubt
-        if (unclear := rows.start + np.flatnonzero(~is_clear)).size:
+        unclear = start + np.flatnonzero(~is_clear)
+        if unclear.size:
             distances[unclear], nearest[unclear] = tree.query(points[unclear], count, workers=-1)
     return distances, nearest
 

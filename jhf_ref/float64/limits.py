@@ -17,7 +17,8 @@ WARN_PAST = 1e-8  # of the labels' scale
 MAX_DENSE_VERTICES = 20_000
 MAX_SPARSE_VERTICES = 10_000_000
 MAX_SPARSE_ENTRIES = 90_000_000
-MAX_POINTS, MAX_LINKS = 3_000_000, 30_000_000  # of a neighbor graph
+MAX_POINTS = 3_000_000  # of a neighbor graph
+MAX_LINKS = 30_000_000  # its points times their neighbors
 MAX_QUANTITIES_VERTICES = 6_000
 
 STRIP_ROWS = 256  # of a dense W, read at once
@@ -45,7 +46,8 @@ ITERATION_COST = 400  # of one solve, for each entry of W, if a decomposition co
 
 def step_limit(n: int, entries: int) -> int:
     """Enough steps to cross a planar graph of n vertices several times."""
-    return max(1000 + 10 * math.isqrt(n), PATIENCE // entries if n > RESCUED_SPARSE_VERTICES else 0)
+    steps = 1000 + 10 * math.isqrt(n)
+    return max(steps, PATIENCE // entries) if n > RESCUED_SPARSE_VERTICES else steps
 
 
 def good_enough(n: int) -> float:
@@ -55,8 +57,9 @@ def good_enough(n: int) -> float:
 
 def refuse_if_too_large(W: Any, most_dense: int = MAX_DENSE_VERTICES) -> None:
     """Check the size of W before anything is copied."""
-    n, instead = vertex_count(W), "take each component on its own"
+    n = vertex_count(W)
     if is_stored_sparse(W):
+        instead = "take each component on its own"
         refuse_past(n, MAX_SPARSE_VERTICES, "vertices", instead)
         refuse_past(getattr(W, "nnz", 0), MAX_SPARSE_ENTRIES, "stored weights", instead)
     else:

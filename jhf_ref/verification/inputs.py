@@ -7,14 +7,21 @@ from typing import Any
 import numpy as np
 
 from jhf_ref import validation
-from jhf_ref.alignment import in_vertex_order
+from jhf_ref.alignment import answer_in_order, in_vertex_order
 from jhf_ref.certify import provable_problem
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.methods import Estimator, estimator_of
+from jhf_ref.methods.clamped import CLAMPED
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array
 
 MAX_SCORES = 50_000_000  # vertices times classes
+_BEYOND_RANGE = "f has an entry beyond the range of float64"
+_MARK_THEM = "mark the unlabeled vertices with None or NaN"
+
+
+class NoGapError(InvalidInputError):
+    """The labels have no gap, so some value probably stands for one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,20 +44,22 @@ class GivenClasses:
 
 
 def given_scores(W: Any, y: Any, f: Any, estimator: Estimator) -> GivenScores:
-    problem = provable_problem(W, y, directed=estimator.method.takes_directed)
-    answer, rounding = _checked_answer(in_vertex_order(f, W), problem)
+    problem = _problem(W, y, estimator)
+    answer, rounding = _checked_answer(answer_in_order(f, y, W), problem)
     return GivenScores(problem, answer, rounding)
 
 
 def given_classes(W: Any, labels: Any, predicted: Any, estimator: Estimator) -> GivenClasses:
-    names = _names(labels, W, "labels")
-    answer = _names(predicted, W, "predicted")
+    n = validation.vertex_count(W)
+    names = _names(in_vertex_order(labels, W), n, "labels")
+    predicted = answer_in_order(predicted, labels, W, ("predicted", "labels"))
+    answer = _names(predicted, n, "predicted")
     classes = _classes_in(names)
     scores = len(names) * len(classes)
     validation.refuse_past(scores, MAX_SCORES, "scores", "verify each component on its own")
     is_gap = np.equal(names, np.array(None))
     y = np.where(is_gap[:, None], np.nan, _indicators(names, classes))
-    problem = provable_problem(W, y, directed=estimator.method.takes_directed)
+    problem = _problem(W, y, estimator)
     return GivenClasses(problem, classes, answer, _indicators(answer, classes))
 
 
@@ -62,14 +71,27 @@ def checked_request(
         raise TypeError(f"a verdict takes no {strays.pop()}")
     if gamma := validation.checked_gamma(gamma):
         parameters = {**parameters, "gamma": gamma}
-    return estimator_of(method, **parameters), validation.checked_number(
+    estimator = estimator_of(method, **parameters)
+    tolerance = validation.checked_number(
         tolerance, "tolerance", "[0, inf)", lambda x: 0 <= x < math.inf
     )
+    return estimator, tolerance
+
+
+def _problem(W: Any, y: Any, estimator: Estimator) -> Problem:
+    problem = provable_problem(W, y, directed=estimator.method.takes_directed)
+    # A single vertex has no room for a gap, so its label cannot stand for one.
+    if estimator.method is CLAMPED and problem.n > 1 and not problem.unlabeled.size:
+        cause = "no vertex is unlabeled (0 is a label too), so the clamped fit is only the labels"
+        raise NoGapError(cause, _MARK_THEM)
+    return problem
 
 
 def _checked_answer(f: Any, problem: Problem) -> tuple[Array, Array]:
     """The answer in float64, as (n, k), and a bound on what that conversion lost of each entry."""
-    given, (n, k) = validation.real_array(f, "f"), (problem.n, problem.Y_L.shape[1])
+    given = validation.real_array(f, "f")
+    n = problem.n
+    k = problem.Y_L.shape[1]
     if given.shape != (n, k) and not (k == 1 and given.shape == (n,)):
         due = (n,) if problem.single_response else (n, k)
         raise InvalidInputError(
@@ -79,22 +101,21 @@ def _checked_answer(f: Any, problem: Problem) -> tuple[Array, Array]:
     with np.errstate(over="ignore", invalid="ignore"):
         try:
             rounded = given.astype(float)
-            is_inexact = (rounded != given) & ~np.isnan(rounded)
-            if (is_inexact & np.isinf(rounded)).any():
-                raise OverflowError
         except OverflowError:
-            raise InvalidInputError("f has an entry beyond the range of float64") from None
+            raise InvalidInputError(_BEYOND_RANGE) from None
+        is_inexact = (rounded != given) & ~np.isnan(rounded)
+        if (is_inexact & np.isinf(rounded)).any():
+            raise InvalidInputError(_BEYOND_RANGE)
         if given.dtype.kind != "f":  # NumPy compares a long integer only after rounding it.
             is_inexact |= np.isfinite(rounded) & (np.abs(rounded) >= 2.0**53)
         return rounded, np.where(is_inexact, np.spacing(np.abs(rounded)), 0.0)
 
 
-def _names(values: Any, W: Any, name: str) -> Array:
+def _names(values: Any, n: int, name: str) -> Array:
     """One Python object for each vertex, with None for any kind of gap."""
-    n, ordered = validation.vertex_count(W), in_vertex_order(values, W)
-    if hasattr(ordered, "to_numpy"):
-        ordered = ordered.to_numpy(object, na_value=None)
-    array = np.array(ordered, dtype=object)
+    if hasattr(values, "to_numpy"):
+        values = values.to_numpy(object, na_value=None)
+    array = np.array(validation.unmasked(values), dtype=object)
     if array.shape not in ((n,), (n, 1)):
         raise InvalidInputError(
             f"{name} must hold one class for each of the {n} vertices, not shape {array.shape}"
@@ -106,9 +127,8 @@ def _names(values: Any, W: Any, name: str) -> Array:
 def _classes_in(labels: Array) -> tuple[Any, ...]:
     found = dict.fromkeys(labels.tolist())
     if None not in found and -1 in found and set(found) != {-1, 1}:
-        raise InvalidInputError(
-            "labels has no gap but holds −1, which scikit-learn uses for one",
-            "mark the unlabeled vertices with None or NaN",
+        raise NoGapError(
+            "labels has no gap but holds −1, which scikit-learn uses for one", _MARK_THEM
         )
     if found.keys() <= {None}:
         raise InvalidInputError("labels has no class: every entry is None or NaN")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from operator import attrgetter
 from typing import Any
@@ -83,11 +84,15 @@ class Quantities:
 
     def __init__(self, problem: Problem, gamma: float) -> None:
         self._gamma = gamma
-        self._problem, self._system = problem, System.on(problem, np.arange(problem.n))
-        self._graph, self._L, self._U = self._system.graph, problem.labeled, problem.unlabeled
+        # Each quantity is computed when first read, and by then the caller may have edited W.
+        self._problem = replace(problem, W=problem.W.copy())
+        self._system = System.on(self._problem, np.arange(problem.n))
+        self._graph = self._system.graph
+        self._L = problem.labeled
+        self._U = problem.unlabeled
         self._W_LL = self._graph.block(self._L, self._L)
         self._W_UL = self._graph.block(self._U, self._L)
-        self.W: Array = problem.W.copy()
+        self.W: Array = self._problem.W.copy()
         self.Y_L = problem.shaped_like_y(problem.Y_L)
 
     def __getattr__(self, name: str) -> Array:
@@ -187,7 +192,8 @@ class Quantities:
     def harmonic(self, f_L: Array) -> Array:
         """The harmonic function with boundary `f_L`, in vertex order."""
         f = np.empty((self._problem.n, *np.shape(f_L)[1:]))
-        f[self._L], f[self._U] = f_L, self.extension_UL @ f_L
+        f[self._L] = f_L
+        f[self._U] = self.extension_UL @ f_L
         return f
 
     @cached_property
@@ -196,7 +202,8 @@ class Quantities:
 
     @cached_property
     def Y_hat_U(self) -> Array:
-        Y, error = self._joint.Y * self._system.units, absolute(self._joint.Y_error, self._problem)
+        Y = self._joint.Y * self._system.units
+        error = absolute(self._joint.Y_error, self._problem)
         warn_if_inaccurate("Y_hat_U", error, largest(Y), self._joint.cause)
         return self._problem.shaped_like_y(Y[self._U])
 
@@ -232,10 +239,13 @@ class Quantities:
 
     def objective(self, Y: Any, f: Any) -> Any:
         """Display (24) at Y and f, each shaped like y: one value for each response."""
-        Y, f = self._problem.checked_like_y(Y, "Y"), self._problem.checked_like_y(f, "f")
+        Y = self._problem.checked_like_y(Y, "Y")
+        f = self._problem.checked_like_y(f, "f")
         # Summing over edges keeps the weak ones, which fᵀΔf would round away.
         energy = sum((f - at).T * row @ (f - at) for at, row in zip(f, self.W, strict=True)) / 2
-        value = (Y - f).T @ self.W @ (Y - f) + energy + self._gamma * Y[self._U].T @ Y[self._U]
+        loss = (Y - f).T @ self.W @ (Y - f)
+        penalty = self._gamma * Y[self._U].T @ Y[self._U]
+        value = loss + energy + penalty
         return float(value[0, 0]) if self._problem.single_response else value.diagonal().copy()
 
     @cached_property
@@ -256,13 +266,15 @@ class Quantities:
     def _settled(
         self, name: str, beside: str | None, compute: Callable[[CancellingQuantities], Array]
     ) -> Array:
-        """The plain sample, with a warning if the samples' spread is large."""
+        """The quantity, with a warning if it moves much when its operands are perturbed."""
         with np.errstate(all="ignore"):
             samples = compute(self._cancelling)
             error = spread(samples)
-        scale = 0.0 if beside is None else 1.0 if beside == "I" else largest(getattr(self, beside))
+        scale = largest(samples[0])
+        if beside is not None:
+            scale = max(1.0 if beside == "I" else largest(getattr(self, beside)), scale)
         cause = "its formula inverts a nearly singular matrix, or its terms cancel"
-        warn_if_inaccurate(name, error, max(scale, largest(samples[0])), cause)
+        warn_if_inaccurate(name, error, scale, cause)
         plain = np.array(samples[0])
         return self._problem.shaped_like_y(plain) if beside == "Y_L" else plain
 
