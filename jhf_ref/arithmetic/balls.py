@@ -18,6 +18,7 @@ from jhf_ref.validation import Array, as_fraction
 
 # Without it, two threads could restore each other's precision in place of the caller's.
 _PRECISION_LOCK = threading.RLock()
+_TIGHT_BITS = 80  # well past float64's 53
 
 
 @contextmanager
@@ -60,7 +61,7 @@ class QuickBallMatrix(BallMatrix):
     def _solution(A: Array, B: Array) -> Array:
         # Plain elimination is three times as fast as Arb's default, but its balls can swell.
         X = to_array(arb_mat(A.tolist()).solve(arb_mat(B.tolist()), nonstop=True, algorithm="lu"))
-        is_tight = all(x.rel_accuracy_bits() >= 80 for x in X.flat)
+        is_tight = all(x.rel_accuracy_bits() >= _TIGHT_BITS for x in X.flat)
         return X if is_tight else BallMatrix._solution(A, B)
 
 

@@ -20,7 +20,9 @@ class Numeric(Matrix):
     def __init__(self, entries: Array, rows: Axis, columns: Axis) -> None:
         if entries.shape != (length(rows), length(columns)):
             raise TypeError(f"entries of shape {entries.shape} do not fill {rows} by {columns}")
-        self.entries, self.rows, self.columns = entries, rows, columns
+        self.entries = entries
+        self.rows = rows
+        self.columns = columns
 
     @classmethod
     def of(cls, values: Array, rows: Axis, columns: Axis) -> Self:
@@ -42,7 +44,7 @@ class Numeric(Matrix):
         return np.asarray(A @ B)
 
     def __eq__(self, other: object) -> bool:
-        """Python's default would say False, and a claim that branched on it would mean nothing."""
+        """Refuse. Python's default compares identities, which would mislead a claim's author."""
         raise InvalidInputError(
             "matrices cannot be compared with == or !=, or taken as true or false",
             "write Implies(Equal(A, B), ...)",
@@ -50,7 +52,7 @@ class Numeric(Matrix):
         )
 
     def __bool__(self) -> bool:
-        return self == self
+        return self == self  # which refuses
 
     __hash__ = object.__hash__
 
@@ -108,9 +110,11 @@ class Numeric(Matrix):
         return cls(np.tile(zero, (length(rows), length(columns))), rows, columns)
 
     def part(self, rows: str) -> Self:
-        start, spans = 0, {}
+        spans = {}
+        start = 0
         for name, size in self.rows:
-            spans[name], start = self.entries[start : start + size], start + size
+            spans[name] = self.entries[start : start + size]
+            start += size
         kept = tuple((name, len(spans[name])) for name in rows)
         return type(self)(np.concatenate([spans[name] for name in rows]), kept, self.columns)
 
@@ -138,7 +142,8 @@ class Numeric(Matrix):
 
     def diagonal_pseudoinverse(self) -> Self:
         """Remark 4's D⁺ of a diagonal matrix: a zero stays, and the rest is inverted."""
-        entries, one = self.entries.copy(), self._converted(np.ones((1, 1), dtype=int))
+        entries = self.entries.copy()
+        one = self._converted(np.ones((1, 1), dtype=int))
         for i in np.flatnonzero(~self.is_zero.diagonal()):
             # Not 1 / x, which for a ball around zero is NaN where this raises `SingularError`.
             entries[i, i] = self._solution(entries[i : i + 1, i : i + 1], one)[0, 0]

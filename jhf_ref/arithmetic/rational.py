@@ -18,6 +18,12 @@ from jhf_ref.validation import Array
 # Above this order rationals grow so long that balls are worth trying first.
 _SMALL_ORDER = 10
 _SHORTCUT_BITS = 512
+_FEW_PRODUCTS = 200  # For fewer, sympy takes longer to wrap two matrices than to multiply them.
+
+# A symmetric matrix's definiteness is the sign of its least eigenvalue.
+NOT_PSD = -1
+SINGULAR_PSD = 0
+DEFINITE = 1
 
 
 class RationalMatrix(Numeric):
@@ -27,7 +33,7 @@ class RationalMatrix(Numeric):
 
     @staticmethod
     def _product(A: Array, B: Array) -> Array:
-        if A.size * B.shape[1] < 200:  # sympy would take longer to wrap them than to multiply.
+        if A.size * B.shape[1] < _FEW_PRODUCTS:
             return np.asarray(A @ B)
         return _entries(_domain_matrix(A).matmul(_domain_matrix(B)))
 
@@ -40,7 +46,8 @@ class RationalMatrix(Numeric):
 
     def diagonal_pseudoinverse(self) -> Self:
         """A rational is zero or invertible, so no entry needs a solve."""
-        return self._diagonal(np.array([x and 1 / x for x in self.entries.diagonal()], object))
+        inverses = [1 / x if x else x for x in self.entries.diagonal()]
+        return self._diagonal(np.array(inverses, object))
 
     def fractions(self) -> Array:
         """The entries as `Fraction`s, whichever ground type sympy has chosen."""
@@ -76,31 +83,33 @@ def _entries(matrix: Any) -> Array:
 
 
 def ball_definiteness(A: BallMatrix) -> int | None:
-    """1 if A is proved positive definite, −1 if proved to have a negative eigenvalue, else None."""
+    """`DEFINITE` or `NOT_PSD` if the balls prove that of a symmetric A, or else None."""
     try:
-        pivot = next((pivot for pivot in _pivots(A) if not pivot > 0), None)
+        for pivot in _pivots(A):
+            if pivot < 0:
+                return NOT_PSD
+            if not pivot > 0:
+                return None  # Its ball contains 0.
     except SingularError:
         return None
-    if pivot is None:
-        return 1
-    return -1 if pivot < 0 else None
+    return DEFINITE
 
 
 def definiteness(A: RationalMatrix) -> int:
-    """1 if the symmetric A is positive definite, 0 if singular and PSD, −1 otherwise."""
+    """`DEFINITE`, `SINGULAR_PSD` or `NOT_PSD`, decided exactly for a symmetric A."""
     if len(A.entries) <= _SMALL_ORDER:
         return _by_coefficients(A)
-    sign = _by_balls(A)
-    if sign is not None:
-        return sign
+    proved = _by_balls(A)
+    if proved is not None:
+        return proved
     # A symmetric matrix is congruent to its principal part on any column basis, padded with zeros.
     basis = _column_basis(A)
     axis = (("B", len(basis)),)
     core = RationalMatrix(A.entries[np.ix_(basis, basis)], axis, axis)
-    core_is_definite = _by_balls(core) == 1 or all(pivot > 0 for pivot in _pivots(core))
-    if not core_is_definite:
-        return -1
-    return 1 if len(basis) == len(A.entries) else 0
+    is_core_definite = _by_balls(core) == DEFINITE or all(x > 0 for x in _pivots(core))
+    if not is_core_definite:
+        return NOT_PSD
+    return DEFINITE if len(basis) == len(A.entries) else SINGULAR_PSD
 
 
 def _by_coefficients(A: RationalMatrix) -> int:
@@ -110,8 +119,9 @@ def _by_coefficients(A: RationalMatrix) -> int:
     """
     coefficients = (-_fmpq_mat(A)).charpoly().coeffs()
     if min(coefficients) < 0:
-        return -1
-    return 1 if coefficients[0] else 0
+        return NOT_PSD
+    determinant = coefficients[0]
+    return DEFINITE if determinant else SINGULAR_PSD
 
 
 def _by_balls(A: RationalMatrix) -> int | None:
