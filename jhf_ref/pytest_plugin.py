@@ -55,7 +55,7 @@ class _Summary:
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         lines = [f"{test}: no case passed." for test, count in self._passes.items() if not count]
         for test, records in self._records.items():
-            from jhf_ref.oracle.runs.in_process import summary
+            from jhf_ref.oracle.runs.in_pytest import summary
 
             found = summary(records)
             if found:

@@ -15,6 +15,8 @@ from jhf_ref.files.options import with_options
 from jhf_ref.files.writing import printable
 from jhf_ref.oracle.options import CheckOptions, FuzzOptions, Selection
 
+_SIGNALED = 128  # As in a shell, the status after a signal is this plus its number.
+
 app = App(
     help="Grade an implementation, in any language. Exit 0: pass; 1: a mismatch; 2: no verdict.",
     no_args_is_help=True,
@@ -32,7 +34,8 @@ def _unwinding() -> Iterator[None]:
         with on_signals(interrupt, "SIGTERM", "SIGHUP"):
             yield
     except KeyboardInterrupt as stop:
-        fail("the run was interrupted", 128 + (stop.args[0] if stop.args else signal.SIGINT))
+        number = stop.args[0] if stop.args else signal.SIGINT
+        fail("the run was interrupted", _SIGNALED + number)
 
 
 @app.command()
@@ -42,7 +45,8 @@ def check(options: CheckOptions) -> None:
     from jhf_ref.oracle.runs.checking import check
 
     with _unwinding():
-        raise typer.Exit(0 if check(options) else 1)
+        passed = check(options)
+    raise typer.Exit(0 if passed else 1)
 
 
 @app.command()
@@ -52,7 +56,8 @@ def fuzz(options: FuzzOptions) -> None:
     with _unwinding(), hypothesis_in_scratch():
         from jhf_ref.oracle.runs.fuzzing import fuzz
 
-        raise typer.Exit(0 if fuzz(options) else 1)
+        passed = fuzz(options)
+    raise typer.Exit(0 if passed else 1)
 
 
 @app.command()
@@ -85,7 +90,7 @@ def export(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 @app.command()
 def serve() -> None:
     """Answer the protocol on stdin and stdout with this package's float64 path."""
-    from jhf_ref.oracle.programs.protocol import serve
+    from jhf_ref.oracle.programs.server import serve
 
     gc.disable()  # It would walk a request's million edges again and again while they are read.
     try:

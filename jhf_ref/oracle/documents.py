@@ -82,6 +82,7 @@ def diffable(value: Any, indent: str = "") -> str:
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     unique = dict(pairs)
     if len(unique) < len(pairs):
-        ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+        counts = Counter(key for key, _ in pairs)
+        key = max(counts, key=counts.__getitem__)
         raise ValueError(f"the key {json.dumps(key)} appears twice")
     return unique

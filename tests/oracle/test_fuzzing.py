@@ -13,7 +13,7 @@ from hypothesis.errors import Flaky
 from jhf_ref import oracle
 from jhf_ref.methods import PARAMETERS
 from jhf_ref.oracle.generate.cases import UnfairCaseError, case_of
-from jhf_ref.oracle.programs import protocol
+from jhf_ref.oracle.programs import protocol, server
 from jhf_ref.oracle.runs import in_process
 from jhf_ref.oracle.runs.fuzzing import Fuzzer
 from jhf_ref.oracle.vectors.operations import FITS, OPERATIONS
@@ -65,7 +65,7 @@ class OwnServer:
 
     def answer(self, case):
         request = protocol.request(case, protocol.Hello(name="", ops=[], edges=True, dense=True))
-        (reply,) = protocol.serve([request.encode()])
+        (reply,) = server.serve([request.encode()])
         return protocol.reply_in(json.loads(reply))
 
     def take_log(self):
@@ -186,7 +186,7 @@ def test_a_pass_leaves_nothing_in_the_working_folder(tmp_path, monkeypatch):
 
 ENDS_THE_RUN = """
 import os, signal, sys
-from jhf_ref.oracle.programs.protocol import serve
+from jhf_ref.oracle.programs.server import serve
 
 for count, line in enumerate(serve(sys.stdin.buffer)):
     if count == 3 and not os.path.exists("ended"):

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from jhf_ref import oracle
-from jhf_ref.oracle.programs.protocol import serve
+from jhf_ref.oracle.programs.server import serve
 
 ADAPTERS = Path(__file__).parents[2] / "docs/adapters"
 PYTHON = [sys.executable, ADAPTERS / "adapter.py"]

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from jhf_ref import methods
-from jhf_ref.oracle.generate import ESTIMATORS, truth
+from jhf_ref.methods.record import Parameter
+from jhf_ref.oracle.generate import ESTIMATORS, tolerances, truth
 from jhf_ref.oracle.generate.graphs import uniform
 from jhf_ref.oracle.grading.grade import ILL_CONDITIONED
 from jhf_ref.oracle.vectors.cases import Case, Recipe, SparseRecipe, VectorFile
@@ -52,11 +53,18 @@ class Scene:
                 yield case
 
     def _variants(self, operation: Operation) -> dict[str, dict[str, float]]:
-        for name, p in methods.PARAMETERS.items():
+        """By the name of each case, the value of the operation's parameter if it has one."""
+        for name, parameter in methods.PARAMETERS.items():
             if name in operation.inputs:
-                values = self.gammas if p is methods.JOINT.parameter else p.grid[2::2] or p.grid
+                values = self._values_of(parameter)
                 return {f"{self.name}/{name}-{value:g}": {name: value} for value in values}
         return {self.name: {}}
+
+    def _values_of(self, parameter: Parameter) -> Sequence[float]:
+        if parameter is methods.JOINT.parameter:
+            return self.gammas
+        sample = parameter.grid[2::2]  # The whole grid would make too many cases.
+        return sample or parameter.grid
 
 
 def vector_file(tier: str, scenes: Sequence[Scene], others: Iterable[Case] = ()) -> VectorFile:
@@ -66,8 +74,13 @@ def vector_file(tier: str, scenes: Sequence[Scene], others: Iterable[Case] = ())
 
 
 def case_of(tier: str, op: str, name: str, catches: str, *refusals: str, **arguments: Any) -> Case:
-    """The case on those of `arguments` that `op` takes. The `refusals` expected are checked."""
-    id, operation = f"{tier}/{op}/{name}", OPERATIONS[op]
+    """The case of `op` on those `arguments` that it takes.
+
+    `UnfairCaseError` is raised if it does not suit the tier, or if `refusals` are not the codes
+    of its right refusals.
+    """
+    id = f"{tier}/{op}/{name}"
+    operation = OPERATIONS[op]
     if "y" in arguments:  # Each distinct response is a class.
         arguments["labels"] = np.unique(arguments["y"], return_inverse=True)[1]
     taken = {key: np.asarray(arguments[key]).tolist() for key in operation.inputs}
@@ -82,20 +95,21 @@ def case_of(tier: str, op: str, name: str, catches: str, *refusals: str, **argum
     right, codes = truth.right_answers(operation, given)
     _require(tuple(codes) == refusals, f"{id}: its right refusals are {codes}")
     tolerance = _fair_tolerance(id, operation, given, right) if right else 0
-    expected = {key: truth.stored(values, tolerance, given, tier) for key, values in right.items()}
+    in_float32 = tolerances.in_float32(given, tolerance, tier)
+    expected = {key: truth.stored(values, tolerance, in_float32) for key, values in right.items()}
     return Case.model_validate(parts | {"expected": expected})
 
 
 def _fair_tolerance(id: str, operation: Operation, given: Input, right: dict[str, Array]) -> float:
     main = right[operation.output]
-    scale = Fraction(max(map(abs, given.y))) if given.y else truth.size(main)
+    scale = Fraction(max(map(abs, given.y))) if given.y else tolerances.size(main)
     if id.startswith("hard/"):
-        tolerance = truth.entrywise(operation, given, right, scale)
+        tolerance = tolerances.entrywise(operation, given, right, scale)
     else:
-        round_off = truth.round_off(operation, given) if given.W else scale
-        tolerance = truth.normwise(given, round_off)
+        round_off = tolerances.round_off(operation, given) if given.W else scale
+        tolerance = tolerances.normwise(given, round_off)
     faint = _LEAST_ANSWER_OVER_TOLERANCE * tolerance
-    _require(truth.size(main) > faint, f"{id}: zeros would come close to passing")
+    _require(tolerances.size(main) > faint, f"{id}: zeros would come close to passing")
     if not id.startswith(("core/", "fuzz/")):
         return tolerance
 
@@ -108,7 +122,7 @@ def _fair_tolerance(id: str, operation: Operation, given: Input, right: dict[str
         _require(problem.unlabeled.size > 0, f"{id}: every vertex is labeled")
         _require(not problem.unreachable.any(), f"{id}: a component has no label")
     for name, values in right.items():
-        is_faint = 0 < truth.size(values) <= faint
+        is_faint = 0 < tolerances.size(values) <= faint
         _require(not is_faint, f"{id}: zeros would come close to passing for {name}")
     return tolerance
 

@@ -15,6 +15,7 @@ from jhf_ref.oracle.vectors.cases import Case
 
 _START_FACTOR = 3  # a start may include a compilation
 _GRACE_SECONDS = 1.0
+_SECONDS_AFTER_STRAY_LINE = 0.25
 _MOST_HANGS = 5
 _WEIGHTS_PER_TIMEOUT = 25_000  # Plain Python loops can then solve the largest graph of `core`.
 _REPLY_BYTES_PER_VERTEX = 256
@@ -24,9 +25,11 @@ class Program:
     """A command that speaks the protocol. It is started again after it breaks down."""
 
     def __init__(self, command: Sequence[str], timeout: float) -> None:
-        self._command, self._timeout = command, timeout
+        self._command = command
+        self._timeout = timeout
         self._process: Process | None = None
-        self._log, self._hangs = "", 0
+        self._log = ""  # what a process that has been stopped left on stderr
+        self._hangs = 0  # in a row
         self.warnings: list[str] = []
 
     def __enter__(self) -> Self:
@@ -62,20 +65,25 @@ class Program:
             process.close_input()  # The program should end by itself, with nothing more to say.
             with suppress(NoLineError):
                 answer = _stray(process.receive(_GRACE_SECONDS), "after the last reply")
-            if ending := process.bad_ending():
+            ending = process.bad_ending()
+            if ending:
                 self.warnings.append(f"The program {ending} after its last reply.")
         return answer
 
     def take_log(self) -> str:
         """What the program has logged since the last call."""
-        log, self._log = self._log, ""
-        return log + (self._process.take_log() if self._process else "")
+        log = self._log
+        self._log = ""
+        if self._process:
+            log += self._process.take_log()
+        return log
 
     def _start(self) -> tuple[Process, Hello]:
         try:
-            self._process = process = Process(self._command)
+            process = Process(self._command)
         except OSError as error:
             raise NoLineError(f"cannot start {self._command[0]}: {error.strerror}") from None
+        self._process = process
         try:
             return process, _greet(process, _START_FACTOR * self._timeout)
         except BaseException:
@@ -85,7 +93,8 @@ class Program:
     def _stop(self) -> None:
         if self._process:
             self._process.kill()
-            self._log, self._process = self._process.take_log(), None
+            self._log = self._process.take_log()
+            self._process = None
 
     def _reply(self, process: Process, case: Case) -> Answer:
         given = case.input
@@ -96,10 +105,11 @@ class Program:
         if not isinstance(message, Breakdown):
             return protocol.reply_in(message)
         # No restart is needed if the reply proper soon follows the stray line.
-        deadline = time.monotonic() + _GRACE_SECONDS / 4
+        deadline = time.monotonic() + _SECONDS_AFTER_STRAY_LINE
         with suppress(NoLineError):
-            while (seconds := deadline - time.monotonic()) > 0:
-                if not isinstance(_addressed_to(case, process.receive(seconds)), Breakdown):
+            while time.monotonic() < deadline:
+                line = process.receive(deadline - time.monotonic())
+                if not isinstance(_addressed_to(case, line), Breakdown):
                     return message
         raise NoLineError(message.reason)
 

@@ -13,6 +13,7 @@ MAX_LINE_BYTES = 16 * 2**20
 _LOG_BYTES = 2000
 _CHUNK_BYTES = 2**16
 _TICK_SECONDS = 0.05
+_SHORT_TICK_SECONDS = 0.002
 
 
 class NoLineError(Exception):
@@ -37,7 +38,9 @@ class Process:
             list[IO[bytes]], [self._child.stdin, self._child.stdout, self._child.stderr]
         )
         self._stdin, self._stdout, self._stderr = self._pipes
-        self._unsent, self._unread, self._log = bytearray(), bytearray(), b""
+        self._unsent = bytearray()
+        self._unread = bytearray()
+        self._log = b""
         self._ended: set[IO[bytes]] = set()
         for each in self._pipes:
             os.set_blocking(each.fileno(), False)
@@ -53,24 +56,27 @@ class Process:
     def receive(self, seconds: float, most_bytes: int = MAX_LINE_BYTES) -> bytes:
         """The next line of stdout."""
         deadline = time.monotonic() + seconds
-        while (end := self._unread.find(b"\n", 0, most_bytes + 1)) < 0:
+        while self._unread.find(b"\n", 0, most_bytes + 1) < 0:
             if len(self._unread) > most_bytes:
                 raise NoLineError(f"the reply is longer than {most_bytes // 2**20} MiB")
             if time.monotonic() > deadline:
                 raise NoLineError(f"no reply in {seconds:.3g} s; {self._hint()}", "hang")
             self._advance()
+        end = self._unread.index(b"\n")
         line = bytes(self._unread[:end])
         del self._unread[: end + 1]
         return line
 
     def bad_ending(self) -> str | None:
         """How the process ended, if it has, and not with status 0."""
-        return _ending(status) if (status := self._child.poll()) else None
+        status = self._child.poll()
+        return _ending(status) if status else None
 
     def take_log(self) -> str:
         """The end of what stderr has received since the last call."""
-        log, self._log = self._log, b""
-        return log.decode(errors="replace").replace("\r\n", "\n").strip()
+        log = self._log.decode(errors="replace")
+        self._log = b""
+        return log.replace("\r\n", "\n").strip()
 
     def kill(self) -> None:
         """End the process and everything in its process group."""
@@ -86,7 +92,10 @@ class Process:
         status = self._child.poll()
         ready = self._ready(_TICK_SECONDS if status is None else 0)
         for each in ready:
-            self._serve(each)
+            if each is self._stdin:
+                self._write()
+            else:
+                self._read(each)
         if status is not None and self._stdout not in ready:
             if not self._unread:
                 raise NoLineError(f"the program {_ending(status)} without a reply", "crash")
@@ -99,16 +108,21 @@ class Process:
             if self._unsent and self._stdin not in self._ended:
                 selector.register(self._stdin, selectors.EVENT_WRITE, self._stdin)
             # With its output closed the process is about to end, so do not sleep a whole tick.
-            wait = seconds / 25 if self._stdout in self._ended else seconds
-            return [key.data for key, _ in selector.select(wait)]
+            if self._stdout in self._ended:
+                seconds = min(seconds, _SHORT_TICK_SECONDS)
+            return [key.data for key, _ in selector.select(seconds)]
 
-    def _serve(self, pipe: IO[bytes]) -> None:
-        if pipe is self._stdin:
-            try:
-                del self._unsent[: pipe.write(self._unsent[:_CHUNK_BYTES]) or 0]
-            except BrokenPipeError:
-                self._ended.add(pipe)
-        elif not (chunk := os.read(pipe.fileno(), _CHUNK_BYTES)):
+    def _write(self) -> None:
+        try:
+            written = self._stdin.write(self._unsent[:_CHUNK_BYTES]) or 0  # None if it is full
+        except BrokenPipeError:
+            self._ended.add(self._stdin)
+        else:
+            del self._unsent[:written]
+
+    def _read(self, pipe: IO[bytes]) -> None:
+        chunk = os.read(pipe.fileno(), _CHUNK_BYTES)
+        if not chunk:
             self._ended.add(pipe)
         elif pipe is self._stdout:
             self._unread += chunk

@@ -1,8 +1,7 @@
 """The messages between the oracle and a program: one JSON object a line, each way."""
 
-import json
 import re
-from collections.abc import Collection, Container, Iterable, Iterator
+from collections.abc import Collection, Container, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any, Literal, Self, TypeAlias
@@ -11,12 +10,11 @@ import numpy as np
 from pydantic import ConfigDict, model_validator
 from pydantic_core import to_json
 
-import jhf_ref
-from jhf_ref.errors import HarnessError, JhfError
-from jhf_ref.oracle.documents import Document, excerpt, explain, parse_json
+from jhf_ref.errors import HarnessError
+from jhf_ref.oracle.documents import Document, excerpt, explain
 from jhf_ref.oracle.large.graphs import Stream
 from jhf_ref.oracle.vectors.cases import Case
-from jhf_ref.oracle.vectors.operations import OPERATIONS, Edges, Input, operation_taking
+from jhf_ref.oracle.vectors.operations import OPERATIONS, Edges, Input
 
 GREETING = {"op": "hello", "protocol": 1}
 
@@ -36,21 +34,24 @@ class Hello(_Message):
     protocol: Literal[1] = 1
 
     def can_be_sent(self, case: Case) -> bool:
-        """An edge list has no way to say that W is not square."""
+        """Whether the program can get this W. An edge list cannot hold one that is not square."""
         W = case.input.W
-        return self.dense or not (self.edges and W and len(W) != len(W[0]))
+        is_square = not W or len(W) == len(W[0])
+        return is_square or self.dense or not self.edges
 
     def declared(self) -> str:
         ops = excerpt(", ".join(self.ops), 300) or "no operation"
         return f"the program declares {ops} (the operations are {', '.join(OPERATIONS)})"
 
     def require(self, ops: Collection[str]) -> None:
-        """No operation may be skipped that was asked for by name, or was declared with a typo."""
+        """Refuse to skip an operation that was asked for by name, or was declared with a typo."""
         for op in ops:
             if op not in self.ops:
                 raise HarnessError(f"{op} was asked for, but {self.declared()}")
+        if ops:
+            return  # The user has said which to grade.
         # A name that resembles nothing is only reported: it may be a later version's operation.
-        undeclared = {op.lower(): op for op in OPERATIONS if op not in self.ops and not ops}
+        undeclared = {op.lower(): op for op in OPERATIONS if op not in self.ops}
         for name in (excerpt(name) for name in self.ops if name not in OPERATIONS):
             for meant in get_close_matches(name.lower(), undeclared, n=1, cutoff=0.5):
                 raise HarnessError(
@@ -109,7 +110,8 @@ class Reply(_Message):
 
     @model_validator(mode="after")
     def _says_one_thing(self) -> Self:
-        if sum(part is not None for part in (self.result, self.refused, self.error)) != 1:
+        parts = [part for part in (self.result, self.refused, self.error) if part is not None]
+        if len(parts) != 1:
             raise ValueError("it must have exactly one of result, refused and error")
         return self
 
@@ -134,10 +136,10 @@ def reply_in(message: object) -> Answer:
 
 def request(case: Case, hello: Hello) -> str:
     """The line for `case`, with W in the form that the program asked for if it can be."""
-    given, n = case.input.given(), case.input.size
+    given = case.input.given()
     if "W" in given and hello.edges and not hello.dense:
         edges = Edges.of(np.array(given.pop("W"), ndmin=2), Stream(0).permutation)
-        given = {"n": n, "edges": edges.tolist()} | given
+        given = {"n": case.input.size, "edges": edges.tolist()} | given
     elif "edges" in given and not hello.edges and not case.input.needs_edges:
         del given["n"], given["edges"]
         given = {"W": case.input.weights.toarray().tolist()} | given
@@ -153,30 +155,7 @@ def as_result(outputs: dict[str, Any]) -> dict[str, Any]:
     result = {}
     for name, values in outputs.items():
         x = np.ma.asarray(values)
-        gaps = np.ma.getmaskarray(x) | (x.data != x.data)
+        is_nan = x.data != x.data  # `np.isnan` refuses an array of objects.
+        gaps = np.ma.getmaskarray(x) | is_nan
         result[name] = np.where(gaps, np.array(None), x.data).tolist()
     return result
-
-
-def serve(lines: Iterable[bytes]) -> Iterator[str]:
-    """Our own float64 path as a program: one line in reply to each line that is not blank."""
-    return (json.dumps(_response(x), allow_nan=False) + "\n" for x in lines if x.strip())
-
-
-def _response(line: bytes) -> dict[str, Any]:
-    try:
-        message = parse_json(line)
-    except ValueError as error:
-        return {"id": None, "error": f"the request is not JSON: {error}"}
-    if message == GREETING:
-        return Hello(name="jhf-ref float64", ops=[*OPERATIONS], edges=True, dense=True).model_dump()
-    id = message.get("id") if isinstance(message, dict) else None
-    id = id if isinstance(id, str) else None
-    try:
-        asked = Request.model_validate(message)
-        outputs = operation_taking(asked.op, asked.input.names()).evaluate(jhf_ref, asked.input)
-        return {"id": id, "result": as_result(outputs)}
-    except JhfError as refusal:
-        return {"id": id, "refused": refusal.code, "message": str(refusal)}
-    except ValueError as error:
-        return {"id": id, "error": explain(error)}

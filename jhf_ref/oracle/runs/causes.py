@@ -14,12 +14,13 @@ from jhf_ref.oracle.documents import Document, excerpt
 from jhf_ref.oracle.grading.grade import ILL_CONDITIONED, STRICTEST, Standard, grade
 from jhf_ref.oracle.programs.protocol import Answer, Reply, Result
 from jhf_ref.oracle.vectors.cases import Case
-from jhf_ref.oracle.vectors.operations import FITS, Input
+from jhf_ref.oracle.vectors.operations import FITS, OPERATIONS, Input
 from jhf_ref.problem import Problem
 
 Answers: TypeAlias = Iterable[tuple[Case, Answer]]
 
 _PAIR_SEARCHES = 4  # wrong answers of an operation, on which every pair of slips is tried
+_BEST_SIZE_FOR_PAIRS = 8  # vertices: quick to search, and too many for a pair to fit by chance
 _MOST_LARGE = 4  # wrong answers of an operation on large graphs, which are slow to examine
 _SUGGESTED_TOLERANCES = [float(f"1e-{digits}") for digits in range(14, 1, -1)]
 _MEASURES: dict[str, Callable[[Input], int]] = {
@@ -70,27 +71,54 @@ class Crash(Document):
 @np.errstate(all="ignore")
 def diagnose(answers: Answers, standard: Standard = STRICTEST) -> list[Diagnosis]:
     """For each operation, the slip or two that explain most wrong answers, if that is over half."""
-    by_op: dict[str, list[Evidence]] = defaultdict(list)
-    votes: dict[str, list[bool]] = defaultdict(list)
+    by_op: dict[str, list[tuple[Case, Result]]] = defaultdict(list)
     for case, answer in answers:
-        if not (isinstance(answer, Reply) and answer.result and case.expected):
+        if isinstance(answer, Reply) and answer.result and case.expected:
+            by_op[case.op].append((case, answer.result))
+    of_scores: list[Diagnosis] = []
+    of_classes: list[Diagnosis] = []
+    for op, results in by_op.items():
+        if OPERATIONS[op].output == "classes":
+            of_classes += _stopped_early(op, results, standard)
+        else:
+            of_scores += _commonest(op, _wrong_scores(results, standard))
+    return of_scores + of_classes
+
+
+def _wrong_scores(results: list[tuple[Case, Result]], standard: Standard) -> list[Evidence]:
+    wrong = []
+    large = 0
+    for case, result in results:
+        evidence = _evidence(case, result, standard)
+        if evidence is None:
             continue
-        given, operation, kept = case.input, case.operation, by_op[case.op]
-        if operation.output != "classes" and (evidence := _evidence(case, answer.result, standard)):
-            kept.append(evidence)
-            if sum(bool(each.model and not each.model.is_small) for each in kept) > _MOST_LARGE:
-                kept.pop()
-        elif operation.output == "classes" and "classes" in grade(case, answer, standard).faults:
-            problem = Problem.of(given.weights, given.responses())
-            picked = np.equal.outer(answer.result.classes, range(problem.Y_L.shape[1]))
-            votes[case.op].append(is_unconverged_vote(problem, operation.estimator(given), picked))
-    found = [each for op, wrong in by_op.items() if wrong for each in _commonest(op, wrong)]
-    early = {"slip": "stopped-early", "explanation": EXPLANATIONS["stopped-early"]}
-    return found + [
-        Diagnosis(**early, op=op, explained=sum(wrong), wrong=len(wrong))
-        for op, wrong in votes.items()
-        if 2 * sum(wrong) > len(wrong)
-    ]
+        if evidence.model and not evidence.model.is_small:
+            large += 1
+            if large > _MOST_LARGE:
+                continue
+        wrong.append(evidence)
+    return wrong
+
+
+def _stopped_early(
+    op: str, results: list[tuple[Case, Result]], standard: Standard
+) -> Iterator[Diagnosis]:
+    """The one slip that can be told from classes alone."""
+    is_early = []
+    for case, result in results:
+        if "classes" in grade(case, Reply(id=case.id, result=result), standard).faults:
+            problem = Problem.of(case.input.weights, case.input.responses())
+            estimator = case.operation.estimator(case.input)
+            picked = np.equal.outer(result.classes, range(problem.Y_L.shape[1]))
+            is_early.append(is_unconverged_vote(problem, estimator, picked))
+    if 2 * sum(is_early) > len(is_early):
+        yield Diagnosis(
+            slip="stopped-early",
+            explanation=EXPLANATIONS["stopped-early"],
+            op=op,
+            explained=sum(is_early),
+            wrong=len(is_early),
+        )
 
 
 def _commonest(op: str, wrong: list[Evidence]) -> Iterator[Diagnosis]:
@@ -103,7 +131,7 @@ def _commonest(op: str, wrong: list[Evidence]) -> Iterator[Diagnosis]:
     # A second slip is named only if it explains most of what the first one leaves.
     left = len(wrong) - counts[best]
     unexplained = [evidence for evidence, each in zip(wrong, causes, strict=True) if not each]
-    unexplained.sort(key=lambda evidence: abs(len(evidence.got) - 8))  # quick, and no coincidence
+    unexplained.sort(key=lambda evidence: abs(len(evidence.got) - _BEST_SIZE_FOR_PAIRS))
     searched = unexplained[:_PAIR_SEARCHES] if 2 * len(unexplained) >= left else []
     for pair in dict.fromkeys(pair for evidence in searched for pair in evidence.pairs()):
         count = sum(
@@ -111,7 +139,8 @@ def _commonest(op: str, wrong: list[Evidence]) -> Iterator[Diagnosis]:
             for evidence, each in zip(wrong, causes, strict=True)
         )
         if 2 * (len(wrong) - count) < left and count > counts[best]:
-            best, counts[pair] = pair, count
+            counts[pair] = count
+            best = pair
 
     if 2 * counts[best] > len(wrong):
         for name, other in zip(best, best[::-1], strict=True):
@@ -126,9 +155,10 @@ def _commonest(op: str, wrong: list[Evidence]) -> Iterator[Diagnosis]:
 
 
 def _evidence(case: Case, result: Result, standard: Standard) -> Evidence | None:
-    """The main output, if it has the right shape and nulls, and too large an error."""
+    """What a diagnosis needs, if the main output's only fault is too large an error."""
     name = case.operation.output
-    expected, right = case.expected[name], case.expected[name].array()
+    expected = case.expected[name]
+    right = expected.array()
     try:
         got = np.array(getattr(result, name), dtype=float)
     except ValueError:  # Its rows differ in length.
@@ -139,7 +169,8 @@ def _evidence(case: Case, result: Result, standard: Standard) -> Evidence | None
         return None
     model = None
     if case.op in FITS:
-        given, estimator = case.input.arrays(), case.operation.estimator(case.input)
+        given = case.input.arrays()
+        estimator = case.operation.estimator(case.input)
         model = ProgramModel.of(estimator, given["W"], given["labeled"], given["y"])
     return Evidence(got, right, model, expected.tolerance, Standard("float32").allowed(case, name))
 
@@ -148,20 +179,24 @@ def looser_settings(answers: Answers, standard: Standard) -> Iterator[Standard]:
     """The standards under which answers that fail `standard` would all pass."""
     failing = [pair for pair in answers if grade(*pair, standard).fault]
 
-    def is_met(looser: Standard, *, excusing: bool) -> bool:
-        counted = (pair for pair in failing if not (excusing and looser.cannot_grade(pair[0])))
-        is_any_graded = any(not looser.cannot_grade(case) for case, _ in failing)
-        return is_any_graded and not any(grade(*pair, looser).fault for pair in counted)
-
-    single = Standard("float32", standard.tolerance)
-    if standard.precision == "float64" and is_met(single, excusing=True):
-        yield single
+    if standard.precision == "float64":
+        single = Standard("float32", standard.tolerance)
+        gradable = [(case, answer) for case, answer in failing if not single.cannot_grade(case)]
+        if _all_pass(gradable, single):
+            yield single
     # No tolerance is suggested that passes a failure by making its case too loose to be graded.
-    failing = [pair for pair in failing if ILL_CONDITIONED not in pair[0].id]
+    failing = [(case, answer) for case, answer in failing if ILL_CONDITIONED not in case.id]
     for tolerance in _SUGGESTED_TOLERANCES:
-        if is_met(looser := Standard(standard.precision, tolerance), excusing=False):
+        looser = Standard(standard.precision, tolerance)
+        if _all_pass(failing, looser):
             yield looser
             return
+
+
+def _all_pass(answers: Sequence[tuple[Case, Answer]], standard: Standard) -> bool:
+    """Whether none is wrong by `standard`, and it can grade at least one."""
+    is_any_graded = any(not standard.cannot_grade(case) for case, _ in answers)
+    return is_any_graded and not any(grade(*pair, standard).fault for pair in answers)
 
 
 def warnings_on(answers: Answers) -> list[str]:
@@ -176,24 +211,29 @@ def warnings_on(answers: Answers) -> list[str]:
 
 
 def onsets(verdicts: Iterable[tuple[Case, bool]]) -> Iterator[Onset]:
-    """From whether each case failed: the measures of size that best divide each operation's."""
+    """The sizes at which each operation begins to fail, given whether each case failed.
+
+    Of several measures of size, those are kept that put the fewest cases past the onset.
+    """
     by_op: dict[str, list[tuple[Input, bool]]] = defaultdict(list)
     for case, failed in verdicts:
         by_op[case.op].append((case.input, failed))
     for op, results in by_op.items():
         if any(failed for _, failed in results):
-            found = [each for measure in _MEASURES if (each := _onset(op, measure, results))]
-            yield from (x for x in found if x.larger == min(each.larger for each in found))
+            candidates = (_onset(op, measure, results) for measure in _MEASURES)
+            found = [onset for onset in candidates if onset]
+            fewest = min((onset.larger for onset in found), default=0)
+            yield from (onset for onset in found if onset.larger == fewest)
 
 
 def crashes(endings: Iterable[tuple[str, str, str]]) -> list[Crash]:
-    """Group cases by their id, fault and stderr. The most common message comes first."""
+    """Group cases by message, the most common first. An ending is an id, a fault and stderr."""
     groups: dict[str, Crash] = {}
     for id, fault, log in endings:
         lines = [line.strip() for line in log.splitlines()]
         # Node and R end with a line that is the same for every crash.
-        last = [*filter(_COMPLAINT.search, lines)][-1:] or lines[-1:]
-        message = excerpt(": ".join([fault, *last]), 300)
+        complaints = [line for line in lines if _COMPLAINT.search(line)] or lines
+        message = excerpt(": ".join([fault, *complaints[-1:]]), 300)
         key = re.sub(r"\d+", "", message)
         groups.setdefault(key, Crash(message=message, ids=[])).ids.append(id)
     return sorted(groups.values(), key=lambda crash: -len(crash.ids))

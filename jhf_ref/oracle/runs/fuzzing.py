@@ -6,20 +6,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import cycle
-from typing import Any, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import hypothesis
 import numpy as np
-from hypothesis import strategies as st
 from hypothesis.errors import Flaky, Unsatisfiable
 
 from jhf_ref.errors import HarnessError
 from jhf_ref.files.console import show
 from jhf_ref.files.wording import say
-from jhf_ref.kernels import KERNEL_POWERS
-from jhf_ref.methods import PARAMETERS
 from jhf_ref.oracle.documents import write
-from jhf_ref.oracle.generate import graphs as shapes
+from jhf_ref.oracle.generate import drawn
 from jhf_ref.oracle.generate.cases import UnfairCaseError, case_of
 from jhf_ref.oracle.grading.grade import STRICTEST, Standard, grade
 from jhf_ref.oracle.large.graphs import FAMILIES, Family
@@ -33,13 +30,7 @@ from jhf_ref.oracle.runs.report import show_hints
 from jhf_ref.oracle.suite import require_among
 from jhf_ref.oracle.vectors.cases import Case, VectorFile
 from jhf_ref.oracle.vectors.operations import FITS, MOST_VERTICES_WITHOUT_EDGES, OPERATIONS
-from jhf_ref.strategies import PSD_FAMILIES, graphs
 
-_Arguments: TypeAlias = dict[str, Any]  # of all operations; each takes its own
-
-_SMALL_FAMILIES = [family for family in PSD_FAMILIES if family != "unlabeled-component"]
-_GAMMAS = st.sampled_from([1.0, 0.0, 0.5, 0.1, 3.0, 1e-3, 1e-7, 250.0]) | st.floats(2**-10, 2**10)
-_EIGHTHS = st.integers(1, 8).map(lambda k: k / 8)
 _FEWEST_SEEDED_VERTICES = 8
 _MOST_SHOWN_VERTICES = 16
 _LARGE_GAMMAS = (0.0, 0.0, 0.01, 0.3, 2.0)
@@ -63,24 +54,16 @@ class WrongAnswer(NamedTuple):
 
 def fuzz(options: FuzzOptions) -> bool:
     """Whether the program passed. The first failure is shrunk, shown and saved."""
-    ops, largest = options.ops or [], options.max_vertices
     seed = random.randrange(10**9) if options.seed is None else options.seed
     standard = Standard(options.precision, options.tolerance)
-    require_among(ops, OPERATIONS, "operation")
+    require_among(options.ops or [], OPERATIONS, "operation")
     with Program(options.command, options.timeout) as program:
-        hello, fuzzer = program.hello, Fuzzer(program, seed, standard)
-        hello.require(ops)
-        if not (chosen := [op for op in OPERATIONS if op in (ops or hello.ops)]):
-            raise HarnessError(f"no case was run: {hello.declared()}")
-        if largest and FITS.keys().isdisjoint(chosen):
-            raise HarnessError(f"--max-vertices applies only to {', '.join(FITS)}")
-        if largest and largest > (most := MOST_VERTICES_WITHOUT_EDGES):
-            hello.require_edges(f"a graph of {largest:,} vertices", f"stop at {most:,}")
-        for op in chosen:
+        fuzzer = Fuzzer(program, seed, standard)
+        for op in _chosen_ops(options, program.hello):
             say(f"Fuzzing {op} with --seed {seed}")
             failure = fuzzer.smallest_failure(op, options.examples)
-            if not failure and largest and op in FITS:
-                failure = fuzzer.smallest_large_failure(op, options.examples, largest)
+            if not failure and options.max_vertices and op in FITS:
+                failure = fuzzer.smallest_large_failure(op, options.examples, options.max_vertices)
             if failure:
                 _present(failure, fuzzer, options)
                 return False
@@ -91,11 +74,26 @@ def fuzz(options: FuzzOptions) -> bool:
     return True
 
 
+def _chosen_ops(options: FuzzOptions, hello: protocol.Hello) -> list[str]:
+    hello.require(options.ops or [])
+    chosen = [op for op in OPERATIONS if op in (options.ops or hello.ops)]
+    if not chosen:
+        raise HarnessError(f"no case was run: {hello.declared()}")
+    largest = options.max_vertices
+    if largest and FITS.keys().isdisjoint(chosen):
+        raise HarnessError(f"--max-vertices applies only to {', '.join(FITS)}")
+    if largest and largest > MOST_VERTICES_WITHOUT_EDGES:
+        otherwise = f"stop at {MOST_VERTICES_WITHOUT_EDGES:,}"
+        hello.require_edges(f"a graph of {largest:,} vertices", otherwise)
+    return chosen
+
+
 def _present(failure: WrongAnswer, fuzzer: "Fuzzer", options: FuzzOptions) -> None:
     case = failure.case
     standard = fuzzer.standard
     stem = f"fuzz-{failure.case.op}-{fuzzer.seed}"
-    path, copies = options.save / f"{stem}.json", 1
+    path = options.save / f"{stem}.json"
+    copies = 1
     while path.exists():  # An earlier finding is never overwritten.
         copies += 1
         path = options.save / f"{stem}-{copies}.json"
@@ -132,15 +130,16 @@ class Fuzzer:
 
         @hypothesis.seed(self.seed)
         @hypothesis.settings(_SETTINGS, max_examples=examples)
-        @hypothesis.given(_variants(op))
-        def search(variants: dict[str, _Arguments]) -> None:
-            for count, (variant, arguments) in enumerate(variants.items()):
+        @hypothesis.given(drawn.variants(op))
+        def search(variants: dict[str, drawn.Arguments]) -> None:
+            for place, (variant, arguments) in enumerate(variants.items()):
                 name = f"seed-{self.seed}"
                 catches = f"Found by fuzzing, {variant}."
-                fails = self._fails(partial(case_of, "fuzz", op, name, catches, **arguments))
-                if fails:
+                status = self._try(partial(case_of, "fuzz", op, name, catches, **arguments))
+                if status == "failed":
                     raise _WrongAnswerError
-                hypothesis.assume(fails is not None or count > 0)
+                if status == "skipped" and place == 0:
+                    hypothesis.reject()  # It does not count as one of the examples.
 
         before = self.graded
         try:
@@ -160,13 +159,17 @@ class Fuzzer:
 
         Hypothesis would seldom draw the largest sizes, and would shrink through hundreds of them.
         """
-        self.largest, draw = 0, random.Random(self.seed)
+        self.largest = 0
+        draw = random.Random(self.seed)
         sizes = np.geomspace(most, _FEWEST_SEEDED_VERTICES, examples).round()[::-1]
         sizes = np.append(sizes, [most] * (len(FAMILIES) - 1))  # Each family reaches the full size.
         for n, family in zip(map(int, sizes), cycle(FAMILIES.values())):
-            gamma, seed = draw.choice(_LARGE_GAMMAS), draw.randrange(2**31)
-            fails = partial(self._fails_at, op, family, draw.choice(_LABEL_SHARES), gamma, seed)
+            gamma = draw.choice(_LARGE_GAMMAS)
+            seed = draw.randrange(2**31)
+            per = draw.choice(_LABEL_SHARES)
+            fails = partial(self._fails_at, op, family, per, gamma, seed)
             if fails(n):
+                # The bisection's result is not needed, since `_try` keeps each failure.
                 bisect_left(range(n), True, _FEWEST_SEEDED_VERTICES, key=fails)
                 break
         if not self.failures and self.largest < most:
@@ -179,71 +182,31 @@ class Fuzzer:
     def _fails_at(self, op: str, family: Family, per: int, gamma: float, seed: int, n: int) -> bool:
         catches = f"Found by fuzzing, on a {family.__name__} graph."
         scene = Seeded(f"seed-{self.seed}", catches, family, n, 2 + n // per, (gamma,), seed=seed)
-        return bool(self._fails(next(scene.entries("fuzz", FITS[op])).build))
+        entry = next(scene.entries("fuzz", FITS[op]))
+        return self._try(entry.build) == "failed"
 
-    def _fails(self, build: Callable[[], Case]) -> bool | None:
-        """None if the case is unfair, or the program has hung too often to be asked again."""
+    def _try(self, build: Callable[[], Case]) -> Literal["passed", "failed", "skipped"]:
+        """A case is skipped if it is unfair, or the program has hung too often to be asked."""
+        if self.program.abandoned:
+            return "skipped"
         try:
-            if self.program.abandoned or self.standard.cannot_grade(case := build()):
-                return None
+            case = build()
         except UnfairCaseError:
-            return None
-        answer, log = self.program.answer(case), self.program.take_log()
+            return "skipped"
+        if self.standard.cannot_grade(case):
+            return "skipped"
+        answer = self.program.answer(case)
+        log = self.program.take_log()
         verdict = grade(case, answer, self.standard)
-        self.graded, self.largest = self.graded + 1, max(self.largest, case.input.size)
+        self.graded += 1
+        self.largest = max(self.largest, case.input.size)
         self.outputs |= dict.fromkeys(verdict.graded)
         self.warnings |= dict.fromkeys(warnings_on([(case, answer)]))
-        if verdict.fault:
-            self.failures.append(WrongAnswer(case, answer, log))
-        return bool(verdict.fault)
+        if not verdict.fault:
+            return "passed"
+        self.failures.append(WrongAnswer(case, answer, log))
+        return "failed"
 
 
 class _WrongAnswerError(Exception):
     """Tells Hypothesis to shrink."""
-
-
-@st.composite
-def _variants(draw: st.DrawFn, op: str) -> dict[str, _Arguments]:
-    """An input and its images under the invariances. Each gets its own exact answer."""
-    if "X" in OPERATIONS[op].inputs:
-        features = draw(st.integers(1, 4))
-        point = st.lists(st.integers(-16, 16), min_size=features, max_size=features)
-        points = {
-            "X": np.array(draw(st.lists(point, min_size=1, max_size=6))) / 8,
-            "bandwidth": draw(st.sampled_from([1.0, 0.5]) | st.floats(0.25, 16)),
-            "kernel": draw(st.sampled_from(list(KERNEL_POWERS))),
-        }
-        return {"on fresh points": points}
-
-    graph = draw(graphs(*_SMALL_FAMILIES))
-    # The families start at three vertices, and a principal part of a PSD matrix is PSD.
-    n = len(graph.W) if draw(st.integers(0, 9)) else 2
-    W, labeled = graph.W[:n, :n], graph.labeled[graph.labeled < n]
-    y, gamma = graph.y[labeled], draw(_GAMMAS)
-    row = st.lists(_EIGHTHS, min_size=n, max_size=n)
-    rows = np.array(draw(st.lists(row, min_size=1, max_size=2)))
-    # A value follows from the graph, so that a seed draws the same graphs for every operation.
-    first: _Arguments = {name: p.grid[len(y) % len(p.grid)] for name, p in PARAMETERS.items()}
-    first |= {"W": W, "labeled": labeled, "y": y, "gamma": gamma, "similarities": rows}
-
-    vertices = list(range(n))
-    order = draw(st.permutations(vertices[::-1]).filter(lambda order: order != vertices))
-    # The drawn weights have few bits. These factors give them all 53, which a float32 cannot hold.
-    factor = draw(st.sampled_from([1.7, 0.3, 1e-12, 1e12 / 3]))
-    changes: dict[str, _Arguments] = {
-        "reordering the vertices": {
-            "W": shapes.picked(W, *order),
-            "labeled": np.argsort(order)[labeled],
-            "similarities": rows[:, order],
-        },
-        "negating the labels": {"y": 0 - y},
-        "scaling W and γ together": {"W": factor * W, "gamma": factor * gamma},
-        "adding a component": {
-            "W": shapes.apart(W, shapes.path(draw(_EIGHTHS) / 2)),
-            "labeled": np.append(labeled, n),
-            "y": np.append(y, draw(st.sampled_from([1, -2]))),
-            "similarities": np.pad(rows, [(0, 0), (0, 2)]),
-        },
-    }
-    images = {f"after {name} on a graph that passed": first | x for name, x in changes.items()}
-    return {"on a fresh graph": first} | images

@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import ConfigDict, Field, model_validator
 
 from jhf_ref.errors import HarnessError
-from jhf_ref.kernels import Kernel, kernel_power
+from jhf_ref.kernels import Kernel
 from jhf_ref.oracle.documents import Document, diffable, parse_json, reading
 from jhf_ref.oracle.vectors import operations
 from jhf_ref.oracle.vectors.operations import OPERATIONS, EdgeList, Input, Operation, Rows
@@ -99,9 +99,12 @@ class Case(Document):
 
     @model_validator(mode="after")
     def _fits_its_operation(self) -> Self:
-        given = self.input.names() | ({"W"} if self.graph else set())
+        given = self.input.names()
+        if self.graph:
+            given.add("W")
         operation = operations.operation_taking(self.op, given)
-        if operation.output not in self.expected and (self.expected or not self.refusals):
+        has_only_refusals = self.refusals and not self.expected
+        if operation.output not in self.expected and not has_only_refusals:
             raise ValueError(f"a case needs expected.{operation.output}, or only refusals")
         return self
 
@@ -215,15 +218,18 @@ class VectorFile(Document):
 
 
 def portable_kernel(points: Array, bandwidth: float, kernel: Kernel) -> Array:
-    """IEEE 754 fixes the bits of every step but exp, which is left to integer arithmetic."""
+    """A kernel's weights, with the same bits on every machine.
+
+    IEEE 754 fixes the result of every step but exp, which mpmath computes in whole numbers.
+    """
     from mpmath import MPContext  # slow to import, and only large graphs need it
 
     squared = np.zeros((len(points), len(points)))
     for column in points.T:
         difference = column[:, None] - column
         squared += difference * difference
-    exponents = (squared if kernel_power(kernel) == 2 else np.sqrt(squared)) / bandwidth
-    distinct, index = np.unique(exponents, return_inverse=True)
+    powers = squared if kernel == "gaussian" else np.sqrt(squared)
+    distinct, index = np.unique(powers / bandwidth, return_inverse=True)
     context = MPContext()
     context.prec = 128
     return np.array([float(context.exp(-t)) for t in distinct.tolist()])[index]

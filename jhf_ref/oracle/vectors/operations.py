@@ -23,7 +23,7 @@ MOST_VERTICES_WITHOUT_EDGES = 2000
 
 @dataclass(frozen=True, eq=False)
 class Edges:
-    """The nonzero entries of W, as they are sent. Arrays take a tenth of the memory of lists."""
+    """The nonzero entries of W, in the order of sending. Lists would take far more memory."""
 
     rows: Array
     columns: Array
@@ -108,7 +108,9 @@ class Input(_GraphInput):
 
     @model_validator(mode="after")
     def _one_graph(self) -> Self:
-        if (self.n is None) != (self.edges is None) or (self.n and self.W is not None):
+        has_n = self.n is not None
+        has_edges = self.edges is not None
+        if has_n != has_edges or (has_edges and self.W is not None):
             raise ValueError("give either W, or n and edges")
         if self.edges and self.edges.exceed(self.size):
             raise ValueError("the ends of an edge must be less than n")
@@ -125,10 +127,12 @@ class Input(_GraphInput):
 
     def arrays(self) -> dict[str, Any]:
         """The arguments that are present, with a fresh array for each list and for W."""
-        given = {name: self.weights if name == "W" else vars(self)[name] for name in self.names()}
-        for name, x in given.items():
-            if isinstance(x, list):
-                given[name] = np.array(x, int if name in ("labeled", "labels") else float)
+        given = {}
+        for name in self.names():
+            value = self.weights if name == "W" else getattr(self, name)
+            if isinstance(value, list):
+                value = np.array(value, int if name in ("labeled", "labels") else float)
+            given[name] = value
         return given
 
     @property
@@ -159,7 +163,8 @@ class Input(_GraphInput):
         y = np.ones(len(labeled)) if self.y is None else np.array(self.y)
         if self.labels is not None:
             y = np.eye(max(self.labels, default=0) + 1)[self.labels]
-        if len(set(labeled) & set(range(self.size))) != len(labeled) or len(y) != len(labeled):
+        vertices = set(labeled) & set(range(self.size))
+        if not len(vertices) == len(labeled) == len(y):
             raise InvalidInputError("labeled must list distinct vertices, one for each entry of y")
         responses = np.full((self.size, *y.shape[1:]), np.nan)
         responses[labeled] = y
@@ -178,15 +183,17 @@ class Operation:
     def estimator(self, given: Input) -> Estimator:
         assert self.method
         parameter = self.method.parameter
-        return Estimator(self.method, parameter and getattr(given, parameter.name))
+        value = getattr(given, parameter.name) if parameter else None
+        return Estimator(self.method, value)
 
-    @silenced(UnreachableWarning)  # Both are meant.
+    @silenced(UnreachableWarning)  # Some cases are built to set these two off.
     @silenced(NotPsdWarning)
     def evaluate(self, library: Any, given: Input) -> dict[str, Array]:
         """The outputs by `jhf`, `jhf.exact` or `jhf.reference`, which share their names."""
         if "X" in self.inputs:
             return {"matrix": library.kernel_graph(given.X, given.bandwidth, given.kernel)}
-        W, y = given.weights, given.responses()
+        W = given.weights
+        y = given.responses()
         if not self.method:
             return {"matrix": getattr(library.quantities(W, y, given.gamma or 0), self.name)}
         fit = self.estimator(given).fit(library, W, y)
