@@ -1,7 +1,7 @@
 """The `proofs-check` command."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -94,24 +94,30 @@ def proofs_check(
                 return None
         refuse_overwriting(files, [graph, *(Path(id) for id in ids if id.endswith(".py"))])
         refuse_unwritable(files)
-        if (coq or max_vertices or (ids and has_routes)) and (graph or case is not None):
+        draws_graphs = coq or max_vertices or (ids and has_routes)
+        if draws_graphs and (graph or case is not None):
             raise InvalidInputError("routes, --coq and --max-vertices take no given graph")
         coq_version = kernel.require_coq() if coq else ""
         run_claims = partial(schedule.run, claims, fail_fast=fail_fast, signals=signals)
-        if check := _on_given_graph(seed, graph, labeled, case, options):
+        check = _on_given_graph(seed, graph, labeled, case, options)
+        if check:
             run = run_claims(check)
         else:
-            # A few named claims would not repay the start of a second process.
-            second = background.in_background(partial(long_checks, seed))
-            with nullcontext(lambda _: None) if ids else second as awaited:
-                gate = Gate(seed, examples, max_vertices, awaited=awaited)
+            with ExitStack() as stack:
+                gate = Gate(seed, examples, max_vertices)
+                if not ids:  # A few named claims would not repay the start of a second process.
+                    second = background.in_background(partial(long_checks, seed))
+                    gate.awaited = stack.enter_context(second)
                 run = run_claims(
                     gate.check,
-                    fails_at_once=lambda claim: not ids and gate.fails_at_once(claim),
+                    fails_at_once=None if ids else gate.fails_at_once,
                     audit=partial(gate.ask_coq, coq_version, coq_sources) if coq else None,
                     routes=gate.routes if has_routes else None,
                 )
-        terminal.show(run, "details" if ids else "table" if show_all else "summary")
+        if ids:
+            terminal.show(run, "details")
+        else:
+            terminal.show(run, "table" if show_all else "summary")
         pages = {json: records.as_json, junit: records.as_junit}
         pages |= {markdown: claims_page, errata: errata_page}
         write_whole({path: pages[path](run) for path in files})
@@ -149,8 +155,10 @@ def _on_given_graph(
 
 def _vertices(text: str, ids: list[str]) -> list[int]:
     names = [name.strip() for name in text.split(",")]
-    names = names if set(names) <= set(ids) else text.replace(",", " ").split()
-    if strays := [name for name in names if name not in ids]:
+    if not set(names) <= set(ids):  # Spaces may separate them too, unless they are part of an id.
+        names = text.replace(",", " ").split()
+    strays = [name for name in names if name not in ids]
+    if strays:
         cause = f"--labeled takes vertices such as {ids[0]} to {ids[-1]}, and {strays[0]!r} is none"
         raise InvalidInputError(cause)
     return list(map(ids.index, names))

@@ -1,6 +1,5 @@
 import gc
 import os
-import pickle
 from functools import cache
 from pathlib import Path
 
@@ -65,19 +64,11 @@ def unshipped_data():
 
 
 @pytest.fixture(scope="session")
-def library(request, tmp_path_factory):
-    """The proofs of the numbered results. It finds the others when asked."""
+def library():
+    """The gate's proofs. Each is found once, when a test first asks for it."""
     from proofs_check.algebra.library import Library
     from proofs_check.claims import CLAIMS
 
     proofs = Library(CLAIMS.values())
-    own = tmp_path_factory.getbasetemp() / "proofs.pickle"
-    # The folder above a worker's is this run's alone, so one worker's search can serve the others.
-    shared = own.parent.with_name(own.name) if hasattr(request.config, "workerinput") else own
-    if shared.exists():
-        proofs._outcomes = pickle.loads(shared.read_bytes())
-    else:
-        proofs.citable("")
-        own.write_bytes(pickle.dumps(proofs._outcomes))
-        own.replace(shared)
+    proofs.citable("")  # The numbered results are proved now, before a test can alter the search.
     return proofs

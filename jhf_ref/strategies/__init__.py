@@ -12,7 +12,7 @@ dyadic rationals of few bits, so a float graph is the exact graph, with no round
 zero eigenvalue. Graphs shrink to few vertices and simple weights, with the labels first.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,8 +57,12 @@ class LabeledGraph:
         return np.flatnonzero(~np.isnan(self.y.astype(float)))
 
     def __repr__(self) -> str:
-        *rows, y = (f"[{', '.join(map(str, values))}]" for values in (*self.W, self.y))
-        return f"LabeledGraph(W=[{', '.join(rows)}], y={y}, family={self.family!r})"
+        W = _listed(map(_listed, self.W))
+        return f"LabeledGraph(W={W}, y={_listed(self.y)}, family={self.family!r})"
+
+
+def _listed(values: Iterable[object]) -> str:
+    return f"[{', '.join(map(str, values))}]"
 
 
 def graphs(
@@ -95,7 +99,8 @@ def graphs(
     ...     assert (f[graph.labeled] == graph.y[graph.labeled]).all()
     >>> test_labels_are_kept()
     """
-    if unknown := [family for family in families if family not in FAMILIES]:
+    unknown = [family for family in families if family not in FAMILIES]
+    if unknown:
         raise InvalidInputError(f"no family {unknown[0]!r}; choose from {', '.join(FAMILIES)}")
     if not 3 <= min_vertices <= max_vertices <= _MOST_VERTICES:
         raise InvalidInputError(f"need 3 <= min_vertices <= max_vertices <= {_MOST_VERTICES}")

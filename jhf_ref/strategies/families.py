@@ -28,7 +28,7 @@ def identity(n: int) -> Array:
 
 def _same_group(groups: list[int]) -> Array:
     """The Gram matrix of the vertices' group indicators."""
-    return np.asarray(np.equal.outer(groups, groups).astype(int).astype(object) * _ONE)
+    return np.where(np.equal.outer(groups, groups), np.array(_ONE), np.array(Fraction(0)))
 
 
 def _groups(random: Random, n: int, count: int) -> list[int]:
@@ -42,7 +42,8 @@ def generic(random: Random, n: int) -> Array:
         coordinates = np.array(_groups(random, n, 4))
         distances = np.abs(np.subtract.outer(coordinates, coordinates)).astype(object)
         W = W / 2**distances
-    share, cluster_share = random.choice(_SHARES), 1 - random.choice(_SHARES)
+    share = random.choice(_SHARES)
+    cluster_share = 1 - random.choice(_SHARES)
     W = (1 - cluster_share) * W + cluster_share * _same_group(_groups(random, n, 2))
     return np.asarray((1 - share) * identity(n) + share * W)
 
@@ -54,7 +55,8 @@ def rank_deficient(random: Random, n: int) -> Array:
     a + b − 1 dimensions.
     """
     first_count = n // 2
-    first, second = _groups(random, n, first_count), _groups(random, n, n - first_count)
+    first = _groups(random, n, first_count)
+    second = _groups(random, n, n - first_count)
     share = random.choice(_SHARES)
     return np.asarray(share * _same_group(first) + (1 - share) * _same_group(second))
 
@@ -85,7 +87,7 @@ def weakly_joined(random: Random, n: int) -> Array:
     """Two clusters, with every edge between them at most 2⁻¹⁰."""
     link = Fraction(1, 2 ** random.randint(10, 20))
     first_size = random.randint(1, n - 1)
-    clusters = _same_group([int(vertex < first_size) for vertex in range(n)])
+    clusters = _same_group([0] * first_size + [1] * (n - first_size))
     return np.asarray(generic(random, n) * (link + (1 - link) * clusters))
 
 

@@ -30,13 +30,13 @@ def _symmetric(LL: Expression, LU: Expression, UU: Expression) -> Expression:
 
 
 def _graph() -> Graph[Expression]:
-    W_LL, W_LU, W_UU = (
-        symmetric_letter("W_LL", "L"),
-        letter("W_LU", "L", "U"),
-        symmetric_letter("W_UU", "U"),
-    )
-    D_LL, D_UU = symmetric_letter("D_LL", "L"), symmetric_letter("D_UU", "U")
-    D_tilde_LU, D_tilde_UL = symmetric_letter("D̃_LU", "L"), symmetric_letter("D̃_UL", "U")
+    W_LL = symmetric_letter("W_LL", "L")
+    W_LU = letter("W_LU", "L", "U")
+    W_UU = symmetric_letter("W_UU", "U")
+    D_LL = symmetric_letter("D_LL", "L")
+    D_UU = symmetric_letter("D_UU", "U")
+    D_tilde_LU = symmetric_letter("D̃_LU", "L")
+    D_tilde_UL = symmetric_letter("D̃_UL", "U")
     # A generalized inverse is written as the inverse, so a proof that meets one must show that
     # the matrix is invertible, and then the two are the same.
     return Graph(

@@ -66,13 +66,14 @@ class Library:
                 self._outcomes[id] = self._prove(self._claims[id], SCRIPTS.get(id, automatic))
             except (*NO_PROOF, SecondOpinionError) as error:
                 self._outcomes[id] = error
-        if isinstance(outcome := self._outcomes[id], Exception):
+        outcome = self._outcomes[id]
+        if isinstance(outcome, Exception):
             raise outcome
         return outcome
 
     def attempt(self, claim: Claim, checked_by_coq: Sequence[str] = ()) -> Proof | None:
         """A proof of a user's claim, if the search finds one. It is not kept."""
-        if claim.up_to == "exact":  # Letters have no entries.
+        if claim.up_to == "exact":  # The checker has no notion of a single entry.
             return None
         try:
             return self._prove(claim, automatic, checked_by_coq)
@@ -99,10 +100,13 @@ class Library:
         if not all(map(sympy_confirms, set(certificates(chain(*certificate))))):
             raise SecondOpinionError("sympy does not confirm a certificate")
         cites = [cited for cited in earlier if cited in theorem.grounds]
-        trusts = theorem.grounds.difference(cites).union(
-            _READINGS.get(claim.id, ()),
-            *(("Coq",) if id in checked_by_coq else self.proof(id).trusts for id in cites),
-        )
+        trusts = set(theorem.grounds.difference(cites))
+        trusts.update(_READINGS.get(claim.id, ()))
+        for id in cites:
+            if id in checked_by_coq:
+                trusts.add("Coq")
+            else:
+                trusts.update(self.proof(id).trusts)
         return Proof(theorem, tuple(cites), tuple(sorted(trusts)), certificate)
 
 

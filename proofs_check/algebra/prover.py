@@ -18,7 +18,8 @@ class Prover:
     """Collects the steps of one sequent, trying each on a scratch context as it goes."""
 
     def __init__(self, context: Context, goals: tuple[Fact, ...] = ()) -> None:
-        self._context, self.goals = context, goals
+        self._context = context
+        self.goals = goals
         self.relevant = [GRAPH.W, GRAPH.D.inverse(), GRAPH.G]  # Each search may use their letters.
         self._derived: set[Expression] = set()
         self.steps: list[steps.Step] = []
@@ -46,7 +47,7 @@ class Prover:
             self.steps.append(step)
 
     def cite(self, *claims: str) -> None:
-        """These or all, until nothing new follows: one direction of an Iff may feed the next."""
+        """Cite these claims, or all, until nothing new follows. One citation may enable another."""
         before = -1
         while before < len(self._context.known):
             before = len(self._context.known)
@@ -93,7 +94,8 @@ class Prover:
             self.take(steps.Injective(target, name, proof))
 
     def positive(self, condition: PositiveOnNullSpace, script: _OnVector) -> None:
-        form, of = condition.form, condition.of
+        form = condition.form
+        of = condition.of
         name, proof = self._supposing(of.rows, lambda v: [of @ v, v.T @ form @ v], script)
         self.take(steps.ShowPositive(condition, name, proof))
 
@@ -115,7 +117,7 @@ class Prover:
         return name, tuple(inner.steps)
 
     def relations(self, *about: Expression) -> list[Expression]:
-        """Irrelevant or redundant relations can make a certificate a thousand times as long."""
+        """The known zeros in the letters of `about`. More can lengthen a certificate 1000-fold."""
         about += tuple(self.relevant)
         relevant = {x for A in about for side in (A, A.T) for x in side.letters()}
         for X in self.known(Invertible):

@@ -34,6 +34,7 @@ from proofs_check.language import statements as s
 
 Script: TypeAlias = Callable[[Prover, LetterModel], None]
 _LARGEST_DENOMINATOR = 10**6
+_LARGEST_RESIDUAL = 1e-9  # of the least squares that propose the weights
 
 
 def automatic(p: Prover, g: LetterModel) -> None:
@@ -86,7 +87,7 @@ def _first(attempts: Iterable[Callable[[], object]]) -> None:
 
 
 def _inverses(p: Prover) -> Iterator[list[Expression]]:
-    """None, and then each that is known to exist. All at once would swamp the completion."""
+    """The inverses to offer a search: first none, then each known one alone. All would swamp it."""
     yield []
     yield from ([X.inverse()] for X in p.known(s.Invertible) if len(X.rows) == 1)
 
@@ -108,10 +109,13 @@ def _pencil(p: Prover, g: LetterModel, B: Expression, goal: Any) -> None:
 def _squares(p: Prover, g: LetterModel, target: Expression) -> Squares:
     if target.rows != target.columns:
         raise NotFoundError("only a square matrix is a sum of squares")
-    known = _letters(target, g.W, g.S, *([inv(g.Delta.UU)] if target.rows == "T" else []))
-    for P in p.known(s.PSD) if len(target.rows) == 1 else []:
-        if P.rows == "LU" and target.rows in P.rows:
-            p.psd(P.block(target.rows, target.rows), (g.I.part(target.rows).T, P))
+    known = _letters(target, g.W, g.S)
+    if target.rows == "T":
+        known |= _letters(inv(g.Delta.UU))
+    if target.rows in ("L", "U"):  # A diagonal block of a PSD matrix is PSD.
+        for P in p.known(s.PSD):
+            if P.rows == "LU":
+                p.psd(P.block(target.rows, target.rows), (g.I.part(target.rows).T, P))
     middles = [g.I.LL, g.I.UU, *(P for P in p.known(s.PSD) if _letters(P) <= known)]
     factors = [T for T in _factors(g, target) if _letters(T) <= known]
     pairs = ((T.part(P.rows), P) for P in middles for T in factors if set(P.rows) <= set(T.rows))
@@ -121,8 +125,10 @@ def _squares(p: Prover, g: LetterModel, target: Expression) -> Squares:
     if not reduced[0]:
         return ((0 * target, target.identity()),)
     goal, *columns = np.array([[each.get(word, 0) for word in words] for each in reduced])
-    weights, residual = nnls(np.transpose(columns), goal) if columns else ([], 1)
-    if residual > 1e-9:
+    if not columns:
+        raise NotFoundError("none of the usual squares has its shape")
+    weights, residual = nnls(np.transpose(columns), goal)
+    if residual > _LARGEST_RESIDUAL:
         raise NotFoundError("no sum of the usual squares gives it")
     squares = []
     for weight, (T, P) in zip(weights, candidates, strict=True):
@@ -139,7 +145,8 @@ def _square(T: Expression, P: Expression) -> Expression:
 
 def _factors(g: LetterModel, target: Expression) -> Iterator[Expression]:
     """The matrices T to try, each with the target's columns."""
-    S, I = g.S, g.I  # noqa: E741
+    S = g.S
+    I = g.I  # noqa: E741
     extensions = [stack(I.LL, -inv(A.UU) @ A.UL) for A in (g.W, g.Delta)]
     if set(target.columns) <= set("LU"):
         polynomials = I, S, I - S, I + S, I - 2 * S
@@ -154,7 +161,9 @@ def _factors(g: LetterModel, target: Expression) -> Iterator[Expression]:
         yield from (inv(A) @ g.W.UL for A in (g.Delta.UU @ S.UU, g.Delta.UU @ S.UU + g.G))
         yield from (T @ X for T in extensions for X in (g.Gamma_LL, I.LL - g.Gamma_LL))
     if target.columns == "T":  # Completed squares, in the directions of a minimum
-        (d_L,), (d,), (dY_U, df) = g.directions("L"), g.directions("LU"), g.directions("U", "LU")
+        (d_L,) = g.directions("L")
+        (d,) = g.directions("LU")
+        dY_U, df = g.directions("U", "LU")
         yield from (d_L, *(T @ d_L for T in extensions), d, d - extensions[1] @ d.L)
         yield from (dY_U, df - S.block("LU", "U") @ dY_U, df, d + df)
 
@@ -229,7 +238,10 @@ def _prop_12(p: Prover, g: LetterModel) -> None:
     K = _interior_of_joint_laplacian(p, g)
     p.psd(g.D, (g.I.L, g.D.LL), (g.I.U, g.D.UU))
     p.invertible(g.D, inv(g.D))
-    p.definite(g.H, (g.I.UU, K), *([(g.I.UU, g.G)] if p.knows(s.PD(g.G)) else []))
+    if p.knows(s.PD(g.G)):
+        p.definite(g.H, (g.I.UU, K), (g.I.UU, g.G))
+    else:
+        p.definite(g.H, (g.I.UU, K))
 
     def squares(dY_U: Expression, df: Expression) -> list[tuple[Expression, Expression]]:
         """Completing the square: what (24) gains on a step from the solution."""
@@ -238,7 +250,8 @@ def _prop_12(p: Prover, g: LetterModel) -> None:
     step = g.arbitrary("dY", "U"), g.arbitrary("df", "LU")
     rise = g.objective(g.Y(g.Y_hat_U + step[0]), g.f + step[1]) - g.objective(g.Y(g.Y_hat_U), g.f)
     dY_U, df = g.directions("U", "LU")
-    hessian, gram = g.objective(stack(0 * df.L, dY_U), df), dY_U.T @ dY_U + df.T @ df
+    hessian = g.objective(stack(0 * df.L, dY_U), df)
+    gram = dY_U.T @ dY_U + df.T @ df
     if p.knows(s.PD(gram)):
         p.relevant += [inv(gram)]
         p.definite(hessian, *squares(dY_U, df))
@@ -262,7 +275,8 @@ def _lemma_13(p: Prover, g: LetterModel) -> None:
 
 
 def _lemma_15(p: Prover, g: LetterModel) -> None:
-    K, Z = _interior_of_joint_laplacian(p, g), g.Delta.UU @ g.S.UU
+    K = _interior_of_joint_laplacian(p, g)
+    Z = g.Delta.UU @ g.S.UU
     if p.knows(s.PD(K)):
         p.definite(Z, (g.I.UU, K), (g.S.LU, g.D.LL))
         p.cite("lemma-13")
@@ -272,14 +286,17 @@ def _lemma_15(p: Prover, g: LetterModel) -> None:
     p.cite("lemma-13")
     _pencil_of_a(p, g)
     if p.wants(s.Invertible(K)):
-        C, M = inv(g.W.UU) + inv(g.Delta.UU), g.W_star_LL + g.Delta_star_LL
+        C = inv(g.W.UU) + inv(g.Delta.UU)
+        M = g.W_star_LL + g.Delta_star_LL
         p.invertible(K, C + C @ g.W.UL @ inv(M) @ g.W.LU @ C)
 
 
 def _lemma_20_radius(p: Prover, g: LetterModel) -> None:
-    Z, M = g.Delta.UU @ g.S.UU, g.W_star_LL_gamma + g.Delta_star_LL_gamma
+    Z = g.Delta.UU @ g.S.UU
+    M = g.W_star_LL_gamma + g.Delta_star_LL_gamma
     p.cite("lemma-13", "lemma-20")
-    K, T = _interior_of_joint_laplacian(p, g), g.C_gamma @ g.W.UL
+    K = _interior_of_joint_laplacian(p, g)
+    T = g.C_gamma @ g.W.UL
     p.psd(M, (g.I.LL - g.S.LU @ T, g.D.LL), (T, K), (T, g.G))
     p.psd(g.D.LL - M, (T, Z), (T, g.G))
     p.pencil(g.D.LL - M, M, g.S.LU @ g.C_gamma @ g.W.UL)
@@ -287,7 +304,9 @@ def _lemma_20_radius(p: Prover, g: LetterModel) -> None:
 
 def _eq_31(p: Prover, g: LetterModel) -> None:
     p.cite("prop-12")
-    K, Y, b = _interior_of_joint_laplacian(p, g), g.Y_hat_U, g.DeltaS.UL @ g.Y_L
+    K = _interior_of_joint_laplacian(p, g)
+    Y = g.Y_hat_U
+    b = g.DeltaS.UL @ g.Y_L
     bound = b.T @ inv(g.G) @ b - Y.T @ g.G @ Y
     if p.wants(s.PSD(bound)):
         p.psd(bound, (inv(g.G) @ K @ Y, g.G), (Y, K), (Y, K))

@@ -22,7 +22,8 @@ from proofs_check.algebra.steps import Ideal
 
 # Completion need not end, so it is cut off by counts, which unlike a time are repeatable: the
 # rules of one search, and the terms that all searches for one claim may touch.
-_MOST_RULES, _MOST_TERMS = 250, 10**7
+_MOST_RULES = 250
+_MOST_TERMS = 10**7
 _TERMS_LEFT = ContextVar("terms left", default=math.inf)
 _ONE = fmpq(1)
 
@@ -84,6 +85,11 @@ class _Completion:
         given = [_Rule(self.encoded(relation), relation) for relation in relations]
         self.bases = islice(_growing_basis(given), _MOST_RULES)
 
+    def last_basis(self) -> list[_Rule]:
+        """The rules when the completion ends, or is cut off."""
+        bases = list(self.bases)
+        return bases[-1] if bases else []
+
     def encoded(self, block: Expression) -> Polynomial:
         return {
             "".join(map(self._code.__getitem__, word.letters)): fmpq(a.numerator, a.denominator)
@@ -100,7 +106,7 @@ def remainders(
 ) -> list[dict[tuple[str, str, str], float]]:
     """Each matrix reduced by the relations, as coefficients by row part, column part and word."""
     completion = _Completion(relations, *matrices)
-    *_, rules = [], *completion.bases
+    rules = completion.last_basis()
     return [
         {
             (block.rows, block.columns, word): int(a.p) / int(a.q)
@@ -115,7 +121,8 @@ def find_certificate(target: Expression, relations: Sequence[Expression]) -> Ide
     """A step that derives target = 0 from these zero blocks and their transposes."""
     completion = _Completion(relations, target)
     used = list[Multiple]()
-    goal, decoded = completion.encoded(target), completion.decoded
+    goal = completion.encoded(target)
+    decoded = completion.decoded
     for rules in completion.bases:
         goal, subtracted = _reduced(goal, rules)
         used += subtracted
@@ -133,7 +140,8 @@ def find_certificate(target: Expression, relations: Sequence[Expression]) -> Ide
 def _growing_basis(given: list[_Rule]) -> Iterator[list[_Rule]]:
     """The basis after each new rule, taking the shortest pending word first."""
     pending: list[tuple[int, int, list[Multiple]]] = []
-    arrival, rules = count(), list[_Rule]()
+    arrival = count()
+    rules = list[_Rule]()
 
     def postpone(word: str, multiples: list[Multiple]) -> None:
         heapq.heappush(pending, (len(word), next(arrival), multiples))
@@ -158,7 +166,8 @@ def _overlaps(first: _Rule, second: _Rule) -> Iterator[tuple[str, list[Multiple]
     """Each word that starts with the first lead and ends with the second, reduced both ways."""
     for size in range(1, min(len(first.lead), len(second.lead))):
         if first.lead.endswith(second.lead[:size]):
-            left, right = first.lead[:-size], second.lead[size:]
+            left = first.lead[:-size]
+            right = second.lead[size:]
             both_ways = [(_ONE, "", first, right), (-_ONE, left, second, "")]
             yield first.lead + right, both_ways
 
@@ -178,7 +187,9 @@ def _monic_remainder(multiples: list[Multiple], rules: list[_Rule]) -> _Rule | N
 
 def _reduced(polynomial: Polynomial, rules: list[_Rule]) -> tuple[Polynomial, list[Multiple]]:
     """The remainder, and the multiples that were subtracted to leave it."""
-    work, remainder, subtracted = dict(polynomial), {}, []
+    work = dict(polynomial)
+    remainder = {}
+    subtracted = []
     while work:
         word = _lead(work)
         rule = next((rule for rule in rules if rule.lead in word), None)
@@ -186,7 +197,8 @@ def _reduced(polynomial: Polynomial, rules: list[_Rule]) -> tuple[Polynomial, li
             remainder[word] = work.pop(word)
             continue
         start = word.find(rule.lead)
-        left, right = word[:start], word[start + len(rule.lead) :]
+        left = word[:start]
+        right = word[start + len(rule.lead) :]
         subtracted.append((work[word], left, rule, right))
         _add(work, -work[word], left, rule, right)
         _spend(len(work) + len(rules))

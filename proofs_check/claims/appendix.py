@@ -93,7 +93,8 @@ def score_equations(g: AnyModel) -> Statement:
 @v.step("eq-36", "proof of Lemma 13", displays=[36])
 def doubled_interior_form(g: AnyModel) -> Statement:
     """Δ_UU S_UU is PSD iff the doubled form on U is, and is ≻ 0 iff W_UU and Δ_UU are."""
-    Z, (_, squares) = g.Delta.UU @ g.S.UU, _doubled_form(g, "U")
+    Z = g.Delta.UU @ g.S.UU
+    _, squares = _doubled_form(g, "U")
     return And(Iff(PSD(Z), PSD(squares)), Iff(PD(Z), PD(squares), And(PD(g.W.UU), PD(g.Delta.UU))))
 
 
@@ -112,7 +113,9 @@ def _over_both(g: AnyModel, right: Any) -> Any:
 @v.step("eq-40", "proof of Lemma 17", displays=[40, 41], assuming=v.AT_GAMMA_ZERO)
 def labeled_fit_by_elimination(g: AnyModel) -> Statement:
     """f_L = (S_LL + S_LU X)Y_L for X = −(ΔS)_UU⁻¹(ΔS)_UL = (I − F)⁻¹(E − S_UU⁻¹S_UL)."""
-    X, E, F = -solve(g.DeltaS.UU, g.DeltaS.UL), _over_both(g, g.S.LL), _over_both(g, g.S.LU)
+    X = -solve(g.DeltaS.UU, g.DeltaS.UL)
+    E = _over_both(g, g.S.LL)
+    F = _over_both(g, g.S.LU)
     return And(
         Equal(g.f.L, (g.S.LL + g.S.LU @ X) @ g.Y_L),
         Equal(X, solve(g.I.UU - F, E - solve(g.S.UU, g.S.UL))),
@@ -189,7 +192,8 @@ def series_converges(g: AnyModel) -> Statement:
 @v.step("eq-44", "proof of Lemma 20", displays=[44, 45], assuming=v.REGULARIZED)
 def solution_splits(g: AnyModel) -> Statement:
     """((ΔS)_UU + γI)⁻¹(ΔS)_UL = G_γ + H_γ, so f_L = (S_LL − S_LU G_γ − S_LU H_γ)Y_L."""
-    G, H = _G(g), _H(g)
+    G = _G(g)
+    H = _H(g)
     return And(
         Equal(solve(g.H, g.DeltaS.UL), G + H),
         Equal(g.f.L, (g.S.LL - g.S.LU @ G - g.S.LU @ H) @ g.Y_L),
@@ -208,7 +212,9 @@ def terms_reduce(g: AnyModel) -> Statement:
 @v.step("eq-48", "proof of Theorem 21", displays=[48], assuming=v.REGULARIZED)
 def three_forms_of_r(g: AnyModel) -> Statement:
     """The three forms of R_γ agree."""
-    R, left, SC = _R(g), g.Delta_inverse_UU_gamma.T, g.S.LU @ g.C_gamma
+    R = _R(g)
+    left = g.Delta_inverse_UU_gamma.T
+    SC = g.S.LU @ g.C_gamma
     second = g.W.UL @ inv(g.I.LL - SC @ g.W.UL) @ SC @ (g.I.UU - g.S.UU).T @ g.W.UL
     third = solve(g.I.UU - g.W.UL @ SC, g.W.UL @ SC) @ g.Delta.UU @ g.S.UL
     return And(Equal(R, left @ second), Equal(R, left @ third))

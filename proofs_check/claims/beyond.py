@@ -65,7 +65,8 @@ def _shortest_minimizer(g: ExactModel) -> Paper[RationalMatrix]:
 def small_gamma_limit(g: ExactModel) -> Statement:
     """As γ → 0, Ŷ_U tends at the rate γ to the shortest minimizer, and f to a harmonic function,
     since (Δf)_U = −γŶ_U. At γ = 0, f is unique iff (ΔS)_UU and W_UU have equal rank."""
-    limit, null = _shortest_minimizer(g), g.DeltaS.UU.null_space()
+    limit = _shortest_minimizer(g)
+    null = g.DeltaS.UU.null_space()
     return And(
         Zero(g.DeltaS.UU @ limit.Y_hat_U + coupling(g)),
         v.is_zero(null.T @ limit.Y_hat_U),

@@ -209,7 +209,8 @@ def offset_smoother(g: ExactModel) -> Statement:
 @claim("offset-paths", "Section 3.2", assuming=[v.labels_reach_all], up_to="exact")
 def offset_edges_are_paths(g: ExactModel) -> Statement:
     """Two labels are adjacent in W_LUL iff a path through U joins them; W_LL plays no part."""
-    touches, inside = ~g.W.LU.is_zero, v.components(g.W.UU)
+    touches = ~g.W.LU.is_zero
+    inside = v.components(g.W.UU)
     joined = [
         any(touches[i, list(block)].any() and touches[j, list(block)].any() for block in inside)
         for i, j in product(range(v.label_count(g)), repeat=2)

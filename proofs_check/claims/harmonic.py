@@ -64,7 +64,8 @@ def unit_radius(g: ExactModel) -> Statement:
 @claim("free-constants", "Section 4", up_to="exact")
 def extensions_differ_by_constants(g: ExactModel) -> Statement:
     """A boundary has a harmonic extension, unique up to a constant on each unlabeled component."""
-    system, stray = g.I.UU - g.S.UU, v.unlabeled_components(g)
+    system = g.I.UU - g.S.UU
+    stray = v.unlabeled_components(g)
     return And(
         v.is_zero(system.T.null_space().T @ g.S.UL),
         v.is_zero(system @ v.indicators(g, stray).U),
@@ -107,7 +108,8 @@ def weak_strong_mixture(g: ExactModel) -> Statement:
 
 
 def _signs_follow_clusters(g: ExactModel, f: RationalMatrix) -> bool:
-    smoothed, (_, strong) = v.signs(g.S @ f), _weak_and_strong(g, Fraction(29, 100))
+    smoothed = v.signs(g.S @ f)
+    _, strong = _weak_and_strong(g, Fraction(29, 100))
     return all(len(set(smoothed[list(block)])) == 1 for block in v.components(strong))
 
 
@@ -165,7 +167,8 @@ def semi_supervised_loss(g: AnyModel) -> Statement:
 def eliminating_the_interior(g: AnyModel) -> Statement:
     """A harmonic f has fᵀΔf = f_LᵀΔ*f_L, and the extension of (19)'s solution minimizes (18).
     Each trial draws η and a quadratic loss."""
-    every_f, (loss, eta) = g.harmonic(g.I.LL), _any_loss(g)
+    every_f = g.harmonic(g.I.LL)
+    loss, eta = _any_loss(g)
     return And(
         Equal(every_f.T @ g.Delta @ every_f, g.Delta_star_LL),
         _minimizes_18(g, loss, eta, g.boundary(loss, eta)),

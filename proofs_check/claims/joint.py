@@ -23,7 +23,8 @@ from proofs_check.language.statements import (
 @claim("fully-labeled", "Section 5")
 def smoothing_minimizes(g: AnyModel) -> Statement:
     """With every response y known, f = Sy minimizes (y − f)ᵀW(y − f) + fᵀΔf."""
-    y, (df,) = g.arbitrary("y", "LU"), g.directions("LU")
+    y = g.arbitrary("y", "LU")
+    (df,) = g.directions("LU")
     return v.uniquely_minimizes(v.fit_and_smoothness(g.W, g.Delta), [y, g.S @ y], [0 * df, df])
 
 
@@ -35,7 +36,8 @@ def joint_laplacian_is_psd(g: AnyModel) -> Statement:
 
 def solves_joint_problem(g: AnyModel) -> Statement:
     """Objective (24) rises on any step (dY_U, df) from Proposition 12's solution."""
-    dY_U, df = g.arbitrary("dY", "U"), g.arbitrary("df", "LU")
+    dY_U = g.arbitrary("dY", "U")
+    df = g.arbitrary("df", "LU")
     rise = g.objective(g.Y(g.Y_hat_U + dY_U), g.f + df) - g.objective(g.Y(g.Y_hat_U), g.f)
     return And(
         v.uniquely_minimizes(g.objective, *v.joint_expansion_point(g)),
@@ -84,8 +86,11 @@ def prediction_extends_the_fit(g: AnyModel) -> Statement:
 @claim("eq-32", "Section 5.3", displays=[32], assuming=[v.any_gamma], up_to="exact")
 def joint_training(g: ExactModel) -> Statement:
     """(24) is a loss, plus a penalty ½ΣW_ij(f_i − f_j)² on f, plus γ times a penalty on Y_U."""
-    Y, f = g.Y(g.arbitrary("Y", "U")), g.arbitrary("f", "LU")
-    W, residual, fit = g.W.fractions(), v.values(Y - f), v.values(f)
+    Y = g.Y(g.arbitrary("Y", "U"))
+    f = g.arbitrary("f", "LU")
+    W = g.W.fractions()
+    residual = v.values(Y - f)
+    fit = v.values(f)
     energy = (W * (fit[:, None] - fit) ** 2).sum() / 2
     total = residual @ W @ residual + energy + v.values(g.G)[0] * (v.values(Y.U) ** 2).sum()
     return list(v.values(g.objective(Y, f))) == [total]
@@ -134,7 +139,8 @@ def interior_product(g: AnyModel) -> Statement:
 @v.step("eq-38", "proof of Lemma 14", displays=[38], assuming=[v.w_is_psd, v.z_is_pd])
 def partial_fractions(g: AnyModel) -> Statement:
     """B₂ = I − B₁, which free of square roots is W_LU(Δ_UU S_UU)⁻¹W_UL = D_LL − (W* + Δ*)."""
-    first, second = inv(g.S.UU), inv(g.I.UU - g.S.UU)
+    first = inv(g.S.UU)
+    second = inv(g.I.UU - g.S.UU)
     B2 = g.W.LU @ solve(g.Delta.UU @ g.S.UU, g.W.UL)
     return And(
         Equal(first @ second, first + second), Equal(B2, g.D.LL - g.W_star_LL - g.Delta_star_LL)
@@ -198,7 +204,8 @@ def labels_are_filtered(g: AnyModel) -> Statement:
 @claim("eq-26", "Section 5.1", displays=[26], assuming=[v.w_is_psd, v.gamma_ll_exists])
 def boundary_problem(g: AnyModel) -> Statement:
     """Γ_LL Y_L minimizes (Y_L − f_L)ᵀW*(Y_L − f_L) + f_LᵀΔ*f_L."""
-    (df,), objective = g.directions("L"), v.fit_and_smoothness(g.W_star_LL, g.Delta_star_LL)
+    (df,) = g.directions("L")
+    objective = v.fit_and_smoothness(g.W_star_LL, g.Delta_star_LL)
     return And(
         Equal(g.joint_boundary, g.Gamma_LL @ g.Y_L),
         v.uniquely_minimizes(objective, [g.Y_L, g.joint_boundary], [0 * df, df]),

@@ -2,7 +2,7 @@
 
 from proofs_check.language.claim import NUMBERED
 
-# The claims that letters cannot reach: they rest on the signs of entries, or on components.
+# The claims beyond the Python checker: they rest on the signs of entries, or on components.
 ONLY_IN_COQ = (
     *("smoother-is-stochastic", "smoother-radius", "eq-7", "eq-8", "eq-9", "offset-degrees"),
     *("offset-smoother", "smoother-mixture", "null-space-intersection", "eq-15", "unit-radius"),
@@ -34,12 +34,12 @@ _OBSTACLES = {
         *("representations-differ", "hinge-loss", "joint-smoother-not-stochastic"),
         "negative-weights",
     ),
-    "It is about components, paths or the dimension of a null space. Letters cannot count, and "
-    "the statements that Coq reads have no word for a partition or a rank.": (
+    "It is about components, paths or the dimension of a null space. The Python checker has no "
+    "notion of rank, and the statements that Coq reads have no word for a partition or a rank.": (
         *("remark-2", "remark-3", "offset-paths", "joined-partition", "null-space-dimension"),
         *("free-constants", "regularized-breaks-clusters", "small-gamma-limit"),
     ),
-    "It builds a second graph from the entries of W, and letters and Coq terms read only one.": (
+    "It builds a second graph from the entries of W, and a proof reads only one graph.": (
         *("weak-strong-mixture", "weak-strong-signs", "denser-is-safer", "every-bandwidth"),
     ),
     "It is a sum, a ratio or a bound on single entries, in Python that Coq cannot read.": (
@@ -48,8 +48,7 @@ _OBSTACLES = {
     ),
     "One direction needs the directions of a form to span the space. In a proof they are any "
     "matrix, for which it is false.": ("eq-36", "saddle-point"),
-    "It inverts the whole of S or W, and letters invert only blocks. It has no Coq proof yet.": (
-        "remark-1",
-    ),
+    "It inverts the whole of S or W, and the Python checker inverts only blocks. It has no Coq "
+    "proof yet.": ("remark-1",),
 }
 OBSTACLES = {id: obstacle for obstacle, ids in _OBSTACLES.items() for id in ids}

@@ -177,9 +177,10 @@ def components(W: RationalMatrix) -> Partition:
 def indicators(g: ExactModel, blocks: Partition) -> RationalMatrix:
     """One column for each set of vertices."""
     ordered = sorted(blocks, key=min)
-    member = [[int(i in block) for block in ordered] for i in range(len(g.W.entries))]
-    shape = len(g.W.entries), len(ordered)
-    return RationalMatrix.of(np.reshape(member, shape), g.W.rows, (("N", len(ordered)),))
+    member = np.zeros((len(g.W.entries), len(ordered)), dtype=int)
+    for column, block in enumerate(ordered):
+        member[list(block), column] = 1
+    return RationalMatrix.of(member, g.W.rows, (("N", len(ordered)),))
 
 
 def label_count(g: ExactModel) -> int:

@@ -103,7 +103,8 @@ def compiled(folder: Path, texts: dict[str, str]) -> Check:
 
 def _audit_file(theorems: Iterable[tuple[str, str, bool]]) -> str:
     """For each module, name, and whether it has hypotheses."""
-    lines, audited = [], []
+    lines = []
+    audited = []
     for module, name, has_hypotheses in theorems:
         audited.append(f"{name}_checked")
         lines.append(f"Theorem {audited[-1]} : forall g, @JHF.{module}.{name} g.")

@@ -55,7 +55,8 @@ class Term(Matrix):
     rows: str
     columns: str
     binding: int = _ATOM
-    # MathComp's inverse of a singular matrix is that matrix, so each inverse leaves a debt.
+    # MathComp's inverse of a singular matrix is that matrix, so a statement must also say
+    # that each matrix which it inverts is invertible. Those conditions are called its debts.
     inverted: tuple[str, ...] = ()
 
     def __matmul__(self, other: "Term") -> "Term":
@@ -204,7 +205,8 @@ def definitions() -> str:
     for name in QUANTITY_NAMES:
         getattr(g, name)
     lines = [f"Definition {name} : {A.type} := {A.text}." for name, A in g.definitions.items()]
-    Y, f = Term("Y", "LU", "T"), Term("fit", "LU", "T")
+    Y = Term("Y", "LU", "T")
+    f = Term("fit", "LU", "T")
     objective = Paper.objective(g, Y, f).text
     lines.append(f"Definition objective {{t}} (Y fit : {Y.type}) : 'M[R]_t := {objective}.")
     body = "\n".join(map(_wrapped, lines))
@@ -218,17 +220,22 @@ def statements(claims: Iterable[Claim]) -> str:
 
 
 def _statement(claim: Claim) -> str:
-    g, name = CoqModel(), coq_name(claim)
+    g = CoqModel()
+    name = coq_name(claim)
     text = _owing(claim.with_hypotheses(g), set())
     binders = "".join(f" ({A.text} : {A.type})" for A in g.variables.values())
     if any(A.columns == "T" for A in g.variables.values()):
         binders = " (t : nat)" + binders
     for number in sorted(g.numbers):
-        binders, text = f"{binders} ({number} : R)", f"0 < {number} -> {text}"
+        binders = f"{binders} ({number} : R)"
+        text = f"0 < {number} -> {text}"
     hypotheses = _all(_literal(hypothesis.formula(g)) for hypothesis in claim.assuming)
     words = claim.text.replace("*", "⋆").replace('"', "'")  # so that they stay within the comment
-    lines = [f"Definition {name} : Prop := {f'forall{binders}, ' if binders else ''}{text}."]
-    lines += [f"Definition {name}_applies : Prop := {hypotheses}."] if claim.assuming else []
+    if binders:
+        text = f"forall{binders}, {text}"
+    lines = [f"Definition {name} : Prop := {text}."]
+    if claim.assuming:
+        lines.append(f"Definition {name}_applies : Prop := {hypotheses}.")
     comment = fill(f"(** {claim.where}: {words} *)", 100, subsequent_indent="    ")
     return "\n".join([comment, *map(_wrapped, lines)])
 
@@ -249,8 +256,10 @@ def _owing(statement: Any, vouched: set[str]) -> str:
     if isinstance(statement, s.Iff):
         sides = list(statement)
         debts = [debt for side in sides for debt in _debts(side, set(vouched))]
-        owed = [f"({_literal(sides[0])} -> {_all(dict.fromkeys(debts))})"] if debts else []
-        return _all([_literal(statement), *owed])
+        if not debts:
+            return _literal(statement)
+        owed = f"({_literal(sides[0])} -> {_all(dict.fromkeys(debts))})"
+        return _all([_literal(statement), owed])
     return _all([*_debts(statement, vouched), _literal(statement)])
 
 

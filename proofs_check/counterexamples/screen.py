@@ -60,7 +60,9 @@ def screened(claim: Claim, g: NumericModel[ScreenMatrix]) -> tuple[Outcome, Deci
             outcome = screening.outcome(claim, g)
     except Exception:  # Rounding hides the answer, or the claim asks what only rationals can tell.
         outcome = Outcome.UNSURE
-    return outcome, {} if outcome is Outcome.UNSURE else screening.record.decisions
+    if outcome is Outcome.UNSURE:
+        return outcome, {}
+    return outcome, screening.record.decisions
 
 
 class _Screening:
@@ -88,7 +90,8 @@ class _Screening:
         truth = FLOAT64.finding(atom)
         if truth is None:
             truth = holds_on_the_border(atom)
-            self._has_doubt = self._has_doubt or not truth
+            if not truth:
+                self._has_doubt = True
         distance = TIE if truth and self._is_assuming else _distance(atom, truth)
         decisions = self.record.decisions
         decisions[len(decisions)] = [(truth, distance)]
@@ -102,10 +105,12 @@ def _distance(atom: s.Atom, truth: bool) -> float:
             b = right.middle
             return float(abs(a - b).max() / (abs(a).max() + abs(b).max()))
         case s.PSD(A) | s.PD(A):
-            # For P − Q, each eigenvalue beside vᵀPv and vᵀQv, which no scaling of v's part changes.
+            # For P − Q and an eigenvector v, the margin is λ/(|vᵀPv| + |vᵀQv|).
             values, V = np.linalg.eigh(A.middle)
-            sizes = sum(abs((V * (T @ V)).sum(axis=0)) for T in A.terms)
-            margins = values / (sizes if A.terms else abs(values).max())
+            if A.terms:
+                margins = values / sum(abs((V * (T @ V)).sum(axis=0)) for T in A.terms)
+            else:
+                margins = values / abs(values).max()
             margins = margins[abs(values) > 4 * A.radius.sum(axis=1).max()]
         case s.Invertible(A):
             values = np.linalg.svdvals(A.middle)

@@ -109,8 +109,10 @@ class Claim:
     @property
     def cases(self) -> list[ExactCase]:
         """Those of its examples and of its erratum."""
-        refuting = [self.erratum.counterexample] if self.erratum else []
-        return [*(example.case for example in self.examples), *refuting]
+        cases = [example.case for example in self.examples]
+        if self.erratum:
+            cases.append(self.erratum.counterexample)
+        return cases
 
     @property
     def formulas(self) -> list[Formula]:

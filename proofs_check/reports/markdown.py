@@ -153,18 +153,23 @@ def errata_page(run: Run) -> str:
             erratum = result.claim.erratum
             if erratum and erratum.fault is fault:
                 entries.append(_erratum(result, erratum))
-        parts += [f"## {heading}", *entries] if entries else []
+        if entries:
+            parts += [f"## {heading}", *entries]
     return "\n\n".join([*parts, _COSMETIC]) + "\n"
 
 
 def _repeatable(run: Run) -> list[ClaimResult]:
-    """A page is the same with Coq or without, and whichever way rounding steers the search."""
-
-    def kept(checks: Sequence[Check]) -> list[Check]:
-        shown = (c for c in checks if not (c.passed and c.kind == "kernel"))
-        return [Check("search", "passed") if c.passed and c.kind == "search" else c for c in shown]
-
-    return [replace(result, checks=kept(result.checks)) for result in run.results]
+    """The results without Coq's check and the search's counts, which differ between machines."""
+    repeatable = []
+    for result in run.results:
+        checks = []
+        for check in result.checks:
+            if check.passed and check.kind == "search":
+                checks.append(Check("search", "passed"))
+            elif not (check.passed and check.kind == "kernel"):
+                checks.append(check)
+        repeatable.append(replace(result, checks=checks))
+    return repeatable
 
 
 def _erratum(result: ClaimResult, erratum: Erratum) -> str:

@@ -68,7 +68,7 @@ _SUM, _PRODUCT, _ATOM = range(3)
 
 @dataclass(frozen=True)
 class Tex(Matrix):
-    """Only commands spelled in letters are used, since Markdown takes a backslash before a mark."""
+    """A matrix as TeX. It avoids commands such as a thin space, whose backslash Markdown drops."""
 
     text: str
     binding: int = _ATOM
@@ -85,7 +85,8 @@ class Tex(Matrix):
     def __add__(self, other: "Tex") -> "Tex":
         if ZERO in (self, other):
             return other if self == ZERO else self
-        return Tex(f"{self.text} {'' if other.text.startswith('-') else '+ '}{other.text}", _SUM)
+        plus = "" if other.text.startswith("-") else "+ "
+        return Tex(f"{self.text} {plus}{other.text}", _SUM)
 
     def __mul__(self, other: "Tex") -> "Tex":
         """A symbol for a number, times a matrix."""
@@ -96,9 +97,8 @@ class Tex(Matrix):
             return ZERO
         if scalar == -1 and self.binding == _PRODUCT and self.text.startswith("-"):
             return Tex(self.text[1:], _PRODUCT)
-        top, bottom = abs(Fraction(scalar)).as_integer_ratio()
-        size = rf"\tfrac{{{top}}}{{{bottom}}} " if bottom > 1 else f"{top} " if top > 1 else ""
-        return Tex(("-" if scalar < 0 else "") + size + self._as_factor(), _PRODUCT)
+        sign = "-" if scalar < 0 else ""
+        return Tex(sign + _coefficient(abs(Fraction(scalar))) + self._as_factor(), _PRODUCT)
 
     @property
     def T(self) -> "Tex":
@@ -126,10 +126,18 @@ class Tex(Matrix):
         if self == ZERO:
             return self
         is_bare = self.binding == _ATOM and (place not in self.text or "pmatrix" in self.text)
-        return Tex(f"{self.text if is_bare else f'({self.text})'}{place}{{{mark}}}")
+        base = self.text if is_bare else f"({self.text})"
+        return Tex(f"{base}{place}{{{mark}}}")
 
 
-ZERO, IDENTITY = Tex("0"), Tex("I")
+def _coefficient(size: Fraction) -> str:
+    if size.denominator > 1:
+        return rf"\tfrac{{{size.numerator}}}{{{size.denominator}}} "
+    return "" if size == 1 else f"{size} "
+
+
+ZERO = Tex("0")
+IDENTITY = Tex("I")
 
 
 class TexModel(GraphModel[Tex]):
@@ -152,7 +160,9 @@ class TexModel(GraphModel[Tex]):
 
 def definitions() -> list[str]:
     """Each symbol beside the formula that the code evaluates for it."""
-    g, (Y, f) = TexModel(), map(Tex, "Yf")
+    g = TexModel()
+    Y = Tex("Y")
+    f = Tex("f")
     formulas = {symbol: getattr(Paper, name).func(g).text for name, symbol in SYMBOLS.items()}
     named = [f"{symbol} = {text}" for symbol, text in formulas.items() if symbol != f"({text})"]
     return [*named, f"J(Y, f) = {Paper.objective(g, Y, f).text}"]
@@ -170,7 +180,8 @@ def written(statement: Any, *, enclosed: bool = False) -> str:
 
 
 def _minimum(statement: s.UniqueMinimum) -> str:
-    (*fixed, point), (*others, variable) = statement.at, statement.along
+    *fixed, point = statement.at
+    *others, variable = statement.along
     if all(direction == ZERO for direction in others):
         value = statement.objective(*fixed, variable)
         return rf"{point.text} = \arg\min_{{{variable.text}}} \left[ {value.text} \right]"

@@ -25,8 +25,12 @@ def assumptions(claim: Claim) -> str:
 def checks(result: ClaimResult) -> str:
     made = []
     for check in result.checks:
-        count = "" if check.instances is None else f" {check.instances}"
-        made.append(check.kind + count + ("" if check.passed else f" ({check.status})"))
+        text: str = check.kind
+        if check.instances is not None:
+            text += f" {check.instances}"
+        if not check.passed:
+            text += f" ({check.status})"
+        made.append(text)
     made += [f"{each.kind} left out" for each in result.left_out]
     return "; ".join(result.inapplicable) or ", ".join(made) or "not checked"
 
@@ -39,8 +43,8 @@ def as_checked(claim: Claim) -> list[str]:
     """A user's words, and beside them the formula that the verdict is on."""
     if not claim.as_checked:
         return []
-    said = [f"says: {claim.text}"] if claim.text else []
-    return [*said, f"checked: {claim.as_checked}"]
+    checked = f"checked: {claim.as_checked}"
+    return [f"says: {claim.text}", checked] if claim.text else [checked]
 
 
 def verdict(result: ClaimResult) -> str:

@@ -22,7 +22,8 @@ def in_background(work: Work) -> Iterator[Callable[[Hashable], Any]]:
     def awaited(name: Hashable) -> Any:
         with suppress(EOFError, OSError):
             while name not in received:
-                received.update([receiver.recv()])
+                arrived, result = receiver.recv()
+                received[arrived] = result
         return received.get(name)
 
     with sender:

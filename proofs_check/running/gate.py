@@ -18,8 +18,9 @@ from proofs_check.language.claim import Claim
 from proofs_check.limits import MOST_VERTICES
 from proofs_check.results import Audit, Check, ClaimResult, Kind, Routes
 from proofs_check.routes.trials import check_routes
-from proofs_check.running.given import check_real_data, check_witnesses, needed_hypotheses
+from proofs_check.running.examples import check_witnesses, needed_hypotheses
 from proofs_check.running.proving import check_proof, must_have_a_proof
+from proofs_check.running.real_data import check_real_data
 from proofs_check.running.symbolic import check_symbolically
 from proofs_check.trials import sampling
 
@@ -103,8 +104,9 @@ class Gate:
         proof = self._proof(claim) if searched.passed else None
         if searched.passed and proof is None and claim.id not in CLAIMS:
             searched = search.run(hundreds * _ROUNDS_FOR_A_CONJECTURE)
-        checks = [proof] if proof else []
-        checks += [*trials, searched, *check_symbolically(claim)]
+        checks = [*trials, searched, *check_symbolically(claim)]
+        if proof:
+            checks.insert(0, proof)
         if self.audit and claim.id in PROVED_CLAIMS:
             checks.append(self.audit.check)
         return checks

@@ -20,7 +20,7 @@ def run(
     *,
     fail_fast: bool,
     signals: list[int],
-    fails_at_once: Callable[[Claim], bool] = lambda _: False,
+    fails_at_once: Callable[[Claim], bool] | None = None,
     audit: Callable[[], Audit] | None = None,
     routes: Callable[[], Routes] | None = None,
 ) -> Run:
@@ -32,7 +32,8 @@ def run(
             if signals:  # They came while the command started.
                 raise KeyboardInterrupt
             # With a wrong formula, the rest would only delay the news.
-            if wrong := list(filter(fails_at_once, claims)):
+            wrong = [claim for claim in claims if fails_at_once and fails_at_once(claim)]
+            if wrong:
                 found = Run([], stopped="claims fail on the first graphs")
             elif audit:
                 advance("Coq compiles the proofs, which takes a minute or two", 0, len(claims))

@@ -33,7 +33,7 @@ class InconclusiveError(Exception):
 
 
 def complaint(error: Exception) -> str:
-    """A bug in an implementation must fail its claim, not end the run, so a crash refutes too."""
+    """The words for a failure. A crash is one too, since a bug must not end the run."""
     return str(error) if isinstance(error, RefutedError) else f"{type(error).__name__}: {error}"
 
 
@@ -191,7 +191,7 @@ class RoundedJudge:
     def _is_plainly_diagonal(self, A: Any) -> bool:
         """Whether each entry is exactly 0, or positive and on the diagonal, as degrees are.
 
-        Those can differ so much in size that only one by one are they told from 0.
+        Degrees can differ so much in size that a normwise bound would not tell the least from 0.
         """
         middle, radius = self.enclosure(A)
         positive = np.count_nonzero((middle > radius).diagonal())

@@ -36,7 +36,8 @@ class Production(NumericModel[FloatBalls]):
     def __init__(self, problem: Problem, gamma: Fraction, referee: AnyModel, salt: str) -> None:
         graph = numeric_graph(FloatBalls, problem, gamma)
         super().__init__(graph, salt)
-        self._referee, self._literal = referee, NumericModel(graph, salt)
+        self._referee = referee
+        self._literal = NumericModel(graph, salt)
         self._order = labeled_first(problem)
         self._read = dict[str, FloatBalls]()
         self._W = problem.dense.W.astype(float)
@@ -80,19 +81,23 @@ class Production(NumericModel[FloatBalls]):
             message = f"the float64 path refuses {name}, which exists: {refusal}"
             raise RefutedError(message) from None
         finally:
-            self._has_warned |= any(each.category is AccuracyWarning for each in issued)
+            if any(each.category is AccuracyWarning for each in issued):
+                self._has_warned = True
         values = [self._labeled_first(value, truth) for value, _ in answers]
         errors = [abs(value - truth.middle) for value in values]
         for (_, estimate), error in zip(answers, errors, strict=True):
             self._require_accuracy(name, formula, estimate, error.max(), truth)
-        size, worst = abs(truth.middle).max(), np.max(errors)
-        if worst > _LEAST_ACCURACY * (size if size > truth.radius.max() else 1):
+        size = abs(truth.middle).max()
+        worst = np.max(errors)
+        may_be_zero = size <= truth.radius.max()  # Then only an absolute error has a meaning.
+        if worst > _LEAST_ACCURACY * (1 if may_be_zero else size):
             raise InconclusiveError(f"{name} is ill-conditioned, and off by {worst:.1e}")
         return FloatBalls(balls(values[-1], errors[-1] + truth.radius), truth.rows, truth.columns)
 
     def _answers(self, name: str, *arguments: Any) -> Iterator[tuple[Array, float]]:
         """The quantity and its error estimate, by each way that a user has of getting it."""
-        W, y = self._W, self._y
+        W = self._W
+        y = self._y
         if not name.startswith("predicted"):
             found = getattr(self._quantities, name)
             yield np.atleast_1d(found(*arguments) if arguments else found), np.inf
@@ -126,7 +131,8 @@ class Production(NumericModel[FloatBalls]):
     def _require_accuracy(
         self, name: str, formula: _Formula, estimate: float, error: float, truth: FloatBalls
     ) -> None:
-        size, doubt = abs(truth.middle).max(), truth.radius.max()
+        size = abs(truth.middle).max()
+        doubt = truth.radius.max()
         if error <= len(self._order) * EPSILON * size:
             return
         scale = max(size, self._W.max(), np.nanmax(abs(self._y)), 1.0)
@@ -148,12 +154,16 @@ class Production(NumericModel[FloatBalls]):
             return np.inf
 
     def _labeled_first(self, value: Array, like: FloatBalls) -> Array:
-        value = value[:, None] if value.ndim == 1 else value
+        if value.ndim == 1:
+            value = value[:, None]
         if value.shape != like.middle.shape:
             message = f"the float64 path gives shape {value.shape} for {like.middle.shape}"
             raise RefutedError(message)
-        value = value[self._order] if like.rows == self.W.rows else value
-        return value[:, self._order] if like.columns == self.W.rows else value
+        if like.rows == self.W.rows:
+            value = value[self._order]
+        if like.columns == self.W.rows:
+            value = value[:, self._order]
+        return value
 
 
 def _rounded(g: AnyModel, matrix: FloatBalls) -> Any:

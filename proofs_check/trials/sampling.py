@@ -35,9 +35,11 @@ subject = lru_cache(maxsize=4096)(SmallSubject)
 @lru_cache(maxsize=64)
 def large_subject(case: ExactCase) -> LargeSubject:
     """Drawn weights are dyadic, so the floats are the case itself."""
-    at_zero = large_subject(case.at_gamma(0)) if case.gamma else None
-    problem = at_zero.problem if at_zero else Problem.of(np.array(case.W, dtype=float), case.y)
-    return LargeSubject(problem, case.gamma, at_zero, case)
+    if case.gamma:
+        at_zero = large_subject(case.at_gamma(0))
+        return LargeSubject(at_zero.problem, case.gamma, at_zero, case)
+    problem = Problem.of(np.array(case.W, dtype=float), case.y)
+    return LargeSubject(problem, case.gamma, None, case)
 
 
 def qualifying(claim: Claim, case: ExactCase) -> list[Subject]:

@@ -112,10 +112,11 @@ class SmallSubject(Subject):
         return Evaluation(decide_exactly).holds(hypothesis.formula(self.referee))
 
     def trial(self, formula: Formula, kind: Kind, exact: Evaluation | None = None) -> Evaluation:
-        try:
-            exact = exact or _upheld(formula(self.referee), decide_exactly, " in exact arithmetic")
-        except SingularError:
-            raise RefutedError("it inverts a singular matrix") from None
+        if exact is None:
+            try:
+                exact = _upheld(formula(self.referee), decide_exactly, " in exact arithmetic")
+            except SingularError:
+                raise RefutedError("it inverts a singular matrix") from None
         if kind == "exact":
             return exact
         judge = judges.FLOAT64 if kind == "float64" else judges.FIFTY_DIGITS

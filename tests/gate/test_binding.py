@@ -4,10 +4,12 @@ import json
 import runpy
 import sys
 from dataclasses import dataclass
+from enum import Enum
 from fractions import Fraction
 from functools import cache, partial
-from itertools import chain
+from pathlib import Path
 from types import ModuleType
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -17,6 +19,7 @@ import proofs_check
 from jhf_ref.errors import InvalidInputError
 from proofs_check import PD, PSD, And, Either, Implies, Invertible, check, claim, w_is_psd
 from proofs_check.cli import app
+from proofs_check.language.binding import reach
 
 # S has the eigenvalue 1/2, so the bound D/4 is attained, and (ΔS)_00 = D_00/8.
 EDGE = {"W": [[3, 1], [1, 3]], "labeled": [0]}
@@ -145,6 +148,12 @@ def test_a_loop_in_a_module_that_has_run_to_its_end_is_seen(tmp_path):
         claim("first")(first)
 
 
+def test_a_claim_in_an_installed_package_is_examined_too(monkeypatch):
+    monkeypatch.setattr(reach, "_LIBRARY_FOLDERS", [Path(__file__).anchor])
+    with pytest.raises(InvalidInputError, match="reads c"):
+        claim("a")(lambda g: And(*(lambda: PSD(c * g.D) for c in (-1, 1))))  # noqa: B023
+
+
 @pytest.mark.parametrize("reads_entries", [False, True])
 def test_a_hypothesis_is_bound_too(reads_entries):
     made = []
@@ -170,7 +179,7 @@ def test_a_module_of_the_users_is_watched(monkeypatch):
 
 
 def test_a_function_in_symbols_is_called_once():
-    factors = chain([FIFTH], iter(lambda: QUARTER, None))
+    factors = iter([FIFTH] + [QUARTER] * 100)
     drifting = claim("drifting")(lambda g: PSD(next(factors) * g.D - g.DeltaS))
     assert check(drifting, **EDGE).verdicts == {"drifting": "failed"}
 
@@ -206,6 +215,14 @@ class Limit:
         return 2 * k
 
 
+class Degree(Enum):
+    MOST = 4
+
+
+class Range(NamedTuple):
+    least: int = 0
+
+
 def with_an_inverse(g):
     K = g.DeltaS.UU
     return Implies(Invertible(K), lambda: PD(K.inverse()))
@@ -221,6 +238,7 @@ def by_rows(g):
     [
         with_an_inverse,
         by_rows,
+        lambda g: Range().least <= g.D.fractions().max() <= Degree.MOST.value,
         lambda g: And(*(lambda c=c: PSD(c * g.D - g.DeltaS) for c in (QUARTER, 1))),
         lambda g: And(*(And(*(PSD(c * A) for A in (g.D, g.Delta))) for c in (1, 2))),
         lambda g: And(*(partial(PSD, c * g.D) for c in np.arange(3))),

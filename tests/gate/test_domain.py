@@ -26,7 +26,7 @@ from proofs_check import (
 )
 from proofs_check.claims import CLAIMS
 from proofs_check.counterexamples.domain import Domain, drawn
-from proofs_check.running import gate, given
+from proofs_check.running import gate, real_data
 from proofs_check.running.conjectures import prepared
 from proofs_check.running.given import GivenGraphGate
 from proofs_check.trials import sampling
@@ -39,7 +39,7 @@ from tests.gate.graphs import GENERIC
 def quick(monkeypatch, library):
     monkeypatch.setattr(gate, "_ROUNDS_FOR_A_CONJECTURE", 0.5)
     monkeypatch.setattr(api, "_LIBRARY", library)
-    monkeypatch.setattr(given, "real_subjects", dict)
+    monkeypatch.setattr(real_data, "real_subjects", dict)
 
 
 def mine(formula, *assuming):
@@ -124,7 +124,7 @@ def data_set(n):
 
 
 def test_round_off_leaves_a_proved_claim_decided_and_is_reported(monkeypatch):
-    monkeypatch.setattr(given, "real_subjects", lambda: {"kernel": data_set(20)})
+    monkeypatch.setattr(real_data, "real_subjects", lambda: {"kernel": data_set(20)})
     proved = check(mine(lambda g: PSD(g.DeltaS), w_is_psd, commutes), max_vertices=5)
     assert (proved.verdicts, proved.proved) == ({"mine": "holds"}, {"mine": True})
     assert "float64 left out" in str(proved)
@@ -140,7 +140,7 @@ def test_a_proved_claim_fails_if_float64_disagrees_behind_a_hidden_trial(monkeyp
         return replace(fit, f=-fit.f) if len(W) == 21 else fit
 
     data = {"hidden": data_set(20), "wrong": data_set(21)}
-    monkeypatch.setattr(given, "real_subjects", lambda: data)
+    monkeypatch.setattr(real_data, "real_subjects", lambda: data)
     monkeypatch.setattr(float64, "joint_harmonic", wrong_on_one)
     true = mine(lambda g: Equal(g.f, g.S @ g.Y(g.Y_hat_U)), w_is_psd, gamma_is_positive)
     for subject in data["hidden"]:

@@ -21,9 +21,10 @@ from proofs_check.language.case import ExactCase
 from proofs_check.language.claim import Claim, Example, Hypothesis
 from proofs_check.language.statements import PD, PSD, Iff, Implies, Zero
 from proofs_check.results import Check, ClaimResult
-from proofs_check.running import conjectures, given
+from proofs_check.running import conjectures, real_data
 from proofs_check.running.gate import Gate
-from proofs_check.running.given import GivenGraphGate, check_on
+from proofs_check.running.given import GivenGraphGate
+from proofs_check.running.outcomes import check_on
 from proofs_check.trials import sampling
 from proofs_check.trials.sampling import failure_on, sample
 from proofs_check.trials.subjects import LargeSubject
@@ -173,13 +174,13 @@ def test_a_side_that_float64_cannot_see_does_not_count_as_false():
 
 
 def test_a_wrong_kernel_fails_on_the_real_data(monkeypatch, gate):
-    monkeypatch.setattr(given, "real_subjects", given.real_subjects.__wrapped__)
+    monkeypatch.setattr(real_data, "real_subjects", real_data.real_subjects.__wrapped__)
     monkeypatch.setattr(float64, "kernel_graph", lambda X, bandwidth: np.eye(len(X)))
     assert "kernel_graph is not" in gate.check(CLAIMS["prop-7"]).problems[0].detail
 
 
 def test_a_numbered_result_needs_the_real_data(monkeypatch, gate):
-    monkeypatch.setattr(given, "real_subjects", lambda: {"thyroid": []})
+    monkeypatch.setattr(real_data, "real_subjects", lambda: {"thyroid": []})
     assert gate.check(CLAIMS["prop-7"]).verdict == "undecided"
 
 

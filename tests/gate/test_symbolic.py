@@ -9,7 +9,8 @@ from jhf_ref.paper import Paper
 from proofs_check.claims import CLAIMS
 from proofs_check.language.statements import PD, PSD, Equal
 from proofs_check.running import symbolic
-from proofs_check.running.symbolic import RationalFunction, check_symbolically
+from proofs_check.running.symbolic import check_symbolically
+from proofs_check.trials.rational_functions import RationalFunction
 
 
 @pytest.fixture(autouse=True)

@@ -42,13 +42,6 @@ def _is_installed(module_name: str | None) -> bool:
     return any(map(Path(file).is_relative_to, _LIBRARY_FOLDERS))
 
 
-def _is_users_function(value: object) -> bool:
-    if not isinstance(value, FunctionType):
-        return False
-    # Not `__module__`, which a decorator overwrites.
-    return not _is_installed(value.__globals__.get("__name__"))
-
-
 def _is_users_module(value: object) -> bool:
     return isinstance(value, ModuleType) and not _is_installed(value.__name__)
 
@@ -123,6 +116,8 @@ class Reach(pickle.Pickler):
         super().__init__(self._image)
         self.functions: list[FunctionType] = []
         self.values: list[tuple[str, object, bytes | None]] = []
+        # A claim's own module is the user's, even if it is installed.
+        self._home = formula.__module__ if isinstance(formula, FunctionType) else None
         self._met: dict[int, object] = {}
         self._pending: list[dict[str, Any]] = [{"an argument or attribute of it": formula}]
         while self._pending:
@@ -149,9 +144,15 @@ class Reach(pickle.Pickler):
             self._pending.append(contents)
         return id(value)
 
+    def _is_users_function(self, value: object) -> bool:
+        if not isinstance(value, FunctionType):
+            return False
+        module_name = value.__globals__.get("__name__")  # A decorator overwrites `__module__`.
+        return module_name == self._home or not _is_installed(module_name)
+
     def _contents(self, value: Any) -> dict[str, Any] | None:
         """What a piece of code reads. None for data, which `pickle` looks into by itself."""
-        if _is_users_function(value):
+        if self._is_users_function(value):
             self.functions.append(value)
             return variables(value)
         if isinstance(value, type):
