@@ -3,7 +3,11 @@
 import shutil
 from pathlib import Path
 
-project = html_title = "jhf-ref"
+from jhf_ref import __version__
+
+project = "jhf-ref"
+release = __version__
+html_title = f"{project} {release}"
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "sphinxcontrib.mermaid"]
 html_theme = "furo"
 html_show_copyright = False

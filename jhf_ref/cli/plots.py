@@ -29,34 +29,41 @@ def picture(path: Path, draw: Callable[..., None], *shown: Any) -> bytes:
     with style, warnings.catch_warnings(action="ignore", category=UserWarning):
         figure = Figure(figsize=(12, 5), layout="constrained")
         draw(*figure.subplots(1, 2), *shown)
-        figure.savefig(content := io.BytesIO(), format=path.suffix[1:].lower(), dpi=120)
+        content = io.BytesIO()
+        figure.savefig(content, format=path.suffix[1:].lower(), dpi=120)
     return content.getvalue()
 
 
 def draw_fit(axes: Axes, surface: Axes, model: Model, table: LabeledTable) -> None:
     _draw_surface(surface, model, "error rate" if table.classes else "mean squared error")
     points, (across, up) = _layout(model, table)
-    values, classes = model.completed(), table.classes
+    values = model.completed()
+    classes = table.classes
     palette = mpl.colormaps["tab10" if len(classes) <= 10 else "tab20"]
     colors = palette(values.astype(int) % palette.N) if classes else values
     dots = axes.scatter(points[:, 0], points[:, 1], c=colors, s=14)
     if not classes:
         axes.figure.colorbar(dots, ax=axes, label="prediction")
-    keys = [(c, axes.plot([], "o", c=palette(i))[0]) for i, c in enumerate(classes[: palette.N])]
-    labeled, unreachable = points[~np.isnan(table.y)], points[model.fit.unreachable]
-    keys.append(("labeled", axes.plot(*labeled.T, "ko", markerfacecolor="none")[0]))
+    names = list(classes[: palette.N])
+    keys = []
+    for i in range(len(names)):
+        keys += axes.plot([], "o", c=palette(i))
+    labeled = points[~np.isnan(table.y)]
+    keys += axes.plot(*labeled.T, "ko", markerfacecolor="none")
+    names.append("labeled")
+    unreachable = points[model.fit.unreachable]
     if len(unreachable):
-        keys.append(("unreachable", axes.plot(*unreachable.T, "kx", markersize=3)[0]))
+        keys += axes.plot(*unreachable.T, "kx", markersize=3)
+        names.append("unreachable")
     # Without the space, Matplotlib 3.9 would leave out a name that starts with an underscore.
-    axes.legend(
-        [key for _, key in keys], [f" {printable(name)}" for name, _ in keys], fontsize="small"
-    )
+    axes.legend(keys, [f" {printable(name)}" for name in names], fontsize="small")
     axes.set(title=str(model.estimator), xlabel=printable(across), ylabel=printable(up))
 
 
 def _layout(model: Model, table: LabeledTable) -> tuple[Array, list[str]]:
     """Two coordinates for each row, and their names."""
-    scores, names = model.scores().reshape(len(table.ids), -1).max(axis=1), table.feature_names
+    names = table.feature_names
+    scores = model.scores().reshape(len(table.ids), -1).max(axis=1)
     scores = np.where(np.isnan(scores), 0 if table.classes else model.completed(), scores)
     if isinstance(model.graph, GivenGraph):
         ranks = scores.argsort(kind="stable").argsort() + 1
@@ -69,7 +76,8 @@ def _layout(model: Model, table: LabeledTable) -> tuple[Array, list[str]]:
 
 
 def _draw_surface(axes: Axes, model: Model, measure: str) -> None:
-    search, parameter = model.search, model.estimator.method.parameter
+    search = model.search
+    parameter = model.estimator.method.parameter
     if np.isnan(search.error).all():
         axes.text(0.5, 0.5, "no cross-validation", ha="center")
         axes.set_axis_off()
@@ -103,9 +111,11 @@ def draw_errors(by_vertex: Axes, by_value: Axes, report: "Verification", answer:
     by_vertex.semilogy(np.maximum(errors, floor), rasterized=True, **dots)
     by_vertex.yaxis.set(major_formatter=LogFormatter(), minor_formatter=LogFormatter())  # no TeX
     by_vertex.axhline(max(report.allowed, floor), color="black", linewidth=1, label="allowed")
-    if (missing := np.flatnonzero(~np.isfinite(errors) & ~np.isnan(true[:, 0]))).size:
+    missing = np.flatnonzero(~np.isfinite(errors) & ~np.isnan(true[:, 0]))
+    if missing.size:
         at_top = by_vertex.get_xaxis_transform()
-        by_vertex.plot(missing, 0 * missing + 0.98, "rx", transform=at_top, label="not finite")
+        heights = np.full(missing.size, 0.98)
+        by_vertex.plot(missing, heights, "rx", transform=at_top, label="not finite")
     by_vertex.set(xlabel="vertex", ylabel="absolute error")
     by_vertex.legend(loc="lower right")
 

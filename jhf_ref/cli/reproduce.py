@@ -7,7 +7,10 @@ from typing import Annotated, Literal
 import typer
 
 _Name = Literal["figure-1", "figure-2", "figure-3", "figure-4", "figure-5", "figure-6"]
-_FULL, _QUICK = 50, 2
+_FULL = 50
+_QUICK = 2
+_ALL_CORES = -1
+_INTERRUPTED = 130  # a shell's status after Ctrl-C
 
 
 def reproduce(
@@ -54,10 +57,11 @@ def reproduce(
         design = figures.Design(_QUICK if quick else _FULL, seed, tuple(data or ()))
         output.mkdir(parents=True, exist_ok=True)  # a bad folder should fail before the long run
         with progress() as advance:
-            runner = figures.Runner(jobs or -1, scheduler, cache, partial(advance, name))
+            runner = figures.Runner(jobs or _ALL_CORES, scheduler, cache, partial(advance, name))
             tables = figures.compute(name, design, runner)
-        typer.echo("\n".join(map(str, figures.save(name, tables, design, output))))
+        for path in figures.save(name, tables, design, output):
+            typer.echo(path)
     except KeyboardInterrupt:
         kept = ": the same command resumes from the finished repeats" if cache else ""
         typer.echo(f"interrupted{kept}", err=True)
-        raise typer.Exit(130) from None
+        raise typer.Exit(_INTERRUPTED) from None

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, combinations
+from itertools import combinations
 
 import numpy as np
 from scipy import sparse
@@ -18,10 +18,12 @@ from jhf_ref.problem import Problem
 from jhf_ref.validation import Array
 
 _RESEMBLANCE = 1e-3  # a cause must leave no more than this share of the error unexplained
-_ROUND_OFF = 2.0**-48  # of the labels' scale
-_SINGLE_ROUND_OFF = 64 * 2.0**-23
+# Round-off, as a share of the labels' scale
+_ROUND_OFF = 2.0**-48
+_SINGLE_ROUND_OFF = 64 * 2.0**-23  # in a residual
+_SINGLE_ERROR = 4 * 2.0**-23  # in an answer, if there is no model to give a residual
 _MOST_PRINTED = 2000  # entries whose decimals are looked at
-# Two slips could be bent to fit fewer numbers than this, and on more there are too many to try.
+# On fewer vertices two slips could fit by chance, and on more it takes too long to try all pairs.
 _PAIR_SEARCH_VERTICES = range(5, 65)
 _COMMON_PAIRS = [("centered-labels", "jitter"), ("centered-labels", "gamma-scaled")]
 
@@ -41,7 +43,7 @@ EXPLANATIONS = {
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """A wrong answer beside the right one. Only the estimators have a `model`.
+    """A wrong answer beside the right one. `model` is None if no slip can be simulated.
 
     `round_off` is the error that float64 may leave, and `single_round_off` that of float32. If
     the latter is not known, the answer's residual stands in for it.
@@ -59,12 +61,13 @@ class Evidence:
 
     @property
     def slack(self) -> float:
+        """How far from the answer a simulation may be, and still explain it."""
         return _RESEMBLANCE * self.error
 
     def causes(self) -> Iterator[str]:
         """Each cause that explains the answer by itself, in order of precedence."""
         if self.model and self.model.is_small and self._is_answer_of(self.model):
-            # Where the plain formulas go wrong, so does every slip that changes nothing.
+            # The printed formulas give this answer, so any slip that has no effect here would too.
             yield "cancellation"
             return
         if self._is_single_precision():
@@ -78,9 +81,11 @@ class Evidence:
         for name in filter(self.is_explained_by, SLIPS):
             has_slip = True
             yield name
-        if not has_slip and self._bears(has_diverged):
+        if has_slip:
+            return
+        if self._bears(has_diverged):
             yield "diverged"
-        elif not has_slip and self._bears(is_unconverged):
+        elif self._bears(is_unconverged):
             yield "stopped-early"
 
     def pairs(self) -> Iterator[tuple[str, str]]:
@@ -92,46 +97,50 @@ class Evidence:
     def is_explained_by(self, *slips: str) -> bool:
         """Whether a program that makes all of these slips would give the answer."""
         models = [self.model] if self.model else []
-        for slip in map(SLIPS.__getitem__, slips):
-            models = [variant for each in models for variant in slip(each, self.got)]
+        for name in slips:
+            models = [variant for each in models for variant in SLIPS[name](each, self.got)]
         return any(map(self._is_answer_of, models))
 
     def _is_answer_of(self, model: ProgramModel) -> bool:
         with suppress(np.linalg.LinAlgError):
             if model.is_small or model.method.is_local:
                 return distance(model.answer(), self.got) <= self.slack
-            if model.returns == "f, with y on L":  # which hides what the equations need
+            if model.returns == "f, with y on L":  # The equations need the f_L that this hides.
                 return distance(model.with_labels(self.right), self.got) <= self.slack
-            # On a large graph a wrong answer can have a small residual too, so the right answer
-            # shows what the equations can tell apart.
+            # On a large graph a wrong answer can have a small residual too, so it must also be
+            # far smaller than that of the right answer.
             miss = model.residual(self.got, of_interest=self.slack)
             return miss <= self.slack and miss < _RESEMBLANCE * model.residual(self.right)
         return False
 
     @cached_property
     def _sample(self) -> list[float]:
+        """Evenly spaced entries of the answer, whose printed forms are examined."""
         numbers = self.got[~np.isnan(self.got)]
         return list(map(float, numbers[:: 1 + numbers.size // _MOST_PRINTED]))
 
     def _is_single_precision(self) -> bool:
         """Whether the answer is float32 and as good as that allows, or the input was rounded."""
         model = self.model
-        is_float32 = not distance(_single(self.got), self.got) or all(
-            float(str(np.float32(x))) == x for x in self._sample
-        )
-        if is_float32 and any(float(f"{x:.6g}") != x for x in self._sample):
+        if self._looks_like_float32():
             if self.single_round_off is not None:
                 return self.error <= self.single_round_off
             with suppress(np.linalg.LinAlgError):
                 if model and self._backward_error(model) <= _SINGLE_ROUND_OFF:
                     # A faint slip, or an iteration's last steps, leave as small a residual.
-                    return not (
-                        any(map(self.is_explained_by, SLIPS)) or self._bears(is_unconverged)
-                    )
+                    has_slip = any(map(self.is_explained_by, SLIPS))
+                    return not (has_slip or self._bears(is_unconverged))
         if not model or self.error > np.sqrt(_SINGLE_ROUND_OFF) * distance(model.y, 0):
             return False
         rounded = model.but(W=_single(model.W))
         return any(map(self._is_answer_of, [rounded, rounded.but(y=_single(model.y))]))
+
+    def _looks_like_float32(self) -> bool:
+        """Whether the entries are float32 numbers, whole or as printed, and not just short ones."""
+        is_exact = distance(_single(self.got), self.got) == 0
+        if not is_exact and any(float(str(np.float32(x))) != x for x in self._sample):
+            return False
+        return any(float(f"{x:.6g}") != x for x in self._sample)
 
     def _backward_error(self, model: ProgramModel) -> float:
         """The residual, over the labels' scale."""
@@ -139,17 +148,24 @@ class Evidence:
             return self.error / distance(model.y, 0)
         Y = model.response_behind(self.got)
         gradient = model.U * model.gradient(Y) / (model.degrees + model.gamma)
-        return max(distance(model.smoother(Y), self.got), distance(gradient, 0)) / distance(Y, 0)
+        misfit = distance(model.smoother(Y), self.got)
+        return max(misfit, distance(gradient, 0)) / distance(Y, 0)
 
     def _is_rounded(self) -> bool:
         """Whether the answer is the right one, printed to some decimals or significant digits."""
         for digits in range(2, 15):
-            for kind, unit in (("f", 1), ("e", abs(self.right))):
-                if all(float(f"{x:.{digits}{kind}}") == x for x in self._sample):
-                    half_a_place = 10.0**-digits * unit / 2
-                    if not np.any(abs(self.got - self.right) > half_a_place + self.round_off):
-                        return True
+            half_a_place = 10.0**-digits / 2
+            if self._is_printed_as(f".{digits}f", half_a_place):
+                return True
+            if self._is_printed_as(f".{digits}e", half_a_place * abs(self.right)):
+                return True
         return False
+
+    def _is_printed_as(self, spec: str, rounding: Array | float) -> bool:
+        """Whether the format `spec` keeps the answer, and its `rounding` covers the error."""
+        if not all(float(format(x, spec)) == x for x in self._sample):
+            return False
+        return not np.any(abs(self.got - self.right) > rounding + self.round_off)
 
     def _bears(self, mark: Callable[[ProgramModel, Array, Array, float], bool]) -> bool:
         """Whether the answer has the mark of an iteration, on an estimator that solves a system."""
@@ -172,15 +188,21 @@ def likely_cause(problem: Problem, estimator: Estimator, got: Array, true: Array
     if estimator.method.is_local:
         got = np.where(determined[:, None], got, np.nan)
     elif not determined.all():
-        problem, got, true = problem.reachable_part, got[determined], true[determined]
+        problem = problem.reachable_part
+        got = got[determined]
+        true = true[determined]
     worst = np.nanmax(abs(got - true), axis=0).argmax()
     model = ProgramModel.of(estimator, problem.W, problem.labeled, problem.Y_L[:, worst])
-    round_off = _ROUND_OFF * distance(problem.Y_L[:, worst], 0)
-    single = None if model else 2**27 * round_off
+    scale = distance(problem.Y_L[:, worst], 0)
+    round_off = _ROUND_OFF * scale
+    single = None if model else _SINGLE_ERROR * scale
     evidence = Evidence(got[:, worst], true[:, worst], model, round_off, single)
-    if evidence.error > round_off:
-        for names in chain(((name,) for name in evidence.causes()), evidence.pairs()):
-            return Cause(" + ".join(names), " ".join(EXPLANATIONS[name] for name in names))
+    if not evidence.error > round_off:
+        return None
+    for name in evidence.causes():
+        return Cause(name, EXPLANATIONS[name])
+    for first, second in evidence.pairs():
+        return Cause(f"{first} + {second}", f"{EXPLANATIONS[first]} {EXPLANATIONS[second]}")
     return None
 
 

@@ -1,6 +1,7 @@
 """The marks that an iteration leaves on an answer when it diverges or is stopped early.
 
-A small residual is not one of them: slightly wrong weights leave one too.
+A small residual is not one of them: slightly wrong weights leave one too. The thresholds are
+heuristic, and a wrong guess changes no verdict.
 """
 
 from collections.abc import Iterator
@@ -21,6 +22,15 @@ _FEWEST_VOTERS = 6  # Fewer classes could match an iterate by chance.
 _MOST_STEPS = 2000
 _MOST_PRODUCTS = 2e9  # of two numbers, in one imitation of label propagation
 _BLOWN_UP = 1e3  # times the labels' scale
+_JACOBI_LIMIT = 2  # on eᵀAe / eᵀdiag(A)e
+_BLOWN_UP_LIMIT = 0.1  # the same for an answer that has blown up, as other fixed steps make it
+_ORTHOGONAL = 1e-3  # |x·r| over the size of its terms
+_NEARLY_ORTHOGONAL = 0.1
+_LEAST_ERROR_OVER_STEP = 3
+_MOST_TURNED = 0.3  # the share of a slow mode that two steps of the walk may turn aside
+_LEAST_UNLIKE_A_RIDGE = 0.05  # the share of a step that no ridge may explain
+_TIE = 1e-9  # as a share of the largest score
+_VOTE_COST = 16  # A step of `is_unconverged_vote` is charged this many products for each weight.
 
 
 def has_diverged(model: ProgramModel, got: Array, right: Array, slack: float) -> bool:
@@ -29,17 +39,21 @@ def has_diverged(model: ProgramModel, got: Array, right: Array, slack: float) ->
     With A the matrix on U, Jacobi's method amplifies a mode only if eᵀAe > 2eᵀdiag(A)e. A nearly
     singular solve blows up too, but in a mode where eᵀAe is tiny.
     """
-    size, scale = distance(got, right), max(distance(model.y, 0), distance(right, 0))
+    size = distance(got, right)
+    scale = max(distance(model.y, 0), distance(right, 0))
     if size <= scale:
         return False
-    homogeneous, error = model.but(y=0 * model.y), (got - right) / size
+    homogeneous = model.but(y=0 * model.y)
+    error = (got - right) / size
     e = homogeneous.response_behind(error)
     if distance(model.smoother(e), error) > slack / size:
         return False
-    W, d = model.W, model.degrees
+    W = model.W
+    d = model.degrees
     diagonal = d - W.diagonal() if model.method.is_harmonic else W.diagonal() - W**2 @ (1 / d)
     quotient = e @ model.gradient(e) / (e @ ((diagonal + model.gamma) * e))
-    return bool(quotient > (0.1 if size > _BLOWN_UP * scale else 2))
+    limit = _BLOWN_UP_LIMIT if size > _BLOWN_UP * scale else _JACOBI_LIMIT
+    return bool(quotient > limit)
 
 
 def is_unconverged(model: ProgramModel, got: Array, right: Array, slack: float) -> bool:
@@ -52,13 +66,16 @@ def is_unconverged(model: ProgramModel, got: Array, right: Array, slack: float) 
     Y = model.response_behind(got)
     if not Y[U].any() or distance(model.smoother(Y), got) > slack:  # An iterate has Y_L = y.
         return False
-    x, error = U * Y, Y - model.response_behind(right)
-    b, residual = -(U * model.gradient(model.with_labels())), U * model.gradient(Y)
+    x = U * Y
+    error = Y - model.response_behind(right)
+    b = -(U * model.gradient(model.with_labels()))
+    residual = U * model.gradient(Y)
 
     # Conjugate gradients from zero keep x ⊥ r, whatever the preconditioner. For another x,
     # x·r = b·e + e·r has the size of its terms.
-    overlap = abs(x @ residual) / max(float(np.linalg.norm(b * error)), 10 * error @ residual)
-    if overlap < 1e-3:
+    size_of_terms = max(float(np.linalg.norm(b * error)), 10 * error @ residual)
+    overlap = abs(x @ residual) / size_of_terms
+    if overlap < _ORTHOGONAL:
         return True
     if U.sum() < _FEWEST_FOR_A_LIKENESS:
         return False
@@ -67,16 +84,18 @@ def is_unconverged(model: ProgramModel, got: Array, right: Array, slack: float) 
     # than the error, and two more steps of the walk keep its direction.
     loops = model.W.diagonal()
     strength = np.maximum(model.degrees - loops, np.finfo(float).tiny)
-    walked = step = residual / strength
+    step = residual / strength
+    walked = step
     for _ in range(2):
         walked = U * (model.W @ walked - loops * walked) / strength
-    if distance(got, right) > 3 * distance(step, 0) and _unexplained(step, walked) < 0.3:
+    is_step_small = distance(got, right) > _LEAST_ERROR_OVER_STEP * distance(step, 0)
+    if is_step_small and _unexplained(step, walked) < _MOST_TURNED:
         # A ridge or a shift leaves as smooth a residual, made of the answer and the degrees.
         ridges = [part * size / strength for part in (x, U * got, U) for size in (1, model.degrees)]
-        return _unexplained(step, *ridges) > 0.05
+        return _unexplained(step, *ridges) > _LEAST_UNLIKE_A_RIDGE
 
     # Over many steps round-off wears down x ⊥ r, but another run still passes close to x.
-    if not overlap < 0.1:
+    if not overlap < _NEARLY_ORTHOGONAL:
         return False
     gaps = [np.inf]
     cg(
@@ -98,18 +117,27 @@ def _is_propagated(model: ProgramModel, got: Array, right: Array, slack: float) 
     """
     if distance(got[model.L], model.y) > slack:
         return False
+    # The columns are the scores and their sums: first left as they are, then divided at each step.
     start = np.column_stack([model.with_labels(), ~model.U] * 2)
-    F, error = start, distance(got, right)
-    for _ in range(min(_MOST_STEPS, int(_MOST_PRODUCTS / (4 * model.W.size)))):
+    F = start
+    error = distance(got, right)
+    for _ in range(_affordable_steps(start.shape[1] * model.W.size)):
         F = np.where(model.U[:, None], model.W @ F / model.degrees[:, None], start)
         sums = np.where(F[:, 1::2] > 0, F[:, 1::2], 1)
         F[:, 2:] /= sums[:, 1:]
-        iterates = F[:, 0], F[:, 0] / sums[:, 0], F[:, 2]
+        undivided = F[:, 0]
+        divided_at_the_end = undivided / sums[:, 0]
+        divided_at_each_step = F[:, 2]
+        iterates = [undivided, divided_at_the_end, divided_at_each_step]
         if min(distance(f, got) for f in iterates) <= slack:
             return True
-        if max(distance(f, right) for f in iterates) < error / 2:  # They have all passed it by.
+        if max(distance(f, right) for f in iterates) < error / 2:  # All are now past the answer.
             break
     return False
+
+
+def _affordable_steps(products_per_step: int) -> int:
+    return min(_MOST_STEPS, int(_MOST_PRODUCTS / products_per_step))
 
 
 def _unexplained(vector: Array, *basis: Array) -> float:
@@ -121,8 +149,10 @@ def _unexplained(vector: Array, *basis: Array) -> float:
 
 def _propagation(problem: Problem, _: None) -> Iterator[list[Array]]:
     """F_U ← (SF)_U."""
-    W, degrees = problem.W, problem.W.sum(axis=1)[:, None]
-    F = Y = np.nan_to_num(problem.y)
+    W = problem.W
+    degrees = W.sum(axis=1)[:, None]
+    Y = np.nan_to_num(problem.y)
+    F = Y
     while True:
         yield [F]
         F = np.where(problem.is_labeled[:, None], Y, W @ F / degrees)
@@ -147,11 +177,12 @@ def is_unconverged_vote(problem: Problem, estimator: Estimator, picked: Array) -
     iteration = _USUAL_ITERATIONS.get(estimator.method)
     if not iteration or len(problem.unlabeled) < _FEWEST_VOTERS:
         return False
-    steps = min(_MOST_STEPS, int(_MOST_PRODUCTS / (16 * problem.W.size * problem.Y_L.shape[1])))
+    steps = _affordable_steps(_VOTE_COST * problem.W.size * problem.Y_L.shape[1])
     for F in chain.from_iterable(islice(iteration(problem, estimator.value), steps)):
         best = F.max(axis=1, keepdims=True)
-        agrees = (picked & (F >= best * (1 - 1e-9))).any(axis=1).all()
+        agrees = (picked & (F >= best * (1 - _TIE))).any(axis=1).all()
         # The vertices that no step has reached all get one class, as they do from `argmax`.
-        if agrees and picked[best[:, 0] == 0].all(axis=0).any():
+        unreached = best[:, 0] == 0
+        if agrees and picked[unreached].all(axis=0).any():
             return True
     return False

@@ -84,14 +84,16 @@ class ProgramModel:
         return Y
 
     def laplacian(self, F: Array) -> Array:
-        (p, q), d = self.laplacian_powers, self.degrees
+        p, q = self.laplacian_powers
+        d = self.degrees
         F = _divided(F, d, q)
         return _divided((F.T * d).T - self.W @ F, d, p)
 
     def smoother(self, Y: Array) -> Array:
         if self.method.is_harmonic:
             return Y
-        (p, q), d = self.smoother_powers, self.degrees
+        p, q = self.smoother_powers
+        d = self.degrees
         return _divided(self.W @ _divided(Y, d, q), d + self.ridge, p)
 
     def gradient(self, Y: Array) -> Array:
@@ -102,8 +104,11 @@ class ProgramModel:
     def answer(self) -> Array:
         """What the program returns, by a dense solve of the formulas as they are printed."""
         if self.method.is_local:
-            return self._returned(self.W @ self.with_labels() / (self.W @ (~self.U * 1.0)))
-        identity, U, Y = np.eye(self.n), self.U, self.with_labels()
+            on_L = np.where(self.U, 0.0, 1.0)
+            return self._returned(self.W @ self.with_labels() / (self.W @ on_L))
+        identity = np.eye(self.n)
+        U = self.U
+        Y = self.with_labels()
         if self.product:
             K = self.gradient(identity)
         else:  # Δ is formed first, so that its digits cancel as they do in a program.
@@ -118,9 +123,7 @@ class ProgramModel:
         """
         if self.method.is_local:
             return distance(self.answer(), answer)
-        f, U = self.fit_behind(answer), self.U
-        # The size of each row of the equations
-        size = self.degrees ** (1 - sum(self.laplacian_powers)) + abs(self.gamma)
+        f = self.fit_behind(answer)
         if self.method.is_harmonic:
             Y = self.with_labels(f)
         elif self.returns == "Y":
@@ -129,30 +132,42 @@ class ProgramModel:
             Y = self.response_behind(f)
         elif not self.penalty and abs(self.gamma) > _FAINT_GAMMA * self.degrees.mean():
             Y = self.with_labels(-self.laplacian(f) / self.gamma)
-        elif (miss := distance(U * (self.laplacian(f) + self.gamma * f) / size, 0)) > of_interest:
-            return miss
         else:
+            rough = self._largest_on_U(self.laplacian(f) + self.gamma * f)  # with f in place of Y
+            if rough > of_interest:
+                return rough
             Y = self.response_behind(f)
-        return max(distance(self._answer_from(Y), answer), distance(U * self.gradient(Y) / size, 0))
+        misfit = distance(self._answer_from(Y), answer)
+        return max(misfit, self._largest_on_U(self.gradient(Y)))
+
+    def _largest_on_U(self, left_side: Array) -> float:
+        """The largest violation of an equation, over the size of that equation's row."""
+        row_sizes = self.degrees ** (1 - sum(self.laplacian_powers)) + abs(self.gamma)
+        return distance(self.U * left_side / row_sizes, 0)
 
     def fit_behind(self, answer: Array) -> Array:
         """SY, if the program returned `answer`."""
         f = self._unreturned(answer)
-        f = self.smoother(f) if self.returns == "Y" else f
-        return f if self.sign == 1 else 2 * self.smoother(self.with_labels()) - f
+        if self.returns == "Y":
+            f = self.smoother(f)
+        if self.sign < 0:
+            f = 2 * self.smoother(self.with_labels()) - f  # S(Y_L + Y_U), from S(Y_L − Y_U)
+        return f
 
     def response_behind(self, f: Array) -> Array:
         """A Y that is y on L and has SY = f, as nearly as a modest effort can find one."""
         if self.method.is_harmonic:
             return self.with_labels(f)
-        U, Y = self.U, self.with_labels()
+        U = self.U
+        Y = self.with_labels()
         rest = f - self.smoother(Y)
         if self.is_small:
             S_U = self.smoother(np.eye(self.n))[:, U]
             # LAPACK's least squares would complain of a NaN on stdout.
             Y[U] = np.linalg.lstsq(np.nan_to_num(S_U), np.nan_to_num(rest))[0]
             return Y
-        (p, q), d = self.smoother_powers, self.degrees
+        p, q = self.smoother_powers
+        d = self.degrees
         Z = _solved_on(U, self.W, _divided(rest, d + self.ridge, -p))
         return self.with_labels(_divided(Z, d, -q))
 
@@ -175,15 +190,20 @@ class ProgramModel:
         return self._returned(Y if self.returns == "Y" else self.smoother(Y))
 
     def _returned(self, f: Array) -> Array:
-        f = (self.with_labels(f) if self.returns == "f, with y on L" else f) + self.offset
+        """What the program's last steps make of f. `_unreturned` undoes them where it can."""
+        if self.returns == "f, with y on L":
+            f = self.with_labels(f)
+        f = f + self.offset
         return f if self.order is None else f[self.order]
 
     def _unreturned(self, answer: Array) -> Array:
-        return (answer if self.order is None else answer[np.argsort(self.order)]) - self.offset
+        if self.order is not None:
+            answer = answer[np.argsort(self.order)]
+        return answer - self.offset
 
 
 def distance(first: Array, second: Array | float) -> float:
-    """In the max-norm, but for where `second` is NaN. A NaN elsewhere is infinitely far."""
+    """max |first − second|, where `second` is not NaN. A NaN in `first` makes it infinite."""
     with np.errstate(over="ignore", invalid="ignore"):
         worst = float(abs(first - second).max(initial=0, where=~np.isnan(second)))
     return np.inf if np.isnan(worst) else worst
@@ -195,8 +215,9 @@ def _divided(X: Array, divisors: Array, power: float) -> Array:
 
 
 def _solved_on(U: Array, W: Weights, b: Array) -> Array:
-    """The x that is 0 off U and has (Wx)_U = b_U, or else some vector that does not."""
-    x, loops = np.zeros(len(b)), W.diagonal()
+    """The x that is 0 off U and has (Wx)_U = b_U. If that is costly, only a rough guess at it."""
+    x = np.zeros(len(b))
+    loops = W.diagonal()
     if loops[U].all():  # Heavy loops make W_UU well conditioned.
         W_UU = LinearOperator(W.shape, lambda v: U * (W @ v), dtype=float)
         jacobi = sparse.diags_array(U / np.where(U, loops, 1))

@@ -1,6 +1,7 @@
 """Known slips, each as the change that it makes to what a program computes.
 
-A slip takes a model and the wrong answer to the models of its variants, so slips compose.
+A slip is a common bug. Given a model and the wrong answer, it yields a model for each way of making
+it. Those can be given to another slip.
 """
 
 from collections.abc import Callable, Iterator
@@ -29,7 +30,8 @@ def _slip(name: str, *methods: Method) -> Callable[[_Slip], _Slip]:
     def register(slip: _Slip) -> _Slip:
         @wraps(slip)
         def variants(m: ProgramModel, f: Array) -> Iterator[ProgramModel]:
-            return slip(m, f) if not methods or m.method in methods else iter(())
+            if not methods or m.method in methods:
+                yield from slip(m, f)
 
         SLIPS[name] = variants
         return slip
@@ -41,7 +43,8 @@ def _slip(name: str, *methods: Method) -> Callable[[_Slip], _Slip]:
 def _centered(m: ProgramModel, f: Array) -> Iterator[ProgramModel]:
     """The labels are centered before the fit. The paper shrinks Y_U to 0, not to their mean."""
     mean = m.y.mean()
-    yield from (m.but(y=m.y - mean, offset=mean), m.but(y=m.y - mean))
+    yield m.but(y=m.y - mean, offset=mean)
+    yield m.but(y=m.y - mean)
 
 
 @_slip("dropped-diagonal")
@@ -79,7 +82,8 @@ def _product_of_blocks(m: ProgramModel, f: Array) -> Iterator[ProgramModel]:
 
     def product(m: ProgramModel, Y: Array, through: Array) -> Array:
         # `through` is the mask of the vertices that the right-hand side is summed over.
-        from_U, from_L = (m.smoother((Y.T * part).T) for part in (m.U, ~m.U))
+        from_U = m.smoother((Y.T * m.U).T)
+        from_L = m.smoother((Y.T * ~m.U).T)
         return m.laplacian((from_U.T * m.U + from_L.T * through).T)
 
     for through in (np.ones(m.n), m.U, ~m.U):
@@ -133,7 +137,7 @@ def _misplaced_gamma(m: ProgramModel, f: Array) -> Iterator[ProgramModel]:
     if not m.gamma:
         return
     yield m.but(penalty=ProgramModel.smoother)  # in Δ
-    for where in (m.U * 1.0, np.ones(m.n)):
+    for where in (m.U.astype(float), np.ones(m.n)):
         yield m.but(penalty=ProgramModel.smoother, ridge=m.gamma * where)  # on f, not on Y
         yield m.but(penalty=lambda m, Y, where=where: m.laplacian((Y.T * where).T))  # in S
         yield m.but(penalty=lambda m, Y, where=where: np.multiply.outer(where, where @ Y))

@@ -39,21 +39,25 @@ _LOOKS = {  # color, marker and dashes, and the legend's label
 def figure_5(design: Design, runner: Runner) -> Tables:
     """The unlabeled error of each split, and one split at every bandwidth."""
     examples = _tasks(_example, list(CUTOFFS), design, repeats=1)
-    results = runner.run(examples + _tasks(_transductive, list(CUTOFFS), design, design.repeats))
+    splits = _tasks(_transductive, list(CUTOFFS), design, design.repeats)
+    results = runner.run(examples + splits)
     return {"example": table(results[: len(examples)]), "errors": table(results[len(examples) :])}
 
 
 def figure_6(design: Design, runner: Runner) -> Tables:
     """Each split's error on the three quarters of the rows that no method has seen."""
     offered = [*CUTOFFS, "breast-cancer", "solubility"]
-    return {"errors": table(runner.run(_tasks(_out_of_sample, offered, design, design.repeats)))}
+    splits = _tasks(_out_of_sample, offered, design, design.repeats)
+    return {"errors": table(runner.run(splits))}
 
 
 def _tasks(
     protocol: Callable[..., Rows], offered: list[str], design: Design, repeats: int
 ) -> list[partial[Rows]]:
-    for name in set(design.data) - set(offered):
-        raise InvalidInputError(f"this figure has no data set {name!r}: use {', '.join(offered)}")
+    for name in design.data:
+        if name not in offered:
+            choices = ", ".join(offered)
+            raise InvalidInputError(f"this figure has no data set {name!r}: use {choices}")
     names = [name for name in offered if name in (design.data or offered)]
     data = {name: getattr(datasets, name.replace("-", "_"))() for name in names}
     return [partial(protocol, n, data[n], design.seed, i) for n in names for i in range(repeats)]
@@ -61,18 +65,19 @@ def _tasks(
 
 def _transductive(name: str, data: Table, seed: int, repeat: int) -> Rows:
     methods, y = _shuffled(data, seed, repeat)
-    return [
-        _row(name, repeat, size, method, fit.f[size:], y[size:]) | fit.settings
-        for size in SIZES
-        for method, fit in {
+    rows = []
+    for size in SIZES:
+        fits = {
             "joint": methods.joint(size),
             "joint-cutoff": methods.joint(size, CUTOFFS[name]),
             "clamped": methods.clamped(size),
             "clamped-cutoff": methods.clamped(size, CUTOFFS[name]),
             "nadaraya-watson": methods.nadaraya_watson(size),
             "s3vm": methods.s3vm(size),
-        }.items()
-    ]
+        }
+        for method, fit in fits.items():
+            rows.append(_row(name, repeat, size, method, fit.f[size:], y[size:]) | fit.settings)
+    return rows
 
 
 def _out_of_sample(name: str, data: Table, seed: int, repeat: int) -> Rows:
@@ -80,15 +85,17 @@ def _out_of_sample(name: str, data: Table, seed: int, repeat: int) -> Rows:
     seen, unseen = np.split(order, [round(_SEEN * len(order))])
     X = data.standardized(using=seen)
     methods = Methods(X[seen], data.y[seen[: max(SIZES)]], SIZES, BANDWIDTHS[::2])
-    return [
-        _row(name, repeat, size, method, fit.predict(X[unseen]), data.y[unseen]) | fit.settings
-        for size in SIZES
-        for method, fit in {
+    rows = []
+    for size in SIZES:
+        fits = {
             "joint": methods.joint(size),
             "nadaraya-watson": methods.nadaraya_watson(size),
             "s3vm": methods.s3vm(size),
-        }.items()
-    ]
+        }
+        for method, fit in fits.items():
+            predicted = fit.predict(X[unseen])
+            rows.append(_row(name, repeat, size, method, predicted, data.y[unseen]) | fit.settings)
+    return rows
 
 
 def _shuffled(data: Table, seed: int, repeat: int) -> tuple[Methods, Array]:
@@ -105,7 +112,8 @@ def _row(name: str, repeat: int, size: int, method: str, f: Array, y: Array) -> 
 def _example(name: str, data: Table, seed: int, repeat: int) -> Rows:
     """One split with 20 labels at each bandwidth, with γ cross-validated there."""
     methods, truth = _shuffled(data, seed, repeat)
-    y, U = methods.labels(EXAMPLE_SIZE), np.arange(EXAMPLE_SIZE, len(truth))
+    y = methods.labels(EXAMPLE_SIZE)
+    U = np.arange(EXAMPLE_SIZE, len(truth))
     rows = []
     for i, W in enumerate(methods.graphs):
         (g,) = best(methods.held_out_joint[EXAMPLE_SIZE][i], y[:EXAMPLE_SIZE])
@@ -122,7 +130,8 @@ def _example(name: str, data: Table, seed: int, repeat: int) -> Rows:
 
 def _uniqueness(W: Array, U: Array) -> dict[str, float]:
     """The paper's measures, from its formulas as printed: below about 1e-16 they are round-off."""
-    D, UU = W.sum(axis=1), np.ix_(U, U)
+    D = W.sum(axis=1)
+    UU = np.ix_(U, U)
     S = W / D[:, None]
     return {
         "one_minus_rho_S_UU": 1 - spectral_radius_S_UU(W, U),

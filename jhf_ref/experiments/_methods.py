@@ -23,7 +23,9 @@ FOLDS = 5
 
 def error_rate(f: Array, y: Array, *, undecided: float | Array = 0.5) -> Array:
     """The share of wrong signs along the last axis. An f of 0 or NaN counts as `undecided`."""
-    return np.asarray(np.where(np.nan_to_num(f) == 0, undecided, np.sign(f) != y).mean(axis=-1))
+    is_tied = np.nan_to_num(f) == 0
+    losses = np.where(is_tied, undecided, np.sign(f) != y)
+    return np.asarray(losses.mean(axis=-1))
 
 
 def best(held_out: Array, y: Array) -> tuple[int, ...]:
@@ -103,14 +105,17 @@ class Methods:
     def _held_out_s3vm(self, size: int, grid: Array) -> Array:
         training = [hide(self.labels(size), np.setdiff1d(range(size), F)) for F in folds(size)]
         planes = s3vm(self.X, np.tile(training, (len(grid), 1)), *grid.repeat(FOLDS, axis=0).T)
-        f, i = planes(self.X[:size]).reshape(len(grid), FOLDS, size), np.arange(size)
+        f = planes(self.X[:size]).reshape(len(grid), FOLDS, size)
+        i = np.arange(size)
         return f[:, i % FOLDS, i]
 
     def _tuned(self, estimator: Callable[..., Fit], held_out: Array, narrowest: float) -> Tuned:
         """The fit at the best setting of the held-out f[bandwidth, i] or f[bandwidth, γ, i]."""
-        size, allowed = held_out.shape[-1], np.flatnonzero(self.bandwidths >= narrowest)
+        size = held_out.shape[-1]
+        allowed = np.flatnonzero(self.bandwidths >= narrowest)
         i, *g = best(held_out[allowed], self.y[:size])
-        bandwidth, options = self.bandwidths[allowed[i]], {"gamma": GAMMAS[g[0]]} if g else {}
+        bandwidth = self.bandwidths[allowed[i]]
+        options = {"gamma": GAMMAS[g[0]]} if g else {}
         fit = estimator(self.graphs[allowed[i]], self.labels(size), **options)
         settings = {"bandwidth": bandwidth, **options}
         return Tuned(settings, fit.f, lambda X: fit.predict(np.exp(-cdist(X, self.X) / bandwidth)))
@@ -161,5 +166,7 @@ def _folds_held_out(H: Array, smoother: Array, y: Array) -> Array:
         L = np.setdiff1d(np.arange(len(y)), fold)
         U = np.setdiff1d(np.arange(H.shape[1]), L)
         Y_U = -np.linalg.solve(H[:, U][:, :, U], H[:, U][:, :, L] @ y[L, None])
-        f[:, fold] = smoother[:, fold][:, :, L] @ y[L] + (smoother[:, fold][:, :, U] @ Y_U)[..., 0]
+        from_L = smoother[:, fold][:, :, L] @ y[L]
+        from_U = smoother[:, fold][:, :, U] @ Y_U
+        f[:, fold] = from_L + from_U[..., 0]
     return f

@@ -32,10 +32,14 @@ _EXTREMES: dict[float, dict[str, Any]] = {
 def figure_2(design: Design, runner: Runner) -> Tables:
     """The two extreme boundaries, and (21) for case 38: f = Σ_U weight · supervised estimate."""
     moons = two_moons()
-    W, y, U = jhf.kernel_graph(moons.X, moons.bandwidth), hide(moons.y, moons.labeled), moons.cases
-    q, f = jhf.quantities(W, y), jhf.joint_harmonic(W, y).f
+    W = jhf.kernel_graph(moons.X, moons.bandwidth)
+    y = hide(moons.y, moons.labeled)
+    U = moons.cases
+    q = jhf.quantities(W, y)
+    f = jhf.joint_harmonic(W, y).f
     cases = pd.DataFrame({"case": np.arange(1, len(U) + 1), "f": f[U]}, index=U)
-    cases["supervised"], cases["weight"] = q.S_tilde_UL @ f[moons.labeled], q.P[CASE - 1]
+    cases["supervised"] = q.S_tilde_UL @ f[moons.labeled]
+    cases["weight"] = q.P[CASE - 1]
     cases["rank"] = cases["weight"].rank(ascending=False, method="first")
     tables = _plane(moons, (0.0, np.inf))
     return tables | {"points": tables["points"].join(cases)}
@@ -51,7 +55,8 @@ def _plane(moons: TwoMoons, gammas: Iterable[float]) -> Tables:
     """The points, and the curves on which Remark 5's prediction is 0, as vertices of polylines."""
     points = pd.DataFrame({"x1": moons.X[:, 0], "x2": moons.X[:, 1], "y": moons.y.astype(int)})
     points["labeled"] = points.index.isin(moons.labeled)
-    W, y = jhf.kernel_graph(moons.X, moons.bandwidth), hide(moons.y, moons.labeled)
+    W = jhf.kernel_graph(moons.X, moons.bandwidth)
+    y = hide(moons.y, moons.labeled)
     x1, x2 = np.linspace(moons.X.min(axis=0) - 0.5, moons.X.max(axis=0) + 0.5, _MESH).T
     mesh = np.stack(np.meshgrid(x1, x2), axis=-1).reshape(-1, 2)
     similarities = np.exp(-cdist(mesh, moons.X) / moons.bandwidth)
@@ -68,7 +73,8 @@ def _plane(moons: TwoMoons, gammas: Iterable[float]) -> Tables:
 
 def _noisy_errors(seed: int, repeat: int) -> Rows:
     moons = two_moons()
-    y, U = hide(moons.y, moons.labeled), moons.cases
+    y = hide(moons.y, moons.labeled)
+    U = moons.cases
     noise = generator(seed, repeat).standard_normal(moons.X.shape)
     rows = []
     for sigma in NOISE:
@@ -81,9 +87,11 @@ def _noisy_errors(seed: int, repeat: int) -> Rows:
 
 def draw_2(tables: Tables) -> Figure:
     """Both boundaries and case 38's top ten; beside them, their weights."""
-    figure, points = canvas(10, 5), tables["points"]
+    figure = canvas(10, 5)
+    points = tables["points"]
     plane, bars = figure.subplots(1, 2, width_ratios=[3, 2])
-    case, top = points[points["case"] == CASE], points.nsmallest(10, "rank")
+    case = points[points["case"] == CASE]
+    top = points.nsmallest(10, "rank")
     _moons(plane, tables, _EXTREMES)
     plane.scatter("x1", "x2", 70, "none", data=top, edgecolor="black", label="top ten")
     plane.scatter("x1", "x2", 220, RED, data=case, marker="*", zorder=4, label=f"case {CASE}")
@@ -96,7 +104,8 @@ def draw_2(tables: Tables) -> Figure:
 
 def draw_3(tables: Tables) -> Figure:
     """The boundary for each γ, and the error under noise."""
-    figure, errors = canvas(11, 4.8), tables["errors"]
+    figure = canvas(11, 4.8)
+    errors = tables["errors"]
     plane, noise = figure.subplots(1, 2)
     gammas = errors["gamma"].unique()
     colors = colormaps["viridis"](np.linspace(0, 1.05, len(gammas)))
@@ -119,7 +128,8 @@ def _moons(ax: Axes, tables: Tables, styles: dict[float, dict[str, Any]]) -> Non
     for y, points in tables["points"].groupby("y"):
         marks: dict[str, Any] = _CLASSES[y]
         ax.scatter("x1", "x2", 12, data=points, alpha=0.7, linewidth=0, label="_", **marks)
-        labeled, label = points[points["labeled"]], f"labeled {y:+}".replace("-", "−")
+        labeled = points[points["labeled"]]
+        label = f"labeled {y:+}".replace("-", "−")
         ax.scatter("x1", "x2", 90, data=labeled, edgecolor="black", zorder=3, label=label, **marks)
     for (gamma, piece), line in tables["boundaries"].groupby(["gamma", "piece"]):
         (curve,) = ax.plot(line["x1"], line["x2"], **styles[gamma])

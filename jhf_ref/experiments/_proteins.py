@@ -38,10 +38,12 @@ def figure_4(design: Design, runner: Runner) -> Tables:
 
 
 def _split(data: Proteins, seed: int, repeat: int, size: int, gammas: tuple[float, ...]) -> Rows:
-    """Where no label reaches, f = 0: the error is given for either way of breaking that tie."""
+    """A row for each γ. Where no label reaches f is 0, so a row has the error for both classes."""
     y = hide(data.y, generator(seed, repeat).permutation(len(data.y))[:size])
-    W, U = data.W.toarray(), np.flatnonzero(np.isnan(y))
-    spectrum, nuclear = eigvalsh(jhf.quantities(W, y).DeltaS[np.ix_(U, U)]), data.y[U] > 0
+    W = data.W.toarray()
+    U = np.flatnonzero(np.isnan(y))
+    spectrum = eigvalsh(jhf.quantities(W, y).DeltaS[np.ix_(U, U)])
+    nuclear = data.y[U] > 0
     split = {"repeat": repeat, "labels": size, "rho_S_UU": spectral_radius_S_UU(W, U)}
 
     def row(gamma: float) -> dict[str, float]:
@@ -68,7 +70,8 @@ def spectral_radius_S_UU(W: Array, U: Array) -> float:
 
 def draw_4(tables: Tables) -> Figure:
     """Uniqueness above and error below: over γ on the left, over |L| on the right."""
-    figure, path = canvas(10, 7), tables["path"]
+    figure = canvas(10, 7)
+    path = tables["path"]
     splits = tables["errors"][tables["errors"]["labels"] != LABELS]
     (spectrum, uniqueness), (by_gamma, by_size) = figure.subplots(2, 2, sharex="col")
     _spectrum(spectrum, path)
@@ -104,7 +107,8 @@ def _shade_saddles(ax: Axes, path: pd.DataFrame) -> None:
 
 
 def _uniqueness(ax: Axes, splits: pd.DataFrame) -> None:
-    least, labels = splits["smallest_eigenvalue"], splits["labels"]
+    least = splits["smallest_eigenvalue"]
+    labels = splits["labels"]
     gamma = splits["gamma"].iloc[0]
     ax.scatter(labels, least, 14, BLUE, label=rf"least eigenvalue, $\gamma$ = {gamma:g}")
     ax.scatter(labels, least - gamma, 14, RED, marker="v", label=r"least eigenvalue, $\gamma$ = 0")

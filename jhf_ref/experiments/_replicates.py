@@ -105,8 +105,11 @@ class Runner:
         self.progress(len(done), len(tasks))
         call = joblib.delayed(_execute)
         calls = [call(i, task, FINGERPRINT) for i, task in enumerate(tasks) if i not in done]
-        address = self.scheduler if calls else None
-        with _dask(address) if address else joblib.parallel_config(n_jobs=self.jobs):
+        if self.scheduler and calls:
+            workers = _dask(self.scheduler)
+        else:
+            workers = joblib.parallel_config(n_jobs=self.jobs)
+        with workers:
             for i, rows in joblib.Parallel(return_as="generator_unordered", batch_size=1)(calls):
                 done[i] = rows
                 if self.cache:

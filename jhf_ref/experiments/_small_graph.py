@@ -29,7 +29,8 @@ def figure_1(design: Design, runner: Runner) -> Tables:
     a, b, c, u, v = range(5)
     W = np.eye(5, dtype=object)
     for i, j in (a, b), (b, u), (u, v), (v, c):
-        W[i, j] = W[j, i] = Fraction(1, 2)
+        W[i, j] = Fraction(1, 2)
+        W[j, i] = Fraction(1, 2)
     exact = jhf.exact.quantities(W, [1, 1, -1, None, None])
     matrices = {("full", "adjacency"): W}
     for panel, (name, _) in _PANELS.items():
@@ -53,24 +54,28 @@ def draw_1(tables: Tables) -> Figure:
     for i, (panel, (_, title)) in enumerate(_PANELS.items()):
         column, row = divmod(i, 3)
         ax = figure.add_subplot(grid[1 + row, column])
-        if row:
-            _matrix(ax, matrices[panel], title)
-        else:
+        _, matrix = panel
+        if matrix == "adjacency":
             _graph(ax, matrices[panel], "abc", title)
+        else:
+            _matrix(ax, matrices[panel], title)
     return figure
 
 
 def _graph(ax: Axes, entries: pd.DataFrame, path: str, title: str) -> None:
     """A path, with each edge's weight above it and each loop's weight under its vertex."""
     for edge in entries.query("value > 0 and row <= column").itertuples():
-        i, j = path.index(edge.row), path.index(edge.column)
+        i = path.index(edge.row)
+        j = path.index(edge.column)
         if i == j:
             ax.text(i, -0.75, f"loop {edge.fraction}", ha="center", color=GRAY)
         else:
             ax.plot([i, j], [0, 0], color="black", linewidth=6 * edge.value, zorder=1)
             ax.text((i + j) / 2, 0.2, edge.fraction, ha="center")
     for i, vertex in enumerate(path):
-        fill, ink = (BLUE, "white") if vertex in "abc" else ("white", "black")
+        is_labeled = vertex in "abc"
+        fill = BLUE if is_labeled else "white"
+        ink = "white" if is_labeled else "black"
         ax.scatter(i, 0, s=450, color=fill, edgecolor="black", zorder=2)
         ax.text(i, 0, vertex, ha="center", va="center", color=ink, fontsize=12)
     ax.set(title=title, xlim=(-0.5, len(path) - 0.5), ylim=(-1, 0.7))

@@ -11,8 +11,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 # Okabe and Ito's palette, whose colors stay apart under the common color blindnesses.
-BLUE, SKY, GREEN, GRAY = "#0072B2", "#56B4E9", "#009E73", "#777777"
-ORANGE, RED, PURPLE = "#E69F00", "#D55E00", "#CC79A7"
+BLUE = "#0072B2"
+SKY = "#56B4E9"
+GREEN = "#009E73"
+GRAY = "#777777"
+ORANGE = "#E69F00"
+RED = "#D55E00"
+PURPLE = "#CC79A7"
 
 STYLE: dict[Any, Any] = {
     "font.size": 10,

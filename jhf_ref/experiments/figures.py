@@ -9,6 +9,7 @@ from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 
+from jhf_ref import __version__
 from jhf_ref.errors import InvalidInputError, needs_extra
 from jhf_ref.files.writing import write_whole
 
@@ -79,7 +80,8 @@ def compute(name: str, design: Design | None = None, runner: Runner | None = Non
     _check_name(name)
     if design and design.data and name not in ("figure-5", "figure-6"):
         raise InvalidInputError(f"{name} has no choice of data sets; figure-5 and figure-6 do")
-    return _EXPERIMENTS[name][0](design or Design(), runner or Runner())
+    experiment, _ = _EXPERIMENTS[name]
+    return experiment(design or Design(), runner or Runner())
 
 
 def load(name: str, folder: str | Path | None = None) -> Tables:
@@ -129,8 +131,9 @@ def draw(name: str, tables: Tables | None = None) -> Figure:
     'Figure'
     """
     _check_name(name)
+    _, drawing = _EXPERIMENTS[name]
     with rc_context(STYLE):
-        return _EXPERIMENTS[name][1](load(name) if tables is None else tables)
+        return drawing(load(name) if tables is None else tables)
 
 
 def save(name: str, tables: Tables, design: Design, folder: str | Path) -> list[Path]:
@@ -161,12 +164,13 @@ def save(name: str, tables: Tables, design: Design, folder: str | Path) -> list[
     >>> [path.name for path in save("figure-1", load("figure-1"), Design(), "results")]
     ['figure-1.png', 'figure-1-matrices.csv', 'figure-1.json']
     """
-    draw(name, tables).savefig(image := io.BytesIO(), format="png", metadata={"Software": None})
+    image = io.BytesIO()
+    draw(name, tables).savefig(image, format="png", metadata={"Software": None})
     files: dict[Path, bytes | str] = {Path(folder, f"{name}.png"): image.getvalue()}
     for table, frame in tables.items():
         text = frame.to_csv(index=False, float_format="%.6g", lineterminator="\n")
         files[Path(folder, f"{name}-{table}.csv")] = text
-    versions = {package: version(package) for package in ("jhf-ref", "numpy", "scipy")}
+    versions = {"jhf-ref": __version__, "numpy": version("numpy"), "scipy": version("scipy")}
     manifest = {"format": _FORMAT, "tables": list(tables), **asdict(design), "versions": versions}
     files[Path(folder, f"{name}.json")] = json.dumps(manifest, indent=2) + "\n"
     Path(folder).mkdir(parents=True, exist_ok=True)

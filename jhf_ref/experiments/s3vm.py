@@ -31,6 +31,8 @@ _FINE_BLUR = 0.1  # the most that the stages leave of the noise's standard devia
 _TOLERANCE = 1e-8  # on the decrease that a step predicts, relative to the objective
 _MAX_STEPS = 1000
 _SUFFICIENT_DECREASE = 1e-4
+_SHORTEST_STEP = 2.0**-60  # as a share of Newton's
+_LEAST_EXPONENT = -200  # keeps negligible terms out of the slow subnormal range
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,8 +86,9 @@ def s3vm(
     center = points.mean(axis=0)
     b = np.nanmean(labels, axis=1)
     unlabeled = np.isnan(labels)
-    costs = c_1 * ~unlabeled, c_2 * unlabeled
-    sharp = Blurred(points - center, np.nan_to_num(labels), b, *costs, sigma=0 * b)
+    hinge_cost = np.where(unlabeled, 0.0, c_1)
+    bump_cost = np.where(unlabeled, c_2, 0.0)
+    sharp = Blurred(points - center, np.nan_to_num(labels), b, hinge_cost, bump_cost, sigma=0 * b)
     w = np.zeros((len(b), len(center)))
     for sigma in sharp.schedule():
         w = _newton(replace(sharp, sigma=sigma), w)
@@ -124,7 +127,8 @@ class Blurred:
 
     def value(self, w: Array) -> Array:
         """The objectives at the rows of w."""
-        return np.asarray((w * w).sum(axis=1) / 2 + self._losses(w)[0].sum(axis=1))
+        loss, _, _ = self._losses(w)
+        return np.asarray((w * w).sum(axis=1) / 2 + loss.sum(axis=1))
 
     def derivatives(self, w: Array) -> tuple[Array, Array]:
         """The gradients, of shape (k, p), and Hessians, of shape (k, p, p)."""
@@ -157,13 +161,17 @@ def _newton(objectives: Blurred, start: Array) -> Array:
     SciPy's minimizers take one problem at a time, and their overhead would dominate the
     cross-validation, which solves about 700,000 of them.
     """
-    w, value, active = start.copy(), objectives.value(start), np.arange(len(start))
+    w = start.copy()
+    value = objectives.value(start)
+    active = np.arange(len(start))
     for _ in range(_MAX_STEPS):
         gradient, hessian = objectives[active].derivatives(w[active])
         step = np.array([_direction(g, H) for g, H in zip(gradient, hessian, strict=True)])
         slope = (gradient * step).sum(axis=1)
         moving = -slope > _TOLERANCE * (1 + value[active])
-        active, step, slope = active[moving], step[moving], slope[moving]
+        active = active[moving]
+        step = step[moving]
+        slope = slope[moving]
         if not active.size:
             return w
         # Shorten each step until it meets Armijo's condition.
@@ -174,7 +182,7 @@ def _newton(objectives: Blurred, start: Array) -> Array:
             rows = active[pending]
             value[rows] = objectives[rows].value(w[rows] + (length[:, None] * step)[pending])
             needed = before + _SUFFICIENT_DECREASE * length * slope
-            pending = np.flatnonzero((value[active] > needed) & (length > 2.0**-60))
+            pending = np.flatnonzero((value[active] > needed) & (length > _SHORTEST_STEP))
             length[pending] /= 4
         w[active] += length[:, None] * step
     raise ArithmeticError(f"Newton's method did not converge in {_MAX_STEPS} steps")
@@ -194,7 +202,8 @@ def _direction(gradient: Array, hessian: Array) -> Array:
 def _hinge(f: Array, y: Array, blur: Array) -> Array:
     """The mean of (1 − y(f + blur·Z))₊ over a standard normal Z, and its derivatives."""
     z = (1 - y * f) / blur
-    density, below = np.exp(-z * z / 2) / np.sqrt(2 * np.pi), ndtr(z)
+    density = np.exp(-z * z / 2) / np.sqrt(2 * np.pi)
+    below = ndtr(z)
     return np.array([blur * (density + z * below), -y * below, density / blur])
 
 
@@ -202,8 +211,7 @@ def _bump(f: Array, blur: Array, cost: Array) -> tuple[Array, Array, Array]:
     """The mean of cost·exp(−s(f + blur·Z)²) over a standard normal Z, and its derivatives."""
     precision = 1 / (0.5 / _SHARPNESS + blur * blur)
     z = precision * f
-    # The floor keeps negligible terms out of the slow subnormal range.
-    height = np.exp(np.maximum(-0.5 * z * f, -200))
+    height = np.exp(np.maximum(-0.5 * z * f, _LEAST_EXPONENT))
     loss = cost * np.sqrt(precision * (0.5 / _SHARPNESS)) * height
     return loss, -z * loss, (z * z - precision) * loss
 
@@ -218,6 +226,7 @@ def _checked(X: ArrayLike, y: ArrayLike, *costs: ArrayLike) -> tuple[Array, ...]
         raise InvalidInputError("y must hold -1, +1 or NaN, and at least one label in each row")
     if any((cost < 0).any() for cost in columns):
         raise InvalidInputError("a cost is negative")
-    if len({len(labels), *map(len, columns)} - {1}) > 1:
+    counts = {len(labels), *map(len, columns)} - {1}  # A single row serves every problem.
+    if len(counts) > 1:
         raise InvalidInputError("y and the costs differ in their number of problems")
     return points, *np.broadcast_arrays(labels, *columns)

@@ -5,7 +5,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 from typer.testing import CliRunner
 
-from jhf_ref import experiments
+from jhf_ref import __version__, experiments
 from jhf_ref.cli.main import app
 from jhf_ref.experiments import figures
 
@@ -24,6 +24,7 @@ def test_a_figure_is_written_with_its_table(reproduce, tmp_path):
     assert [path.name for path in others] == ["figure-1-matrices.csv", "figure-1.json"]
     written = figures.load("figure-1", image.parent)
     assert_frame_equal(written["matrices"], figures.load("figure-1")["matrices"])
+    assert json.loads(others[-1].read_text())["versions"]["jhf-ref"] == __version__
 
 
 @pytest.mark.slow

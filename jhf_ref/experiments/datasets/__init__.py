@@ -145,7 +145,8 @@ def two_moons() -> TwoMoons:
     ((206, 2), array([-1., -1., -1.,  1.,  1.,  1.]))
     """
     u = _r_uniforms(seed=100, count=4 * _POINTS_PER_MOON).reshape(4, -1)
-    a, c = 4 * u[0], 2 + 4 * u[2]
+    a = 4 * u[0]
+    c = 2 + 4 * u[2]
     upper = np.column_stack([a, 1.7 - (a - 2) ** 2 + (2 * u[1] - 1)])
     lower = np.column_stack([c, (c - 4) ** 2 - 5 + (2 * u[3] - 1)])
     y = np.repeat([-1.0, 1.0], _POINTS_PER_MOON)
@@ -235,13 +236,13 @@ def _r_uniforms(seed: int, count: int) -> Array:
 
 
 def _shipped(file: str, first_feature: int = 0) -> Table:
-    """The last two columns are the class by name and as ±1."""
+    """A table that comes with the package. Its last two columns are the class by name and as ±1."""
     values = np.genfromtxt(Path(__file__).with_name(file), delimiter=",", skip_header=1)
     return Table(values[:, first_feature:-2].copy(), values[:, -1].copy())
 
 
 def _r_object(name: str) -> Any:
-    """It is parsed from the very bytes that passed the checksum."""
+    """The object in an R data file, parsed from the very bytes that passed the checksum."""
     with needs_extra("experiments"):
         import rdata
     content = _fetch(f"{name}.rda", *_DOWNLOADS[f"{name}.rda"])
@@ -260,7 +261,8 @@ def _fetch(file: str, url: str, sha256: str) -> bytes:
     try:
         if not folder:
             pooch.retrieve(url, sha256, file, cache)
-        if hashlib.sha256(content := path.read_bytes()).hexdigest() == sha256:
+        content = path.read_bytes()
+        if hashlib.sha256(content).hexdigest() == sha256:
             return content
         reason = f"{path} does not have the SHA-256 {sha256}"
     except ValueError:
