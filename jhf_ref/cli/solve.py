@@ -1,7 +1,9 @@
 """`jhf solve`: fill in the missing labels of a table. The work is in `solving`."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, make_dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -13,10 +15,10 @@ from jhf_ref.files.options import TableOptions, with_options
 from jhf_ref.kernels import Kernel
 from jhf_ref.methods import METHODS, Method, method_named
 
-_features, _given, _fit, _results = (
-    partial(typer.Option, rich_help_panel=panel)
-    for panel in ("A graph from the features", "A given graph", "The fit", "Results")
-)
+_features = partial(typer.Option, rich_help_panel="A graph from the features")
+_given = partial(typer.Option, rich_help_panel="A given graph")
+_fit = partial(typer.Option, rich_help_panel="The fit")
+_results = partial(typer.Option, rich_help_panel="Results")
 _GRID = "or if repeated, a grid. By default chosen."
 _FLAGS = {
     p.name: Annotated[list[float] | None, _fit(help=f"The {m.name} fit's {p.symbol}, {_GRID}")]
@@ -60,32 +62,57 @@ class Options(_Parameters, TableOptions):  # type: ignore[misc,valid-type]
     def method(self) -> Method:
         return method_named(self.method_name)
 
+    @property
+    def folds_to_run(self) -> int:
+        """Cross-validation takes no directed graph, and has nothing to choose on one."""
+        return 0 if self.directed else self.folds
+
     def __post_init__(self) -> None:
         """Refuse options that contradict one another or would have no effect."""
-        from_features = self.kernel or self.bandwidth or self.neighbors or self.dense
+        for conflict in chain(self._graph_conflicts(), self._fit_conflicts()):
+            raise InvalidInputError(conflict)
+
+    def _graph_conflicts(self) -> Iterator[str]:
+        for_features = self.kernel or self.bandwidth or self.neighbors or self.dense
+        if self.edges and (for_features or self.one_hot or not self.standardize):
+            yield (
+                "--edges gives the graph: drop --kernel, --bandwidth, --neighbors, --dense, "
+                "--one-hot and --no-standardize"
+            )
         diagonals = [bool(self.loops), self.diagonal is not None, self.keep_diagonal]
-        method, own = self.method, self.method.parameter and self.method.parameter.name
+        if not self.edges and (self.ends or self.weight or self.no_weight or any(diagonals)):
+            yield "--ends, --[no-]weight, --loops and --[keep-]diagonal need --edges"
+        if not self.edges and (self.repeats or self.directed or self.symmetrize or self.two_mode):
+            yield "--repeats, --directed, --symmetrize and --two-mode need --edges"
+        if self.neighbors and self.dense:
+            yield "give --neighbors or --dense, not both"
+        if diagonals.count(True) > 1:
+            yield "give only one of --loops, --diagonal and --keep-diagonal"
+        if self.directed and (self.loops or self.explain is not None):
+            yield "--loops and --explain take no directed graph"
+
+    def _fit_conflicts(self) -> Iterator[str]:
+        method = self.method
+        own = method.parameter.name if method.parameter else None
         strays = sorted(p.replace("_", "-") for p in _FLAGS if getattr(self, p) and p != own)
-        conflicts = {
-            "--edges gives the graph: drop --kernel, --bandwidth, --neighbors, --dense, --one-hot "
-            "and --no-standardize": self.edges
-            and (from_features or self.one_hot or not self.standardize),
-            "--ends, --[no-]weight, --loops and --[keep-]diagonal need --edges": not self.edges
-            and (self.ends or self.weight or self.no_weight or any(diagonals)),
-            "give --neighbors or --dense, not both": self.neighbors and self.dense,
-            "give only one of --loops, --diagonal and --keep-diagonal": sum(diagonals) > 1,
-            f"the {method.name} method has no --{' or --'.join(strays)}": strays,
-            "--folds must be at least 2, or 0 for no cross-validation": self.folds == 1,
-            "--plot must name a .png, .svg or .pdf file": self.plot
-            and self.plot.suffix.lower() not in (".png", ".svg", ".pdf"),
-            "--output is CSV, so its name cannot end in .xlsx or .xls": self.output
-            and self.output.suffix.lower() in (".xlsx", ".xls"),
-            f"--digits needs a rational formula, and the {method.name} method has none; its "
-            "float64 scores come with an error estimate": self.digits and not method.formula,
-        }
-        for message, arises in conflicts.items():
-            if arises:
-                raise InvalidInputError(message)
+        if strays:
+            yield f"the {method.name} method has no --{' or --'.join(strays)}"
+        if self.directed and not method.takes_directed:
+            yield (
+                f"the {method.name} method takes no directed graph; give --method clamped, or "
+                "--symmetrize in place of --directed"
+            )
+        if self.folds == 1:
+            yield "--folds must be at least 2, or 0 for no cross-validation"
+        if self.plot and self.plot.suffix.lower() not in (".png", ".svg", ".pdf"):
+            yield "--plot must name a .png, .svg or .pdf file"
+        if self.output and self.output.suffix.lower() in (".xlsx", ".xls"):
+            yield "--output is CSV, so its name cannot end in .xlsx or .xls"
+        if self.digits and not method.formula:
+            yield (
+                f"--digits needs a rational formula, and the {method.name} method has none; its "
+                "float64 scores come with an error estimate"
+            )
 
 
 @with_options

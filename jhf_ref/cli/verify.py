@@ -54,6 +54,10 @@ def verify(
     scores_only: Annotated[
         bool, typer.Option("--scores-only", help="Let a class change if the scores are right.")
     ] = False,
+    answer_columns: Annotated[
+        str | None,
+        typer.Option(metavar="A,B", help="The answer's columns, in the order of the labels'."),
+    ] = None,
     json: Annotated[Path | None, _file("--json", "Save the verdict as JSON.")] = None,
     plot: Annotated[Path | None, _file("--plot", "Draw the error, as .png, .svg or .pdf.")] = None,
     *,
@@ -65,13 +69,16 @@ def verify(
     """
     from jhf_ref import verification
     from jhf_ref.certify.inputs import MAX_DENSE_VERTICES
-    from jhf_ref.files.graphs import read_inputs
-    from jhf_ref.files.vectors import class_names
-    from jhf_ref.verification.inputs import checked_request
+    from jhf_ref.files.graphs import MARK_THE_UNLABELED, read_inputs
+    from jhf_ref.files.matrices import under_name
+    from jhf_ref.files.values.classes import class_names
+    from jhf_ref.validation.symmetry import AsymmetryError
+    from jhf_ref.verification.inputs import NoGapError, checked_request
     from jhf_ref.verification.report import as_json
 
     try:
-        given = {name: x for name in PARAMETERS if (x := getattr(options, name)) is not None}
+        flags = {name: getattr(options, name) for name in PARAMETERS}
+        given = {name: value for name, value in flags.items() if value is not None}
         estimator, _ = checked_request(method, given.pop("gamma", 0), tolerance, given)
         asked = {"method": method, "tolerance": tolerance, **estimator.keywords}
         if classes and (plot or scores_only):
@@ -85,11 +92,16 @@ def verify(
                 from jhf_ref.cli.plots import draw_errors, picture
         with _progress():
             _log.info("reading the files")
-            names = class_names([labels, answer], options) if classes else []
+            names = class_names([labels, answer], options) if classes else None
             W, _, (y, f), reading = read_inputs(
-                graph, [labels, answer], options, max_dense=MAX_DENSE_VERTICES**2, classes=names
+                graph,
+                [labels, answer],
+                options,
+                max_dense=MAX_DENSE_VERTICES**2,
+                classes=names,
+                answer_columns=answer_columns,
             )
-            if classes:
+            if names is not None:
                 report = verification.verify_classes(W, _named(y, names), _named(f, names), **asked)
             else:
                 report = verification.verify(W, y, f, scores_only=scores_only, **asked)
@@ -99,6 +111,10 @@ def verify(
         if plot:
             contents[plot] = picture(plot, draw_errors, report, f)
         write_whole(contents)
+    except AsymmetryError as refusal:
+        fail(under_name(refusal, graph))
+    except NoGapError as refusal:
+        fail(f"{refusal.cause}; leave a gap or NaN at the unlabeled ones, or {MARK_THE_UNLABELED}")
     except JhfError as refusal:
         # The library's other remedies change the problem, and so judge no answer to this one.
         instead = "check --gamma, --method and the diagonal of the graph"
@@ -117,14 +133,17 @@ def _named(codes: Any, names: list[str]) -> Any:
 @contextmanager
 def _progress() -> Iterator[None]:
     """Show on stderr each stage that the library logs, once the run has proved to be long."""
-    start, library = time.monotonic(), logging.getLogger("jhf_ref")
+    start = time.monotonic()
+    library = logging.getLogger("jhf_ref")
 
     class Stages(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
-            if (seconds := time.monotonic() - start) > _QUIET_SECONDS:
+            seconds = time.monotonic() - start
+            if seconds > _QUIET_SECONDS:
                 typer.echo(f"[{seconds:.0f} s] {record.getMessage()}", err=True)
 
-    handler, level = Stages(), library.level
+    handler = Stages()
+    level = library.level
     library.addHandler(handler)
     library.setLevel(logging.INFO)
     try:

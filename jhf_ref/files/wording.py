@@ -36,4 +36,4 @@ def listed(texts: Sequence[str], limit: int = 8) -> str:
 
 
 def counted(count: Any, noun: str = "row") -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -17,8 +17,8 @@ import pandas as pd
 from scipy import io, sparse
 
 from jhf_ref.files.edges import read_edges
-from jhf_ref.files.formats import read_matrix
 from jhf_ref.files.graphs import read_inputs
+from jhf_ref.files.matrices import read_matrix
 from jhf_ref.files.options import DEFAULTS, TableOptions
 from jhf_ref.files.table import LabeledTable
 from jhf_ref.files.vectors import read_vector

@@ -3,15 +3,12 @@
 import gzip
 import json
 import re
-import shlex
 import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from typer.testing import CliRunner
 
-from jhf_ref.cli.main import app
 from jhf_ref.oracle import suite
 from proofs_check.cli import app as gate
 
@@ -32,18 +29,6 @@ PATHS = {  # each with its vertices, in order along the path
     "a size column": ("n,i,j,weight\n4,1,2,1\n4,2,3,1\n4,3,4,1\n", "1 2 3 4"),
     "gzip": (gzip.compress(b"1,2\n2,3\n3,4\n"), "1 2 3 4"),
 }
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(arguments, command=app, **files):
-        for name, content in files.items():
-            Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return CliRunner().invoke(command, shlex.split(arguments), catch_exceptions=False)
-
-    return run
 
 
 @pytest.mark.parametrize("form", PATHS)
@@ -142,7 +127,7 @@ def test_a_programs_text_stays_text_and_a_users_comments_stay(run):
     assert result.exit_code == 1, result.output
     assert not re.search(r"(?m)^\s*::|##\[", result.output)
     assert json.loads(Path("j").read_text())
-    assert re.search(r'(?s)# mine\n# too\n\[failures.*"a # b".*# end', Path("k").read_text())
+    assert re.search(r'(?s)# mine\n.*\[failures.*"a # b".*# too.*# end', Path("k").read_text())
     assert run(command, k="format = 2").exit_code == 1
 
 

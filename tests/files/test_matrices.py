@@ -3,7 +3,7 @@ import pytest
 from scipy import io, sparse
 
 from jhf_ref import InvalidInputError, TooLargeError
-from jhf_ref.files.formats import read_matrix
+from jhf_ref.files.matrices import read_matrix
 
 W = np.array([[1, 0.5, 0], [0.5, 1, 0.25], [0, 0.25, 1]])
 WRITERS = {

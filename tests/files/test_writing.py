@@ -1,6 +1,7 @@
 """Output is never lost unnoticed. A limit on the size of files stands in for a full disk."""
 
 import os
+import signal
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -94,3 +95,25 @@ def test_junit_counts_times_and_stays_well_formed():
     assert totals == ["3", "1", "1", "0", "1.250"]
     assert [case.get("time") for case in suite.iter("testcase")] == ["0.250", "1.000", "0.000"]
     assert suite.find("*/failure").text == "one\n\\ud800"
+
+
+ENDED_WHILE_WRITING = """
+import signal, sys
+from pathlib import Path
+from jhf_ref.files.writing import write_whole
+
+class Files(dict):
+    def items(self):
+        yield from super().items()
+        signal.raise_signal(int(sys.argv[2]))
+
+write_whole(Files({Path(sys.argv[1]): "new"}))
+"""
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGINT])
+def test_a_signal_while_writing_leaves_no_draft(tmp_path, ending):
+    (earlier := tmp_path / "a").write_text("old")
+    command = [sys.executable, "-c", ENDED_WHILE_WRITING, earlier, str(ending.value)]
+    assert subprocess.run(command, capture_output=True).returncode == -ending
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

@@ -255,7 +255,7 @@ def test_a_workbooks_escapes_are_undone(solve):
 
 
 def test_a_row_past_the_formats_last_is_refused(solve, monkeypatch):
-    monkeypatch.setattr("jhf_ref.files.text._MAX_ROWS", 1000)
+    monkeypatch.setattr("jhf_ref.files.workbooks._MAX_ROWS", 1000)
     save_workbook(trees=STORED)
     rewrite_worksheet(b'<row r="6"', b'<row r="2000000000"')
     assert "row number is past the limit" in solve(f"t.xlsx {FIT}").refusal()

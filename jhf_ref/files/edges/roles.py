@@ -1,0 +1,238 @@
+"""Which columns of an edge list are the ends, and which is the weight. The rest is returned."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cache
+from itertools import combinations
+from statistics import mode
+
+import numpy as np
+
+from jhf_ref.errors import InvalidInputError
+from jhf_ref.files.accounting import Kind, Unused
+from jhf_ref.files.cells import is_gap, is_whole, looks_numeric
+from jhf_ref.files.edges import vocabulary
+from jhf_ref.files.names import column_named, columns_named
+from jhf_ref.files.sheets import Sheet
+from jhf_ref.files.wording import folded, listed
+from jhf_ref.validation import Array
+
+AS_A_MATRIX = "if it is a matrix, save it as .npy, .npz or .mtx"
+
+_SWITCHES = {"true", "false", "yes", "no", "+"}  # Such words may say which rows are edges at all.
+_MANY_SHARED = 1 / 4  # of two columns' ids
+_FEW_LOOPS = 1 / 20  # of the rows
+_MOST_COMPARED = 6  # columns, of which the likeliest pair of ends is suggested
+
+
+@dataclass(frozen=True)
+class Roles:
+    """`ends` are the source and the target. `others` are the unused columns, less any counter."""
+
+    ends: list[int]
+    weight: int | None
+    others: list[int]
+    unused: list[Unused]
+
+
+class _Content(Enum):
+    WHOLE_NUMBERS = auto()
+    FRACTIONS = auto()
+    WORDS = auto()
+
+
+def assign_roles(sheet: Sheet, has_header: bool, are_ends_first: bool) -> Roles:
+    """Without a header, the ends' columns are then renamed source and target."""
+    options = sheet.text.options
+    names = list(map(folded, sheet.header))
+    weight = None
+    if options.weight or "weight" in names:
+        weight = _column(sheet, options.weight or "weight")
+    columns = [i for i in range(len(names)) if names[i] or sheet.has_value(i)]
+    free = [i for i in columns if names[i] not in vocabulary.COUNTERS and i != weight]
+    ends = _stated_ends(sheet, has_header)
+    if not ends:
+        ends = _first_two(sheet, free if len(free) > 1 else [0, 1], are_ends_first)
+    if weight in ends:
+        raise InvalidInputError(f"{sheet.path}: the weights cannot be in a column of the ends")
+    others = [i for i in free if i not in ends]
+
+    # With no header, only --ends shows that a column of words is no end and no weight.
+    are_words_doubted = not (has_header or options.ends)
+    amounts = [i for i in others if are_words_doubted or _may_be_weight(sheet, i)]
+    if weight is None and len(amounts) == 1 and _is_weight(sheet, amounts[0], ends):
+        weight = amounts[0]
+    if weight is not None:
+        amounts = []
+    if options.no_weight:
+        weight = None
+    others = [i for i in others if i != weight]
+    unused = [
+        Unused(_kind(sheet.header[i], i in amounts), sheet.header[i] or f"column {i + 1}")
+        for i in columns
+        if i not in ends and i != weight
+    ]
+    if not has_header:
+        for end, name in zip(ends, ("source", "target"), strict=True):
+            sheet.header[end] = name
+    return Roles(ends, weight, others, unused)
+
+
+def _column(sheet: Sheet, name: str) -> int:
+    """The column of that name, or else at that position from 1."""
+    name = name.strip()
+    is_position = name.isdecimal() and 1 <= int(name) <= len(sheet.header)
+    if is_position and not columns_named(sheet.header, name):
+        return int(name) - 1
+    return column_named(sheet.path, sheet.header, name)
+
+
+def _stated_ends(sheet: Sheet, has_header: bool) -> list[int]:
+    given = sheet.text.options.ends
+    if not given:
+        return vocabulary.usual_ends(sheet.header) if has_header else []
+    ends = [_column(sheet, name) for name in given.split(",")]
+    if len(ends) != 2 or ends[0] == ends[1]:
+        cause = f"--ends must name two of the columns {listed(sheet.header)} of {sheet.path}"
+        raise InvalidInputError(cause)
+    return ends
+
+
+def _first_two(sheet: Sheet, free: list[int], are_ends_first: bool) -> list[int]:
+    """The first two `free` columns, unless the names or the cells suggest another pair."""
+    first, second, *rest = free
+    header = sheet.header
+    rest = [i for i in rest if not vocabulary.is_weight(header[i]) and sheet.has_value(i)]
+    candidates = [first, second, *rest]
+    pairs = [
+        (i, j)
+        for i, j in combinations(candidates, 2)
+        if vocabulary.are_a_pair(header[i], header[j])
+    ]
+    if not (are_ends_first or pairs == [(first, second)]):
+        rivals = _Rivals(sheet, first, second)
+        is_named_elsewhere = bool(pairs) and (first, second) not in pairs
+        if is_named_elsewhere or any(map(rivals.may_be_an_end, rest)):
+            raise _doubt(
+                sheet, candidates, pairs[0] if len(pairs) == 1 else rivals.best(candidates)
+            )
+    is_reversed = vocabulary.points_at(header[second], header[first])
+    return [second, first] if is_reversed else [first, second]
+
+
+class _Rivals:
+    """Holds the reading that `first` and `second` are the ends against the other columns."""
+
+    def __init__(self, sheet: Sheet, first: int, second: int) -> None:
+        self._sheet = sheet
+        self._first = first
+        self._second = second
+        self._content = cache(self._content_of)
+        self._places = cache(lambda *columns: sheet.distinct(list(columns))[1])
+
+    def may_be_an_end(self, column: int) -> bool:
+        first = self._first
+        second = self._second
+        return self._may_replace(column, first, second) or self._may_replace(column, second, first)
+
+    def best(self, columns: list[int]) -> tuple[int, int] | None:
+        """The two of one content that share the most ids, if any do, or that alone are alike."""
+        pairs = combinations(columns[:_MOST_COMPARED], 2)
+        alike = [(i, j) for i, j in pairs if self._content(i) == self._content(j)]
+        if len(alike) == 1:
+            return alike[0]
+        sharing = [pair for pair in alike if self._shared(*pair) > 0]
+        return max(sharing, key=lambda pair: self._in_both(*pair).sum(), default=None)
+
+    def _may_replace(self, column: int, dropped: int, kept: int) -> bool:
+        content = self._content(kept)
+        if self._content(column) != content:
+            return False
+        if self._content(dropped) != content:
+            return True  # as in 1 pp 2
+        if content == _Content.FRACTIONS:
+            return False
+        as_read = self._shared(self._first, self._second)
+        shared = self._shared(kept, column)
+        if content == _Content.WORDS or not vocabulary.is_nameless_third(
+            self._sheet.header[column]
+        ):
+            return as_read == 0 or shared > as_read / 2
+        # The third column is the weight as a rule, and small weights look like ids by chance.
+        others = max(as_read, self._shared(dropped, column))
+        if shared < max(_MANY_SHARED, 2 * others) or self._has_loops(kept, column):
+            return False
+        is_star = dropped == self._first and not self._places(dropped).any()
+        return not is_star or self._has_loops(self._first, self._second)
+
+    def _in_both(self, i: int, j: int) -> Array:
+        """For each id of the two columns, whether both have it."""
+        first, second = self._places(i, j)
+        ids = max(first.max(), second.max()) + 1
+        return (np.bincount(first, minlength=ids) > 0) & (np.bincount(second, minlength=ids) > 0)
+
+    def _shared(self, i: int, j: int) -> float:
+        return float(self._in_both(i, j).mean())
+
+    def _has_loops(self, i: int, j: int) -> bool:
+        sources, targets = self._places(i, j)
+        return bool(np.mean(sources == targets) > _FEW_LOOPS)
+
+    def _content_of(self, column: int) -> _Content:
+        cells = [row[column] for row in self._sheet.top if not is_gap(row[column])]
+        return mode(map(_content_of_cell, cells or [""]))
+
+
+def _content_of_cell(cell: str) -> _Content:
+    if is_whole(cell):
+        return _Content.WHOLE_NUMBERS
+    return _Content.FRACTIONS if looks_numeric(cell) else _Content.WORDS
+
+
+def _doubt(sheet: Sheet, columns: list[int], best: tuple[int, int] | None) -> InvalidInputError:
+    names = [sheet.header[i] for i in columns]
+    cause = f"{sheet.path}: it is not clear which of {listed(names)} are the ends"
+    remedy = "give --ends COLUMN,COLUMN"
+    if best:
+        remedy += f" (the likeliest is --ends {','.join(_as_option(sheet, i) for i in best)})"
+    options = sheet.text.options
+    has_amounts = any(_may_be_weight(sheet, i) for i in columns if i not in (best or ()))
+    if has_amounts and not (options.weight or options.no_weight):
+        remedy += ", with --weight COLUMN or --no-weight"
+    is_wide = len(columns) > 3 and all(map(looks_numeric, sheet.top[-1][1:]))
+    return InvalidInputError(cause, remedy, *([AS_A_MATRIX] if is_wide else []))
+
+
+def _as_option(sheet: Sheet, column: int) -> str:
+    """The column's name if it can be typed as it is, and else its position."""
+    name = sheet.header[column]
+    is_simple = re.fullmatch(r"\w[\w.]*", name) and len(columns_named(sheet.header, name)) == 1
+    return name if is_simple else str(column + 1)
+
+
+def _may_be_weight(sheet: Sheet, column: int) -> bool:
+    name = folded(sheet.header[column])
+    if name in vocabulary.TAGS:
+        return False
+    cells = {row[column].lower() for row in sheet.top if not is_gap(row[column])}
+    if name == "label":  # Gephi's holds any text. Numbers that vary may say which rows are edges.
+        return len(cells) > 1 and all(map(looks_numeric, cells))
+    if vocabulary.is_weight(name) or re.search(r"\d", "".join(cells)):
+        return True
+    return bool(cells) and cells <= _SWITCHES
+
+
+def _is_weight(sheet: Sheet, column: int, ends: list[int]) -> bool:
+    name = sheet.header[column]
+    if vocabulary.is_weight(name):
+        return True
+    is_last = max(ends) < column
+    has_numbers = any(re.search(r"\d", row[column]) for row in sheet.top)
+    return is_last and has_numbers and vocabulary.is_nameless_third(name)
+
+
+def _kind(name: str, is_amount: bool) -> Kind:
+    if not is_amount:
+        return Kind.NOTE
+    return Kind.DISTANCE if vocabulary.is_distance(name) else Kind.AMOUNT
