@@ -11,7 +11,6 @@ import numpy as np
 import sympy
 
 from jhf_ref.arithmetic.rational import RationalMatrix
-from jhf_ref.certify import enclose
 from jhf_ref.certify.digits import formulas
 from jhf_ref.certify.quantities import Quantities as BaseQuantities
 from jhf_ref.fit import BaseFit, warn_unreachable
@@ -97,7 +96,7 @@ def _problem(W: Any, y: Any, *, directed: bool = False) -> Problem:
 
 def _fit(estimator: Estimator, W: Any, y: Any) -> Fit:
     problem = _problem(W, y, directed=estimator.method.takes_directed)
-    f, Y, saddle = enclose(problem, estimator, None)
+    f, Y, saddle = formulas.exactly(problem, estimator)
     residuals = problem.Y_L - f[problem.reachable_part.labeled]
     fit = Fit.assembled(problem, estimator, f, Y, residuals, saddle=saddle)
     warn_unreachable(fit.unreachable)

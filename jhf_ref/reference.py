@@ -13,11 +13,12 @@ import mpmath
 import numpy as np
 
 from jhf_ref.arithmetic.balls import balls, precision
-from jhf_ref.certify import enclose, inputs
+from jhf_ref.certify import inputs
 from jhf_ref.certify.digits import formulas
 from jhf_ref.certify.digits.numbers import Goal, exact_ball, midpoints, weighted_averages
 from jhf_ref.certify.quantities import Enclosure
 from jhf_ref.certify.quantities import Quantities as BaseQuantities
+from jhf_ref.certify.to_digits import to_digits
 from jhf_ref.errors import NotCertifiedError
 from jhf_ref.fit import BaseFit, warn_unreachable
 from jhf_ref.methods import Estimator, estimator_of
@@ -107,7 +108,7 @@ def _fit(estimator: Estimator, W: Any, y: Any, digits: object) -> Fit:
     problem = inputs.unrounded_problem(W, y, directed=estimator.method.takes_directed)
     scales = abs(problem.Y_L).max(axis=0)
     goal = Goal.of(digits, min(scales[scales > 0], default=Fraction(1)))
-    f, Y, saddle = enclose(problem, estimator, Goal(goal.bits + 1))
+    f, Y, saddle = to_digits(problem, estimator, Goal(goal.bits + 1))
     with precision(max(goal.starting_bits(problem.Y_L), goal.starting_bits(midpoints(f)))):
         residuals = balls(problem.Y_L) - f[problem.reachable_part.labeled]
     if not goal.is_met_by(f, Y, residuals):

@@ -3,110 +3,193 @@
 import logging
 import math
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 from scipy import sparse
 
-from jhf_ref.certify.bounds import UnprovedError, chebyshev
-from jhf_ref.certify.bounds.averages import averages, within_the_labels
-from jhf_ref.certify.bounds.balls import EPSILON, TINY, Ball
-from jhf_ref.certify.bounds.diffusion import diffused
-from jhf_ref.certify.bounds.elimination import by_elimination
-from jhf_ref.certify.bounds.residual import ClampedResidual, JointResidual
+from jhf_ref.certify.definiteness import Floors
+from jhf_ref.certify.elimination import by_elimination
+from jhf_ref.certify.scaled import by_supersolution
 from jhf_ref.errors import NotUniqueError
 from jhf_ref.float64.diffusion import Diffusion
+from jhf_ref.float64.limits import undirected_if_harmless
 from jhf_ref.float64.proposal import DirectedProposal, JointProposal, Proposal
+from jhf_ref.float64.tails.leaky import Leaky
 from jhf_ref.problem import Problem
+from jhf_ref.trusted import UnprovedError, steps
+from jhf_ref.trusted.balls import Ball
+from jhf_ref.trusted.bounds import residual
+from jhf_ref.trusted.bounds.averages import averages, within_the_labels
+from jhf_ref.trusted.bounds.fixed_point import FixedPoint, diffusion_by_norm
+from jhf_ref.trusted.bounds.residual import Comparison, Floor, Residual
 from jhf_ref.validation import Array
 
+_REFINEMENTS = 4
+_RADII_IN_A_RECIPE = 4
 _log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class Bound:
+    """A value of the recipe. `chance` is that of a wrong radius; `obstacles` say what failed."""
+
+    ball: Ball
+    chance: float = 0.0
+    obstacles: tuple[str, ...] = ()
+
+    def then(self, later: "Bound") -> "Bound":
+        """`later`, which was computed from this."""
+        return Bound(later.ball, self.chance + later.chance, self.obstacles + later.obstacles)
+
+
 class BallEngine:
-    """Values are on the reachable part of `problem`, whose labels are below 2 in size.
+    """Values are on the part of the problem that labels reach.
 
     A proof works toward the radius `aim` in each response, and no other is tried once a radius is
-    `enough`. `chance` is that of a wrong radius, and `obstacles` say why proofs failed.
+    `enough`.
     """
 
-    def __init__(self, problem: Problem, aim: Array, enough: Array) -> None:
-        self._whole, self._part = problem, problem.reachable_part
-        self._aim, self._enough = aim / 4, enough / 4  # A recipe adds up a few radii.
-        self.chance, self.obstacles = 0.0, list[str]()
+    def __init__(self, labels: steps.UnitLabels, floors: Floors, aim: Array, enough: Array) -> None:
+        self._whole = labels.scaled
+        self._part = labels.scaled.reachable_part
+        self._labels = Bound(labels.labels)
+        self._floors = floors
+        self._aim = aim / _RADII_IN_A_RECIPE
+        self._enough = enough / _RADII_IN_A_RECIPE
 
     @property
-    def labels(self) -> Ball:
-        return Ball(np.nan_to_num(self._part.y), 0.0, TINY)  # Scaling them may have underflowed.
+    def labels(self) -> Bound:
+        return self._labels
 
-    def clamp(self, x: Ball) -> Ball:
-        return self._clamped(self._part.with_labels(x.high[self._part.labeled])).widened(x.widest)
+    def clamp(self, x: Bound) -> Bound:
+        return x.then(self._harmonic(steps.Clamp(self._part, x.ball)))
 
-    def tether(self, x: Ball, resistance: float) -> Ball:
-        part = self._part.with_labels(x.high[self._part.labeled])
-        f = self._clamped(part.tethered(1 / resistance))[: part.n]
-        # Rounding 1/resistance by a factor 1 + δ moves f by at most |δ|·max|x − f|.
-        return f.widened(x.widest + EPSILON * np.ptp(part.Y_L, axis=0))
+    def tether(self, x: Bound, resistance: float) -> Bound:
+        return x.then(self._harmonic(steps.Tether(self._part, x.ball, resistance)))
 
-    def smooth(self, x: Ball) -> Ball:
-        return averages(self._part.W, x)
+    def smooth(self, x: Bound) -> Bound:
+        return replace(x, ball=averages(self._part.W, x.ball))
 
-    def average(self, x: Ball) -> Ball:
-        return averages(self._part.W[:, self._part.labeled], x[self._part.labeled])
+    def average(self, x: Bound) -> Bound:
+        L = self._part.labeled
+        return replace(x, ball=averages(self._part.W[:, L], x.ball[L]))
 
-    def diffuse(self, x: Ball, alpha: float) -> Ball:
-        W = self._part.W
-        return self._best([lambda: diffused(W, x, alpha, Diffusion(W, alpha).solve)])
+    def diffuse(self, x: Bound, alpha: float) -> Bound:
+        part = self._part
+        given = steps.as_enclosure(x.ball)
 
-    def joint(self, gamma: float) -> tuple[Ball, Ball]:
+        def by_norm() -> Bound:
+            _log.info("solving")
+            proposal = Diffusion(part.W, alpha).solve((1 - alpha) * given.middle)
+            return Bound(steps.as_ball(diffusion_by_norm(part, alpha, given, proposal)))
+
+        def entry_by_entry() -> Bound:
+            equation = FixedPoint.diffusion(part, alpha)
+            found = by_supersolution(equation, Leaky.diffusion(part.W, alpha), given)
+            return Bound(steps.as_ball(found))
+
+        return x.then(self._best([by_norm, entry_by_entry]))
+
+    def joint(self, gamma: float) -> tuple[Bound, Bound]:
         """Only the fit is bounded: the second value is the labels."""
-        if gamma == math.inf or not self._part.unlabeled.size:
+        part = self._part
+        if gamma == math.inf or not part.unlabeled.size:
             return self.smooth(self.labels), self.labels
         _log.info("solving")
-        residual = JointResidual(self._part, gamma, JointProposal(self._whole, gamma))
+        proposal = JointProposal(self._whole, gamma)
+        iterate = _Refinement(part, proposal, partial(residual.joint_residual, part, gamma))
 
-        def proofs() -> Iterator[Callable[[], Ball]]:
-            for bounds in (residual.by_dominance, residual.by_cholesky, residual.by_random_test):
-                for bound in bounds():
-                    self.chance = 2 * chebyshev.CHANCE * (bounds == residual.by_random_test)
-                    yield partial(residual.refined, bound, self._aim)
-            self.obstacles.append(
-                "(ΔS)_UU + γI could not be proved far enough from singular; a larger γ, or loops, "
-                "would help"
-            )
+        def by_floor(floor: Floor) -> Bound:
+            return Bound(iterate.refined(floor, self._aim), floor.chance)
+
+        def proofs() -> Iterator[Callable[[], Bound]]:
+            for floor in self._floors.each(proposal):
+                yield partial(by_floor, floor)
+            yield _too_near_singular
 
         return self._best(proofs()), self.labels
 
-    def _clamped(self, problem: Problem) -> Ball:
-        def by_residual() -> Ball:
+    def _harmonic(self, step: steps.Clamp | steps.Tether) -> Bound:
+        problem = step.posed
+
+        def by_residual() -> Bound:
             _log.info("solving")
-            if problem.directed and not sparse.issparse(problem.W):
-                raise UnprovedError
-            with suppress(NotUniqueError):  # It is singular only to float64.
-                guesses = (DirectedProposal if problem.directed else Proposal)(problem)
-                residual = ClampedResidual(problem, guesses)
-                return residual.refined(residual.comparison(), self._aim)
-            raise UnprovedError
+            proposal = _clamped_proposal(problem)
+            inverse = Comparison(residual.potential(problem, proposal.potential()))
+            iterate = _Refinement(problem, proposal, partial(residual.clamped_residual, problem))
+            return Bound(iterate.refined(inverse, self._aim))
 
-        def eliminated() -> Ball:
-            _log.info("eliminating")
-            return by_elimination(problem)
+        def by_range() -> Bound:
+            return Bound(within_the_labels(problem))
 
-        return self._best([lambda: within_the_labels(problem), by_residual, eliminated])
+        found = self._best([by_range, by_residual, lambda: Bound(by_elimination(problem))])
+        return replace(found, ball=step.result(found.ball))
 
-    def _best(self, proofs: Iterable[Callable[[], Ball]]) -> Ball:
+    def _best(self, proofs: Iterable[Callable[[], Bound]]) -> Bound:
         """The first result that is narrow enough, or else the narrowest."""
-        best, least = Ball(self.labels.high, 0.0, math.inf), math.inf
+        best = Bound(self.labels.ball.widened(math.inf))
+        least_excess = math.inf
+        obstacles: tuple[str, ...] = ()
         for proof in proofs:
             try:
                 found = proof()
             except UnprovedError as obstacle:
-                self.obstacles += obstacle.args
+                obstacles += obstacle.args
                 continue
-            excess = float(np.max(found.radius / self._enough))
-            if excess < least and np.isfinite(found.high + found.low).all():
-                best, least = found, excess
-            if least <= 1:
+            excess = float(np.max(found.ball.radius / self._enough))
+            if excess < least_excess and np.isfinite(found.ball.high + found.ball.low).all():
+                best = found
+                least_excess = excess
+            if least_excess <= 1:
                 break
+        return replace(best, obstacles=obstacles)
+
+
+class _Refinement:
+    """Iterative refinement of a proposal, against a residual that is known to 30 digits."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        proposal: Proposal | DirectedProposal,
+        residual_of: Callable[[Ball], Residual],
+    ) -> None:
+        self._problem = problem
+        self._proposal = proposal
+        self._residual_of = residual_of
+        self._residual = residual_of(Ball(proposal.Y))
+
+    def refined(self, inverse: Comparison | Floor, aim: Array) -> Ball:
+        """The true f, after correcting Y until the radius is below each aim, or stalls."""
+        best = residual.by_residual(self._problem, self._residual, inverse)
+        for _ in range(_REFINEMENTS):
+            excess = (best.radius / aim).max()
+            if not 1 < excess < math.inf:
+                break
+            _log.info("refining; the bound so far is %.0e", best.radius.max())
+            share = float(np.clip(1 / excess / 4, 1e-12, 0.01))
+            correction = self._proposal.correction(self._residual.r.high, share)
+            corrected = self._residual_of(self._residual.Y + Ball(correction))
+            found = residual.by_residual(self._problem, corrected, inverse)
+            if not (found.radius / aim).max() < excess:
+                break
+            self._residual = corrected
+            best = found
         return best
+
+
+def _clamped_proposal(problem: Problem) -> Proposal | DirectedProposal:
+    near = undirected_if_harmless(problem)
+    if near.directed and not sparse.issparse(near.W):
+        raise UnprovedError  # Elimination is as quick as any proposal.
+    try:
+        return DirectedProposal(near) if near.directed else Proposal(near)
+    except NotUniqueError:  # It is singular only to float64.
+        raise UnprovedError from None
+
+
+def _too_near_singular() -> Bound:
+    remedy = "a larger γ, or loops, would help"
+    raise UnprovedError(f"(ΔS)_UU + γI could not be proved far enough from singular; {remedy}")

@@ -1,7 +1,6 @@
-"""Solve (I − αN)X = B for N = D^-½·W·D^-½, with every entry accurate beside its neighbors.
+"""Solve (I − αN)X = B for N = D^-½·W·D^-½.
 
-The matrix is a symmetric M-matrix with condition number at most (1 + α)/(1 − α). Far from the
-labels X falls by a factor at each step, and a classifier still compares its entries there.
+The matrix is a symmetric M-matrix with condition number at most (1 + α)/(1 − α).
 """
 
 import math
@@ -15,8 +14,6 @@ from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.rounding import EPSILON, SMALLEST_NORMAL, sum_error
 from jhf_ref.float64.system import Route
 from jhf_ref.validation import Array, Weights
-
-_KEPT = 1e-5  # An entry this large beside the largest has ten digits from one solve.
 
 
 class Diffusion:
@@ -36,25 +33,18 @@ class Diffusion:
         residual = np.abs(B - X + self._alpha_N @ X).max(axis=1, keepdims=True)
         sizes = np.abs(X).max(axis=1, keepdims=True)
         residual += sum_error(self._terms) * (sizes + self._alpha_N @ sizes)
-        return X, 2 * largest(self.solve(residual, everywhere=False))
+        return X, 2 * largest(self.solve(residual))
 
-    def solve(self, B: Array, *, everywhere: bool = True) -> Array:
+    def solve(self, B: Array) -> Array:
         if not self._is_sparse:
             return np.asarray(linalg.cho_solve(self._factor, B, check_finite=False))
-        # Conjugate gradients are accurate only beside the largest entry. So the large entries are
-        # kept, and the rest is solved again on its own scale, with those as its boundary.
-        X, rest, M = np.zeros_like(B), np.arange(len(B)), self._alpha_N
-        while SMALLEST_NORMAL < (size := largest(B)) < math.inf:
-            A = sparse.eye_array(len(rest), format="csr") - M
-            steps = math.ceil(60 / math.sqrt(1 - self.alpha))
-            columns = [cg(A, b, rtol=0, atol=4 * EPSILON, maxiter=steps)[0] for b in B.T / size]
-            X[rest] = found = size * np.column_stack(columns)
-            small = np.abs(found).max(axis=1) < _KEPT * largest(found)
-            if not everywhere or small.all():
-                break
-            rows = M[small]
-            rest, M, B = rest[small], rows[:, small], B[small] + rows @ (found * ~small[:, None])
-        return X
+        size = largest(B)
+        if not SMALLEST_NORMAL < size < math.inf:
+            return np.zeros_like(B)
+        A = sparse.eye_array(len(B), format="csr") - self._alpha_N
+        steps = math.ceil(60 / math.sqrt(1 - self.alpha))
+        columns = [cg(A, b, rtol=0, atol=4 * EPSILON, maxiter=steps)[0] for b in B.T / size]
+        return np.asarray(size * np.column_stack(columns))
 
     @cached_property
     def _factor(self) -> tuple[Array, bool]:

@@ -1,10 +1,4 @@
-"""The harmonic extension on a directed graph: f_U = P_UU·f_U + P_UL·Y_L for the random walk P.
-
-References
-----------
-C. A. O'Cinneide, "Entrywise perturbation theory and error analysis for Markov chains" (1993), for
-the accuracy of elimination whose pivots are sums of weights.
-"""
+"""The harmonic extension on a directed graph: f_U = P_UU·f_U + P_UL·Y_L for the random walk P."""
 
 import math
 from contextlib import suppress
@@ -15,9 +9,11 @@ from scipy import sparse
 from scipy.sparse.linalg import bicgstab
 
 from jhf_ref.float64 import limits
-from jhf_ref.float64.harmonic import RANGE
+from jhf_ref.float64.harmonic import RANGE, with_ones
+from jhf_ref.float64.linalg import directed_gth
 from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.linalg.krylov import Map, sparse_lu
+from jhf_ref.float64.linalg.wide import Wide, wide_product
 from jhf_ref.float64.rounding import EPSILON, factorization_error, sum_error
 from jhf_ref.float64.system import Route, Solution, System
 from jhf_ref.validation import Array
@@ -27,37 +23,34 @@ _TRAPPED = "a walk on the directed graph takes too long to reach a label"
 
 @np.errstate(all="ignore")
 def solve_directed(system: System) -> Solution:
-    """Every vertex has a path to a label."""
-    if system.graph.is_sparse and system.unlabeled.size:
-        found = Walk(system).extend()
-        if found.error <= limits.WARN_PAST or system.n > limits.RESCUED_SPARSE_VERTICES:
-            return found
-    graph, U, L = system.dense().graph, system.unlabeled, system.labeled
-    W_UL = graph.block(U, L)
-    rows = np.hstack([graph.block(U, U), W_UL.sum(axis=1, keepdims=True), W_UL @ system.Y_L])
-    least = [math.inf]
-    f = system.Y(_absorbed(rows, len(U) + 1, least)[:, 1:] if U.size else 0.0)
-    # A product that underflows loses a subnormal unit, of a weight or of a probability.
-    largest_degree = np.float64(max(1.0, graph.Delta_diagonal.max()))
-    underflow = system.n * math.ulp(0.0) * largest_degree / least[0]
-    error = float(factorization_error(system.n) + underflow) if largest(f) < math.inf else math.inf
-    return Solution(Route.DIRECTED_GTH, f, error, RANGE)
+    """The first route that is accurate, or else the best. Every vertex has a path to a label."""
+    if not system.unlabeled.size:
+        return Solution(Route.DIRECTED_GTH, system.Y(0.0), 0.0)
+    first = Walk(system).extend() if system.graph.is_sparse else _by_dense_gth(system)
+    if first.error <= limits.WARN_PAST:
+        return first
+    eliminated = _by_sparse_gth(system)
+    return eliminated if eliminated and eliminated.error <= first.error else first
 
 
-def _absorbed(A: Array, weights: int, least: list[float]) -> Array:
-    """The k rows of A as averages of the columns past the first k, by GTH elimination in halves.
+def _by_dense_gth(system: System) -> Solution:
+    U = system.unlabeled
+    boundary = system.graph.block(U, system.labeled) @ with_ones(system.Y_L)
+    found = directed_gth.solve_dense(system.graph.block(U, U), boundary)
+    return _solution(system, Route.DIRECTED_GTH, found)
 
-    The first `weights` columns are weights, and the rest right-hand sides. `least` holds the
-    smallest pivot.
-    """
-    k, half = len(A), len(A) // 2
-    if k == 1:
-        pivot = A[0, 1:weights].sum()  # The loop is left out, and nothing is subtracted.
-        least[0] = min(least[0], pivot)
-        return np.asarray(A[:, 1:] / pivot)
-    top = _absorbed(A[:half], weights, least)
-    bottom = _absorbed(A[half:, half:] + A[half:, :half] @ top, weights - half, least)
-    return np.vstack([top[:, k - half :] + top[:, : k - half] @ bottom, bottom])
+
+def _by_sparse_gth(system: System) -> Solution | None:
+    W_U = sparse.csr_array(system.graph.W)[system.unlabeled]
+    boundary = wide_product(W_U[:, system.labeled], Wide.of(with_ones(system.Y_L)))
+    found = directed_gth.solve_sparse(W_U[:, system.unlabeled], boundary)
+    return found and _solution(system, Route.DIRECTED_SPARSE_GTH, found)
+
+
+def _solution(system: System, route: Route, found: directed_gth.Absorbed) -> Solution:
+    error = factorization_error(system.n) + found.underflow
+    is_finite = largest(found.X) < math.inf
+    return Solution(route, system.Y(found.X), error if is_finite else math.inf, RANGE)
 
 
 class Walk:

@@ -12,6 +12,7 @@ from jhf_ref.float64.joint.routes import solve_joint
 from jhf_ref.float64.linalg.arrays import padded
 from jhf_ref.float64.rounding import EPSILON
 from jhf_ref.float64.system import Route, Solution, SolverOptions, System
+from jhf_ref.float64.tails import steps as tails
 from jhf_ref.methods import Estimator
 from jhf_ref.problem import Problem
 
@@ -20,7 +21,7 @@ _NEAR_ONE = "α is too near 1"
 
 def solve(estimator: Estimator, system: System, options: SolverOptions) -> Solution:
     f, y = estimator.run(Float64Engine(system, options))
-    return replace(f, Y=y.f, Y_error=y.error)
+    return replace(f, Y=y.f, Y_error=y.error, wide_Y=y.wide)
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,12 @@ class Float64Engine:
         return Solution(Route.AVERAGE, self.system.Y(0.0), 0.0)
 
     def clamp(self, x: Solution) -> Solution:
-        system, tolerance = self._labeled_by(x), self.options.tolerance
-        found = solve_directed(system) if system.directed else solve_clamped(system, tolerance)
-        return _after(x, found)
+        system = self._labeled_by(x)
+        if system.directed:
+            found = solve_directed(system)
+        else:
+            found = solve_clamped(system, self.options.tolerance)
+        return tails.clamped(self.system, x, _after(x, found))
 
     def tether(self, x: Solution, resistance: float) -> Solution:
         system = self._labeled_by(x)
@@ -47,14 +51,18 @@ class Float64Engine:
         found = solve_clamped(larger, self.options.tolerance)
         f = padded(found.f * larger.units, larger.vertices, larger.n)[: system.n]
         # Rounding the weight by u moves f by at most u·max|x − f|.
-        return _after(x, replace(found, f=f, error=found.error + 2 * EPSILON))
+        found = replace(found, f=f, error=found.error + 2 * EPSILON)
+        return tails.tethered(self.system, x, weight, _after(x, found))
 
     def smooth(self, x: Solution) -> Solution:
+        graph = self.system.graph
         error = x.error + self.system.averaging_error
-        return replace(x, f=self.system.graph.smooth(x.f), error=error)
+        found = replace(x, f=graph.smooth(x.f), error=error, wide=None)
+        return tails.averaged(self.system, x, found)
 
     def average(self, x: Solution) -> Solution:
-        return _after(x, solve_supervised(self._labeled_by(x)))
+        found = _after(x, solve_supervised(self._labeled_by(x)))
+        return tails.averaged(self.system, x, found, over=self.system.labeled)
 
     def diffuse(self, x: Solution, alpha: float) -> Solution:
         with np.errstate(all="ignore"):
@@ -62,11 +70,11 @@ class Float64Engine:
             f, error = diffusion.spread(x.f)
         # The map has a 2-norm of 1, and no smaller max-norm in general.
         error += math.sqrt(len(f)) * x.error
-        return Solution(diffusion.route, f, error, _NEAR_ONE)
+        return tails.diffused(self.system, x, alpha, Solution(diffusion.route, f, error, _NEAR_ONE))
 
     def joint(self, gamma: float) -> tuple[Solution, Solution]:
-        found = solve_joint(self.system, gamma, self.options)
-        return found, replace(found, f=found.Y, error=found.Y_error)
+        found = tails.joint(self.system, gamma, solve_joint(self.system, gamma, self.options))
+        return found, found.response()
 
     def _labeled_by(self, x: Solution) -> System:
         return replace(self.system, Y_L=x.f[self.system.labeled])

@@ -13,7 +13,15 @@ from jhf_ref.float64.joint.gamma_path import solve_path
 from jhf_ref.float64.limits import WARN_PAST, checked_problem
 from jhf_ref.float64.linalg.arrays import largest, padded, row_averages
 from jhf_ref.float64.linalg.krylov import least_ritz_value
-from jhf_ref.float64.system import Definiteness, Solution, SolverOptions, System
+from jhf_ref.float64.linalg.wide import Wide, wide_averages
+from jhf_ref.float64.system import (
+    NEAR_UNDERFLOW,
+    Definiteness,
+    Solution,
+    SolverOptions,
+    System,
+    least_score,
+)
 from jhf_ref.methods import JOINT, PARAMETERS, Estimator, Method, estimator_of
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array, Weights, checked_similarities, real_array
@@ -54,24 +62,39 @@ class Fit(BaseFit):
     definiteness: Definiteness
     route: str
     _y_error: float = field(repr=False)
+    _wide_y: Wide | None = field(repr=False)  # if some of y is too small for float64
+    _least_score: float = field(repr=False)
 
     def _checked(self, similarities: Any, n: int) -> Any:
         return checked_similarities(similarities, n)
 
     def _averages(self, weights: Any, Y: Array) -> Array:
         warn_if_inaccurate("the prediction", self._y_error, largest(Y), _Y_CAUSE)
-        return row_averages(weights, Y)
+        averages = row_averages(weights.copy(), Y)
+        sizes = np.abs(averages)
+        # Without a tail, a response that is 0 beside larger ones is rightly so.
+        least = sizes.min(axis=1) if self._wide_y else sizes.max(axis=1)
+        rows = np.flatnonzero(least < NEAR_UNDERFLOW)
+        if rows.size:
+            y = self._wide_y[self._has_y] if self._wide_y else Wide.of(Y)
+            averages[rows] = wide_averages(weights[rows], y).narrowed(self._least_score)
+        return averages
 
 
 def _assembled(problem: Problem, estimator: Estimator, system: System, solution: Solution) -> Fit:
     """The fit in the caller's order and units, with a warning if it may be inaccurate."""
+    f = padded(solution.in_units(system.units), system.vertices, problem.n)
+    y = padded(solution.response().in_units(system.units), system.vertices, problem.n)
     with np.errstate(over="ignore"):
-        f, y = (
-            padded(x * system.units, system.vertices, problem.n) for x in (solution.f, solution.Y)
-        )
         residuals = problem.Y_L - f[problem.labeled]
     error = math.inf if np.isinf(f).any() else absolute(solution.error, problem)
     warn_if_inaccurate(str(estimator), error, largest(problem.Y_L), solution.cause)
+    if not solution.has_classes:
+        warn_of_lost_classes(str(estimator))
+    wide_y = None
+    if (np.abs(y[y != 0]) < NEAR_UNDERFLOW).any():
+        wide_y = Wide.of(y)
+        wide_y[system.vertices] = solution.response().scores() * Wide.of(system.units)
     return Fit.assembled(
         problem,
         estimator,
@@ -83,6 +106,8 @@ def _assembled(problem: Problem, estimator: Estimator, system: System, solution:
         definiteness=solution.definiteness,
         route=str(solution.route),
         _y_error=absolute(solution.Y_error, problem),
+        _wide_y=wide_y,
+        _least_score=least_score(system.units),
     )
 
 
@@ -98,6 +123,13 @@ def warn_if_inaccurate(what: str, error: float, scale: float, cause: str) -> Non
         amount = f"by as much as {error:.1e}" if error < math.inf else "by any amount"
         cause = cause or "it is at the edge of float64's range"
         warn(AccuracyWarning(f"{what} may be wrong {amount}: {cause}", Remedy.REFERENCE))
+
+
+def warn_of_lost_classes(what: str) -> None:
+    """Issue `AccuracyWarning` for a tail that could not be resolved."""
+    cause = "the graph is too ill-conditioned there to resolve them"
+    effect = f"{what} may give wrong classes where the scores are tiny"
+    warn(AccuracyWarning(f"{effect}: {cause}", Remedy.REFERENCE))
 
 
 def _fit(estimator: Estimator, W: Any, y: Any) -> Fit:

@@ -9,18 +9,19 @@ from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
 
 from jhf_ref.errors import NotUniqueError, Remedy
 from jhf_ref.float64 import limits
-from jhf_ref.float64.iteration import Equations, Solver
+from jhf_ref.float64.equations import Equations
+from jhf_ref.float64.iteration import Solver
+from jhf_ref.float64.linalg import sparse_gth
 from jhf_ref.float64.linalg.arrays import product, row_averages
 from jhf_ref.float64.linalg.gth import Elimination, eliminate
 from jhf_ref.float64.linalg.krylov import NegativeCurvatureError
 from jhf_ref.float64.rounding import EPSILON, average_error, factorization_error
 from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.float64.system import Route, Solution, System
-from jhf_ref.validation import Array, Weights
+from jhf_ref.validation import Array
 
 _TOO_MUCH_FILL = (
     "the iteration did not converge, as happens when a graph is weakly joined, and this one is too "
@@ -28,7 +29,6 @@ _TOO_MUCH_FILL = (
 )
 _PROMISED = 1e-12
 RANGE = "the weights span more than the range of float64"
-_MAX_WORK = 500_000_000  # entries read in all rounds
 
 
 def solve_supervised(system: System) -> Solution:
@@ -74,7 +74,7 @@ def reduced_to_labels(system: System) -> tuple[System, float]:
     factor = factor_interior(system, W_UL)
     half = factor.forward(W_UL)
     graph = ScaledGraph(system.graph.block(L, L) + product(half.T, half))
-    reduced = replace(system, graph=graph, labeled=np.arange(len(L)), vertices=system.vertices[L])
+    reduced = System(graph, np.arange(len(L)), system.Y_L, system.units_at(L), system.vertices[L])
     error = elimination_error(system, factor.pivots)
     return replace(reduced, weight_unit=system.graph.scale), error
 
@@ -100,46 +100,16 @@ def elimination_error(system: System, pivots: Array) -> float:
 
 
 def extend_by_sparse_gth(system: System) -> Solution | None:
-    """The fit, by eliminating independent sets in rounds; None if the fill is too great.
-
-    The first column of `boundary` is each vertex's weight to L, and the others are W_UL·Y_L.
-    """
+    """None if the fill is too great."""
     rows = system.graph.edges[system.unlabeled]
-    edges = rows[:, system.unlabeled]
-    edges.eliminate_zeros()
-    boundary = rows[:, system.labeled] @ np.column_stack([np.ones(len(system.Y_L)), system.Y_L])
-    rounds, work, random = [], 0, np.random.default_rng(0)
-    while not _small_enough(edges):
-        if edges.nnz > limits.MOST_FILL or (work := work + edges.nnz) > _MAX_WORK:
-            return None
-        gone = _independent_set(edges, random)
-        links, own, kept = edges[gone][:, ~gone], boundary[gone], edges[~gone][:, ~gone]
-        pivots = links.sum(axis=1) + own[:, 0]
-        rounds.append((gone, links, own[:, 1:], pivots))
-        half = sparse.diags_array(pivots**-0.5) @ links
-        fill = (half.T @ half).tocsr()
-        edges = kept + (fill - sparse.diags_array(fill.diagonal()))
-        boundary = boundary[~gone] + half.T @ (own / np.sqrt(pivots)[:, None])
-    factor = eliminate(edges.toarray(), boundary[:, 0])
-    f_U = factor.solve(boundary[:, 1:])
-    for gone, links, right_side, pivots in reversed(rounds):
-        later, f_U = f_U, np.empty((len(gone), f_U.shape[1]))
-        f_U[~gone], f_U[gone] = later, (links @ later + right_side) / pivots[:, None]
-    f = system.Y(f_U)
-    error = elimination_error(system, np.concatenate([factor.pivots, *(r[-1] for r in rounds)]))
-    return Solution(Route.SPARSE_GTH, f, error, RANGE)
+    boundary = rows[:, system.labeled] @ with_ones(system.Y_L)
+    found = sparse_gth.solve(rows[:, system.unlabeled], boundary)
+    if found is None:
+        return None
+    error = elimination_error(system, found.pivots)
+    return Solution(Route.SPARSE_GTH, system.Y(found.X), error, RANGE)
 
 
-def _small_enough(edges: Weights) -> bool:
-    """Whether what is left is better finished as a dense matrix."""
-    m = edges.shape[0]
-    filled = m <= limits.RESCUED_SPARSE_VERTICES and edges.nnz > 50 * m
-    return bool(m <= limits.SMALL_SPARSE_VERTICES or filled)
-
-
-def _independent_set(edges: Weights, random: np.random.Generator) -> Array:
-    """The mask of vertices with fewer edges than each of their neighbors; chance breaks ties."""
-    counts = np.diff(edges.indptr)
-    rank = 1 / (1 + counts + random.random(len(counts)))
-    rivals = sparse.csr_array((rank[edges.indices], edges.indices, edges.indptr), edges.shape)
-    return np.asarray(rank > rivals.max(axis=1).toarray())
+def with_ones(Y_L: Array) -> Array:
+    """W_UL times this is each vertex's weight to L, and then the right-hand sides."""
+    return np.column_stack([np.ones(len(Y_L)), Y_L])

@@ -9,12 +9,14 @@ import numpy as np
 
 from jhf_ref.float64 import limits
 from jhf_ref.float64.directed import Walk
+from jhf_ref.float64.equations import Equations, JointEquations
 from jhf_ref.float64.harmonic import factor_interior, solve_clamped
-from jhf_ref.float64.iteration import Equations, JointEquations, Solver
+from jhf_ref.float64.iteration import Solver
 from jhf_ref.float64.joint.cholesky import delta_s
 from jhf_ref.float64.joint.routes import solve_joint
 from jhf_ref.float64.linalg.arrays import largest, padded
 from jhf_ref.float64.linalg.krylov import Map, NegativeCurvatureError, least_ritz_value
+from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.float64.system import SolverOptions, System
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array
@@ -90,6 +92,18 @@ class JointProposal(Proposal):
     def potential(self) -> Array:
         """A positive v for which Δ_UU·v + γv is about the scale."""
         return self._in_order(self._system.graph.smooth(self._solve(self._scale, 0.125)))
+
+    def missing_part(self, label_rest: Array, f_rest: Array, r: Array, share: float) -> Array:
+        """What Y lacks on U, given what it lacks on L, `f_rest` = SY − f and r = −(Δf + γY)."""
+        graph = self._system.graph
+        rest = graph.smooth(label_rest[self._vertices]) + f_rest[self._vertices]
+        # Δ is formed without the loops, which could swamp the edges.
+        Delta_rest = self._sparse_graph.laplacian_times(rest)
+        return self._in_order(self._solve(r[self._vertices] * graph.scale - Delta_rest, share))
+
+    @cached_property
+    def _sparse_graph(self) -> ScaledGraph:
+        return self._system.graph.sparse()
 
     def least_eigenvalue(self) -> float:
         """About the largest θ with H ⪰ θ times the scale, by inverse iteration."""

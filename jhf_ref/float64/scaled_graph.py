@@ -15,6 +15,8 @@ from jhf_ref.float64.linalg.arrays import product
 from jhf_ref.float64.rounding import SMALLEST_NORMAL, sum_error
 from jhf_ref.validation import Array, Weights
 
+LARGEST_PENALTY = 2.0**1000  # It is 2²⁰⁰ times any weight, so a larger one moves no fit as much.
+
 
 class ScaledGraph:
     """W times `scale`, a power of two so large that products of weak weights do not underflow.
@@ -22,17 +24,32 @@ class ScaledGraph:
     Scaling W and γ together changes no fit. A dense W is read in strips and never copied whole.
     """
 
-    def __init__(self, W: Weights, *, symmetric: bool = True) -> None:
+    def __init__(self, W: Weights, *, symmetric: bool = True, scale: float | None = None) -> None:
         if not sparse.issparse(W):
             W = W.T if symmetric and W.flags.f_contiguous else np.ascontiguousarray(W)
-        self.W, self.n, self.is_sparse = W, int(W.shape[0]), sparse.issparse(W)
-        self.scale = 2.0 ** min(600, 800 - math.frexp(W.max())[1])
+        self.W = W
+        self.n = int(W.shape[0])
+        self.is_sparse = sparse.issparse(W)
+        self.is_symmetric = symmetric
+        self.scale = scale or 2.0 ** min(600, 800 - math.frexp(W.max())[1])
         self.loops: Array = W.diagonal() * self.scale
 
     def scaled(self, gamma: Array | float) -> Array:
-        """γ in this graph's units. The cap is 2²⁰⁰ times any weight, so it moves no fit."""
+        """γ in this graph's units."""
         with np.errstate(over="ignore"):
-            return np.asarray(np.minimum(gamma * self.scale, 2.0**1000))
+            return np.asarray(np.minimum(gamma * self.scale, LARGEST_PENALTY))
+
+    def sparse(self, penalty_exponent: int = 0) -> "ScaledGraph":
+        """The graph stored sparsely, at a scale that has room for a penalty of 2^exponent."""
+        scale = min(self.scale, 2.0 ** int(np.clip(900 - penalty_exponent, -1000, 1000)))
+        if self.is_sparse and scale == self.scale:
+            return self
+        return ScaledGraph(sparse.csr_array(self.W), symmetric=self.is_symmetric, scale=scale)
+
+    def part(self, vertices: Array) -> "ScaledGraph":
+        """The sparse graph among the increasing `vertices`, at the same scale."""
+        W = self.W[vertices][:, vertices]
+        return ScaledGraph(W, symmetric=self.is_symmetric, scale=self.scale)
 
     def strips(self) -> Iterator[tuple[slice, Array]]:
         """Successive rows of the dense W without its loops, in a buffer that is reused."""

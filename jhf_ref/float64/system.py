@@ -11,8 +11,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order
 
+from jhf_ref.fit import components_of
 from jhf_ref.float64.linalg.arrays import padded
-from jhf_ref.float64.rounding import EPSILON, average_error
+from jhf_ref.float64.linalg.wide import Wide
+from jhf_ref.float64.rounding import EPSILON, SMALLEST_NORMAL, average_error
 from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array, Weights, check_singular_option
@@ -23,6 +25,8 @@ ILL_CONDITIONED = (
     "(ΔS)_UU + γI is nearly singular, as happens at a small γ with a wide kernel, near duplicates "
     "or a graph that is not PSD, and a larger γ would help"
 )
+# Down to this size an elimination keeps the digits of an entry. Below it products may underflow.
+NEAR_UNDERFLOW = 2.0**-900
 
 
 class Route(StrEnum):
@@ -46,6 +50,7 @@ class Route(StrEnum):
     SUPERVISED_DENSE = "supervised/dense"
     SUPERVISED_SPARSE = "supervised/sparse"
     DIRECTED_GTH = "directed/gth"
+    DIRECTED_SPARSE_GTH = "directed/sparse_gth"
     DIRECTED_BICGSTAB = "directed/bicgstab"
     DIRECTED_LU = "directed/lu"
     SPREADING_CHOLESKY = "spreading/cholesky"
@@ -54,6 +59,12 @@ class Route(StrEnum):
     FOLDS_TRIDIAGONAL = "folds/tridiagonal"
     FOLDS_ITERATION = "folds/jacobi"
     FOLDS_REDUCED = "folds/reduced"
+
+    @property
+    def keeps_small_entries(self) -> bool:
+        """Whether it only eliminates and averages, so that round-off falls with the entries."""
+        algorithm = self.partition("/")[2]
+        return algorithm in ("average", "cholesky", "gth", "signed_gth", "sparse_gth")
 
 
 @dataclass(frozen=True)
@@ -70,16 +81,30 @@ class SolverOptions:
         return cls(singular == "limit", allow_saddle)
 
 
-def label_units(Y_L: Array) -> Array:
-    """For each response, the power of two that brings its largest label into [1, 2)."""
-    return np.asarray(np.ldexp(1.0, np.frexp(np.abs(Y_L).max(axis=0))[1] - 1))
+def unit_of(size: Any) -> Array:
+    """The power of two that brings `size` into [1, 2)."""
+    return np.asarray(np.ldexp(1.0, np.frexp(size)[1] - 1))
+
+
+def _label_units(problem: Problem) -> Array:
+    """The unit of each response: (1, k) if one serves all components, and otherwise (n, k).
+
+    So a large label in one component costs another no digits.
+    """
+    component = components_of(problem)
+    sizes = np.zeros((component.max() + 1, problem.Y_L.shape[1]))
+    np.maximum.at(sizes, component[problem.labeled], np.abs(problem.Y_L))
+    common = unit_of(sizes.max(axis=0, keepdims=True))
+    units = np.where(sizes > 0, unit_of(sizes), common)
+    return common if (units == common).all() else units[component]
 
 
 @dataclass(frozen=True, eq=False)
 class System:
-    """A graph with labels, each response divided by its entry of `units`, a power of two.
+    """A graph with labels, each divided by its entry of `units`, which are powers of two.
 
-    `vertices` has the caller's index of each vertex, for messages and for the way back.
+    `units` has one row, or one for each vertex. `vertices` has the caller's index of each vertex,
+    for messages and for the way back. `read` are the only vertices whose fit is wanted, if not all.
     """
 
     graph: ScaledGraph
@@ -89,20 +114,32 @@ class System:
     vertices: Array
     directed: bool = False
     weight_unit: float = 1.0  # what a weight of 1 in the caller's W has become in `graph.W`
+    read: Array | None = None
 
     @classmethod
     def of(cls, problem: Problem) -> "System":
         """The components of `problem` that have a label."""
         if sparse.issparse(problem.W) and not problem.directed:
-            return cls.on(*_breadth_first(problem))
-        return cls.on(problem.reachable_part, np.flatnonzero(~problem.unreachable))
+            part, vertices = _breadth_first(problem)
+        else:
+            part = problem.reachable_part
+            vertices = np.flatnonzero(~problem.unreachable)
+        units = _label_units(problem)
+        return cls._on(part, vertices, units if len(units) == 1 else units[vertices])
 
     @classmethod
     def on(cls, problem: Problem, vertices: Array) -> "System":
         """All of `problem`, whose vertices the caller knows as `vertices`."""
-        units = label_units(problem.Y_L)
-        graph, Y_L = ScaledGraph(problem.W, symmetric=not problem.directed), problem.Y_L / units
+        return cls._on(problem, vertices, _label_units(problem))
+
+    @classmethod
+    def _on(cls, problem: Problem, vertices: Array, units: Array) -> "System":
+        graph = ScaledGraph(problem.W, symmetric=not problem.directed)
+        Y_L = problem.Y_L / _rows_of(units, problem.labeled)
         return cls(graph, problem.labeled, Y_L, units, vertices, problem.directed)
+
+    def units_at(self, rows: Array) -> Array:
+        return _rows_of(self.units, rows)
 
     @property
     def n(self) -> int:
@@ -112,14 +149,19 @@ class System:
     def unlabeled(self) -> Array:
         return np.delete(np.arange(self.n), self.labeled)
 
+    @cached_property
+    def is_labeled(self) -> Array:
+        return padded(np.ones(len(self.labeled)), self.labeled, self.n) > 0
+
     def dense(self) -> "System":
         graph = self.graph
         return replace(self, graph=ScaledGraph(graph.W.toarray())) if graph.is_sparse else self
 
     def hiding(self, positions: Array) -> "System":
-        """The same graph without the labels at the given positions among them."""
-        labeled, Y_L = np.delete(self.labeled, positions), np.delete(self.Y_L, positions, axis=0)
-        return replace(self, labeled=labeled, Y_L=Y_L)
+        """The same graph, to predict the labels at the given positions among them."""
+        labeled = np.delete(self.labeled, positions)
+        Y_L = np.delete(self.Y_L, positions, axis=0)
+        return replace(self, labeled=labeled, Y_L=Y_L, read=self.labeled[positions])
 
     def Y(self, Y_U: Array | float) -> Array:
         """The training response, in vertex order."""
@@ -150,7 +192,8 @@ class Solution:
     """A fit f as (n, k), its estimated error in the max-norm, and why that may be large.
 
     A joint route adds the response Y with its error. An iterative one offers its solver as
-    `correct`, for a right-hand side and a tolerance.
+    `correct`, for a right-hand side and a tolerance. Once their tails are resolved, f and Y are
+    also held as `wide` and `wide_Y`; `has_classes` is false if that was needed, and failed.
     """
 
     route: Route
@@ -162,6 +205,25 @@ class Solution:
     saddle: bool = False
     definiteness: Definiteness = "established"
     correct: Callable[[Array, float], Array] | None = None
+    underflow: float = NEAR_UNDERFLOW
+    wide: Wide | None = None
+    wide_Y: Wide | None = None
+    has_classes: bool = True
+
+    def scores(self) -> Wide:
+        return self.wide or Wide.of(self.f)
+
+    def response(self) -> "Solution":
+        """Y, as a solution of its own."""
+        return replace(self, f=self.Y, error=self.Y_error, wide=self.wide_Y)
+
+    def in_units(self, units: Array) -> Array:
+        """f in the caller's units. Scores that would underflow keep their signs and their order."""
+        with np.errstate(over="ignore"):
+            f: Array = self.f * units
+        if self.wide is None and not ((np.abs(f) < SMALLEST_NORMAL) & (self.f != 0)).any():
+            return f
+        return (self.scores() * Wide.of(units)).narrowed(least_score(units))
 
 
 class Verdict(NamedTuple):
@@ -169,6 +231,15 @@ class Verdict(NamedTuple):
 
     indefinite: bool
     solution: Solution | None
+
+
+def least_score(units: Array) -> float:
+    """The size to which scores are raised from below: the least normal one, if that is no error."""
+    return min(SMALLEST_NORMAL, float(units.min()) * EPSILON**2)
+
+
+def _rows_of(units: Array, rows: Array) -> Array:
+    return units if len(units) == 1 else units[rows]
 
 
 def _breadth_first(problem: Problem) -> tuple[Problem, Array]:

@@ -39,6 +39,9 @@ class Selection(FileOptions):
     gammas: Annotated[
         list[float] | None, _repeatable("--gamma", "X", "The γ for --graph; 0 by default.")
     ] = None
+    scores_only: Annotated[
+        bool, Option("--scores-only", help="Leave out the cases on the signs of tiny scores.")
+    ] = False
 
 
 @dataclass(frozen=True, kw_only=True)

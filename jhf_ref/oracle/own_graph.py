@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -11,10 +12,12 @@ from jhf_ref.files.wording import say
 from jhf_ref.methods import Estimator
 from jhf_ref.oracle.large import tier as large
 from jhf_ref.oracle.large.graphs import Stream
+from jhf_ref.oracle.large.truth import has_far_classes
 from jhf_ref.oracle.options import Selection
 from jhf_ref.oracle.vectors.cases import Case, LazyCase
 from jhf_ref.oracle.vectors.operations import FITS, MOST_VERTICES_WITHOUT_EDGES
 from jhf_ref.problem import Problem
+from jhf_ref.trusted.codings import largest_coding
 from jhf_ref.validation import Array, checked_gamma, refuse_past
 
 _MOST_VERTICES = 1_000_000
@@ -43,8 +46,11 @@ def on_own_graph(options: Selection) -> Iterator[LazyCase]:
 
     def build(id: str, y: Array, estimator: Estimator) -> Case:
         given = large.as_input(problem.W, problem.labeled, y, Stream(0))
+        catches = (
+            large.LOST_SIGNS if id.endswith(large.FAR_CLASSES) else "A fault on your own graph."
+        )
         try:
-            return large.certified_case(id, "A fault on your own graph.", given, estimator)
+            return large.certified_case(id, catches, given, estimator)
         except JhfError as refusal:
             words = {Remedy.LARGER_GAMMA: "pass a larger --gamma"}
             why = refusal.reworded(words, "choose others with --op")
@@ -58,11 +64,38 @@ def on_own_graph(options: Selection) -> Iterator[LazyCase]:
         *options.as_arguments(),
     )
     needs_edges = problem.n > MOST_VERTICES_WITHOUT_EDGES
-    for column, y in enumerate(problem.Y_L.T):
-        name = "graph" if problem.Y_L.shape[1] == 1 else f"column-{column}"
+    for name, y, has_scores in _responses(problem.Y_L):
         for op, method in FITS.items():
             for id, estimator in large.estimators("own", name, method, gammas):
                 source = files
                 if method.needs_psd:
                     source += ("--gamma", id.rpartition("gamma-")[2])
-                yield LazyCase(id, op, partial(build, id, y, estimator), needs_edges, source)
+                ids = [id] if has_scores else []
+                if has_far_classes(y, estimator):
+                    ids.append(id + large.FAR_CLASSES)
+                for each in ids:
+                    yield LazyCase(
+                        each, op, partial(build, each, y, estimator), needs_edges, source
+                    )
+
+
+class _Response(NamedTuple):
+    name: str
+    y: Array
+    has_scores: bool = True  # If not, only its classes make a case.
+
+
+def _responses(Y_L: Array) -> Iterator[_Response]:
+    """Each column; and where the columns mark classes, the first class against all the others.
+
+    A request has one response, so only in that form does a sign show which class leads.
+    """
+    if Y_L.shape[1] == 1:
+        yield _Response("graph", Y_L[:, 0])
+        return
+    for column, y in enumerate(Y_L.T):
+        yield _Response(f"column-{column}", y)
+    coding = largest_coding(Y_L, decays=True)
+    if coding and coding.indicators is not None:
+        y = np.sign(coding.indicators[:, 0] - coding.indicators[:, 1:].sum(axis=1))
+        yield _Response("first-class", y, has_scores=False)

@@ -30,6 +30,8 @@ class Suite:
         require_among(self._ops, OPERATIONS, "operation")
         self._offered = _offered(options)
         self.chosen = [entry for entry in self._offered if self._is_chosen(entry)]
+        if options.scores_only:
+            self.chosen = [x for x in self.chosen if not x.id.endswith(large.FAR_CLASSES)]
         unused = self.unused_by(self.chosen)
         if unused or not self.chosen:
             what = ", ".join(unused) or "at all"

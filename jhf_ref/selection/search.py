@@ -9,12 +9,11 @@ import numpy as np
 
 from jhf_ref.errors import InvalidInputError, JhfWarning, silenced
 from jhf_ref.float64.cross_validation.scores import validated
-from jhf_ref.float64.linalg.krylov import Operator, conjugate_gradients
-from jhf_ref.float64.rounding import EPSILON
 from jhf_ref.float64.system import SolverOptions
 from jhf_ref.methods import Method, estimator_of
 from jhf_ref.selection.graphs import NO_AXIS, Axis, Graph, LazyGraph, NeighborKernel
-from jhf_ref.selection.responses import Response
+from jhf_ref.selection.responses import Classes, Response
+from jhf_ref.selection.rough import RoughFits
 from jhf_ref.validation import Array, Weights, real_array
 
 Cell: TypeAlias = tuple[int, int]
@@ -25,8 +24,6 @@ _TRIED_LAST = 2  # the smallest values of a default grid, since a small γ takes
 _WORTH_A_STEP = 0.1  # standard errors
 _USABLE_ERROR = 1e-3
 _ROUGHLY = SolverOptions(tolerance=1e-6)  # More would cost a solve for each fold and small γ.
-_TOLERANCE = 0.01
-_MAX_STEPS = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,10 +113,14 @@ def score_grid(
         return RoughFits(*graph.products(grid.settings[b]), response.held_out_columns, folds)
 
     def score_cell(b: int, g: int) -> None:
-        if not method.needs_psd:
-            score_in_full(b, slice(g, g + 1))
-        elif (held_out := rough_fits(b).at(grid.values[g])) is not None:
-            losses[b, g] = response.losses(response.held_out_fit(held_out, folds), hidden)
+        if method.needs_psd:
+            rough = rough_fits(b).at(grid.values[g])
+            if rough is None:
+                return
+            if rough.has_signs or not isinstance(response, Classes):
+                losses[b, g] = response.losses(response.held_out_fit(rough.f, folds), hidden)
+                return
+        score_in_full(b, slice(g, g + 1))
 
     is_long = method.parameter and grid.is_default and len(response.y) > _WHOLE_GRID_ROWS
     with silenced(JhfWarning):  # The final fit warns for itself.
@@ -200,55 +201,3 @@ def _axis(default: Axis, given: Any, name: str) -> Axis:
     if values.ndim != 1 or not values.size or not (values >= 0).all():
         raise InvalidInputError(f"{name} must be one or more nonnegative numbers, not {given!r}")
     return Axis(np.unique(values), default.typical)
-
-
-class RoughFits:
-    """Held-out joint fits of all folds at once to two digits, on a graph that is built to be PSD.
-
-    That is enough to compare two settings, and takes far less than `cross_validate`: W is anything
-    that multiplies arrays, and since H ⪰ γI, a residual alone says when to stop.
-    `Y` has shape (n, k), with NaN where unlabeled. Each fold is an array of labeled vertices.
-    """
-
-    def __init__(self, W: Weights, diagonal: Array, Y: Array, folds: list[Array]) -> None:
-        n, degrees = len(Y), W @ np.ones((len(Y), 1))
-        # NumPy broadcasts a column over a few others slowly, so these have Y's full width.
-        self._W, self._degrees = W, np.tile(degrees, Y.shape[1] * len(folds))
-        self._Delta_diagonal = np.maximum(self._degrees - diagonal[:, None], 0)
-        self._hidden = np.concatenate(folds), np.repeat(range(len(folds)), list(map(len, folds)))
-        given = np.repeat(Y[:, None], len(folds), axis=1)
-        given[self._hidden] = np.nan
-        self._shape, self._free = given.shape, np.isnan(given).reshape(n, -1) * 1.0
-        self._labels = np.nan_to_num(given).reshape(n, -1)
-        self._last_gamma, self._last_Y = np.inf, self._labels
-
-    def at(self, gamma: float) -> Array | None:
-        """f at each fold's vertices in turn, or None if the iteration is too slow at this γ."""
-
-        def apply(V: Array) -> Array:
-            WV = self._W @ V
-            return np.asarray((WV - self._W @ (WV / self._degrees) + gamma * V) * self._free)
-
-        def is_settled(X: Array, step: Array) -> bool:
-            """Far from all other labels a score is tiny, and a classifier still reads its sign."""
-            size = abs(self._at_hidden(start) + self._at_hidden(X)).max(axis=1)
-            if (abs(self._at_hidden(step)).max(axis=1) > _TOLERANCE * size).any():
-                return False
-            has_spread = size.all() or np.count_nonzero(X) == np.count_nonzero(X - step)
-            return bool(has_spread)
-
-        # The fit at a smaller γ is no start: its round-off would drown those tiny scores.
-        start = self._last_Y if gamma < self._last_gamma else self._labels
-        H = Operator(apply, self._Delta_diagonal + gamma, float(np.sqrt(EPSILON)))
-        tolerance = _TOLERANCE * gamma / H.scale.max()
-        with np.errstate(all="ignore"):
-            Y = start + conjugate_gradients(
-                H, -apply(start), tolerance, is_settled, precondition=H.jacobi, max_steps=_MAX_STEPS
-            )
-        if not abs(apply(Y)).max() <= 2 * _TOLERANCE * gamma:
-            return None
-        self._last_gamma, self._last_Y = gamma, Y
-        return self._at_hidden(self._W @ Y / self._degrees)
-
-    def _at_hidden(self, V: Array) -> Array:
-        return np.asarray(V.reshape(self._shape)[self._hidden])

@@ -31,6 +31,7 @@ class GivenScores:
     problem: Problem
     answer: Array
     rounding: Array
+    unrounded: Array  # in the caller's type, in which a score may be too small for float64
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +46,9 @@ class GivenClasses:
 
 def given_scores(W: Any, y: Any, f: Any, estimator: Estimator) -> GivenScores:
     problem = _problem(W, y, estimator)
-    answer, rounding = _checked_answer(answer_in_order(f, y, W), problem)
-    return GivenScores(problem, answer, rounding)
+    unrounded = validation.real_array(answer_in_order(f, y, W), "f")
+    answer, rounding = _checked_answer(unrounded, problem)
+    return GivenScores(problem, answer, rounding, unrounded.reshape(answer.shape))
 
 
 def given_classes(W: Any, labels: Any, predicted: Any, estimator: Estimator) -> GivenClasses:
@@ -87,9 +89,8 @@ def _problem(W: Any, y: Any, estimator: Estimator) -> Problem:
     return problem
 
 
-def _checked_answer(f: Any, problem: Problem) -> tuple[Array, Array]:
+def _checked_answer(given: Array, problem: Problem) -> tuple[Array, Array]:
     """The answer in float64, as (n, k), and a bound on what that conversion lost of each entry."""
-    given = validation.real_array(f, "f")
     n = problem.n
     k = problem.Y_L.shape[1]
     if given.shape != (n, k) and not (k == 1 and given.shape == (n,)):

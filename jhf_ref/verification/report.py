@@ -5,11 +5,12 @@ import math
 import sys
 from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
-from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
+from jhf_ref import __version__
+from jhf_ref.diagnosis import Cause
+from jhf_ref.trusted.verdict import Verdict
 from jhf_ref.validation import Array
-
-Verdict: TypeAlias = Literal["right", "wrong", "undecided"]
 
 FORMAT = 1
 WORST = 5
@@ -41,10 +42,13 @@ class Verification:
     ----------
     verdict : {"right", "wrong", "undecided"}
         Whether the answer is proved right, proved wrong, or neither.
+    scores_verdict : {"right", "wrong", "undecided"} or None
+        The verdict on the scores alone. None from `verify_classes`.
     reason : {"scores", "classes"} or None
         What is wrong: a score is past the tolerance, or else a class changes.
     responses : tuple of (error_lower, error_upper, allowed)
         For each response, proved bounds on its largest absolute error, and the limit on that.
+        Where components have different limits, it is the one that decides the verdict.
     error_lower, error_upper, allowed : float
         The largest of each over the responses.
     graded, entries : int
@@ -52,6 +56,8 @@ class Verification:
     changed_classes, undecided_classes : int or None
         At how many vertices the answer is proved to give another class than the true fit, ties
         aside, and at how many that could not be decided. None if the labels are not classes.
+    lost_below : float or None
+        If the reason is "classes", about the largest true score at which one is lost.
     chance_of_error : float
         The most that the probability of a false bound can be. It is 0 unless a randomized test of
         definiteness was needed, and then below 1e-30.
@@ -65,8 +71,8 @@ class Verification:
         From `verify_classes`, the class of each column of `f`.
     worst : tuple of (vertex, response, given, true)
         The entries of a wrong answer that are furthest off, at most five.
-    cause : (str, str) or None
-        The name of a known bug that gives this answer, and its explanation. It is not proved.
+    cause : (name, explanation) or None
+        A known bug that gives this answer. It is not proved.
 
     Examples
     --------
@@ -76,21 +82,21 @@ class Verification:
     (True, 2e-06, 2)
     """
 
-    assumes: ClassVar[tuple[str, ...]] = ()  # No verdict rests on an assumption.
-
     verdict: Verdict
+    scores_verdict: Verdict | None
     reason: str | None
     responses: tuple[ResponseError, ...]
     graded: int
     entries: int
     changed_classes: int | None
     undecided_classes: int | None
+    lost_below: float | None
     chance_of_error: float
     obstacles: tuple[str, ...]
     directed: bool
     f: Array = field(repr=False)
     worst: tuple[Miss, ...] = ()
-    cause: tuple[str, str] | None = None
+    cause: Cause | None = None
     classes: tuple[Any, ...] | None = None
 
     @property
@@ -118,53 +124,76 @@ class Verification:
         return f"<{str(self).splitlines()[0]}>"
 
     def __str__(self) -> str:
-        counts = [f"graded: {self.graded:,} of {self.entries:,} entries"]
-        if self.graded < self.entries:
-            counts[0] += " (no label determines the others)"
-        if self.changed_classes is not None:
-            counts.append(f"predicted classes that change: {self.changed_classes:,}")
-            counts.append(f"classes that could not be decided: {self.undecided_classes:,}")
-        else:
-            counts.append("no classes were judged, since the labels are not two-valued or one-hot")
-        lines = [f"{self.verdict}: {self._finding()}", *counts]
+        lines = [f"{self.verdict}: {self._finding()}", *self._counts()]
+        if self.lost_below is not None:
+            size = _rounded(self.lost_below, ROUND_CEILING)
+            lines.append(f"the classes are lost where the true scores are below {size}")
+        if self.scores_verdict == "right" and not self:
+            lines.append("scores_only=True, or --scores-only, judges the scores alone")
         if self.directed:
             lines.append("W is directed: W[i, j] is the weight of j in the average at i")
         if self.chance_of_error:
-            chance = f"{self.chance_of_error:.0e}"
-            lines.append(
-                f"definiteness was shown by a random test; its chance of error is {chance}"
-            )
+            chance = f"its chance of error is {self.chance_of_error:.0e}"
+            lines.append(f"definiteness was shown by a random test; {chance}")
         lines += [f"no closer bound: {obstacle}" for obstacle in self.obstacles]
         if self.worst:
             lines.append("furthest off, counting from 0:")
         lines += [f"  {self._missed(miss)}" for miss in self.worst]
         if self.verdict == "wrong":
-            lines.append(f"likely cause: {self.cause[1] if self.cause else 'no known slip'}")
+            explanation = self.cause.explanation if self.cause else "no known slip"
+            lines.append(f"likely cause: {explanation}")
         return "\n".join(lines)
+
+    def _counts(self) -> list[str]:
+        graded = f"graded: {self.graded:,} of {self.entries:,} entries"
+        if self.graded < self.entries:
+            graded += " (no label determines the others)"
+        if self.changed_classes is None:
+            return [graded, "no classes were judged, since the labels do not code any"]
+        return [
+            graded,
+            f"predicted classes that change: {self.changed_classes:,}",
+            f"classes that could not be decided: {self.undecided_classes:,}",
+        ]
 
     def _finding(self) -> str:
         if self.classes is not None:
-            if self.verdict == "right":
-                return "every predicted class has the largest score, or ties with it"
-            count = self.changed_classes or self.undecided_classes
-            how = "are proved wrong" if self.changed_classes else "could not be decided"
-            return f"{count:,} of {self.graded:,} predicted classes {how}"
-        # The response that decides the verdict, with bounds that are rounded outward.
-        side = 0 if self.reason == "scores" else 1
-        excess = [each[side] / (each.allowed or math.ulp(0.0)) for each in self.responses]
-        lower, upper, allowed = self.responses[j := excess.index(max(excess))]
-        low = float(Context(3, ROUND_FLOOR).create_decimal(lower))
-        high = float(Context(3, ROUND_CEILING).create_decimal(upper))
+            return self._finding_on_classes()
+        scores = self._finding_on_scores()
+        if self.scores_verdict == "right":
+            scores = scores if self else f"the scores pass: {scores}"
+        if self.reason == "classes":
+            changes = f"the answer changes {self.changed_classes:,} predicted classes"
+            return f"{changes}, although {scores}"
+        if self.scores_verdict == "right" and not self:
+            return f"{self.undecided_classes:,} classes could not be decided, although {scores}"
+        return scores
+
+    def _finding_on_classes(self) -> str:
+        of_all = f"of {self.graded:,} predicted classes"
+        if self.verdict == "wrong":
+            return f"{self.changed_classes:,} {of_all} are proved wrong"
+        if self.verdict == "undecided":
+            return f"{self.undecided_classes:,} {of_all} could not be decided"
+        return "every predicted class has the largest score, or ties with it"
+
+    def _finding_on_scores(self) -> str:
+        """For the response that decides the verdict, with bounds that are rounded outward."""
+
+        def excess(j: int) -> float:
+            response = self.responses[j]
+            error = response.error_lower if self.reason == "scores" else response.error_upper
+            return error / (response.allowed or math.ulp(0.0))
+
+        j = max(range(len(self.responses)), key=excess)
+        lower, upper, allowed = self.responses[j]
         where = f" of response {j}" if len(self.responses) > 1 else ""
-        found = f"the largest error{where} is between {low:g} and {high:g}"
+        between = f"between {_rounded(lower, ROUND_FLOOR)} and {_rounded(upper, ROUND_CEILING)}"
+        found = f"the largest error{where} is {between}"
         if lower == math.inf:
             found = "the answer is not finite where the labels determine it"
         elif upper == math.inf and not lower:
             found = "no bound could be proved on this graph"
-        if self.reason == "classes":
-            found = (
-                f"the answer changes {self.changed_classes:,} predicted classes, although {found}"
-            )
         return f"{found} (allowed: {allowed:.3g})"
 
     def _missed(self, miss: Miss) -> str:
@@ -176,27 +205,32 @@ class Verification:
         return f"f[{where}] is {given:.12g}, {due}"
 
 
+def _rounded(value: float, direction: str) -> str:
+    return f"{float(Context(3, direction).create_decimal(value)):g}"
+
+
 def as_json(report: Verification) -> str:
     """Format 1, with NaN as null.
 
     Infinity is the largest float: some parsers refuse more, and null would compare as small.
     """
-
-    def plain(value: Any) -> Any:
-        if isinstance(value, float):
-            return None if math.isnan(value) else max(-_LARGEST, min(value, _LARGEST))
-        if hasattr(value, "_asdict"):
-            return {key: plain(each) for key, each in value._asdict().items()}
-        return [*map(plain, value)] if isinstance(value, tuple) else value
-
-    document = {"format": FORMAT} | {key: plain(getattr(report, key)) for key in _SAVED}
-    document["cause"] = report.cause and {"name": report.cause[0], "explanation": report.cause[1]}
+    saved = {key: _plain(getattr(report, key)) for key in _SAVED}
+    # Format 1 has the key `assumes`, though no verdict rests on an assumption.
+    document = {"format": FORMAT, "version": __version__, **saved, "assumes": []}
     return json.dumps(document, indent=2, ensure_ascii=False, default=str) + "\n"
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, float):
+        return None if math.isnan(value) else max(-_LARGEST, min(value, _LARGEST))
+    if hasattr(value, "_asdict"):
+        return {key: _plain(each) for key, each in value._asdict().items()}
+    return [_plain(each) for each in value] if isinstance(value, tuple) else value
 
 
 _LARGEST = sys.float_info.max
 _SAVED = (
-    *("verdict", "reason", "error_lower", "error_upper", "allowed", "responses", "graded"),
-    *("entries", "changed_classes", "undecided_classes", "assumes", "chance_of_error"),
-    *("obstacles", "directed", "classes", "worst"),
+    *("verdict", "scores_verdict", "reason", "error_lower", "error_upper", "allowed", "responses"),
+    *("graded", "entries", "changed_classes", "undecided_classes", "lost_below"),
+    *("chance_of_error", "obstacles", "directed", "classes", "worst", "cause"),
 )

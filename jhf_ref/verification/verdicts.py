@@ -1,26 +1,24 @@
 """From an enclosure of the true fit to the verdict on an answer's scores or classes."""
 
 import logging
-import math
-import sys
 from typing import Any
 
 import numpy as np
 
-from jhf_ref.certify import EnclosedFit, enclose, enclose_finely
-from jhf_ref.certify.bounds.balls import EPSILON
-from jhf_ref.certify.bounds.cuts import error_by_cuts
-from jhf_ref.certify.proofs import FINEST
+from jhf_ref.certify import Certifier
+from jhf_ref.diagnosis import Cause
 from jhf_ref.diagnosis.evidence import EXPLANATIONS, likely_cause
 from jhf_ref.diagnosis.iterations import is_unconverged_vote
-from jhf_ref.methods import Estimator
-from jhf_ref.problem import Problem
-from jhf_ref.tolerance import Classification, allowed_errors, scales
+from jhf_ref.trusted.codings import Coding, codings_in
+from jhf_ref.trusted.rounding import check_processor
+from jhf_ref.trusted.verdict import Verdict, verdict_on, verdict_on_all
 from jhf_ref.validation import Array
+from jhf_ref.verification.classes import ClassJudge, Standing
 from jhf_ref.verification.inputs import checked_request, given_classes, given_scores
-from jhf_ref.verification.report import ROUGH, WORST, Miss, ResponseError, Verdict, Verification
+from jhf_ref.verification.report import ROUGH, WORST, Miss, ResponseError, Verification
+from jhf_ref.verification.scores import AIM, judge_scores
 
-_AIM = 1e-10  # of a response's scale, unless the tolerance calls for more
+_UNRESOLVED = "some scores are too small, or too near a tie's limit, to be resolved"
 _log = logging.getLogger(__name__)
 
 
@@ -49,7 +47,7 @@ def verify(
         The estimator that `f` should be, such as "clamped" or "soft".
     tolerance : float
         The error that is allowed in a response, as a share of its scale. That is its largest
-        absolute label, or its labels' spread if that is less.
+        absolute label, or its labels' spread if that is less, in each connected component.
     scores_only : bool
         Where the labels are classes, an answer that changes one is wrong, even if its scores are
         within the tolerance. This judges the scores alone.
@@ -65,6 +63,8 @@ def verify(
     ------
     InvalidInputError, TooLargeError, NotUniqueError, NoMinimizerError
         As the estimator does.
+    NotCertifiedError
+        If the processor flushes subnormal numbers to zero.
 
     Examples
     --------
@@ -76,51 +76,65 @@ def verify(
     >>> report.verdict, round(report.error_lower, 12), report.worst[0].vertex
     ('wrong', 0.1, 1)
     """
+    check_processor()
     estimator, tolerance = checked_request(method, gamma, tolerance, parameters)
     _log.info("checking the input")
-    asked = given_scores(W, y, f, estimator)
-    problem, given, rounding = asked.problem, asked.answer, asked.rounding
-    allowed, scale = allowed_errors(problem.Y_L, tolerance), scales(problem.Y_L)
-    aim = np.minimum(_AIM * scale, allowed / 16)
-    for enough in (allowed / 8, aim):  # Only an answer near the limit needs the dearer proofs.
-        true = enclose(problem, estimator, aim, enough)
-        # Where no label reaches a fit may be 0. To say there that nothing is known is no error.
-        graded = ~np.isnan(true.f) & ~(np.isnan(given) & problem.unreachable[:, None])
-        low, high = _errors(given, true.f, true.radius + rounding, graded)
-        lower, upper = low.max(axis=0), high.max(axis=0)
-        if true.obstacles and estimator.method.is_harmonic and (lower <= allowed).all():
-            cuts = error_by_cuts(problem.reachable_part, given[~problem.unreachable])
-            lower = np.maximum(lower, cuts - rounding[graded].max() - EPSILON * cuts)
-        is_right = (upper <= allowed).all() and upper.max() < math.inf
-        verdict: Verdict = "right" if is_right else "undecided"
-        verdict = "wrong" if (lower > allowed).any() else verdict
-        is_sharp = (true.radius <= 2 * aim + EPSILON * scale).all()
-        if verdict != "undecided" or true.obstacles or is_sharp:
-            break
+    given = given_scores(W, y, f, estimator)
+    problem = given.problem
+    certifier = Certifier(problem, estimator)
+    scores = judge_scores(certifier, given, tolerance)
 
-    changed, undecided = _classes(problem, estimator, given, true, graded, tolerance)
-    misses = np.where(low > allowed, low / allowed, 0.0)
-    reason = "scores" if verdict == "wrong" else None
-    if changed is not None and changed.any() and not (reason or scores_only):
-        verdict, reason, misses = "wrong", "classes", changed[:, None] * np.abs(given - true.f)
+    do_classes_count = not scores_only and scores.verdict != "wrong"
+    has_class = scores.graded.all(axis=1) & ~problem.unreachable
+    judge = ClassJudge(certifier, scores.true, has_class, tolerance, is_thorough=do_classes_count)
+    codings = codings_in(problem.Y_L, estimator.decays)
+    standings = [judge.standing(coding, coding.picked(given.unrounded)) for coding in codings]
+    on_classes = _verdict_on_classes(standings) if do_classes_count else "right"
+    verdict = verdict_on_all([scores.verdict, on_classes])
+
+    shown = scores.shown()
+    lost = np.zeros(shown.shape)  # how far from its level each response with a changed class is
+    changed = np.zeros(problem.n, dtype=bool)
+    undecided = np.zeros(problem.n, dtype=bool)
+    for coding, standing in zip(codings, standings, strict=True):
+        own = shown[:, coding.responses]
+        is_sharper = standing.f != scores.true.f.middle[:, coding.responses]
+        own[is_sharper] = standing.f[is_sharper]
+        rows = standing.changed
+        lost[rows, coding.responses] = np.abs(standing.f[rows] - coding.level)
+        changed |= standing.changed
+        undecided |= standing.undecided
+
+    reason = None
+    worst: tuple[Miss, ...] = ()
+    if scores.verdict == "wrong":
+        reason = "scores"
+        worst = _worst(scores.misses(), given.answer, shown)
+    elif on_classes == "wrong":
+        reason = "classes"
+        worst = _worst(lost, given.answer, shown)
+    obstacles = scores.true.obstacles
     cause = None
-    if reason and not true.obstacles:
+    if reason and not obstacles:
         _log.info("looking for the cause")
-        cause = likely_cause(problem, estimator, given, true.f)
-    shown = np.where(true.radius <= np.maximum(allowed, ROUGH * scale), true.f, np.nan)
+        cause = likely_cause(problem, estimator, given.answer, scores.true.f.middle)
+    if on_classes == "undecided":
+        obstacles = obstacles or (_UNRESOLVED,)
     return Verification(
         verdict=verdict,
+        scores_verdict=scores.verdict,
         reason=reason,
-        responses=tuple(map(ResponseError, lower.tolist(), upper.tolist(), allowed.tolist())),
-        graded=int(graded.sum()),
-        entries=graded.size,
-        changed_classes=None if changed is None else int(changed.sum()),
-        undecided_classes=None if undecided is None else int(undecided.sum()),
-        chance_of_error=true.chance,
-        obstacles=true.obstacles,
+        responses=scores.responses(),
+        graded=int(scores.graded.sum()),
+        entries=scores.graded.size,
+        changed_classes=int(changed.sum()) if codings else None,
+        undecided_classes=int((undecided & ~changed).sum()) if codings else None,
+        lost_below=float(lost.max()) if reason == "classes" else None,
+        chance_of_error=max([scores.true.chance, *(each.chance for each in standings)]),
+        obstacles=obstacles,
         directed=problem.directed,
         f=problem.shaped_like_y(shown),
-        worst=_worst(misses, given, shown) if reason else (),
+        worst=worst,
         cause=cause,
     )
 
@@ -160,6 +174,8 @@ def verify_classes(
     ------
     InvalidInputError, TooLargeError, NotUniqueError, NoMinimizerError
         As the estimator does.
+    NotCertifiedError
+        If the processor flushes subnormal numbers to zero.
 
     Examples
     --------
@@ -170,98 +186,56 @@ def verify_classes(
     >>> jhf.verify_classes(W, labels, ["cat", "cat", "dog"], method="clamped").worst
     (Miss(vertex=1, response=0, given='cat', true='dog'),)
     """
+    check_processor()
     estimator, tolerance = checked_request(method, gamma, tolerance, parameters)
     _log.info("checking the input")
-    asked = given_classes(W, labels, predicted, estimator)
-    problem, classes, answer, picked = asked.problem, asked.classes, asked.answer, asked.picked
-    kind = Classification(slice(None), 0.0, 1.0)
-    tie, ones = kind.tie(tolerance), np.ones(len(classes))
+    given = given_classes(W, labels, predicted, estimator)
+    problem = given.problem
+    coding = Coding(slice(None), problem.Y_L, np.eye(len(given.classes)), total=None)
+    tie = max(tolerance, coding.least_tie)
+    certifier = Certifier(problem, estimator)
+    true = certifier.enclose(min(AIM, tie / 64), tie / 8)
+    graded = ~np.isnan(true.f.middle[:, 0]) & ~problem.unreachable
+    standing = ClassJudge(certifier, true, graded, tolerance).standing(coding, given.picked)
+    verdict = _verdict_on_classes([standing])
 
-    for aim in (_AIM, FINEST):
-        true = enclose(problem, estimator, min(aim, tie / 64) * ones, tie / 8 * ones)
-        graded = ~np.isnan(true.f[:, 0]) & ~problem.unreachable
-        low, high = _shares(kind, picked[graded], true.f[graded], true.radius[graded])
-        changed, undecided = low > tie, (low <= tie) & (high > tie)
-        if not undecided.any() or true.obstacles:
-            break
-
-    verdict: Verdict = "wrong" if changed.any() else "undecided" if undecided.any() else "right"
-    vertices = np.flatnonzero(graded)[np.argsort(-low, kind="stable")][: min(WORST, changed.sum())]
-    unresolved = ("some scores are too small, or too near the tolerance, to resolve",)
+    low, high = standing.shares
+    changed = int(standing.changed.sum())
+    furthest = np.argsort(-low, kind="stable")[: min(WORST, changed)].tolist()
+    worst = [Miss(i, 0, given.answer[i], given.classes[standing.f[i].argmax()]) for i in furthest]
     cause = None
-    if changed.any() and is_unconverged_vote(problem, estimator, picked | ~graded[:, None]):
-        cause = "stopped-early", EXPLANATIONS["stopped-early"]
+    if changed and is_unconverged_vote(problem, estimator, given.picked | ~graded[:, None]):
+        cause = Cause("stopped-early", EXPLANATIONS["stopped-early"])
+    obstacles = true.obstacles
+    if verdict == "undecided":
+        obstacles = obstacles or (_UNRESOLVED,)
     return Verification(
         verdict=verdict,
-        reason="classes" if changed.any() else None,
+        scores_verdict=None,
+        reason="classes" if changed else None,
         responses=(ResponseError(float(low.max()), float(high.max()), tie),),
         graded=int(graded.sum()),
         entries=problem.n,
-        changed_classes=int(changed.sum()),
-        undecided_classes=int(undecided.sum()),
-        chance_of_error=true.chance,
-        obstacles=true.obstacles or unresolved * (verdict == "undecided"),
+        changed_classes=changed,
+        undecided_classes=int(standing.undecided.sum()),
+        lost_below=None,
+        chance_of_error=standing.chance,
+        obstacles=obstacles,
         directed=problem.directed,
-        f=np.where(true.radius <= ROUGH, true.f, np.nan),
-        worst=tuple(Miss(int(i), 0, answer[i], classes[true.f[i].argmax()]) for i in vertices),
+        f=np.where(true.f.radius <= ROUGH, standing.f, np.nan),
+        worst=tuple(worst),
         cause=cause,
-        classes=classes,
+        classes=given.classes,
     )
 
 
-def _errors(given: Array, true: Array, radius: Array, graded: Array) -> tuple[Array, Array]:
-    """Bounds from below and above on the error of each entry; 0 where it is not graded."""
-    distance = np.abs(given - true)
-    finite = np.minimum(distance, sys.float_info.max)
-    # The margin covers the rounding of the subtraction above, and of these sums.
-    margin = 2 * EPSILON * finite + 2 * EPSILON * radius
-    low, high = np.fmax(finite - radius - margin, 0), distance + radius + margin
-    low[~np.isfinite(given)] = high[~np.isfinite(given) | np.isnan(high)] = math.inf
-    return np.where(graded, low, 0.0), np.where(graded, high, 0.0)
-
-
-def _classes(
-    problem: Problem,
-    estimator: Estimator,
-    given: Array,
-    true: EnclosedFit,
-    graded: Array,
-    tolerance: float,
-) -> tuple[Array, Array] | tuple[None, None]:
-    """The masks of the vertices whose class is proved to change, and of those still in doubt."""
-    if not (kinds := Classification.all_in(problem.Y_L)):
-        return None, None
-    asked = graded.all(axis=1) & ~problem.unreachable
-    given, f, radius = given[asked], true.f[asked], true.radius[asked]
-    totals: tuple[Any, Any] | None = (0.0, math.inf) if estimator.decays else None
-    lags = (kind.lags(kind.picked(given), f, radius) for kind in kinds)
-    if totals and not true.obstacles and any((each.middle > 0).any() for each in lags):
-        _log.info("resolving the smallest scores")
-        finer, total = enclose_finely(problem, estimator)
-        f, radius = finer.f[asked], finer.radius[asked]
-        size, doubt = np.abs(total.f[asked, 0]), 2 * total.radius[asked, 0]
-        totals = np.maximum(size - doubt, 0), size + doubt
-    verdicts = np.array([kind.judge(given, f, radius, tolerance, totals) for kind in kinds])
-    changed, undecided = np.zeros((2, problem.n), bool)
-    changed[asked] = verdicts[:, 0].any(axis=0)
-    undecided[asked] = ~changed[asked] & ~verdicts[:, 1].all(axis=0)
-    return changed, undecided
+def _verdict_on_classes(standings: list[Standing]) -> Verdict:
+    return verdict_on_all([verdict_on(each.shares, each.tie) for each in standings])
 
 
 def _worst(misses: Array, given: Array, true: Array) -> tuple[Miss, ...]:
+    """The entries with the largest `misses`."""
     misses = np.nan_to_num(misses)
     order = np.argsort(-misses, axis=None, kind="stable")[: min(WORST, np.count_nonzero(misses))]
     places = zip(*np.unravel_index(order, given.shape), strict=True)
     return tuple(Miss(int(i), int(j), float(given[i, j]), float(true[i, j])) for i, j in places)
-
-
-def _shares(kind: Classification, picked: Array, f: Array, radius: Array) -> tuple[Array, Array]:
-    """Bounds on the lag of each pick over the total score. What is no class lags without end."""
-    low, high = np.zeros((2, len(f)))
-    if f.shape[1] > 1:
-        lags, total = kind.lags(picked, f, radius), np.abs(f.sum(axis=1))
-        doubt = 2 * radius.sum(axis=1) + (f.shape[1] + 4) * EPSILON * np.abs(f).sum(axis=1)
-        low = np.fmax(lags.low / (total + doubt), 0)
-        high = np.where(lags.high <= 0, 0, lags.high / np.maximum(total - doubt, 0))
-    low[~picked.any(axis=1)] = high[~picked.any(axis=1) | np.isnan(high)] = math.inf
-    return low, high

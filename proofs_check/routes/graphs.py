@@ -3,20 +3,25 @@
 None is built by the float64 path.
 """
 
+import operator
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import MAX_EMAX, MIN_EMIN, Decimal, localcontext
 from functools import wraps
+from itertools import accumulate
 from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
 from jhf_ref import exact
-from jhf_ref.certify import enclose, provable_problem
+from jhf_ref.certify import Certifier, provable_problem
 from jhf_ref.errors import JhfError
 from jhf_ref.methods import Estimator
 from jhf_ref.oracle.large.graphs import Stream, lifted, planar, shuffled
 from jhf_ref.validation import Array, Weights
+
+_TIE = 1e-6  # of the total score
 
 Random = np.random.Generator
 Family: TypeAlias = Callable[[Random, int], Weights]
@@ -73,6 +78,15 @@ def directed(build: Family) -> Family:
         return W
 
     return directed_graph
+
+
+def ladder(random: Random, n: int, width: int, decades: float = 0) -> Weights:
+    """A strip of a grid with lazy loops, whose weights are spread over so many powers of ten."""
+    steps = sorted({1, width})
+    weights = [10 ** random.uniform(-decades, 0, n - step) for step in steps]
+    edges = sparse.diags_array(weights, offsets=steps, format="csr")
+    A = sparse.csr_array(edges + edges.T)
+    return A + sparse.diags_array(2 * A.sum(axis=1))
 
 
 def star(n: int, weight: float) -> Weights:
@@ -142,12 +156,45 @@ class Instance:
         y = self.hiding(fold)
         problem, scale = provable_problem(self.W, y, directed=True), np.nanmax(np.abs(y))
         try:
-            found = enclose(problem, estimator, np.full(problem.Y_L.shape[1], 1e-13 * scale))
+            found = Certifier(problem, estimator).enclose(1e-13 * scale).f
         except JhfError as refusal:  # It is float64's own, and so no evidence.
             raise UnknownTruthError(f"a problem that has a fit was refused: {refusal}") from None
         if not (radius := found.radius.max()) <= 1e-11 * scale:
             raise UnknownTruthError(f"the true fit is known only to within {radius:.1e}")
-        return TrueFit(problem.shaped_like_y(found.f), radius)
+        return TrueFit(problem.shaped_like_y(found.middle), radius)
+
+
+class Decaying(Instance):
+    """One response whose scores fall far below round-off, and are read by their signs."""
+
+    def signs(self, estimator: Estimator, fold: int | None = None) -> Array:
+        """The true signs, with NaN at a tie."""
+        problem = provable_problem(self.W, self.hiding(fold), directed=True)
+        sides = np.maximum(problem.Y_L * [-1, 1], 0)
+        for found in Certifier(problem, estimator).ever_closer(sides, ~problem.unreachable):
+            lead = found.f.middle @ [-1, 1]
+            tie = _TIE * np.abs(found.f.middle.sum(axis=1))
+            if (found.f.radius.sum(axis=1) <= tie / 2).all():
+                return np.where(np.abs(lead) > 2 * tie, np.sign(lead), np.nan)
+        raise UnknownTruthError("the true signs could not be proved")
+
+
+class Trap(Instance):
+    """A directed path, labeled 0 and 1, on which a step goes inward with the chance `drift`."""
+
+    def __init__(self, n: int, drift: float) -> None:
+        forward = np.where(np.arange(n - 1) < n // 2, drift, 1 - drift)
+        W = sparse.diags_array([forward[::-1], forward], offsets=[-1, 1], format="csr")
+        super().__init__("a directed trap", W, np.r_[0, np.full(n - 2, np.nan), 1])
+
+    def truth(self, estimator: Estimator, fold: int | None = None, **options: Any) -> TrueFit:
+        """The clamped fit, each of whose rises is the one before times back over forward."""
+        with localcontext(prec=50, Emin=MIN_EMIN, Emax=MAX_EMAX):
+            pairs = zip(self.W.diagonal(-1)[:-1], self.W.diagonal(1)[1:], strict=True)
+            ratios = (Decimal(back) / Decimal(forward) for back, forward in pairs)
+            rises = accumulate(ratios, operator.mul, initial=Decimal(1))
+            heights = list(accumulate(rises, initial=Decimal(0)))
+            return TrueFit(np.array([float(height / heights[-1]) for height in heights]), 1e-40)
 
 
 class Lift(Instance):

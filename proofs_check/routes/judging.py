@@ -13,7 +13,7 @@ from jhf_ref.float64.system import Route
 from jhf_ref.methods import Estimator, method_named
 from jhf_ref.validation import Array
 from proofs_check.results import RouteResult, Status
-from proofs_check.routes.graphs import Instance, Lift, TrueFit
+from proofs_check.routes.graphs import Decaying, Instance, Lift, TrueFit
 
 Builder: TypeAlias = Callable[[], Instance]
 _QUIET = 1e-8  # Past this share of the labels' scale, a fit warns.
@@ -76,6 +76,11 @@ class Trial:
             own = TrueFit(truth.f[:20], truth.radius)
             predicted = fit.predict(instance.W[:20])
             self._compare(instance, estimator, predicted, _QUIET * instance.scale, own)
+        if isinstance(instance, Decaying):
+            signs = instance.signs(estimator)
+            _compare_signs(str(estimator), fit.f, signs)
+            if estimator.method.needs_psd:
+                _compare_signs(f"a prediction of {estimator}", fit.predict(instance.W), signs)
 
     def _check_table(self, instance: Instance, estimator: Estimator, table: Any, row: int) -> None:
         marked = table.no_minimizer[row] or table.not_unique[row]
@@ -87,6 +92,8 @@ class Trial:
                 predicted = table.predictions[row, np.searchsorted(table.labeled, fold)]
                 held_out = TrueFit(truth.f[fold], truth.radius)
                 self._compare(instance, estimator, predicted, table.error_estimate[row], held_out)
+                if isinstance(instance, Decaying):
+                    _compare_signs(str(estimator), predicted, instance.signs(estimator, k)[fold])
 
     def _compare(
         self, instance: Instance, estimator: Estimator, f: Array, estimate: float, truth: TrueFit
@@ -102,6 +109,12 @@ class Trial:
         tiny = (np.abs(truth.f) < estimate) & (np.abs(truth.f) > 1e3 * truth.radius)
         if not self.may_warn and (np.sign(f) != np.sign(truth.f))[tiny].any():
             raise MismatchError(f"{estimator} has lost the sign of a tiny score")
+
+
+def _compare_signs(what: str, f: Array, signs: Array) -> None:
+    lost = np.count_nonzero((np.sign(f) != signs) & ~np.isnan(signs))
+    if lost:
+        raise MismatchError(f"{what} has lost the signs of {lost:,} tiny scores")
 
 
 def _answer(call: Callable[..., Any], *arguments: Any, **options: Any) -> Any:

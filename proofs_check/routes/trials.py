@@ -20,7 +20,7 @@ from jhf_ref.oracle.large import graphs as large
 from jhf_ref.validation import Array
 from proofs_check.results import Routes
 from proofs_check.routes import graphs
-from proofs_check.routes.graphs import Instance, Lift
+from proofs_check.routes.graphs import Decaying, Instance, Lift, Trap
 from proofs_check.routes.judging import Builder, Trial, tally
 
 _SADDLE: dict[str, Any] = {"allow_saddle": True}
@@ -181,6 +181,44 @@ def trials(seed: int) -> Iterator[Trial]:
         yield Trial(Route.CHOLESKY, lift("near duplicates", n, copies=5), may_warn=True)
     # So narrow a kernel spoils the solve that the folds share, and its estimate must show that.
     yield cross(Route.FOLDS_CHOLESKY, enclosed(graphs.kernel, 68, 0.05, count=6))
+    yield from _decaying_trials(random)
+
+
+def _decaying_trials(random: np.random.Generator) -> Iterator[Trial]:
+    """Scores that fall far below the error of a solver, and below the range of float64."""
+
+    def strip(
+        n: int, width: int, decades: float = 0, *, dense: bool = False, zeros: bool = False
+    ) -> Builder:
+        def build() -> Instance:
+            W = graphs.ladder(random, n, width, decades)
+            y = np.full(n, np.nan)
+            if zeros:  # Labels of 0 along one side drain a harmonic fit as γ does.
+                y[::width] = 0
+            y[[1, n // 8 + 1, n - n // 8 + 1, n - 1]] = 1, 1, -0.5, -0.5
+            return Decaying("a decaying strip", W.toarray() if dense else W, y)
+
+        return build
+
+    cross = partial(Trial, cross_validated=True)
+    yield Trial(Route.CHOLESKY, strip(400, 1, dense=True), (1e6,))
+    yield Trial(Route.PATH_CHOLESKY, strip(200, 1, dense=True), tuple(np.logspace(0, 10, 11)))
+    yield cross(Route.FOLDS_CHOLESKY, strip(200, 1, dense=True), (1.0, 1e30))
+    yield Trial(Route.SPREADING_CHOLESKY, strip(400, 1, dense=True), (0.01,), "spreading")
+    yield Trial(Route.APPROXIMATE, strip(400, 1, 6), (1e-3,))
+    yield Trial(Route.JACOBI, strip(2_000, 1), (10.0,))
+    yield cross(Route.FOLDS_ITERATION, strip(2_000, 2, 1), (1.0, 100.0))
+    yield Trial(Route.SPREADING_CG, strip(2_000, 3, 2), (0.2,), "spreading")
+    yield cross(Route.SPREADING_CG, strip(2_000, 1), (0.01, 0.5), "spreading")
+    for method in ("clamped", "soft", "semi_supervised"):
+        yield Trial(Route.CLAMPED_JACOBI, strip(4_000, 2, zeros=True), (1.0,), method)
+    # These are too wide for the windows of their tails to be factored.
+    yield Trial(Route.JACOBI, strip(12_800, 160), (1.0,))
+    yield Trial(Route.SPREADING_CG, strip(12_800, 160, 2), (0.2,), "spreading")
+    for n in _around(limits.RESCUED_SPARSE_VERTICES):
+        yield Trial(Route.DIRECTED_SPARSE_GTH, partial(Trap, n, 0.51), method="clamped")
+    yield Trial(Route.DIRECTED_SPARSE_GTH, partial(Trap, 200, 0.9999), method="clamped")
+    yield Trial(Route.DIRECTED_SPARSE_GTH, partial(Trap, 20_000, 0.9), method="clamped")
 
 
 def _around(threshold: int) -> tuple[int, int]:

@@ -10,7 +10,7 @@ import jhf_ref as jhf
 from jhf_ref.estimators import JointHarmonicClassifier, JointHarmonicRegressor
 from jhf_ref.methods import METHODS
 from jhf_ref.selection import search
-from jhf_ref.selection.search import RoughFits
+from jhf_ref.selection.rough import RoughFits
 from tests.estimators.support import blobs, graph, kernel, literal
 from tests.repeats import repeats
 
@@ -152,4 +152,4 @@ def test_rough_fits_keep_the_signs_of_tiny_scores(gammas):
             literal(W, np.where(np.arange(n) == row, np.nan, y), gamma=gamma)[0][row]
             for row in (0, 50)
         ]
-        assert_allclose(fits.at(gamma)[:, 0], expected, rtol=0.1)
+        assert_allclose(fits.at(gamma).f[:, 0], expected, rtol=0.1)

@@ -84,7 +84,7 @@ def test_every_vertex_may_be_labeled_and_the_graph_sparse(method, form):
 @pytest.mark.parametrize("folds", [5, 20])
 def test_all_folds_and_gammas_come_from_one_decomposition(folds):
     with (
-        patch.object(held_out, "solve_joint", side_effect=AssertionError),
+        patch.object(held_out, "solve", side_effect=AssertionError),
         patch.object(gamma_path.lapack, "dpotrf", side_effect=AssertionError),
         patch.object(gamma_path.lapack, "dsytrd", wraps=gamma_path.lapack.dsytrd) as reduce,
     ):
@@ -198,7 +198,7 @@ def test_one_label_is_too_few():
 
 def test_a_caller_that_settles_for_fewer_digits_is_spared_the_separate_solves():
     (W, y), grid = ordinary(10, bandwidth=30, kernel="gaussian"), [1e-6, 1]
-    with patch.object(held_out, "solve_joint", wraps=held_out.solve_joint) as separate:
+    with patch.object(held_out, "solve", wraps=held_out.solve) as separate:
         rough, _ = outcome(validated, W, y, grid, 2, JOINT, SolverOptions(tolerance=1e-6))
         assert not separate.called
         jhf.cross_validate(W, y, grid, 2)

@@ -13,7 +13,7 @@ from scipy import sparse
 
 import jhf_ref as jhf
 from jhf_ref.float64 import harmonic, limits
-from jhf_ref.float64.iteration import JointEquations
+from jhf_ref.float64.equations import JointEquations
 from jhf_ref.float64.system import System
 from jhf_ref.problem import Problem
 from tests.float64 import judging

@@ -7,10 +7,13 @@ from enum import StrEnum
 import numpy as np
 import pytest
 
-from jhf_ref.float64 import harmonic, iteration
+from jhf_ref.float64 import equations
 from jhf_ref.float64.cross_validation import held_out
-from jhf_ref.float64.iteration import Equations, Solver
+from jhf_ref.float64.equations import Equations
+from jhf_ref.float64.iteration import Solver
+from jhf_ref.float64.linalg import sparse_gth
 from jhf_ref.float64.scaled_graph import ScaledGraph
+from jhf_ref.float64.tails.sweep import _Sweep
 from jhf_ref.methods import estimator_of
 from proofs_check.routes import graphs, judging
 from proofs_check.routes.graphs import Lift
@@ -46,12 +49,12 @@ def first_failure(route):
         ),
         (
             "clamped/approximate_cholesky",
-            (iteration, "_accurate_laplacian", "(term - coarse) + ", ""),
+            (equations, "accurate_laplacian", "(term - coarse) + ", ""),
             "7,000 vertices",
         ),
         (
             "clamped/sparse_gth",
-            (harmonic, "extend_by_sparse_gth", "later + right_side", "later - right_side"),
+            (sparse_gth, "solve", "later + right_side", "later - right_side"),
             "2,001 vertices",
         ),
         (
@@ -63,6 +66,16 @@ def first_failure(route):
             "joint/approximate_cholesky",
             (Solver, "extend", "(Y - smoothing) + smooth(correction)", "Y + correction"),
             "7,000 vertices",
+        ),
+        (
+            "spreading/cholesky",
+            (
+                _Sweep,
+                "advance",
+                "Wide.of(solved.Y[kept], top)",
+                "Wide.of(abs(solved.Y[kept]), top)",
+            ),
+            "lost the signs",
         ),
     ],
 )

@@ -53,18 +53,52 @@ def own_case(folder, W, y, ending):
     return next(entry for entry in entries if entry.id.endswith(ending)).build()
 
 
-def test_on_your_own_graph_a_changed_class_fails(tmp_path):
-    W, y = path(60, 3.0), ends(60, 1, -1)
-    case, f = own_case(tmp_path, W, y, "gamma-5"), literal_joint(W, y, 5, sparse.linalg.spsolve)
+@pytest.mark.parametrize("labels", [(1, -1), (1 / 3, -1 / 2)])
+def test_on_your_own_graph_scores_and_far_classes_are_separate_cases(tmp_path, labels):
+    W, y = path(60, 3.0), ends(60, *labels)
+    scores, classes = (own_case(tmp_path, W, y, end) for end in ("gamma-5", "gamma-5/classes"))
+    f = literal_joint(W, y, 5, sparse.linalg.spsolve)
     for standard in ({}, {"tolerance": 1e-6}, {"precision": "float32"}):
-        oracle.check(case, lambda **_: f, **standard)
-        oracle.check(case, lambda **_: {"classes": np.sign(f)}, **standard)
+        oracle.check(classes, lambda **_: f, **standard)
+        oracle.check(classes, lambda **_: {"classes": np.sign(f)}, **standard)
         for wrong in (
             np.where(abs(f) < 1e-10, -f, f),
-            {"classes": np.where(abs(f) < 3e-10, 1, np.sign(f))},
+            np.where(abs(f) < 1e-19, 0, f),
+            {"classes": np.where(abs(f) < 1e-10, 1, np.sign(f))},
         ):
+            oracle.check(scores, lambda **_: wrong, **standard)  # noqa: B023
             with pytest.raises(AssertionError, match="classes are changed"):
-                oracle.check(case, lambda **_: wrong, **standard)  # noqa: B023
+                oracle.check(classes, lambda **_: wrong, **standard)  # noqa: B023
+
+
+@pytest.mark.parametrize("y", [ends(2400, 1, -1), np.c_[ends(2400, 1, 0), ends(2400, 0, 1)]])
+def test_far_classes_are_graded_below_the_range_of_float64(tmp_path, y):
+    case = own_case(tmp_path, path(2400, 3.0), y, "gamma-5/classes")
+    f = literal_joint(path(2400, 3.0), ends(2400, 1, -1), 5, sparse.linalg.spsolve)
+    oracle.check(case, lambda **_: f + np.repeat([1e-300, -1e-300], 1200))
+    with pytest.raises(AssertionError, match=f"{np.count_nonzero(f == 0)} of 2400 classes"):
+        oracle.check(case, lambda **_: f)
+
+
+def test_scores_only_leaves_out_the_far_classes(tmp_path):
+    own_case(tmp_path, path(60, 3.0), ends(60, 1, -1), "gamma-5")
+    files = {"graph": tmp_path / "W.npz", "labels": tmp_path / "y.npy", "gammas": [5]}
+    every, fewer = (
+        {entry.id for entry in Suite(Selection(**files, tiers=["large"], scores_only=only)).chosen}
+        for only in (False, True)
+    )
+    assert "own/joint_harmonic/graph/gamma-5/classes" in every - fewer
+    assert fewer == {id for id in every if not id.endswith("/classes")}
+
+
+def test_on_your_own_graph_a_label_loosens_no_other_component(tmp_path):
+    W = sparse.block_diag([path(5), [[1.0]]], format="csr")
+    case = own_case(tmp_path, W, np.r_[ends(5, 1, 2), 1e15], "clamped_harmonic/graph")
+    f = np.r_[np.linspace(1, 2, 5), 1e15]
+    oracle.check(case, lambda **_: f * (1 + 1e-12))
+    for standard in ({}, {"tolerance": 1e-6}):
+        with pytest.raises(AssertionError, match=r"f\[0\] is 1.0001"):
+            oracle.check(case, lambda **_: f + 1e-4 * np.eye(6)[0], **standard)
 
 
 def test_on_your_own_graph_an_offset_excuses_nothing(tmp_path):

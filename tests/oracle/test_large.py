@@ -16,7 +16,7 @@ from jhf_ref import oracle
 from jhf_ref.methods import METHODS, Estimator
 from jhf_ref.oracle import suite
 from jhf_ref.oracle.grading.grade import STRICTEST, Standard, grade
-from jhf_ref.oracle.large import graphs, tier
+from jhf_ref.oracle.large import graphs, tier, truth
 from jhf_ref.oracle.options import Selection
 from jhf_ref.oracle.programs import protocol
 from jhf_ref.oracle.runs.causes import onsets
@@ -77,9 +77,9 @@ def test_twins_differ_in_their_graphs_alone_and_come_in_a_row():
 def test_a_lifts_answer_agrees_with_the_proof(method, gamma):
     estimator = Estimator(METHODS[method], gamma)
     lift, (base, original) = tier.Seeded("", "", graphs.planar, 12, 3, copies=40, seed=3)._built
-    exact, exact_radius, _ = tier.lifted(base, original, estimator)
-    proved, proved_radius, _ = tier.proved(lift, estimator)
-    assert abs(exact["f"] - proved["f"]).max() <= exact_radius + proved_radius < 1e-11
+    exact, exact_radius, _ = truth.lifted(base, original, estimator)
+    proved, proved_radius, _ = truth.proved(lift, estimator)
+    assert abs(exact["f"] - proved["f"]).max() <= exact_radius + proved_radius.max() < 1e-11
     assert tier.condition(base, estimator) == pytest.approx(
         tier.condition(lift, estimator), rel=1e-3
     )

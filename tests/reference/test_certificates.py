@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from scipy import linalg
 
 from jhf_ref.arithmetic.rational import RationalMatrix, definiteness
-from jhf_ref.certify.bounds import UnprovedError
 from jhf_ref.certify.digits import certificates
 from jhf_ref.certify.digits.system import ScaledSystem, clamped_system, joint_system
 from jhf_ref.certify.inputs import unrounded_problem
+from jhf_ref.trusted import UnprovedError
 from tests.reference.support import FAMILIES, hard_problem
 from tests.repeats import examples
 

@@ -9,9 +9,10 @@ import numpy as np
 from scipy import sparse
 
 import jhf_ref as jhf
-from jhf_ref.certify import engine, proofs
-from jhf_ref.certify.bounds import UnprovedError, chebyshev, cholesky
+from jhf_ref.certify import definiteness, engine, proofs
 from jhf_ref.methods import METHODS, Estimator
+from jhf_ref.trusted import UnprovedError
+from jhf_ref.trusted.bounds import chebyshev
 from tests.float64.judging import outcome, treated_as_large
 
 # Each step takes away one more proof that a large graph cannot have.
@@ -25,7 +26,7 @@ def as_if(size):
     if step >= 2:
         stack.enter_context(treated_as_large())
     if step >= 3:
-        stack.enter_context(patch.object(cholesky, "_MAX_BAND_WORK", -1))
+        stack.enter_context(patch.object(definiteness, "_MAX_BAND_WORK", -1))
         stack.enter_context(patch.object(chebyshev, "MAX_WORK", 1e5))
         stack.enter_context(
             patch.object(engine, "by_elimination", side_effect=UnprovedError("fill"))

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from jhf_ref.certify.bounds import laplacian
-from jhf_ref.certify.bounds.balls import Ball
+from jhf_ref.trusted import laplacian
+from jhf_ref.trusted.balls import Ball
 
 exactly = np.frompyfunc(Fraction, 1, 1)
 

@@ -12,9 +12,9 @@ from scipy import sparse
 
 import jhf_ref as jhf
 from jhf_ref import oracle
-from jhf_ref.certify.bounds import chebyshev
 from jhf_ref.float64.proposal import JointProposal, Proposal
 from jhf_ref.methods import METHODS as RECORDS
+from jhf_ref.trusted.bounds import chebyshev
 from tests.float64.hard_graphs import cases, ordinary
 from tests.float64.judging import outcome
 from tests.repeats import examples, slow
@@ -109,7 +109,7 @@ def test_definiteness_is_proved_outright_or_tested_and_never_assumed(gamma):
     tested = judge(W, y, gamma, "joint", "no factorization")
     assert tested
     assert "shown by a random test; its chance of error is 2e-32" in str(tested)
-    with patch.object(chebyshev, "_exceeds", return_value=False):
+    with patch.object(chebyshev, "exceeds", return_value=False):
         report = judge(W, y, gamma, "joint", "no factorization")
     assert (report.verdict, report.chance_of_error) == ("undecided", 0)
     assert "could not be proved far enough from singular" in str(report)

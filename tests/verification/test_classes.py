@@ -61,11 +61,12 @@ def test_refusals(labels, predicted, message):
         verdict(predicted, labels)
 
 
-def test_scores_too_small_to_resolve_are_no_pass():
-    labels = ["a", *[None] * 2998, "b"]
-    report = jhf.verify_classes(path(3000, 3.0), labels, np.repeat(["a", "b"], [1000, 2000]), 100)
-    assert (report.verdict, report.changed_classes) == ("undecided", 0)
-    assert report.undecided_classes > 500
+def test_classes_are_decided_far_below_the_range_of_float64():
+    W, labels = path(1000, 3.0), ["a", *[None] * 998, "b"]
+    assert jhf.verify_classes(W, labels, np.repeat(["a", "b"], 500), 100)
+    report = jhf.verify_classes(W, labels, np.repeat(["a", "b"], [499, 501]), 100)
+    assert (report.verdict, report.changed_classes, report.undecided_classes) == ("wrong", 1, 0)
+    assert report.worst == ((499, 0, "b", "a"),)
 
 
 @pytest.mark.parametrize(

@@ -85,15 +85,23 @@ def test_classes_are_found_in_any_coding(blobs, coding):
     assert jhf.verify(W, coding(y), f.round(7), 100).reason == "classes"
 
 
-def test_sound_answers_stay_right(blobs):
-    W, y, f = blobs
-    assert jhf.verify(W, y, f.astype(np.float32), 100)
-    # On a long path the iteration never reaches the middle, whose scores are below 1e-200.
+def test_an_answer_in_single_precision_is_right_while_it_keeps_its_signs():
+    W, y = path(40, 3.0), ends(40, 1, -1)
+    assert jhf.verify(W, y, literal_joint(W, y, 5, linalg.spsolve).astype(np.float32), 5)
+
+
+def test_an_iteration_that_never_reaches_the_middle_loses_its_classes():
     W, y = path(400, 3.0), ends(400, 1, -1)
     iterated = literal_joint(W, y, 5, lambda H, b: linalg.cg(H, b, rtol=1e-11)[0])
     report = jhf.verify(W, y, iterated, 5)
-    assert report
-    assert report.undecided_classes >= np.count_nonzero(iterated == 0) > 100
+    lost = np.sign(iterated) != np.repeat([1, -1], 200)
+    assert (report.verdict, report.scores_verdict) == ("wrong", "right")
+    assert (report.changed_classes, report.undecided_classes) == (lost.sum(), 0)
+    true = literal_joint(W, y, 5, linalg.spsolve)
+    assert report.lost_below == pytest.approx(abs(true[lost]).max(), rel=1e-5)
+    for words in ("the scores pass", "where the true scores are below", "scores_only=True"):
+        assert words in str(report)
+    assert jhf.verify(W, y, iterated, 5, scores_only=True)
 
 
 @pytest.mark.parametrize("labels", [(1, -1), (0, 1)])

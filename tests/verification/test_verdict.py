@@ -192,8 +192,9 @@ def test_the_cause_of_a_wrong_answer_is_named():
     interior = (sparse.diags_array(path.sum(axis=1)) - path)[1:-1]
     early, _ = linalg.cg(interior[:, 1:-1], -interior @ np.nan_to_num(y), maxiter=100)
     report = jhf.verify(path, y, np.r_[1, early, -2], method="clamped")
-    assert report.cause[0] == "stopped-early"
-    assert report.cause[1] in str(report)
+    assert tuple(report.cause) == (report.cause.name, report.cause.explanation)
+    assert report.cause.name == "stopped-early"
+    assert report.cause.explanation in str(report)
 
 
 @pytest.mark.parametrize("error", [100, 129])

@@ -10,7 +10,6 @@ import numpy as np
 from flint import arb
 
 from jhf_ref.arithmetic.balls import ball, balls, precision
-from jhf_ref.certify.bounds import UnprovedError
 from jhf_ref.certify.digits import certificates
 from jhf_ref.certify.digits.certificates import InverseBound
 from jhf_ref.certify.digits.laplacian import BallLaplacian
@@ -25,6 +24,7 @@ from jhf_ref.certify.digits.refusals import no_minimizer_by_estimate
 from jhf_ref.certify.digits.system import ScaledSystem, clamped_system, exponent_of, joint_system
 from jhf_ref.methods import Estimator
 from jhf_ref.problem import Problem
+from jhf_ref.trusted import UnprovedError
 from jhf_ref.validation import Array, as_fraction
 
 # From a trial Y, the fit that it gives and a vector whose U rows are H(Y_U − true Y_U).

@@ -20,8 +20,8 @@ from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
 
 from jhf_ref.arithmetic.balls import balls
-from jhf_ref.certify.bounds import UnprovedError
 from jhf_ref.problem import Problem
+from jhf_ref.trusted import UnprovedError
 from jhf_ref.validation import Array
 
 _BITS_OF_RANGE = 1100  # beyond the binary exponent of any float

@@ -14,20 +14,20 @@ from scipy.linalg import lapack
 from jhf_ref.errors import JhfError, NoMinimizerError, NotUniqueError
 from jhf_ref.float64 import limits
 from jhf_ref.float64.engine import solve
+from jhf_ref.float64.equations import JointEquations
 from jhf_ref.float64.harmonic import reduced_to_labels
-from jhf_ref.float64.iteration import ROUGH, JointEquations, inverse_norm
+from jhf_ref.float64.iteration import ROUGH, inverse_norm
 from jhf_ref.float64.joint.cholesky import PROBES, DeltaS, delta_s, probes
 from jhf_ref.float64.joint.gamma_path import Shifts, cheapest_first
-from jhf_ref.float64.joint.routes import solve_joint
 from jhf_ref.float64.joint.sparse import known_rough_norm
 from jhf_ref.float64.linalg.arrays import largest, product
 from jhf_ref.float64.linalg.krylov import NegativeCurvatureError, conjugate_gradients
 from jhf_ref.float64.rounding import NEUMANN_LIMIT, SAMPLING_MARGIN, factorization_error
 from jhf_ref.float64.system import Route, Solution, SolverOptions, System
-from jhf_ref.methods import Estimator
+from jhf_ref.float64.tails import doubt
+from jhf_ref.float64.tails import steps as tails
+from jhf_ref.methods import JOINT, Estimator
 from jhf_ref.validation import Array
-
-_SETTLED = 1e-3
 
 
 def refitted(
@@ -44,7 +44,7 @@ def refitted(
         if not system.graph.is_sparse:
             system, error = reduced_to_labels(system)
     for estimator in estimators:
-        fits = [_at(solve(estimator, system.hiding(F), options), system.labeled[F]) for F in folds]
+        fits = [_alone(system, F, estimator, options) for F in folds]
         if error is not None:
             fits = [replace(x, route=Route.FOLDS_REDUCED, error=x.error + error) for x in fits]
         yield fits
@@ -55,7 +55,8 @@ def joint(
 ) -> Iterator[tuple[float, list[Solution] | JhfError]]:
     """Each distinct γ, with its folds' fits or the refusal that marks it.
 
-    The folds share their work where that is accurate. Any other is a fit of its own.
+    The folds share their work where that is accurate and shows every class. Any other is a fit of
+    its own.
     """
     finite = {gamma for gamma in grid if gamma < math.inf}
     shared: dict[float, list[Solution | None]] = {gamma: [None] * len(folds) for gamma in grid}
@@ -66,8 +67,8 @@ def joint(
         batch = max(1, limits.FOLD_ENTRIES // (system.n * system.Y_L.shape[1]))
         for start in range(0, len(folds), batch):
             span = slice(start, start + batch)
-            for gamma, fits in iterate_on_folds(system, folds[span], finite, tolerance).items():
-                shared[gamma][span] = fits
+            for gamma, found in iterate_on_folds(system, folds[span], finite, tolerance).items():
+                shared[gamma][span] = found
     elif can_share:
         K = delta_s(system.graph, np.arange(system.n))
         for shifts in cheapest_first(K.block(system.unlabeled), len(finite)):
@@ -81,13 +82,13 @@ def joint(
     unbounded: JhfError | None = None
     # In decreasing order: below a γ that has no minimizer, none has one.
     for gamma in sorted(shared, reverse=True):
-        singular, fits = None, []
+        singular = None
+        fits: list[Solution] = []
         for F, known in zip(folds, shared[gamma], strict=True):
             if unbounded:
                 break
             try:
-                rows = system.labeled[F]
-                fits.append(known or _at(solve_joint(system.hiding(F), gamma, options), rows))
+                fits.append(known or _alone(system, F, Estimator(JOINT, gamma), options))
             except NoMinimizerError as refusal:
                 unbounded = refusal
             except NotUniqueError as refusal:
@@ -104,8 +105,20 @@ def _dense_if_cheaper(system: System, solves: int, order: int = 0) -> System:
     return system.dense() if entries_read * limits.ITERATION_COST > dense_cost else system
 
 
-def _at(solution: Solution, vertices: Array) -> Solution:
-    return Solution(solution.route, solution.f[vertices], solution.error, solution.cause)
+def _alone(system: System, F: Array, estimator: Estimator, options: SolverOptions) -> Solution:
+    """One fold's fit, from a solve of its own."""
+    return _at(solve(estimator, system.hiding(F), options), system.labeled[F])
+
+
+def _at(whole: Solution, rows: Array) -> Solution:
+    return Solution(
+        whole.route,
+        whole.f[rows],
+        whole.error,
+        whole.cause,
+        wide=whole.wide and whole.wide[rows],
+        has_classes=whole.has_classes,
+    )
 
 
 class BorderedFolds:
@@ -155,9 +168,9 @@ class BorderedFolds:
         smoothed = product(self.S_LL[np.ix_(F, F)], x_F) + product(self.S_LU[F], x_U)
         f = smoothed[:, PROBES:] + product(self.S_LL[F], Y_L)
         error = self._error(x_F, x_U, smoothed)
-        has_signs = self.shifts.keeps_signs or np.abs(f).max(axis=1).min() > error
-        route = Route(f"folds/{self.shifts.name}")
-        return Solution(route, f, error) if has_signs and error <= self.tolerance else None
+        found = Solution(Route(f"folds/{self.shifts.name}"), f, error)
+        has_classes = doubt.keeps_held_out_classes(self.system, found, self.system.labeled[F])
+        return found if has_classes and error <= self.tolerance else None
 
     def _error(self, x_F: Array, x_U: Array, smoothed: Array) -> float:
         """As in `solve_and_estimate`, with the root mean square of Y_U, which Q preserves."""
@@ -180,20 +193,8 @@ def iterate_on_folds(
     sweep ends where W does not show H to be definite, or the diagonal preconditions it badly.
     """
     graph, k = system.graph, system.Y_L.shape[1]
-    hidden = [system.labeled[F] for F in folds]
     free = np.column_stack([system.hiding(F).on_U(np.ones(1)) > 0 for F in folds])
     Y, probes = np.hstack([system.hiding(F).Y(0.0) for F in folds]), np.zeros(free.shape)
-    rows = np.concatenate(hidden)
-    columns = np.repeat(np.arange(len(folds)), list(map(len, folds)))
-
-    def at_hidden(V: Array) -> Array:
-        return np.asarray(V.reshape(graph.n, -1, k)[rows, columns])
-
-    def is_settled(X: Array, step: Array) -> bool:
-        """Whether the largest held-out score of each vertex has its sign, however tiny it is."""
-        size = np.abs(at_hidden(Y) + at_hidden(X)).max(axis=1)
-        return bool((np.abs(at_hidden(step)).max(axis=1) < _SETTLED * size).all())
-
     found: dict[float, list[Solution]] = {}
     for gamma in sorted(gammas, reverse=True):
         H = JointEquations(graph, free, np.full((graph.n, 1), graph.scaled(gamma)))
@@ -209,11 +210,15 @@ def iterate_on_folds(
             if not 2 * gain * A.noise < tolerance:
                 break
             steps = limits.step_limit(graph.n, graph.W.nnz)
-            Y += iterate(A_k, -A_k.apply(Y), tolerance / gain / 2, is_settled, max_steps=steps)
+            Y += iterate(A_k, -A_k.apply(Y), tolerance / gain / 2, max_steps=steps)
         except NegativeCurvatureError:
             break
         if not (error := gain * A_k.residual(Y, 0 * Y)) <= tolerance:
             break
-        fits = np.split(at_hidden(graph.smooth(Y)), np.cumsum(list(map(len, folds)))[:-1])
-        found[gamma] = [Solution(Route.FOLDS_ITERATION, f, error) for f in fits]
+        f = graph.smooth(Y)
+        found[gamma] = []
+        for number, F in enumerate(folds):
+            own = slice(number * k, (number + 1) * k)
+            whole = Solution(Route.FOLDS_ITERATION, f[:, own], error, Y=Y[:, own], Y_error=error)
+            found[gamma].append(_at(tails.joint(system.hiding(F), gamma, whole), system.labeled[F]))
     return found

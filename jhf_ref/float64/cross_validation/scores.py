@@ -16,10 +16,15 @@ from jhf_ref.errors import (
     warn,
 )
 from jhf_ref.float64.cross_validation import held_out
-from jhf_ref.float64.estimators import absolute, checked_grid, warn_if_inaccurate
+from jhf_ref.float64.estimators import (
+    absolute,
+    checked_grid,
+    warn_if_inaccurate,
+    warn_of_lost_classes,
+)
 from jhf_ref.float64.limits import checked_problem
 from jhf_ref.float64.linalg.arrays import largest
-from jhf_ref.float64.system import Solution, SolverOptions, System, label_units
+from jhf_ref.float64.system import Solution, SolverOptions, System, unit_of
 from jhf_ref.methods import PARAMETERS, Estimator, Method, method_named
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array, real_array
@@ -144,17 +149,18 @@ def validated(
     grid, problem = checked_grid(method, values), checked_problem(W, y)
     hidden = _checked_folds(folds, problem)
     solved = hidden if method.is_local else _still_reachable(problem.reachable_part, hidden)
-    outcomes = _outcomes(System.of(problem), solved, grid.tolist(), method, options)
+    system = System.of(problem)
+    outcomes = _outcomes(system, solved, grid.tolist(), method, options)
     fitted = {g: fits for g, fits in enumerate(outcomes) if isinstance(fits, list)}
 
     predictions = np.full((len(grid), *problem.Y_L.shape), np.nan)
     unit_loss, errors = np.full((2, len(grid)), np.nan)
     held = np.concatenate(hidden)
-    unit = label_units(problem.Y_L.ravel())
+    unit = unit_of(largest(problem.Y_L))
     for g, fits in fitted.items():
         predictions[g, held] = 0.0 if method.decays(grid[g]) else np.nan
         for F, fit in zip(solved, fits, strict=False):
-            predictions[g, F] = fit.f * label_units(problem.Y_L)
+            predictions[g, F] = fit.in_units(system.units_at(system.labeled[F]))
         misses = np.nan_to_num(predictions[g, held]) / unit - problem.Y_L[held] / unit
         unit_loss[g] = np.mean(misses**2)
         errors[g] = absolute(max((fit.error for fit in fits), default=0.0), problem)
@@ -205,6 +211,8 @@ def _warn(problem: Problem, at: Estimator, fits: list[Solution], held: int, erro
         warn(UnreachableWarning(f"{cause}, so their predictions say nothing"))
     cause = max(fits, key=lambda fit: fit.error).cause if fits else ""
     warn_if_inaccurate(f"the predictions of {at}", error, largest(problem.Y_L), cause)
+    if not all(fit.has_classes for fit in fits):
+        warn_of_lost_classes(f"the predictions of {at}")
 
 
 def _checked_folds(folds: Any, problem: Problem) -> list[Array]:

@@ -13,13 +13,14 @@ from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.linalg.krylov import Map
 from jhf_ref.float64.rounding import SAMPLING_MARGIN
 from jhf_ref.float64.system import Route, Solution, SolverOptions, System
+from jhf_ref.float64.tails import doubt
+from jhf_ref.float64.tails import steps as tails
 from jhf_ref.validation import Array
 
 
 class Shifts:
-    """One Cholesky factorization for each γ. It keeps the signs of tiny entries."""
+    """One Cholesky factorization for each γ."""
 
-    keeps_signs = True
     name = "cholesky"
 
     def __init__(self, K_UU: DeltaS) -> None:
@@ -42,7 +43,6 @@ class Tridiagonal(Shifts):
     Q mixes all rows, so round-off is ε‖K_UU‖ in each, however small the row's own entries.
     """
 
-    keeps_signs = False
     name = "tridiagonal"
 
     def __init__(self, K_UU: DeltaS) -> None:
@@ -90,7 +90,8 @@ def solve_path(system: System, grid: list[float], options: SolverOptions) -> lis
             with np.errstate(all="ignore"):
                 found = {gamma: _shifted(system, shifts, gamma) for gamma in finite - set(solved)}
             solved |= {gamma: solution for gamma, solution in found.items() if solution}
-    return [solved.get(gamma) or solve_joint(system, gamma, options) for gamma in grid]
+    solutions = (solved.get(gamma) or solve_joint(system, gamma, options) for gamma in grid)
+    return [tails.joint(system, gamma, found) for gamma, found in zip(grid, solutions, strict=True)]
 
 
 def _shifted(system: System, shifts: Shifts, gamma: float) -> Solution | None:
@@ -105,4 +106,5 @@ def _shifted(system: System, shifts: Shifts, gamma: float) -> Solution | None:
     )
     if found is None or not found.error <= limits.good_enough(system.n):
         return None
-    return found if shifts.keeps_signs or np.abs(found.f).max(axis=1).min() > found.error else None
+    # On a dense graph a factorization is cheaper than a sweep of the tail.
+    return found if found.route.keeps_small_entries or doubt.keeps_classes(system, found) else None

@@ -8,7 +8,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from jhf_ref.float64 import limits
-from jhf_ref.float64.iteration import JointEquations, Solver, sampled_inverse_norm
+from jhf_ref.float64.equations import JointEquations
+from jhf_ref.float64.iteration import Solver, sampled_inverse_norm
 from jhf_ref.float64.linalg.krylov import (
     NegativeCurvatureError,
     Operator,
@@ -41,8 +42,7 @@ def solve_by_iteration(system: System, penalty: Array, options: SolverOptions) -
     established = dominance_bound(H) > H.operator.noise
 
     def solved(solver: Solver, rough_norm: float) -> Solution:
-        keep_signs = solver.name == "jacobi" and bool(penalty.any())
-        Y, f, error = solver.extend(system.Y(0.0), rough_norm, goal, keep_signs=keep_signs)
+        Y, f, error = solver.extend(system.Y(0.0), rough_norm, goal)
         is_sure = established or (solver.name == "sparse_lu" and error < math.inf)
         route, saddle = Route(f"joint/{solver.name}"), solver.name == "minres"
         how: Definiteness = "established" if is_sure else "estimated"
@@ -52,14 +52,7 @@ def solve_by_iteration(system: System, penalty: Array, options: SolverOptions) -
         rough_norm = known_rough_norm(H)
         if rough_norm == math.inf and solver.inverse_norm < math.inf:
             rough_norm = sampled_inverse_norm(H.operator, H.free, solver.solve)
-        found = solved(solver, rough_norm)
-        is_blurred = np.abs(found.f).max(axis=1).min() <= found.error < math.inf
-        if solver.name != "approximate_cholesky" or not penalty.any() or not is_blurred:
-            return found
-        # That factor spreads round-off over the whole graph, which drowns the signs of tiny scores.
-        solve = partial(solver.solve, precondition=H.operator.jacobi, max_steps=steps)
-        again = solved(Solver(H, "jacobi", solve, solver.inverse_norm), rough_norm)
-        return again if again.error <= max(goal, found.error) else found
+        return solved(solver, rough_norm)
 
     try:
         # Where W is nearly singular the iteration crawls, and an exact factor may be quicker.

@@ -95,9 +95,7 @@ def conjugate_gradients(
     return X
 
 
-def minres(
-    A: Operator, B: Array, tolerance: float, is_settled: IsSettled | None = None, *, max_steps: int
-) -> Array:
+def minres(A: Operator, B: Array, tolerance: float, *, max_steps: int) -> Array:
     """The same for an indefinite A, by SciPy's MINRES, restarted on the true residual."""
     root, X = np.sqrt(A.scale), np.zeros_like(B)
     balanced = linalg.LinearOperator(

@@ -15,7 +15,7 @@ from mpmath import MPContext
 
 from jhf_ref import exact, reference
 from jhf_ref.arithmetic.rational import NOT_PSD, RationalMatrix, definiteness
-from jhf_ref.certify import enclose
+from jhf_ref.certify import Certifier
 from jhf_ref.errors import InvalidInputError, JhfError
 from jhf_ref.kernels import Kernel
 from jhf_ref.oracle.vectors.cases import Expected
@@ -74,14 +74,14 @@ def lags(op: Operation, given: Input) -> Expected | None:
     """By what share of the total score each class trails the best; None if that is in doubt."""
     try:
         problem = Problem.of(given.W, given.responses())
-        true = enclose(problem, op.estimator(given), np.full(problem.Y_L.shape[1], _SOUGHT_RADIUS))
+        true = Certifier(problem, op.estimator(given)).enclose(_SOUGHT_RADIUS).f
     except JhfError:
         return None
-    totals = np.abs(true.f.sum(axis=1, keepdims=True))
-    has_rivals = true.f.shape[1] > 1
+    totals = np.abs(true.middle.sum(axis=1, keepdims=True))
+    has_rivals = true.middle.shape[1] > 1
     if not has_rivals or not (true.radius < _MOST_DOUBT * totals).all():
         return None
-    shares = (true.f.max(axis=1, keepdims=True) - true.f) / totals
+    shares = (true.middle.max(axis=1, keepdims=True) - true.middle) / totals
     values = shares.round(_LAG_DECIMALS).tolist()
     return Expected(tolerance=_TIE, float32_tolerance=_FLOAT32_TIE, values=values)
 

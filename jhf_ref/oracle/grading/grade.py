@@ -8,12 +8,15 @@ from typing import Any, get_args
 import numpy as np
 from scipy import sparse
 
-from jhf_ref.errors import HarnessError
+from jhf_ref.errors import HarnessError, NotCertifiedError
 from jhf_ref.oracle.documents import excerpt
 from jhf_ref.oracle.options import Precision
 from jhf_ref.oracle.programs.protocol import Answer, Breakdown, Result
-from jhf_ref.oracle.vectors.cases import Case
-from jhf_ref.tolerance import Classification
+from jhf_ref.oracle.vectors.cases import Case, Expected
+from jhf_ref.trusted.classes import shares
+from jhf_ref.trusted.codings import sign_coding
+from jhf_ref.trusted.enclosure import Enclosure
+from jhf_ref.trusted.rounding import check_processor
 from jhf_ref.validation import Array
 
 ILL_CONDITIONED = "ill-conditioned"  # in the names of the two such graphs in `core`
@@ -99,6 +102,10 @@ class Grade:
 
 
 def grade(case: Case, answer: Answer, standard: Standard = STRICTEST) -> Grade:
+    try:
+        check_processor()  # A solver in this process may have switched it.
+    except NotCertifiedError as refusal:
+        raise HarnessError(f"{refusal.cause}; run the solver with `jhf oracle check`") from None
     if isinstance(answer, Breakdown):
         return Grade(answer.reason, {answer.kind: 1})
     if answer.error is not None:
@@ -120,14 +127,15 @@ def _grade_result(case: Case, result: Result, standard: Standard) -> Grade:
         lags = case.expected[required].array()
         return _compare_choices(result, lags, standard.allowed(case, required))
     grades = {
-        name: _compare(name, values, expected.array(), standard.allowed(case, name))
+        name: _compare(name, values, expected, standard.allowed(case, name))
         for name, expected in case.expected.items()
         if (values := getattr(result, name, None)) is not None
     }
     has_classes = required == "f" and result.classes is not None
     if has_classes and (result.f is None or result.has_classes_among()):
-        right, tie = case.expected["f"].array(), standard.allowed(case, "f")
-        grades["classes"] = _compare_classes(result, right, tie)
+        expected = case.expected["f"]
+        tie = standard.allowed(case, "f") * np.array(expected.scales or 1.0)
+        grades["classes"] = _compare_classes(result, expected.array(), tie)
     elif required not in grades:
         return Grade(f"the result has no {required}", {f"{required}-missing": 1})
     for name in filter(grades.__contains__, ("f", "classes")):
@@ -141,13 +149,14 @@ def _grade_result(case: Case, result: Result, standard: Standard) -> Grade:
     )
 
 
-def _compare(name: str, values: list[Any], right: Array, tolerance: float) -> Grade:
+def _compare(name: str, values: list[Any], expected: Expected, tolerance: float) -> Grade:
+    right = expected.array()
     widths = {len(row) for row in values} if name == "matrix" else set()
     if (len(values), *widths) != right.shape:
         return _misshapen(name, values, right)
     got = np.array(values, dtype=float)
     with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
-        errors = np.nan_to_num(abs(got - right))
+        errors = np.nan_to_num(abs(got - right) / np.array(expected.scales or 1.0))
         error = errors.max(initial=0)
         ratio = min(float(np.nan_to_num(error / tolerance)), sys.float_info.max)
     faults = {f"{name}-error": float(error)} if error > tolerance else {}
@@ -157,10 +166,12 @@ def _compare(name: str, values: list[Any], right: Array, tolerance: float) -> Gr
     if not faults:
         return Grade(ratio=None if np.isnan(right).all() else ratio)
     excess = f"off by {error:.2g}, with a tolerance of {tolerance:.2g}"
+    if expected.scales:
+        excess += ", both on the scale of the largest labels"
     return Grade(f"{_difference(name, got, right, errors)}: {excess}", faults, ratio)
 
 
-def _compare_classes(result: Result, right: Array, tie: float) -> Grade:
+def _compare_classes(result: Result, right: Array, tie: Array) -> Grade:
     """Where f is within `tie` of 0, either class is right, and so are 0 and null."""
     if not result.has_classes_among((-1, 0, 1, None)):
         return Grade("classes must be a list of −1 and 1, the signs of f", {"malformed": 1})
@@ -176,20 +187,24 @@ def _compare_classes(result: Result, right: Array, tie: float) -> Grade:
 
 
 def _changed(case: Case, name: str, result: Result, standard: Standard) -> Grade | None:
-    """The classes that an answer changes although its scores pass, as `verify` judges them."""
-    expected, y = case.expected["f"], np.array(case.input.y or [])[:, None]
-    if expected.totals is None or not (kinds := Classification.all_in(y)):
+    """The signs that an answer changes although its scores pass, as `verify` judges them."""
+    expected = case.expected["f"]
+    y = np.array(case.input.y or [])
+    coding = None if expected.totals is None else sign_coding(y, 0, decays=True)
+    if coding is None:
         return None
-    if name == "classes" and kinds[0].low != -kinds[0].high:  # Then a sign is not the class.
-        return None
-    got, true = np.array(getattr(result, name), dtype=float)[:, None], expected.array()[:, None]
-    totals, radius = np.abs(expected.totals), np.full(true.shape, expected.radius)
+    got = np.array(getattr(result, name), dtype=float)
+    true = expected.array()
+    totals = np.abs(y).max() * np.abs(np.array(expected.totals))
+    sides = np.nan_to_num(np.column_stack([totals - true, totals + true]) / 2)
+    scores = Enclosure(sides, np.full(sides.shape, expected.radius))
     tie = max(_TIE, standard.relative(case) or 0)
-    changed = kinds[0].judge(got, true, radius, tie, (0.0, totals + 2 * expected.radius))[0]
+    changed = shares(coding.picked(got[:, None]), scores).low > tie
     if not changed.any():
         return None
-    at, count = int((changed * np.abs(true[:, 0])).argmax()), int(changed.sum())
-    where = f"{name}[{at}] is {_shown(got[at, 0])}, where f is {_shown(true[at, 0])}"
+    at = int(np.where(changed, np.abs(true), -1).argmax())
+    count = int(changed.sum())
+    where = f"{name}[{at}] is {_shown(got[at])}, where f is {_shown(true[at])}"
     return Grade(f"{where}: {count} of {len(true)} classes are changed", {"classes": count})
 
 

@@ -11,12 +11,12 @@ from scipy import sparse
 import jhf_ref
 from jhf_ref.errors import HarnessError, JhfWarning, silenced
 from jhf_ref.methods import CLAMPED, JOINT, SUPERVISED, Estimator, Method
-from jhf_ref.oracle.large import graphs
+from jhf_ref.oracle.large import graphs, truth
 from jhf_ref.oracle.large.graphs import Family, Stream
 from jhf_ref.oracle.vectors.cases import Case, Expected, LazyCase
 from jhf_ref.oracle.vectors.operations import FITS, Edges, Input
 from jhf_ref.problem import Problem
-from jhf_ref.tolerance import Classification, allowed_errors, scales
+from jhf_ref.trusted.tolerance import LabelRange, allowed_errors, scales
 from jhf_ref.validation import Array, Weights
 
 # Round-off is relative to the largest label, and its limits to the labels' scale.
@@ -25,12 +25,10 @@ _DOUBLE_ROUND_OFF = 128 * 2.0**-52
 _SINGLE_ROUND_OFF = 4 * 2.0**-23
 _TIGHTEST, _LOOSEST = 2.0**-30, 2.0**-17
 _TOLERANCE_OVER_RADIUS = 16
+FAR_CLASSES = "/classes"
+LOST_SIGNS = "Noise or zeros far from the labels, where scores are tiny and still give the class."
 _LEAK = 2.0**-40
 _BLOCK_SIZES = (64, 128, 256, 512, 1024)
-
-# The outputs; a bound on their error; and where classes are read from scores that decay, the fit
-# to labels of 1.
-_Truth = tuple[dict[str, Array], float, Array | None]
 
 
 def as_input(W: Weights, labeled: Array, y: Array, stream: Stream) -> Input:
@@ -62,54 +60,50 @@ def certified_case(
     estimator: Estimator,
     lift_of: tuple[Input, Array] | None = None,
 ) -> Case:
-    """`given` may be the `lift_of` a small graph, which comes with the original of each vertex."""
-    outputs, radius, totals = lifted(*lift_of, estimator) if lift_of else proved(given, estimator)
-    y = np.array(given.y)
+    """`given` may be the `lift_of` a small graph, which comes with the original of each vertex.
+
+    If the id ends in `FAR_CLASSES`, the case grades the sign of every score as well.
+    """
+    true = truth.lifted(*lift_of, estimator) if lift_of else truth.proved(given, estimator)
+    problem = Problem.of(given.weights, given.responses())
     growth = condition(lift_of[0] if lift_of else given, estimator)
-    largest, scale = float(np.abs(y).max()), float(scales(y))
-    round_off = np.clip(_DOUBLE_ROUND_OFF * growth * largest, _TIGHTEST * scale, _LOOSEST * scale)
-    tolerance = _power_of_two_above(max(round_off, float(allowed_errors(y, 0))))
-    if not _TOLERANCE_OVER_RADIUS * radius <= tolerance:
-        why = f"its answer is proved only to within {radius:.2g}"
+    tolerances = _tolerances(problem, growth)
+    tolerance = float(tolerances.max())
+    if not (_TOLERANCE_OVER_RADIUS * true.radius <= tolerances).all():
+        why = f"its answer is proved only to within {np.max(true.radius):.2g}"
         raise HarnessError(f"{id} cannot be graded: {why}")
+    if id.endswith(FAR_CLASSES):
+        with_classes = truth.with_far_classes(true, given, estimator)
+        if with_classes is None:
+            why = "some of its classes could not be decided; --scores-only leaves it out"
+            raise HarnessError(f"{id} cannot be graded: {why}")
+        true = with_classes
     # Summing a long row in float32 costs digits that no conditioning accounts for.
     growth = max(growth, math.sqrt(given.most_neighbors))
+    single = _power_of_two_above(_SINGLE_ROUND_OFF * growth * np.abs(problem.Y_L).max())
+    is_even = (tolerances == tolerance).all()
     expected = {
         name: Expected(
             tolerance=tolerance,
-            float32_tolerance=_power_of_two_above(_SINGLE_ROUND_OFF * growth * largest),
+            float32_tolerance=float(single),
             values=np.where(np.isnan(values), np.array(None), values).tolist(),
-            totals=None if totals is None else totals.tolist(),
-            radius=0.0 if totals is None else radius,
+            scales=None if is_even or name != "f" else (tolerances / tolerance).tolist(),
+            totals=None if true.totals is None else true.totals.tolist(),
         )
-        for name, values in outputs.items()
+        for name, values in true.outputs.items()
     }
-    op, given = estimator.method.function, given.model_copy(update=estimator.keywords)
-    return Case(id=id, op=op, catches=catches, input=given, expected=expected)
+    given = given.model_copy(update=estimator.keywords)
+    return Case(
+        id=id, op=estimator.method.function, catches=catches, input=given, expected=expected
+    )
 
 
-def proved(given: Input, estimator: Estimator) -> _Truth:
-    """By the certifier, which works on any graph."""
-    from jhf_ref import certify  # brings in sympy, which the stored tiers do not need
-
-    problem, totals = certify.provable_problem(given.weights, given.responses()), None
-    if estimator.decays and Classification.all_in(problem.Y_L):
-        fit, total = certify.enclose_finely(problem, estimator)
-        totals = total.f[:, 0]
-    else:
-        fit = certify.enclose(problem, estimator, 1e-11 * scales(problem.Y_L))
-    # A radius includes the rounding of its entry, which the grading allows for in any case.
-    radius = float((fit.radius - np.spacing(np.abs(np.nan_to_num(fit.f))) * 0.6).max(initial=0))
-    return {"f": fit.f[:, 0]}, radius, totals
-
-
-def lifted(base: Input, original: Array, estimator: Estimator) -> _Truth:
-    """The certified answer on a small graph, repeated on the copies of each vertex."""
-    y = base.responses()
-    fit = estimator.fit(jhf_ref.reference, base.weights, y, digits=20)
-    f, Y = (np.array(values, dtype=float)[original] for values in (fit.f, fit.y))
-    radius = float(fit.radius) + float(np.spacing(np.nanmax(abs(np.append(f, Y)))))
-    return {"f": f, "y_u": Y[np.isnan(y[original])]}, radius, None
+def _tolerances(problem: Problem, growth: float) -> Array:
+    """For each vertex, from the labels of its own component; or one for all."""
+    scale = scales(problem)
+    round_off = _DOUBLE_ROUND_OFF * growth * LabelRange.by_component(problem).size
+    round_off = np.clip(round_off, _TIGHTEST * scale, _LOOSEST * scale)
+    return _power_of_two_above(np.maximum(round_off, allowed_errors(problem, 0)))[:, 0]
 
 
 def condition(given: Input, estimator: Estimator) -> float:
@@ -131,9 +125,9 @@ def condition(given: Input, estimator: Estimator) -> float:
     return max(1.0, float(np.nanmax(fit.f[:n])) / _LEAK)
 
 
-def _power_of_two_above(value: float) -> float:
+def _power_of_two_above(value: Array | float) -> Array:
     # The nudge keeps an estimate that is a power of two from falling on either side by chance.
-    return math.ldexp(1, math.frexp(value * (1 - 2**-10))[1])
+    return np.asarray(np.ldexp(1.0, np.frexp(value * (1 - 2**-10))[1]))
 
 
 @dataclass(frozen=True)
@@ -159,12 +153,16 @@ class Seeded:
         is_sparse = self.family is not graphs.complete
         for id, estimator in estimators(tier, self.name, method, self.gammas):
             yield LazyCase(id, method.function, partial(self._case, id, estimator), is_sparse)
+            if self.two_classes and estimator.decays:
+                id += FAR_CLASSES
+                yield LazyCase(id, method.function, partial(self._case, id, estimator), is_sparse)
 
     def _case(self, id: str, estimator: Estimator) -> Case:
         given, lift_of = self._built
         if estimator.method.is_local:
             given = self._with_a_label_beside_each_vertex(given)
-        return certified_case(id, self.catches, given, estimator, lift_of)
+        catches = LOST_SIGNS if id.endswith(FAR_CLASSES) else self.catches
+        return certified_case(id, catches, given, estimator, lift_of)
 
     def _with_a_label_beside_each_vertex(self, given: Input) -> Input:
         bare = np.flatnonzero(given.weights @ np.isfinite(given.responses()) == 0).tolist()

@@ -16,7 +16,7 @@ from jhf_ref.kernels import Kernel
 from jhf_ref.oracle.documents import Document, diffable, parse_json, reading
 from jhf_ref.oracle.vectors import operations
 from jhf_ref.oracle.vectors.operations import OPERATIONS, EdgeList, Input, Operation, Rows
-from jhf_ref.tolerance import scales
+from jhf_ref.trusted.tolerance import LabelRange
 from jhf_ref.validation import Array
 
 Refusal: TypeAlias = Literal["invalid_input", "not_unique", "no_minimizer", "too_large"]
@@ -38,8 +38,12 @@ class Expected(Document):
         default=None,
         description="The same values, to 40 significant digits. Large cases have none.",
     )
+    scales: list[Annotated[float, Field(gt=0.0, le=1.0)]] | None = Field(
+        default=None, description="Each entry's share of the tolerance, if components differ."
+    )
     totals: list[float] | None = Field(
-        default=None, description="If scores decay, the fit to labels of 1, by which ties are told."
+        default=None,
+        description="If signs are graded, the fit to |y|/max|y|, by which ties are told.",
     )
     radius: float = Field(default=0.0, ge=0.0, description="With `totals`, the error of `values`.")
 
@@ -48,6 +52,9 @@ class Expected(Document):
         shape = self.array().shape
         if self.digits is not None and shape != np.array(self.digits, dtype=object).shape:
             raise ValueError("values and digits differ in shape")
+        for column in (self.scales, self.totals):
+            if column is not None and shape != (len(column),):
+                raise ValueError("scales and totals must have one entry for each value")
         return self
 
     def array(self) -> Array:
@@ -120,7 +127,7 @@ class Case(Document):
     def scale(self) -> float:
         """What errors are relative to: the labels' scale or, without labels, the answer."""
         if self.input.y:
-            return float(scales(np.array(self.input.y)))
+            return float(LabelRange.of(np.array(self.input.y)).scale)
         return self.expected[self.operation.output].largest()
 
     def __str__(self) -> str:

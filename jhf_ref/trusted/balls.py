@@ -1,8 +1,5 @@
 """Arrays of real numbers, each known to about 30 digits and within a proved radius.
 
-Only float64 operations that round to nearest are used, so the bounds hold on every IEEE machine.
-An overflow leaves an infinity or a NaN, which proves nothing.
-
 References
 ----------
 The error-free transformations of Knuth and Dekker, as documented at https://docs.rs/safeeft.
@@ -13,21 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from jhf_ref.trusted.rounding import EPSILON, down, up
 from jhf_ref.validation import Array
 
-EPSILON = 2.0**-52  # twice the relative error of one operation
-TINY = 2.0**-1000  # more than 2³¹ underflows can lose, at 2⁻¹⁰⁷⁵ each
-_SLACK = 2.0**-20  # more than 2³¹ roundings can lose of a sum of nonnegative terms
-
-
-def up(value: Any) -> Any:
-    """An upper bound on a sum of products of nonnegative numbers, given its computed value."""
-    return value * (1 + _SLACK) + TINY
-
-
-def down(value: Any) -> Any:
-    """A lower bound on a number of either sign that was computed to a few roundings."""
-    return value - up(abs(value) * _SLACK)
+# Each small term of a sum or a product is rounded once as it is formed, and thrice as it is added.
+_SMALL_TERM_ERROR = 4 * EPSILON
+_VELTKAMP = 2.0**27 + 1
 
 
 @dataclass(frozen=True)
@@ -62,7 +50,8 @@ class Ball:
         return Ball(self.high, self.low, up(self.radius + by))
 
     def __getitem__(self, rows: Any) -> "Ball":
-        return Ball(*(part[rows] for part in np.broadcast_arrays(self.high, self.low, self.radius)))
+        high, low, radius = np.broadcast_arrays(self.high, self.low, self.radius)
+        return Ball(high[rows], low[rows], radius[rows])
 
     def __neg__(self) -> "Ball":
         return Ball(-self.high, -self.low, self.radius)
@@ -76,11 +65,12 @@ class Ball:
 
     def __mul__(self, other: "Ball") -> "Ball":
         high, error = _two_product(self.high, other.high)
-        terms = [error, self.high * other.low, self.low * other.high, self.low * other.low]
-        return _rounded(high, terms, self.magnitude * other.radius + other.magnitude * self.radius)
+        small_terms = [error, self.high * other.low, self.low * other.high, self.low * other.low]
+        radius = self.magnitude * other.radius + other.magnitude * self.radius
+        return _rounded(high, small_terms, radius)
 
     def __truediv__(self, positive: "Ball") -> "Ball":
-        """Any quotient q is off by the remainder over the divisor."""
+        """For any q, the error of a/b is |a − bq|/b, so q need not be accurate."""
         high = self.high / positive.high
         low = (self - positive * Ball(high)).high / positive.high
         remainder = self - positive * Ball(high, low)
@@ -88,26 +78,30 @@ class Ball:
 
 
 def _rounded(high: Array, small_terms: list[Array], radius: Any) -> Ball:
-    """`high` plus terms that are summed in float64, which rounds each at most four times."""
-    lost = 4 * EPSILON * sum(abs(term) for term in small_terms)
-    return Ball(*_two_sum(high, sum(small_terms)), up(radius + lost))
+    """`high` plus terms that are summed in float64."""
+    from_rounding = _SMALL_TERM_ERROR * sum(abs(term) for term in small_terms)
+    high, low = _two_sum(high, sum(small_terms))
+    return Ball(high, low, up(radius + from_rounding))
 
 
 def _two_sum(a: Any, b: Any) -> tuple[Array, Array]:
     """a + b rounded, and exactly what that lost, after Knuth."""
     total = a + b
     b_part = total - a
-    return total, (a - (total - b_part)) + (b - b_part)
+    a_part = total - b_part
+    return total, (a - a_part) + (b - b_part)
 
 
 def _two_product(a: Any, b: Any) -> tuple[Array, Array]:
     """ab rounded, and what that lost, after Dekker. It is exact but for underflow."""
-    (a1, a2), (b1, b2), product = _halves(a), _halves(b), a * b
+    a1, a2 = _halves(a)
+    b1, b2 = _halves(b)
+    product = a * b
     return product, a2 * b2 - (((product - a1 * b1) - a2 * b1) - a1 * b2)
 
 
 def _halves(a: Any) -> tuple[Array, Array]:
     """Two numbers of 26 bits whose sum is a, after Veltkamp."""
-    shifted = a * (2.0**27 + 1)
+    shifted = a * _VELTKAMP
     leading = shifted - (shifted - a)
     return leading, a - leading

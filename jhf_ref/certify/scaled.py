@@ -1,0 +1,131 @@
+"""The engine whose radii follow the size of each vertex's scores, however small those are."""
+
+import logging
+import math
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from jhf_ref.certify.definiteness import Floors
+from jhf_ref.certify.elimination import by_elimination
+from jhf_ref.float64.linalg.arrays import largest
+from jhf_ref.float64.linalg.wide import ZERO, Wide
+from jhf_ref.float64.proposal import JointProposal
+from jhf_ref.float64.tails.leaky import Leaky
+from jhf_ref.problem import Problem
+from jhf_ref.trusted import UnprovedError, steps
+from jhf_ref.trusted.bounds.fixed_point import FixedPoint
+from jhf_ref.trusted.bounds.lifting import MAX_SHIFT, Lifting
+from jhf_ref.trusted.bounds.maps import Map
+from jhf_ref.trusted.enclosure import Enclosure
+from jhf_ref.validation import Array
+
+MAX_PRODUCTS = 2 * 10**9  # of two long integers, in all rounds: a few minutes
+_VERTEX_COST = 8  # The other work of a round, for each vertex, in such products.
+_DIGIT_BITS = 52  # of the largest correction in a round
+_SOLVED_SHARE = 2.0**-46
+_LEAST_SHIFT = 4  # With fewer new bits in a round, the solver has stalled.
+_MOST_IDLE_BITS = 5000  # From one vertex to the next a score falls by less, unless it is exactly 0.
+# The source of a supersolution is at least this share of the scores, to outweigh its own round-off.
+_LEAST_SOURCE = 2.0**-44
+_log = logging.getLogger(__name__)
+
+
+@dataclass(eq=False)
+class ScaledEngine:
+    """Values are on `part`, which labels reach. Its labels are nonnegative, so no row cancels.
+
+    The joint fit is refined until the vertices of the mask `needed` are resolved. If it
+    `eliminates`, a harmonic step copes with weak links, but stops at underflow. `chance` is that of
+    a wrong radius.
+    """
+
+    part: Problem
+    floors: Floors
+    needed: Array
+    eliminates: bool = False
+    chance: float = 0.0
+
+    @property
+    def labels(self) -> Enclosure:
+        return Enclosure.exactly(np.nan_to_num(self.part.y))
+
+    def clamp(self, x: Enclosure) -> Enclosure:
+        if self.eliminates:
+            return _by_elimination(steps.NonnegativeStep(self.part, x))
+        solver = Leaky.clamping(self.part.W, self.part.is_labeled, directed=self.part.directed)
+        return by_supersolution(FixedPoint.clamping(self.part), solver, x)
+
+    def tether(self, x: Enclosure, resistance: float) -> Enclosure:
+        if self.eliminates:
+            return _by_elimination(steps.NonnegativeStep(self.part, x, resistance))
+        solver = Leaky.tethering(self.part.W, self.part.is_labeled, 1 / resistance)
+        return by_supersolution(FixedPoint.tethering(self.part, resistance), solver, x)
+
+    def smooth(self, x: Enclosure) -> Enclosure:
+        return Map.averaging(self.part.W)(x)
+
+    def average(self, x: Enclosure) -> Enclosure:
+        L = self.part.labeled
+        return Map.averaging(self.part.W[:, L])(x[L])
+
+    def diffuse(self, x: Enclosure, alpha: float) -> Enclosure:
+        equation = FixedPoint.diffusion(self.part, alpha)
+        return by_supersolution(equation, Leaky.diffusion(self.part.W, alpha), x)
+
+    def joint(self, gamma: float) -> tuple[Enclosure, Enclosure]:
+        """Only the fit is bounded: the second value is the labels."""
+        if gamma == math.inf or not self.part.unlabeled.size:
+            return self.smooth(self.labels), self.labels
+        proposal = JointProposal(self.part, gamma)
+        for floor in self.floors.each(proposal):
+            lifting = Lifting(self.part, gamma, floor)
+            with suppress(UnprovedError):
+                self._lift(lifting, proposal)
+            if np.isfinite(lifting.enclosure.radius).all():
+                self.chance = floor.chance
+                return lifting.enclosure, self.labels
+        raise UnprovedError
+
+    def _lift(self, lifting: Lifting, proposal: JointProposal) -> None:
+        """Go on until no needed vertex is open, the solver stalls, or the work is spent."""
+        n, k = self.part.y.shape
+        products = k * (2 * self.part.W.size + _VERTEX_COST * n)
+        idle_bits = 0
+        for count in range(max(1, MAX_PRODUCTS // products)):
+            left = np.count_nonzero(lifting.is_open)
+            if count and not (lifting.is_open & self.needed).any():
+                return
+            if count % 100 == 0:
+                _log.info("resolving the smallest scores; %s vertices are left", f"{left:,}")
+            rest = np.zeros((n, k))
+            rest[self.part.labeled] = np.ldexp(lifting.label_rest, -lifting.exponent)
+            correction = proposal.missing_part(rest, *lifting.residuals, _SOLVED_SHARE)
+            size = max(largest(correction), 1.0)
+            shift = min(_DIGIT_BITS - math.frexp(size)[1], MAX_SHIFT)
+            if shift < _LEAST_SHIFT or idle_bits > _MOST_IDLE_BITS:
+                return
+            lifting.advance(shift, np.ldexp(correction, shift))
+            idle_bits = idle_bits + shift if np.count_nonzero(lifting.is_open) == left else 0
+
+
+def _by_elimination(step: steps.NonnegativeStep) -> Enclosure:
+    return step.result(by_elimination(step.posed))
+
+
+def by_supersolution(equation: FixedPoint, solver: Leaky, x: Enclosure) -> Enclosure:
+    """The f with f = Pf + Bx. `solver` proposes f, and then a v with v − Pv above its residual."""
+    _log.info("resolving the smallest scores")
+    Bx = equation.B(x)
+    f = solver.solve(Wide.of(Bx.middle, Bx.exponent))
+    top = f.exponent.max(axis=1, keepdims=True)
+    exponent = np.where(top > ZERO, top, 0)
+    middle = f.floats(-exponent)
+    proposal = Enclosure(middle, np.zeros_like(middle), exponent)
+    residual = equation.residual(x, proposal)
+    source = residual + _LEAST_SOURCE * np.abs(middle).max(axis=1, keepdims=True)
+    if not np.isfinite(source).all():
+        raise UnprovedError
+    v = solver.solve(Wide.of(source, exponent)).floats(-exponent)
+    return equation.by_supersolution(x, proposal, v)

@@ -1,0 +1,176 @@
+"""The equations Δf + γY = 0 on U of a sparse graph, which the joint and the clamped fit share."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import ClassVar, Self
+
+import numpy as np
+from scipy import sparse
+
+from jhf_ref.float64 import limits
+from jhf_ref.float64.linalg.accurate import accurate_laplacian, two_sum
+from jhf_ref.float64.linalg.arrays import largest, padded
+from jhf_ref.float64.linalg.krylov import Map, Operator, approximate_cholesky, sparse_lu
+from jhf_ref.float64.linalg.wide import Wide, wide_averages, wide_product
+from jhf_ref.float64.rounding import EPSILON, SAMPLING_MARGIN, sum_error
+from jhf_ref.float64.scaled_graph import ScaledGraph
+from jhf_ref.float64.system import System
+from jhf_ref.validation import Array, Weights
+
+
+@dataclass(frozen=True, eq=False)
+class Equations:
+    """The clamped fit's equations, in which f = Y and γ = 0, so that the matrix is Δ_UU.
+
+    `free` marks the unlabeled vertices: in one column, or in one for each column of Y. `penalty`
+    is a column of γ in the graph's units. Unknowns have n rows, and are zero where not free.
+    """
+
+    graph: ScaledGraph
+    free: Array
+    penalty: Array
+
+    reach: ClassVar[int] = 1  # how many hops apart the unknowns of one equation are
+    sums: ClassVar[int] = 1  # whose round-off a product with the matrix has
+    margin: ClassVar[int] = 1  # Δ_UU⁻¹ ≥ 0, so a constant right-hand side bounds its norm.
+
+    @classmethod
+    def of(cls, system: System, penalty: Array | float = 0.0) -> Self:
+        ones = np.ones((len(system.unlabeled), 1))
+        return cls(system.graph, system.on_U(ones) > 0, system.on_U((ones.T * penalty).T))
+
+    def part(self, vertices: Array, free: Array) -> Self:
+        """The equations at the `free` ones of some `vertices`, which include all in their reach."""
+        return type(self)(self.graph.part(vertices), free[:, None], self.penalty[vertices])
+
+    def fit(self, Y: Array) -> Array:
+        return Y
+
+    def inflow(self, rows: Array, Y: Wide) -> Wide:
+        """−Δf at `rows`, for a Y that is 0 there."""
+        return wide_product(self.graph.edges[rows], Y)
+
+    def smoothing(self, Y: Array) -> Array:
+        """Y − f, accurate to its own last digits."""
+        return np.zeros_like(Y)
+
+    @cached_property
+    def longest_row(self) -> int:
+        """The most terms in a sum that counts. A labeled hub's row is never read."""
+        return int(np.diff(self.graph.W.indptr).max(initial=0, where=self.free.any(axis=1)))
+
+    @cached_property
+    def scale(self) -> Array:
+        """The size of each row's entries, as a column."""
+        diagonal = self.graph.Delta_diagonal + self.graph.underflow
+        return np.asarray(diagonal[:, None] + self.penalty)
+
+    @cached_property
+    def operator(self) -> Operator:
+        """The matrix, by products with W. ΔS is never formed."""
+        graph, penalty = self.graph, self.penalty
+        held, is_penalized = ~self.free, penalty.any()
+        fixed = np.flatnonzero(held) if held.shape[1] == 1 else held
+        fit = replace(self).fit  # of a copy, since a cycle would keep the graph alive
+
+        def apply(V: Array) -> Array:
+            image = graph.laplacian_times(fit(V))
+            if is_penalized:
+                image += penalty * V
+            image[fixed] = 0
+            return image
+
+        return Operator(apply, self.scale, self.sums * sum_error(self.longest_row))
+
+    def rows(self) -> Weights:
+        """The free rows of the matrix that takes Y to Δf. Each sums to 0."""
+        diagonal = sparse.diags_array(self.graph.Delta_diagonal, format="csr")
+        return (diagonal - self.graph.edges)[np.flatnonzero(self.free)]
+
+    def matrix(self) -> Weights:
+        """The matrix on the free vertices."""
+        U = np.flatnonzero(self.free)
+        return self.rows()[:, U] + sparse.diags_array(self.penalty[U, 0])
+
+    def exact_inverse(self) -> Map:
+        """From a factor. `LinAlgError` unless all its pivots are positive."""
+        return self.on_free_vertices(sparse_lu(self.matrix()))
+
+    def approximate_inverse(self) -> Map:
+        """From an approximate factor of Δ_UU + γI."""
+        free = self.free[:, 0]
+        rows = self.graph.edges[free]
+        leak = rows @ (1.0 - free) + self.penalty[free, 0]
+        return self.on_free_vertices(approximate_cholesky(rows[:, free], leak))
+
+    def accurate_residual(self, Y: Array) -> tuple[Array, Array, float]:
+        """−(Δf + γY), Y − f, and the round-off of the first in the operator's units.
+
+        That is far below ε. The rounding of Y − f is left out: the residual is that of the f
+        returned.
+        """
+        smoothing = self.smoothing(Y)
+        f, f_rest = two_sum(Y, -smoothing)
+        Delta_f = accurate_laplacian(self.graph.edges, self.graph.Delta_diagonal, f, f_rest)
+        # Each of the two terms is rounded once, and so is their sum.
+        terms = (np.abs(Delta_f) + self.penalty * np.abs(Y)) * self.free / self.operator.scale
+        noise = 4 * sum_error(self.longest_row) ** 2 * largest(Y) + 2 * EPSILON * largest(terms)
+        return -(Delta_f + self.penalty * Y) * self.free, smoothing, noise
+
+    def on_free_vertices(self, inverse: Map) -> Map:
+        U, n = np.flatnonzero(self.free), self.graph.n
+        return lambda R: padded(inverse(R.take(U, axis=0)), U, n)
+
+
+class JointEquations(Equations):
+    """The joint fit's equations, in which f = SY, so that the matrix is H = (ΔS)_UU + γI."""
+
+    reach = 2
+    sums = 3  # one from Δ, and two from S, since a row of |Δ| sums to twice its diagonal
+    margin = SAMPLING_MARGIN
+
+    def fit(self, Y: Array) -> Array:
+        return self.graph.smooth(Y)
+
+    def smoothing(self, Y: Array) -> Array:
+        Delta_Y = accurate_laplacian(self.graph.edges, self.graph.Delta_diagonal, Y, 0 * Y)
+        return np.asarray(Delta_Y / self.graph.degrees[:, None])
+
+    def inflow(self, rows: Array, Y: Wide) -> Wide:
+        edges = self.graph.edges[rows]
+        around, places = np.unique(np.append(edges.indices, rows), return_inverse=True)
+        f = wide_averages(self.graph.W[around], Y)
+        shape = len(rows), len(around)
+        edges = sparse.csr_array((edges.data, places[: edges.nnz], edges.indptr), shape)
+        outflow = Wide.of(self.graph.Delta_diagonal[rows, None]) * f[places[edges.nnz :]]
+        return wide_product(edges, f) - outflow
+
+    @cached_property
+    def longest_row(self) -> int:
+        return self.graph.longest_row
+
+    def approximate_inverse(self) -> Map:
+        """Δ_UU + γI is within a factor μ of H if W ⪰ μD.
+
+        With no labels and γ = 0, H⁻¹ is Δ⁻¹ + W⁻¹. The loops stand in for W in the second term;
+        half of it took the fewest steps on neighbor graphs.
+        """
+        graph, inverse = self.graph, super().approximate_inverse()
+        loops = 2 * (np.maximum(graph.loops, graph.degrees / 16)[:, None] + self.penalty)
+        return lambda R: inverse(R) + R / loops
+
+    def can_be_factored(self) -> bool:
+        """Whether H and its factor stay small, which takes no large hub and no wide separator.
+
+        A level of the breadth-first order is a separator, and so is an edge from each cycle.
+        """
+        graph = self.graph
+        width = min(graph.bandwidth, int(np.count_nonzero(graph.edges.data)) // 2 - graph.n + 1)
+        entries = max((np.diff(graph.W.indptr) ** 2.0).sum(), graph.n * min(width, 100))
+        return bool(width <= limits.WIDEST_SEPARATOR and entries <= limits.MOST_FILL)
+
+    def rows(self) -> Weights:
+        """From ΔS = Δ − ΔD⁻¹Δ, which has an entry for each walk of two steps."""
+        Delta = sparse.diags_array(self.graph.Delta_diagonal, format="csr") - self.graph.edges
+        half = Delta @ sparse.diags_array(self.graph.degrees**-0.5)
+        return super().rows() - half[np.flatnonzero(self.free)] @ half.T

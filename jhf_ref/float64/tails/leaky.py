@@ -1,0 +1,60 @@
+"""The equations f = Pf + b of the harmonic fits and of spreading, as Δg + leak·g = source."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from jhf_ref.float64.equations import Equations
+from jhf_ref.float64.linalg.wide import Wide
+from jhf_ref.float64.scaled_graph import ScaledGraph
+from jhf_ref.float64.tails.sweep import Swept, sweep
+from jhf_ref.validation import Array, Weights
+
+
+@dataclass(frozen=True, eq=False)
+class Leaky:
+    """With f = `stretch`·g, the source is `weight`·b. At the `held` vertices f is just b."""
+
+    graph: ScaledGraph
+    leak: Array
+    weight: Wide
+    stretch: Wide
+    held: Array
+
+    @classmethod
+    def clamping(cls, W: Weights, is_labeled: Array, *, directed: bool) -> "Leaky":
+        """P averages over the other vertices on U, and is 0 on L."""
+        graph = ScaledGraph(W, symmetric=not directed).sparse()
+        weight = Wide.of(graph.Delta_diagonal[:, None])
+        return cls(graph, np.zeros((graph.n, 1)), weight, Wide.of(1.0), is_labeled)
+
+    @classmethod
+    def tethering(cls, W: Weights, is_labeled: Array, tether: float) -> "Leaky":
+        """P averages over the other vertices, and on L also over a 0 with the weight `tether`."""
+        graph = ScaledGraph(W).sparse(math.frexp(tether)[1])
+        leak = np.where(is_labeled[:, None], tether * graph.scale, 0.0)
+        weight = Wide.of(graph.Delta_diagonal[:, None] + leak)
+        return cls(graph, leak, weight, Wide.of(1.0), np.zeros(graph.n, dtype=bool))
+
+    @classmethod
+    def diffusion(cls, W: Weights, alpha: float) -> "Leaky":
+        """P = αD^-½·W·D^-½. For g = D^-½·f that is Δg + (1/α − 1)·Dg = D^½·b/α."""
+        held = np.full(W.shape[0], alpha == 0)
+        alpha = alpha or 1.0
+        largest_leak = math.frexp(W.max())[1] + W.shape[0].bit_length() - math.frexp(alpha)[1]
+        graph = ScaledGraph(W).sparse(largest_leak)
+        degrees = graph.degrees[:, None]
+        root = Wide.of(np.sqrt(degrees))
+        return cls(graph, (1 - alpha) * (degrees / alpha), root / Wide.of(alpha), root, held)
+
+    def solve(self, b: Wide) -> Wide:
+        return self.finish(b, b, ~self.held).Y
+
+    def finish(self, first: Wide, b: Wide, pending: Array, read: Array | None = None) -> Swept:
+        """A `first` solution, solved again at the `pending` vertices. `read` is as in `sweep`."""
+        start = first / self.stretch
+        start[self.held] = (b / self.stretch)[self.held]
+        free = pending & ~self.held
+        g = sweep(Equations(self.graph, free[:, None], self.leak), start, b * self.weight, read)
+        return Swept(g.Y * self.stretch, g.is_sure)

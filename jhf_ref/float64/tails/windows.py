@@ -1,0 +1,166 @@
+"""The solve of one pass of a sweep, and the part of its residual that round-off cannot explain.
+
+References
+----------
+W. Oettli and W. Prager, "Compatibility of approximate solution of linear equations with given error
+bounds for coefficients and right-hand sides" (1964), for the test of a residual row by row, which
+is the componentwise backward error of LAPACK's `dgerfs`.
+"""
+
+import math
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import reverse_cuthill_mckee
+from scipy.sparse.linalg import LinearOperator, bicgstab, splu
+
+from jhf_ref.float64 import limits
+from jhf_ref.float64.equations import Equations
+from jhf_ref.float64.iteration import Solver
+from jhf_ref.float64.linalg import directed_gth, sparse_gth
+from jhf_ref.float64.linalg.arrays import largest, padded
+from jhf_ref.float64.linalg.krylov import Map, NegativeCurvatureError
+from jhf_ref.float64.linalg.wide import Wide
+from jhf_ref.float64.rounding import EPSILON
+from jhf_ref.validation import Array
+
+# How far below the largest entry a solver can resolve, in bits. A factor stops only at underflow.
+# An iteration may get further than 53, since its round-off at a vertex is on the scale found there.
+_DIRECT_DEPTH = 960
+ITERATED_DEPTH = 100
+_CONVERGED = 2.0**-40  # of the largest entry, for the residual
+_ACCURATE = 1e-8
+
+_THIN = 150  # Up to this bandwidth a factor is cheaper than the iterations that it replaces.
+_MOST_PRODUCTS = 10**8  # of two weights, in forming a window's matrix
+_REFINED = 2.0**-50  # of the largest entry: a residual above this is worth another solve
+_MOST_REFINEMENTS = 3
+
+
+class Solved(NamedTuple):
+    """A window's Y, the bits that it can resolve, and the share of itself by which it may be off.
+
+    `missed` is each row's residual over its scale, or 0 if rounding the row's terms explains it.
+    """
+
+    Y: Array
+    missed: Array
+    depth: int
+    error: float
+
+
+def solve_window(window: Equations, B: Array, scale: Array) -> Solved:
+    """By a factor if the window is thin, and otherwise by an iteration; or else by elimination.
+
+    B has the right-hand sides of the rows around the window too, and `scale` their sizes.
+    """
+    try:
+        first = _by_factor if _is_thin(window) else _by_iteration
+        solved = first(window, B, scale)
+    except NegativeCurvatureError:  # At a saddle only a factor will do.
+        solved = _by_factor(window, B, scale)
+    is_converged = largest(solved.missed[window.free[:, 0]]) <= _CONVERGED * largest(solved.Y)
+    if not is_converged:
+        solved = solved._replace(error=math.inf)
+    if solved.error <= _ACCURATE:
+        return solved
+    return _by_elimination(window, B, scale) or solved
+
+
+def _by_factor(window: Equations, B: Array, scale: Array) -> Solved:
+    both = _inverse(window)(np.hstack([B, window.scale]))
+    Y = both[:, :-1]
+    missed = np.abs(_beyond_round_off(window, Y, B) / scale).max(axis=1)
+    return Solved(Y, missed, _DIRECT_DEPTH, EPSILON * largest(both[:, -1]))
+
+
+def _by_elimination(window: Equations, B: Array, scale: Array) -> Solved | None:
+    """With pivots that are sums of weights, which weak links do not spoil."""
+    if _products(window) > _MOST_PRODUCTS:
+        return None
+    free = window.free[:, 0]
+    weights = -window.rows()
+    leak = weights[:, ~free].sum(axis=1) + window.penalty[free, 0]
+    links = weights[:, free]
+    links = sparse.csr_array(links - sparse.diags_array(links.diagonal()))
+    boundary = np.column_stack([leak, B[free]])
+    try:
+        found: sparse_gth.Eliminated | directed_gth.Absorbed | None
+        if window.graph.is_symmetric:
+            found = sparse_gth.solve(links, boundary)
+        else:
+            found = directed_gth.solve_sparse(links, Wide.of(boundary))
+    except np.linalg.LinAlgError:
+        return None
+    if found is None or largest(found.X) == math.inf:
+        return None
+    Y = padded(found.X, np.flatnonzero(free), len(B))
+    missed = np.abs(_beyond_round_off(window, Y, B) / scale).max(axis=1)
+    return Solved(Y, missed, _DIRECT_DEPTH, largest(missed[free]) / largest(Y))
+
+
+def _by_iteration(window: Equations, B: Array, scale: Array) -> Solved:
+    steps = limits.step_limit(window.graph.n, window.graph.W.nnz)
+    if window.graph.is_symmetric:
+        solver = Solver.chosen(window, steps)
+    else:
+        solver = Solver.measured(window, "bicgstab", lambda R, _: _bicgstab(window, R, steps))
+    Y = np.zeros_like(B)
+    residual = B
+    for _ in range(1 + _MOST_REFINEMENTS):
+        Y += solver.solve(residual * window.free, 2.0**-ITERATED_DEPTH)
+        residual = _beyond_round_off(window, Y, B)
+        if not largest(residual * window.free / scale) > _REFINED * largest(Y):
+            break
+    return Solved(
+        Y, np.abs(residual / scale).max(axis=1), ITERATED_DEPTH, EPSILON * solver.inverse_norm
+    )
+
+
+def _bicgstab(window: Equations, B: Array, steps: int) -> Array:
+    A = window.operator
+    shape = (len(B), len(B))
+    walk = LinearOperator(shape, lambda v: A.apply(v.reshape(-1, 1)) / A.scale, dtype=float)
+    R = B / A.scale
+    size = largest(R) or 1.0
+    columns = [bicgstab(walk, r, rtol=1e-12, maxiter=steps)[0] for r in R.T / size]
+    return np.asarray(size * np.column_stack(columns))
+
+
+def _beyond_round_off(window: Equations, Y: Array, B: Array) -> Array:
+    """The residual, with 0 in each row where rounding that row's own terms explains it."""
+    graph = window.graph
+    residual = B - graph.laplacian_times(window.fit(Y)) - window.penalty * Y
+    size = np.abs(Y).max(axis=1, keepdims=True)
+    spread = window.fit(size)
+    terms = graph.Delta_diagonal[:, None] * spread + graph.edges @ spread + window.penalty * size
+    is_explained = np.abs(residual).max(axis=1, keepdims=True) <= 4 * window.operator.noise * terms
+    return np.where(is_explained, 0.0, residual)
+
+
+def _is_thin(window: Equations) -> bool:
+    """Whether the window has a small bandwidth or few cycles, and no hub that fills its matrix."""
+    W = window.graph.W
+    lengths = np.diff(W.indptr)
+    if _products(window) > _MOST_PRODUCTS:
+        return False
+    cycles = np.count_nonzero(window.graph.edges.data) // 2 - window.graph.n + 1
+    if window.graph.is_symmetric and cycles <= _THIN:
+        return True
+    place = np.argsort(reverse_cuthill_mckee(W, symmetric_mode=window.graph.is_symmetric))
+    return bool(np.abs(np.repeat(place, lengths) - place[W.indices]).max() <= _THIN)
+
+
+def _products(window: Equations) -> float:
+    return float((np.diff(window.graph.W.indptr).astype(float) ** window.reach).sum())
+
+
+def _inverse(window: Equations) -> Map:
+    """From a factor without row swaps, which keeps small entries; at a saddle, with them."""
+    with suppress(np.linalg.LinAlgError):
+        return window.exact_inverse()
+    with suppress(RuntimeError):  # The matrix is singular to round-off.
+        return window.on_free_vertices(splu(window.matrix().tocsc()).solve)
+    return np.zeros_like

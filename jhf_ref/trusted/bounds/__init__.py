@@ -1,0 +1,1 @@
+"""Enclosures of one step of a recipe, for graphs of any size."""

@@ -1,0 +1,41 @@
+"""Weighted averages, and the maximum principle, which says that a harmonic fit is one."""
+
+import numpy as np
+from scipy import sparse
+
+from jhf_ref.problem import Problem
+from jhf_ref.trusted import rows
+from jhf_ref.trusted.balls import Ball
+from jhf_ref.trusted.rounding import sum_error, up
+from jhf_ref.validation import Weights
+
+
+def averages(weights: Weights, x: Ball) -> Ball:
+    """Each row's average of x, whose entries are below 2; 0 for a row with no weight.
+
+    For any first value a it is a + Σw(x − a)/Σw, whose rounding an offset in x does not enlarge.
+    """
+    W = sparse.csr_array(weights)
+    # With its largest weight near 1, a row cannot overflow, and `up` covers its underflow.
+    W = rows.shifted(W, -rows.top_exponents(W))
+    lengths = rows.lengths(W)[:, None]
+    totals = np.where(lengths, W.sum(axis=1)[:, None], 1)
+    a = (W @ x.high) / totals
+    correction = np.empty_like(a)
+    sizes = np.empty_like(a)
+    for j, column in enumerate(x.high.T):
+        terms = W.data * (column[W.indices] - rows.for_each_entry(W, a[:, j]))
+        correction[:, j] = rows.with_entries(W, terms).sum(axis=1)
+        sizes[:, j] = rows.with_entries(W, np.abs(terms)).sum(axis=1)
+    from_rounding = sum_error(lengths) * sizes / totals
+    return Ball(a) + Ball(correction / totals, 0.0, up(from_rounding + x.widest))
+
+
+def within_the_labels(problem: Problem) -> Ball:
+    """The clamped fit is the labels on L, and lies between the least and the largest on U."""
+    least = problem.Y_L.min(axis=0)
+    largest = problem.Y_L.max(axis=0)
+    middle = least / 2 + largest / 2
+    radius = up(np.maximum(largest - middle, middle - least))
+    on_L = problem.is_labeled[:, None]
+    return Ball(np.where(on_L, problem.y, middle), 0.0, np.where(on_L, 0.0, radius))

@@ -1,0 +1,140 @@
+"""A randomized test that a symmetric matrix M has no eigenvalue at or below a number λ.
+
+Let p be the Chebyshev polynomial of degree k on an interval [a, z] above λ. If M had a unit
+eigenvector q with an eigenvalue of at most λ, then ‖p(M)x‖ ≥ |p(λ)|·|qᵀx| for every x. So a small
+‖p(M)x‖/|p(λ)| shows that x is nearly orthogonal to q. For x uniform in [−1, 1]ⁿ the chance of
+|qᵀx| < η is at most √2·η, whatever q is, and the test draws several x afresh.
+
+References
+----------
+K. Ball, "Cube slicing in ℝⁿ" (1986): no section of the unit cube has a volume above √2.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from jhf_ref.problem import Problem
+from jhf_ref.trusted import UnprovedError, rows
+from jhf_ref.trusted.bounds.dominance import WalkFloor
+from jhf_ref.trusted.bounds.residual import Floor
+from jhf_ref.trusted.rounding import EPSILON, down, sum_error
+from jhf_ref.validation import Array, Weights
+
+MAX_WORK = 2e9  # entries of W read in one test
+_VECTORS = 8
+_ETA = 7e-5
+# One test passes a false statement with a chance under (√2·η)⁸ < 1e-32. A verdict may try both.
+CHANCE = 2e-32
+_RANGE = 2.0**400  # With degrees inside this, the allowances for rounding cover underflow.
+# The recurrence's own three operations, and its rounded center and width, on vectors of norm 2.
+_STEP_ERROR = 32 * EPSILON
+_NORM_MARGIN = 0.99  # for the rounding of the norms, and of cosh
+
+
+class Levels(NamedTuple):
+    """λ < a < z. If the interval [a, z] misses the spectrum, the test only fails."""
+
+    lam: float
+    a: float
+    z: float
+
+
+class Operator(NamedTuple):
+    """M of order n. `apply` reads so many `entries`, and errs by under `rounding`·‖x‖."""
+
+    apply: Callable[[Array], Array]
+    n: int
+    entries: int
+    rounding: float
+
+
+def walk_floor(W: Weights, mu: float, guess: float) -> WalkFloor:
+    """A little less than μ ≥ 0, if the test shows W ⪰ μD. `guess` is a larger μ to aim at."""
+    degrees = W.sum(axis=1)
+    _check_range(degrees)
+    # The scale is taken as exact, so this tests W − μ·diag(scale)⁻², whose norm is about 1.
+    scale = sparse.diags_array(degrees**-0.5, format="csr")
+    N = scale @ W @ scale
+    rounding = _row_error(W)
+    if not exceeds(Operator(N.__matmul__, len(degrees), W.nnz, rounding), Levels(mu, guess, 1.0)):
+        raise UnprovedError
+    return WalkFloor(max(0.0, down(mu * (1 - rounding))), CHANCE)
+
+
+def energy_floor(problem: Problem, gamma: float, theta: float, guess: float) -> Floor:
+    """About θ·(diag(Δ) + γ), if the test shows that H is above it. `guess` is a larger θ."""
+    U = problem.unlabeled
+    edges = rows.without_loops(problem.W)
+    edge_sums = edges.sum(axis=1)
+    degrees = edge_sums + problem.W.diagonal()
+    diagonal = edge_sums[U] + gamma
+    _check_range(degrees)
+    _check_range(diagonal)
+
+    # M is H scaled on both sides, from ΔS = Δ − ΔD⁻¹Δ.
+    scale = diagonal**-0.5
+    Delta = sparse.diags_array(edge_sums, format="csr") - edges
+    left = sparse.diags_array(scale, format="csr") @ Delta[U]
+    right = sparse.diags_array(1 / degrees, format="csr") @ left.T.tocsr()
+    inner = left[:, U] @ sparse.diags_array(scale) + sparse.diags_array(gamma * scale**2)
+    # In absolute values the two terms have norms of 2 and 4, and an entry of either meets the
+    # rounding of at most five sums.
+    rounding = (2 + 4) * 5 * _row_error(problem.W)
+    M = Operator(lambda V: inner @ V - left @ (right @ V), len(U), 3 * problem.W.nnz, rounding)
+    if not exceeds(M, Levels(theta, guess, 2.0)):
+        raise UnprovedError
+    return Floor(down(theta / scale**2)[:, None], CHANCE)
+
+
+def exceeds(M: Operator, levels: Levels) -> bool:
+    """Whether the test shows that every eigenvalue of M is above λ."""
+    lam, a, z = levels
+    if not lam < a < z:
+        return False
+    center = (z + a) / 2
+    half_width = (z - a) / 2
+    # |p(λ)| = cosh kθ, and θ is rounded down.
+    theta = down(math.acosh(max(1.0, (center - lam) / half_width * (1 - 4 * EPSILON))))
+    needed = math.log(2 * math.sqrt(M.n) / _ETA)
+    if not needed * M.entries < MAX_WORK * theta:
+        return False
+
+    before = np.zeros((M.n, _VECTORS))
+    now = np.random.default_rng().uniform(-1, 1, (M.n, _VECTORS))
+    norm_before = 0.0
+    norm_now = math.sqrt(M.n)
+    from_rounding = EPSILON * math.sqrt(M.n)  # Floats are uniform on a grid only.
+    for k in range(1, math.ceil(3 * needed / theta)):
+        step_error = 2 * (M.rounding + _STEP_ERROR) / half_width * (norm_now + norm_before + 1)
+        # An error made at step k grows less than p(λ) does, by this factor.
+        from_rounding += step_error * math.exp((1 - k) * theta) / math.sinh(theta)
+        following = M.apply(now)
+        following -= center * now
+        following *= (-1 if k == 1 else -2) / half_width
+        following -= before
+        before = now
+        now = following
+        norm_before = norm_now
+        norm_now = math.sqrt(np.einsum("ij,ij->j", now, now).max())
+        bound = norm_now / math.cosh(k * theta) + from_rounding
+        if bound < _NORM_MARGIN * _ETA:
+            return True  # Every x is within η of orthogonal to a low eigenvector.
+        if not bound < 4 * math.sqrt(M.n):
+            return False  # The interval misses the spectrum, or there is a NaN.
+        if not from_rounding < _ETA:
+            return False  # Rounding alone has used up η.
+    return False
+
+
+def _check_range(values: Array) -> None:
+    if not 1 / _RANGE < values.min() <= values.max() < _RANGE:
+        raise UnprovedError
+
+
+def _row_error(W: Weights) -> float:
+    """The rounding of a row's sum, with eight more operations for a scaling on each side."""
+    return float(sum_error(rows.lengths(W).max() + 4))

@@ -1,0 +1,104 @@
+"""Bounds on the f with f = Pf + Bx, for nonnegative P and B, that follow each entry's own scale.
+
+Each P here has a spectral radius below 1, so (I − P)⁻¹ = ΣPᵏ is nonnegative. If a proposal has the
+residual r and v − Pv ≥ |r|, then its error is at most v in every entry. That is fact (g) of
+docs/bounds.md. Every vertex of a problem has a path to a label.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from jhf_ref.problem import Problem
+from jhf_ref.trusted import UnprovedError, rows
+from jhf_ref.trusted.bounds.maps import Factors, Map
+from jhf_ref.trusted.enclosure import Enclosure
+from jhf_ref.trusted.rounding import EPSILON, down, up
+from jhf_ref.validation import Array, Weights
+
+_NO_SUPERSOLUTION = "the graph is too ill-conditioned to bound its smallest scores"
+
+
+@dataclass(frozen=True, eq=False)
+class FixedPoint:
+    """The equation f = Pf + Bx. A proposal is an `Enclosure` whose radius is not read."""
+
+    P: Map
+    B: Map
+
+    @classmethod
+    def clamping(cls, problem: Problem) -> "FixedPoint":
+        """f = x on L, and on U each vertex is the average of the others."""
+        on_L = problem.is_labeled.astype(float)
+        edges = rows.without_loops(problem.W)
+        left = Factors.row_sums(edges).reciprocal().times(Factors.of(1 - on_L))
+        return cls._of(left, edges, _ones(problem), Factors.of(on_L))
+
+    @classmethod
+    def tethering(cls, problem: Problem, eta: float) -> "FixedPoint":
+        """Each vertex is the average of the others, and on L also of xᵢ with the weight 1/η."""
+        edges = rows.without_loops(problem.W)
+        tethers = np.where(problem.is_labeled, 1 / eta, 0.0)
+        whole_rows = sparse.csr_array(edges + sparse.diags_array(tethers))
+        left = Factors.row_sums(whole_rows).reciprocal()
+        return cls._of(left, edges, _ones(problem), left.times(Factors.of(tethers)))
+
+    @classmethod
+    def diffusion(cls, problem: Problem, alpha: float) -> "FixedPoint":
+        """P = αD^-½·W·D^-½, and B = (1 − α)I."""
+        W = sparse.csr_array(problem.W)
+        scale = Factors.row_sums(W).root().reciprocal()
+        left = scale.times(Factors.of(np.full(problem.n, alpha)))
+        return cls._of(left, W, scale, Factors.of(np.full(problem.n, 1 - alpha)))
+
+    @classmethod
+    def _of(cls, left: Factors, W: Weights, right: Factors, diagonal: Factors) -> "FixedPoint":
+        terms = rows.lengths(W).max() + 1  # with the tether
+        identity = sparse.eye_array(W.shape[0], format="csr")
+        ones = Factors.of(np.ones(W.shape[0]))
+        return cls(Map.of(left, W, right, terms), Map.of(diagonal, identity, ones, terms))
+
+    def residual(self, x: Enclosure, proposal: Enclosure) -> Array:
+        """For each row, a bound on |Pf + Bx − f| in any column, on the proposal's scale.
+
+        It is 0 only where all three terms are exactly 0.
+        """
+        f = _middle_of(proposal)
+        Pf = self.P(f, f.exponent)
+        Bx = self.B(x, f.exponent)
+        total = Pf.middle + Bx.middle
+        from_adding = EPSILON * np.abs(total)
+        r = up(np.abs(total - f.middle) + from_adding + Pf.radius + Bx.radius).max(axis=1)
+        return np.where(Pf.is_zero & Bx.is_zero & f.is_zero, 0.0, r)[:, None]
+
+    def by_supersolution(self, x: Enclosure, proposal: Enclosure, v: Array) -> Enclosure:
+        """The true f, from a column v on the proposal's scale with v − Pv near the residual."""
+        r = self.residual(x, proposal)
+        f = _middle_of(proposal)
+        Pv = self.P(Enclosure(v, np.zeros_like(v), f.exponent), f.exponent)
+        excess = down(v - Pv.middle) - Pv.radius
+        is_idle = (r == 0) & (v == 0) & Pv.is_zero[:, None]  # There 0 ≥ 0 holds exactly.
+        if not ((excess > 0) | is_idle).all():
+            raise UnprovedError(_NO_SUPERSOLUTION)
+        c = up((r[~is_idle] / excess[~is_idle]).max(initial=0))
+        radius = np.where(is_idle, 0.0, up(c * v))
+        return Enclosure(f.middle, np.broadcast_to(radius, f.middle.shape), f.exponent)
+
+
+def diffusion_by_norm(problem: Problem, alpha: float, x: Enclosure, proposal: Array) -> Enclosure:
+    """One radius for all entries, since P is symmetric and (I − P)⁻¹ has the 2-norm 1/(1 − α)."""
+    f = Enclosure(proposal, np.zeros_like(proposal))
+    r = FixedPoint.diffusion(problem, alpha).residual(x, f)
+    norm = math.sqrt(up((r**2).sum()))
+    return Enclosure(proposal, np.full(proposal.shape, up(norm / (1 - alpha))))
+
+
+def _middle_of(proposal: Enclosure) -> Enclosure:
+    exponent = np.broadcast_to(proposal.exponent, (len(proposal.middle), 1))
+    return Enclosure(proposal.middle, np.zeros_like(proposal.middle), exponent)
+
+
+def _ones(problem: Problem) -> Factors:
+    return Factors.of(np.ones(problem.n))

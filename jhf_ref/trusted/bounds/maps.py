@@ -1,0 +1,95 @@
+"""Nonnegative linear maps of a graph, applied to vectors whose rows each have a scale of their own.
+
+A map has the entries leftᵢ·wᵢⱼ·rightⱼ. All three factors are held as a mantissa and an exponent,
+so an entry is accurate however small it is, until it is put on the scale of its row of the image.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from jhf_ref.trusted import rows
+from jhf_ref.trusted.enclosure import Enclosure
+from jhf_ref.trusted.rounding import TINY, sum_error, up
+from jhf_ref.validation import Array, Weights
+
+_NO_TERM = -(2**40)  # below every exponent
+
+
+class Factors(NamedTuple):
+    """The numbers mantissa·2^exponent, each with a mantissa between 2⁻³² and 2³², or 0."""
+
+    mantissa: Array
+    exponent: Array
+
+    @classmethod
+    def of(cls, values: Array) -> "Factors":
+        mantissa, exponent = np.frexp(values)
+        return cls(mantissa, exponent.astype(np.int64))
+
+    @classmethod
+    def row_sums(cls, W: Weights) -> "Factors":
+        """An underflow is 2⁻¹⁰⁷⁴ of the largest term, and so counts as no rounding at all."""
+        exponent = rows.top_exponents(W).astype(np.int64)
+        return cls(rows.shifted(W, -exponent).sum(axis=1), exponent)
+
+    def times(self, other: "Factors") -> "Factors":
+        return Factors(self.mantissa * other.mantissa, self.exponent + other.exponent)
+
+    def reciprocal(self) -> "Factors":
+        """With 0 for 0, which belongs to a row that has no entries."""
+        is_zero = self.mantissa == 0
+        return Factors(
+            np.where(is_zero, 0, 1 / np.where(is_zero, 1, self.mantissa)), -self.exponent
+        )
+
+    def root(self) -> "Factors":
+        return Factors(np.sqrt(np.ldexp(self.mantissa, self.exponent % 2)), self.exponent // 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Map:
+    """The entries of `mantissas` times 2^`exponents`, each with a relative `error`."""
+
+    mantissas: Weights
+    exponents: Array
+    error: float
+
+    @classmethod
+    def of(cls, left: Factors, W: Weights, right: Factors, terms: int) -> "Map":
+        """The two factors of an entry have the rounding of one sum of `terms` between them."""
+        weights = Factors.of(W.data)
+        by_row = Factors(*(rows.for_each_entry(W, part) for part in left))
+        by_column = Factors(right.mantissa[W.indices], right.exponent[W.indices])
+        entries = by_row.times(weights).times(by_column)
+        return cls(rows.with_entries(W, entries.mantissa), entries.exponent, sum_error(terms))
+
+    @classmethod
+    def averaging(cls, weights: Weights) -> "Map":
+        """Each row over its sum."""
+        W = sparse.csr_array(weights)
+        ones = Factors.of(np.ones(W.shape[1]))
+        return cls.of(Factors.row_sums(W).reciprocal(), W, ones, rows.lengths(W).max())
+
+    def __call__(self, x: Enclosure, exponent: Array | None = None) -> Enclosure:
+        """The image of x, with the given column of exponents or else those of its largest terms."""
+        A = self.mantissas
+        is_term = (A.data != 0) & ~x.is_zero[A.indices]
+        source_exponents = np.broadcast_to(x.exponent, (A.shape[1], 1))[A.indices, 0]
+        term_exponents = np.where(is_term, self.exponents + source_exponents, _NO_TERM)
+        top = np.full(A.shape[0], _NO_TERM)
+        np.maximum.at(top, rows.for_each_entry(A, np.arange(A.shape[0])), term_exponents)
+        has_terms = top[:, None] > _NO_TERM
+        if exponent is None:
+            exponent = np.where(has_terms, top[:, None], 0)
+        shifts = term_exponents - rows.for_each_entry(A, exponent[:, 0])
+        P = rows.with_entries(A, np.ldexp(A.data, shifts))
+
+        sizes = up(np.abs(x.middle) + x.radius)
+        rounding = self.error + sum_error(rows.lengths(A))[:, None]
+        from_rounding = rounding * (P @ sizes)
+        from_underflow = TINY * sizes.max(axis=0)  # of P's entries
+        radius = up(P @ x.radius + from_rounding + from_underflow)
+        return Enclosure(P @ x.middle, np.where(has_terms, radius, 0.0), exponent)

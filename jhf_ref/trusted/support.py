@@ -1,0 +1,73 @@
+"""The vertices at which a fit is exactly 0, because no label other than 0 enters its equations."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import dijkstra
+
+from jhf_ref.methods import Estimator
+from jhf_ref.problem import Problem
+from jhf_ref.trusted.enclosure import Enclosure
+from jhf_ref.validation import Array, Weights
+
+
+def with_exact_zeros(problem: Problem, estimator: Estimator, f: Enclosure) -> Enclosure:
+    """An enclosure on all vertices, of a fit that is known to be unique."""
+    is_zero = np.zeros((problem.n, 1), dtype=bool)
+    is_zero[~problem.unreachable, 0] = ~support(problem.reachable_part, estimator)
+    is_zero &= ~np.isnan(f.middle[:, :1])
+    return Enclosure(np.where(is_zero, 0.0, f.middle), np.where(is_zero, 0.0, f.radius), f.exponent)
+
+
+def support(part: Problem, estimator: Estimator) -> Array:
+    """The mask of the vertices at which the fit may be other than 0."""
+    return estimator.run(_SupportEngine(part, sparse.csr_array(part.W != 0)))[0]
+
+
+@dataclass(frozen=True, eq=False)
+class _SupportEngine:
+    """A value is the mask of the rows that may be other than 0. `reads` is where W is."""
+
+    part: Problem
+    reads: Weights
+
+    @property
+    def labels(self) -> Array:
+        return np.asarray(np.nan_to_num(self.part.y).any(axis=1))
+
+    def clamp(self, x: Array) -> Array:
+        on_L = self.part.is_labeled
+        return _reaching(self.reads * ~on_L[:, None], x & on_L)
+
+    def tether(self, x: Array, resistance: float) -> Array:
+        return _reaching(self.reads, x & self.part.is_labeled)
+
+    def smooth(self, x: Array) -> Array:
+        return np.asarray(self.reads @ x)
+
+    def average(self, x: Array) -> Array:
+        return self.smooth(x & self.part.is_labeled)
+
+    def diffuse(self, x: Array, alpha: float) -> Array:
+        return _reaching(self.reads, x) if alpha else x
+
+    def joint(self, gamma: float) -> tuple[Array, Array]:
+        """fᵢ reads Y at its neighbors, and an unlabeled Yᵢ reads f at i and at its neighbors."""
+        if gamma == math.inf:
+            return self.smooth(self.labels), self.labels
+        n = self.part.n
+        Y_reads = (self.reads + sparse.eye_array(n, dtype=bool)) * ~self.part.is_labeled[:, None]
+        both = sparse.block_array([[None, self.reads], [Y_reads, None]])
+        reached = _reaching(both, np.append(np.zeros(n, dtype=bool), self.labels))
+        return reached[:n], reached[n:]
+
+
+def _reaching(reads: Weights, sources: Array) -> Array:
+    """The mask of the unknowns that read one of the `sources`, in any number of steps."""
+    if not sources.any():
+        return sources
+    backward = sparse.csr_array(reads.T)
+    backward.eliminate_zeros()
+    return np.asarray(dijkstra(backward, indices=np.flatnonzero(sources), min_only=True) < math.inf)

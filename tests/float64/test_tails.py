@@ -1,0 +1,171 @@
+"""Every fit gives the true class, however small its scores."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+
+import jhf_ref as jhf
+from jhf_ref.estimators import JointHarmonicClassifier
+from jhf_ref.float64.tails import steps, windows
+from tests.float64 import tridiagonal as true
+from tests.float64.tridiagonal import ends, path, signs
+
+FORMS = pytest.mark.parametrize(
+    "form", [sparse.csr_array, lambda W: W.toarray()], ids=["csr", "dense"]
+)
+
+
+def uneven(n, decades, seed=0):
+    return path(10 ** np.random.default_rng(seed).uniform(-decades, 0, n - 1))
+
+
+def ladder(n):
+    """Every other vertex is labeled 0, which drains the harmonic fit of the two ends."""
+    W = sparse.csr_array(
+        uneven(n, 1) + sparse.diags_array([0.1] * 2, offsets=[-2, 2], shape=(n, n))
+    )
+    y = np.where(np.arange(n) % 2, np.nan, 0)
+    y[[0, -1]] = 1, -1
+    return W, y
+
+
+def assert_same_scores(f, expected):
+    assert_array_equal(np.sign(f), signs(expected))
+    floats = np.array(expected, dtype=float)
+    in_range = abs(floats) > 1e-300
+    assert_allclose(f[in_range], floats[in_range], rtol=1e-6)
+
+
+@FORMS
+@pytest.mark.parametrize(("decades", "gamma"), [(6, 1e-3), (0, 1e4), (30, 1), (1, 1e250)])
+def test_the_joint_fit_and_its_predictions(form, decades, gamma):
+    W, y = jhf.lazy_graph(uneven(400, decades)), ends(400)
+    expected = true.joint(W, y, gamma)
+    fit = jhf.joint_harmonic(form(W), y, gamma)
+    assert_same_scores(fit.f, expected)
+    assert_same_scores(fit.predict(form(W)), expected)
+    assert_same_scores(
+        jhf.joint_harmonic_path(form(W), y, gamma * 2.0 ** np.arange(12))[0].f, expected
+    )
+
+
+def test_signs_that_alternate():
+    W, y = sparse.csr_array(path(np.ones(599)) + 0.5 * sparse.eye_array(600)), ends(600, 1, -0.7)
+    with pytest.warns(jhf.NotPsdWarning):
+        f = jhf.joint_harmonic(W, y, 100).f
+    assert_same_scores(f, true.joint(W, y, 100))
+    assert np.count_nonzero(np.diff(np.sign(f))) > 100
+
+
+@FORMS
+@pytest.mark.parametrize(("decades", "alpha"), [(0, 0.2), (6, 0.2), (30, 0.999), (1, 1e-200)])
+def test_spreading(form, decades, alpha):
+    W, y = uneven(800, decades), ends(800, 1 / 3, -1 / 2)
+    assert_same_scores(jhf.label_spreading(form(W), y, alpha).f, true.spreading(W, y, alpha))
+
+
+@FORMS
+def test_harmonic_fits_behind_labels_of_zero(form):
+    W, y = ladder(1500)
+    clamped = true.soft(W, y, 0)
+    assert_same_scores(jhf.clamped_harmonic(form(W), y).f, clamped)
+    assert_same_scores(jhf.soft_harmonic(form(W), y, eta=0.5).f, true.soft(W, y, 0.5))
+    smoothed = true.soft(W, y, 0, true.smooth(W, clamped))
+    assert_same_scores(jhf.semi_supervised_harmonic(form(W), y).f, smoothed)
+
+
+@pytest.mark.parametrize("is_directed", [False, True])
+@pytest.mark.parametrize("solver", ["iteration", "elimination"])
+def test_each_solver_of_a_window(monkeypatch, solver, is_directed):
+    if solver == "iteration":
+        monkeypatch.setattr(windows, "_THIN", -1)
+        monkeypatch.setattr(windows, "_by_elimination", None)
+    else:
+        monkeypatch.setattr(windows, "_ACCURATE", -1)
+    W, y = ladder(1500)
+    W = sparse.csr_array(W + is_directed * sparse.triu(W))
+    assert_same_scores(jhf.clamped_harmonic(W, y).f, true.soft(W, y, 0))
+
+
+def test_an_average_that_underflows():
+    W = [[1e300, 0, 0], [0, 1e300, 1e-300], [0, 1e-300, 1e300]]
+    assert np.sign(jhf.joint_harmonic(W, [1, -1, None], np.inf).f).tolist() == [1, -1, -1]
+    assert np.sign(jhf.nadaraya_watson(W, [1, -1, 0]).f).tolist() == [1, -1, -1]
+
+
+@pytest.mark.parametrize("weights", [(1, 1, 1), (1e-9, 1, 1e9)])
+@pytest.mark.parametrize("size", [1, 1e-250])
+def test_a_score_that_underflows_keeps_its_lead(weights, size):
+    W, y = uneven(2000, 1), np.full((2000, 3), np.nan)
+    y[[0, 900, 1999]] = np.diag(weights) * size
+    columns = np.array([true.spreading(W, column, 0.2) for column in y.T])
+    f = jhf.label_spreading(W, y, 0.2).f
+    assert_array_equal(f.argmax(axis=1), columns.argmax(axis=0))
+    assert (np.sort(f)[:, -1] > np.sort(f)[:, -2]).all()
+
+
+@FORMS
+@pytest.mark.parametrize("method", ["joint", "spreading"])
+def test_held_out_scores(form, method):
+    W, y = jhf.lazy_graph(uneven(700, 3)), np.full(700, np.nan)
+    labeled, value = [0, 250, 480, 699], {"joint": 1e3, "spreading": 0.01}[method]
+    y[labeled] = 1, -1, 1, -1
+    grid = {"gammas" if method == "joint" else "alphas": [value]}
+    table = jhf.cross_validate(form(W), y, folds=4, method=method, **grid)
+    hiding = (np.where(np.arange(700) == i, np.nan, y) for i in labeled)
+    fits = [getattr(true, method)(W, each, value) for each in hiding]
+    assert_same_scores(table.predictions[0], [f[i] for f, i in zip(fits, labeled, strict=True)])
+
+
+def test_a_large_label_costs_another_component_no_digits():
+    W = sparse.block_diag([path(np.ones(2999)), [[1.0]]], format="csr")
+    f = jhf.clamped_harmonic(W, np.r_[ends(3000, 1, 2), 1e30]).f
+    assert_allclose(f, np.r_[np.linspace(1, 2, 3000), 1e30], rtol=1e-11)
+
+
+def test_a_fit_without_tiny_scores_is_not_swept(monkeypatch):
+    monkeypatch.setattr(steps, "sweep", None)
+    W, y = jhf.lazy_graph(uneven(1000, 1)), np.full(1000, np.nan)
+    y[::10] = np.repeat([1, -1], 50)
+    assert_allclose(jhf.joint_harmonic(W, y, 0.1).f, np.array(true.joint(W, y, 0.1), dtype=float))
+
+
+def test_a_tail_that_cannot_be_solved_draws_a_warning(monkeypatch):
+    monkeypatch.setattr(windows, "_inverse", lambda _: np.zeros_like)
+    monkeypatch.setattr(windows, "_by_elimination", lambda *_: None)
+    with pytest.warns(jhf.AccuracyWarning, match="wrong classes where the scores are tiny"):
+        jhf.label_spreading(uneven(400, 0), ends(400), 0.2)
+
+
+@pytest.mark.parametrize(("n", "drift"), [(200, 0.9999), (6002, 0.51), (40_000, 0.9)])
+def test_a_directed_trap_is_halfway_by_symmetry(n, drift):
+    forward = np.where(np.arange(n - 1) < n // 2, drift, 1 - drift)
+    W = sparse.diags_array([forward[::-1], forward], offsets=[-1, 1], format="csr")
+    assert jhf.clamped_harmonic(W, ends(n, 0, 1)).f[n // 2] == pytest.approx(0.5, abs=1e-11)
+
+
+def test_the_default_classifier_splits_a_line_in_the_middle():
+    x = np.linspace(0, 1, 20_000)
+    model = JointHarmonicClassifier().fit(x[:, None], ends(20_000, 0, 1))
+    assert_array_equal(model.transduction_, x > 0.5)
+    new = [[0.2], [0.499], [0.501], [0.8]]
+    assert model.predict(new).tolist() == [0, 0, 1, 1]
+    assert np.sign(model.decision_function(new)).tolist() == [-1, -1, 1, 1]
+    assert model.predict_proba(new).argmax(axis=1).tolist() == [0, 0, 1, 1]
+
+
+def test_the_search_reads_held_out_classes_that_are_far_from_other_labels():
+    x, y = np.linspace(0, 1, 20_000), np.full(20_000, np.nan)
+    y[[0, 5000, 15_000, 19_999]] = 0, 0, 1, 1
+    model = JointHarmonicClassifier().fit(x[:, None], y)
+    assert model.cv_error_ == 0
+    assert np.sign(model.loo_scores_).tolist() == [-1, -1, 1, 1]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("method", ["joint", "spreading"])
+def test_a_million_vertices(method):
+    W, y = jhf.lazy_graph(path(np.ones(10**6 - 1))), ends(10**6)
+    fit = jhf.joint_harmonic(W, y, 1) if method == "joint" else jhf.label_spreading(W, y, 0.9)
+    assert_array_equal(np.sign(fit.f), np.repeat([1, -1], 500_000))
