@@ -48,6 +48,8 @@ def read_header(stream: IO[bytes]) -> Header:
         raise InvalidInputError(f"it is {field} {symmetry}; weights are real and symmetric")
     is_triangle = symmetry != "general"
     sizes, comments = _next_numbers(stream)
+    if len(sizes) != (3 if layout == "coordinate" else 2):
+        raise ValueError("no line of sizes follows its banner")
     n, k, *stored = map(int, sizes)
     if layout == "coordinate":
         entries = stored[0]

@@ -22,7 +22,8 @@ from jhf_ref.validation import refuse_past
 SEPARATORS = "\t;|, "  # A space stands for any run of white space.
 
 _TOP_ROWS = 100
-_MAX_EMPTY_ROWS = 2**20  # among the top rows
+_MAX_EMPTY_ROWS = 2**20  # among the top rows, and as comments
+_MAX_WIDTH = 3_000_000  # The top rows are held cell by cell, once for each separator.
 _BY_NETWORKX = "load it with NetworkX, and save it with networkx.write_weighted_edgelist"
 _AS_CSV = "save it as CSV, TSV or xlsx"
 _OTHER_FORMATS = {  # by a pattern of the file's start
@@ -78,6 +79,9 @@ class Text:
         def lines() -> Iterator[str]:
             nonlocal line
             for line in map(bytes.decode, self.lines_from(start)):
+                if len(line) > _MAX_WIDTH:
+                    cells = line.count(self.separator)
+                    refuse_past(cells, _MAX_WIDTH, f"cells in a row of {self.path}", "use a column")
                 yield line.replace("\t", " ").strip() if self.separator == " " else line
 
         csv.field_size_limit(MAX_BYTES)

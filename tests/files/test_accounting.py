@@ -139,6 +139,7 @@ def test_a_harmless_comment_is_no_doubt(run, comment):
     "graph",
     [
         "# Directed graph: three.txt / 1 2 / 2 1 / 2 3 / 3 2",
+        "score,gene_b,gene_a / 1,2,1 / 1,3,2",
         "citing,cited / 2,1 / 2,3",
         "user,friend / 2,1 / 2,3",
         "# social links / 1 2 / 2 3",
@@ -221,6 +222,21 @@ def test_an_answer_s_columns_and_rows_are_accounted_for(run, labels, answer, sta
     result = run(VERIFY, **written({"g": PATH, "y": labels, "f": answer}))
     assert result.exit_code == status, result.output
     assert ("holds the columns'" in result.stderr) == (status == 2)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        "id,kind, / a,red oak, / c,yew,",
+        "Trees / # by hand / id,kind / a,red oak / c,yew",
+        "kind,id / red oak,a / yew,c",
+        "a,red oak / c,yew",
+    ],
+)
+def test_classes_are_found_wherever_their_column_is(run, labels):
+    answer = "id,kind / a,red oak / b,yew / c,yew"
+    result = run(f"{VERIFY} --classes", **written({"g": PATH, "y": labels, "f": answer}))
+    assert result.exit_code == 0, result.output
 
 
 def test_labels_with_no_gap_get_a_joint_verdict_and_a_warning(run):

@@ -47,6 +47,10 @@ def test_no_more_than_the_limit_is_unpacked(run, monkeypatch, form, packer):
     assert peak < 10 * LIMIT
 
 
+def test_a_huge_row_within_that_limit_is_not_split(run):
+    assert "cells in a row of g is past" in run(VERIFY, g=gzip.compress(b"1," * 3_000_001)).stderr
+
+
 def announced(**shapes):
     """An archive whose arrays have only their headers."""
     archive = zipfile.ZipFile(packed := io.BytesIO(), "w")

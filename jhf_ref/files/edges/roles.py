@@ -53,9 +53,11 @@ def assign_roles(sheet: Sheet, has_header: bool, are_ends_first: bool) -> Roles:
     free = [i for i in columns if names[i] not in vocabulary.COUNTERS and i != weight]
     ends = _stated_ends(sheet, has_header)
     if not ends:
-        ends = _first_two(sheet, free if len(free) > 1 else [0, 1], are_ends_first)
+        no_weights = [i for i in free if not vocabulary.is_weight(names[i])]
+        candidates = next(each for each in (no_weights, free, [0, 1]) if len(each) > 1)
+        ends = _first_two(sheet, candidates, are_ends_first)
     if weight in ends:
-        raise InvalidInputError(f"{sheet.path}: the weights cannot be in a column of the ends")
+        raise InvalidInputError(f"{sheet.path}: it needs two columns of ends beside the weights")
     others = [i for i in free if i not in ends]
 
     # With no header, only --ends shows that a column of words is no end and no weight.
@@ -103,7 +105,7 @@ def _first_two(sheet: Sheet, free: list[int], are_ends_first: bool) -> list[int]
     """The first two `free` columns, unless the names or the cells suggest another pair."""
     first, second, *rest = free
     header = sheet.header
-    rest = [i for i in rest if not vocabulary.is_weight(header[i]) and sheet.has_value(i)]
+    rest = [i for i in rest if sheet.has_value(i)]
     candidates = [first, second, *rest]
     pairs = [
         (i, j)

@@ -72,6 +72,10 @@ def _table(rows: list[list[str]], options: FileOptions) -> tuple[list[list[str]]
     if first_wide and body[first_wide][0].isdecimal():
         first_wide -= 1
     body = body[first_wide:]
+    width = max(map(len, body), default=0)
+    if not any(cells[-1] for cells in body if len(cells) == width):  # a trailing separator
+        for cells in body:
+            del cells[width - 1 :]
     return body, _class_column(body[0], options) if body else -1
 
 
