@@ -201,8 +201,11 @@ class Verification:
         if self.classes is not None:
             return f"vertex {vertex} is given {given!r}, and should be {true!r}"
         where = f"{vertex}, {response}" if self.f.ndim == 2 else vertex
-        due = f"and should be {true:.12g}" if true == true else "which the labels rule out"
-        return f"f[{where}] is {given:.12g}, {due}"
+        digits = 6 if self.reason == "classes" else 12  # A tiny score is known to fewer.
+        due = (
+            "which the labels rule out" if math.isnan(true) else f"and should be {true:.{digits}g}"
+        )
+        return f"f[{where}] is {given:.{digits}g}, {due}"
 
 
 def _rounded(value: float, direction: str) -> str:
