@@ -22,7 +22,8 @@ class JunitCase:
 
 def as_junit(name: str, cases: Iterable[JunitCase], output: str | None = None) -> str:
     """One suite, with `output` as its system-out. It is well-formed whatever the texts hold."""
-    root, seconds = Element("testsuites"), 0.0
+    root = Element("testsuites")
+    seconds = 0.0
     suite = SubElement(root, "testsuite", name=printable(name), errors="0")
     for case in cases:
         test = SubElement(suite, "testcase", classname=printable(case.group))

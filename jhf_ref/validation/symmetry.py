@@ -97,7 +97,7 @@ def _refuse_asymmetry(W: Weights, rows: Array, columns: Array, dtype: np.dtype[A
         raise TriangleError(f"{cause}, and one triangle is empty", remedy)
     raise AsymmetryError(
         cause,
-        "the clamped method takes a directed graph as it is",
+        "use clamped_harmonic or its verdict, which take a directed graph as it is",
         "give (W + Wᵀ)/2, which is another graph with another fit",
     )
 

@@ -74,6 +74,11 @@ CASES = {
     "SIF without weights": solve(
         "id,y / A,0 / C,4", "B pp A / B pp C", {"--ends 1,3": {"B": 2}}, "--no-weight"
     ),
+    "relations whose codes are ids too": solve(
+        "id,y / 0,0 / 30,30",
+        " / ".join(f"{i} {i % 3} {i + 1}" for i in range(30)),
+        {"--ends 1,3 --no-weight": {"1": 1, "29": 29}},
+    ),
     "a numbered relation": solve(ENDS, "1 7 2 / 2 7 3 / 3 7 4", {"--ends 1,3 --no-weight": LINE}),
     "a relation under a header": solve(
         "id,y / A,0 / C,4",
@@ -272,6 +277,14 @@ CASES = {
         "x,y / 1,p / 2, / 8,P / 9,", {"--task classification": {"2": "p", "4": "P"}}
     ),
     "only words": features("x,y / dry,p / dry, / wet,q / wet,", {"--one-hot": NEAR_AND_FAR}),
+    "all scores of amounts": Case(
+        f"{FEATURES} --all-scores",
+        {"t": "x,y / 1,0.5 / 2, / 8,7 / 9,"},
+        {"--task classification": {"2": "0.5", "4": "7"}},
+    ),
+    "a directed joint fit": solve(
+        THREE, "1 2 / 2 3", {"--method clamped": {"2": 4}}, "--directed --method joint"
+    ),
     "no features": Case(
         FEATURES,
         {"t": "id,y / 1,p / 2, / 3,q / 4,", "g": "1 2 / 3 4"},

@@ -22,6 +22,7 @@ AS_A_MATRIX = "if it is a matrix, save it as .npy, .npz or .mtx"
 
 _SWITCHES = {"true", "false", "yes", "no", "+"}  # Such words may say which rows are edges at all.
 _MANY_SHARED = 1 / 4  # of two columns' ids
+_BEYOND_CHANCE = 20  # rows
 _FEW_LOOPS = 1 / 20  # of the rows
 _MOST_COMPARED = 6  # columns, of which the likeliest pair of ends is suggested
 
@@ -162,11 +163,15 @@ class _Rivals:
         ):
             return as_read == 0 or shared > as_read / 2
         # The third column is the weight as a rule, and small weights look like ids by chance.
-        others = max(as_read, self._shared(dropped, column))
-        if shared < max(_MANY_SHARED, 2 * others) or self._has_loops(kept, column):
+        if shared < _MANY_SHARED or self._has_loops(kept, column):
             return False
-        is_star = dropped == self._first and not self._places(dropped).any()
-        return not is_star or self._has_loops(self._first, self._second)
+        is_constant = not self._places(dropped).any()
+        if is_constant:  # the code of a relation or a layer, unless it is the center of a star
+            return dropped == self._second or self._has_loops(self._first, self._second)
+        foreign = max(as_read, self._shared(dropped, column))
+        if len(self._sheet) < _BEYOND_CHANCE:
+            return foreign == 0
+        return shared > 3 * foreign
 
     def _in_both(self, i: int, j: int) -> Array:
         """For each id of the two columns, whether both have it."""
