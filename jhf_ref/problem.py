@@ -50,24 +50,6 @@ class Problem:
         vars(other).pop("_without_unreachable", None)
         return other
 
-    def tethered(self, weight: Any) -> "Problem":
-        """Each label moved to a new vertex n, n + 1, ..., joined to its old one by `weight`."""
-        leaves = self.n + np.arange(len(self.labeled))
-        if sparse.issparse(self.W):
-            weights = np.full(len(leaves), weight)
-            shape = (self.n, len(leaves))
-            links = sparse.csr_array((weights, (self.labeled, leaves - self.n)), shape)
-            W = sparse.block_array([[self.W, links], [links.T, None]], format="csr")
-            W = sparse.csr_array((W.data, *sparse.safely_cast_index_arrays(W)), W.shape)
-        else:
-            is_float = self.W.dtype != object and float(weight) == weight
-            size = self.n + len(leaves)
-            W = np.zeros((size, size), dtype=float if is_float else object)
-            W[: self.n, : self.n] = self.W
-            W[self.labeled, leaves] = weight
-            W[leaves, self.labeled] = weight
-        return Problem(W, leaves, self.Y_L, self.single_response)
-
     @property
     def n(self) -> int:
         return int(self.W.shape[0])

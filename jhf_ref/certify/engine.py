@@ -63,11 +63,10 @@ class BallEngine:
     def labels(self) -> Bound:
         return self._labels
 
-    def clamp(self, x: Bound) -> Bound:
-        return x.then(self._harmonic(steps.Clamp(self._part, x.ball)))
-
-    def tether(self, x: Bound, resistance: float) -> Bound:
-        return x.then(self._harmonic(steps.Tether(self._part, x.ball, resistance)))
+    def extend(self, x: Bound, resistance: float = 0, leak: float = 0) -> Bound:
+        step = steps.Extension(self._part, x.ball, resistance, leak)
+        f = self._clamped(step.posed)
+        return x.then(replace(f, ball=step.result(f.ball)))
 
     def smooth(self, x: Bound) -> Bound:
         return replace(x, ball=averages(self._part.W, x.ball))
@@ -111,9 +110,7 @@ class BallEngine:
 
         return self._best(proofs()), self.labels
 
-    def _harmonic(self, step: steps.Clamp | steps.Tether) -> Bound:
-        problem = step.posed
-
+    def _clamped(self, problem: Problem) -> Bound:
         def by_residual() -> Bound:
             _log.info("solving")
             proposal = _clamped_proposal(problem)
@@ -124,8 +121,7 @@ class BallEngine:
         def by_range() -> Bound:
             return Bound(within_the_labels(problem))
 
-        found = self._best([by_range, by_residual, lambda: Bound(by_elimination(problem))])
-        return replace(found, ball=step.result(found.ball))
+        return self._best([by_range, by_residual, lambda: Bound(by_elimination(problem))])
 
     def _best(self, proofs: Iterable[Callable[[], Bound]]) -> Bound:
         """The first result that is narrow enough, or else the narrowest."""

@@ -100,7 +100,7 @@ class Certifier:
         scale = problem.Y_L.max()
         yield self.enclose(_CLOSEST * scale, _CLOSE_ENOUGH * scale, problem.Y_L)
         part = problem.reachable_part
-        for eliminates in (False, True) if self.estimator.method.is_harmonic else (False,):
+        for eliminates in (False,) if self.estimator.inverts_H else (False, True):
             engine = ScaledEngine(part, self._floors, needed, eliminates)
             with suppress(UnprovedError, NoMinimizerError, NotUniqueError):
                 with np.errstate(all="ignore"):

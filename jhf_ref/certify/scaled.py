@@ -7,11 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from jhf_ref.anchors import tether_of
 from jhf_ref.certify.definiteness import Floors
 from jhf_ref.certify.elimination import by_elimination
 from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.linalg.wide import ZERO, Wide
 from jhf_ref.float64.proposal import JointProposal
+from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.float64.tails.leaky import Leaky
 from jhf_ref.problem import Problem
 from jhf_ref.trusted import UnprovedError, steps
@@ -51,17 +53,14 @@ class ScaledEngine:
     def labels(self) -> Enclosure:
         return Enclosure.exactly(np.nan_to_num(self.part.y))
 
-    def clamp(self, x: Enclosure) -> Enclosure:
+    def extend(self, x: Enclosure, resistance: float = 0, leak: float = 0) -> Enclosure:
+        part = self.part
         if self.eliminates:
-            return _by_elimination(steps.NonnegativeStep(self.part, x))
-        solver = Leaky.clamping(self.part.W, self.part.is_labeled, directed=self.part.directed)
-        return by_supersolution(FixedPoint.clamping(self.part), solver, x)
-
-    def tether(self, x: Enclosure, resistance: float) -> Enclosure:
-        if self.eliminates:
-            return _by_elimination(steps.NonnegativeStep(self.part, x, resistance))
-        solver = Leaky.tethering(self.part.W, self.part.is_labeled, 1 / resistance)
-        return by_supersolution(FixedPoint.tethering(self.part, resistance), solver, x)
+            step = steps.NonnegativeExtension(part, x, resistance, leak)
+            return step.result(by_elimination(step.posed))
+        graph = ScaledGraph(part.W, symmetric=not part.directed)
+        solver = Leaky.extension(graph, part.is_labeled, tether_of(resistance), leak)
+        return by_supersolution(FixedPoint.extension(part, resistance, leak), solver, x)
 
     def smooth(self, x: Enclosure) -> Enclosure:
         return Map.averaging(self.part.W)(x)
@@ -108,10 +107,6 @@ class ScaledEngine:
                 return
             lifting.advance(shift, np.ldexp(correction, shift))
             idle_bits = idle_bits + shift if np.count_nonzero(lifting.is_open) == left else 0
-
-
-def _by_elimination(step: steps.NonnegativeStep) -> Enclosure:
-    return step.result(by_elimination(step.posed))
 
 
 def by_supersolution(equation: FixedPoint, solver: Leaky, x: Enclosure) -> Enclosure:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from jhf_ref.anchors import anchored
 from jhf_ref.float64.diffusion import Diffusion
 from jhf_ref.float64.directed import solve_directed
 from jhf_ref.float64.harmonic import solve_clamped, solve_supervised
@@ -16,6 +17,7 @@ from jhf_ref.float64.tails import steps as tails
 from jhf_ref.methods import Estimator
 from jhf_ref.problem import Problem
 
+_LARGEST_WEIGHT = 2.0**1000
 _NEAR_ONE = "α is too near 1"
 
 
@@ -35,24 +37,12 @@ class Float64Engine:
     def labels(self) -> Solution:
         return Solution(Route.AVERAGE, self.system.Y(0.0), 0.0)
 
-    def clamp(self, x: Solution) -> Solution:
+    def extend(self, x: Solution, resistance: float = 0, leak: float = 0) -> Solution:
         system = self._labeled_by(x)
-        if system.directed:
-            found = solve_directed(system)
-        else:
-            found = solve_clamped(system, self.options.tolerance)
-        return tails.clamped(self.system, x, _after(x, found))
-
-    def tether(self, x: Solution, resistance: float) -> Solution:
-        system = self._labeled_by(x)
-        weight = min(system.weight_unit / resistance, 2.0**1000)
-        problem = Problem(system.graph.W, system.labeled, system.Y_L, single_response=False)
-        larger = System.of(problem.tethered(weight))
-        found = solve_clamped(larger, self.options.tolerance)
-        f = padded(found.f * larger.units, larger.vertices, larger.n)[: system.n]
-        # Rounding the weight by u moves f by at most u·max|x − f|.
-        found = replace(found, f=f, error=found.error + 2 * EPSILON)
-        return tails.tethered(self.system, x, weight, _after(x, found))
+        tether = min(system.weight_unit / resistance, _LARGEST_WEIGHT) if resistance else None
+        leak = min(system.weight_unit * leak, _LARGEST_WEIGHT)
+        found = self._anchored(system, tether, leak) if tether or leak else self._clamped(system)
+        return tails.extended(self.system, x, tether, leak, _after(x, found))
 
     def smooth(self, x: Solution) -> Solution:
         graph = self.system.graph
@@ -75,6 +65,19 @@ class Float64Engine:
     def joint(self, gamma: float) -> tuple[Solution, Solution]:
         found = tails.joint(self.system, gamma, solve_joint(self.system, gamma, self.options))
         return found, found.response()
+
+    def _clamped(self, system: System) -> Solution:
+        if system.directed:
+            return solve_directed(system)
+        return solve_clamped(system, self.options.tolerance)
+
+    def _anchored(self, system: System, tether: float | None, leak: float) -> Solution:
+        problem = Problem(system.graph.W, system.labeled, system.Y_L, False, None, system.directed)
+        larger = System.of(anchored(problem, tether, leak))
+        found = self._clamped(larger)
+        f = padded(found.f * larger.units, larger.vertices, larger.n)[: system.n]
+        # Rounding the tether by u moves f by at most u·max|x − f|.
+        return replace(found, f=f, error=found.error + 2 * EPSILON)
 
     def _labeled_by(self, x: Solution) -> System:
         return replace(self.system, Y_L=x.f[self.system.labeled])

@@ -13,7 +13,7 @@ CLAMPED = Method(
     about=__doc__,
     example=("[[0, 1, 0], [1, 0, 3], [0, 3, 0]], [1, None, -1]", "[1.0, -0.5, -1.0]"),
     formula=lambda p, _: twice(p.f_clamped),
-    recipe=lambda e, _: twice(e.clamp(e.labels)),
+    recipe=lambda e, _: twice(e.extend(e.labels)),
     is_harmonic=True,
     takes_directed=True,
 )

@@ -16,18 +16,18 @@ class Engine(Protocol[V]):
     """The linear maps from which every estimator is built, on one labeled graph.
 
     A value V has a row for each vertex. It holds floats with an error estimate, floats with a
-    proved radius, or Arb's balls, and the three engines share no arithmetic.
+    proved radius, or Arb's balls, for example. A solver and a certifier share no arithmetic.
     """
 
     @property
     def labels(self) -> V:
         """Y_L on L, and 0 on U."""
 
-    def clamp(self, x: V) -> V:
-        """The f with f_L = x_L and (Δf)_U = 0."""
+    def extend(self, x: V, resistance: Any = 0, leak: Any = 0) -> V:
+        """For A = Δ + leak·I, the f with (Af)_U = 0 and f_L + resistance·(Af)_L = x_L.
 
-    def tether(self, x: V, resistance: Any) -> V:
-        """The f with f_L + resistance·(Δf)_L = x_L and (Δf)_U = 0."""
+        By default that is the harmonic extension of x_L. Neither number may be negative.
+        """
 
     def smooth(self, x: V) -> V:
         """Sx."""

@@ -11,6 +11,6 @@ SEMI_SUPERVISED = Method(
     about=__doc__,
     example=("[[1, 1, 0], [1, 0, 1], [0, 1, 1]], [1, None, -1]", "[0.5, 0.0, -0.5]"),
     formula=lambda p, _: twice(p.harmonic(p.semi_supervised_boundary)),
-    recipe=lambda e, _: twice(e.clamp(e.smooth(e.clamp(e.labels)))),
+    recipe=lambda e, _: twice(e.extend(e.smooth(e.extend(e.labels)))),
     is_harmonic=True,
 )

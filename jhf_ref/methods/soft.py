@@ -21,6 +21,6 @@ SOFT = Method(
         dimension=-1,
     ),
     formula=lambda p, eta: twice(p.harmonic(p.boundary(p.I.LL, eta))),
-    recipe=lambda e, eta: twice(e.tether(e.labels, eta)),
+    recipe=lambda e, eta: twice(e.extend(e.labels, resistance=eta)),
     is_harmonic=True,
 )

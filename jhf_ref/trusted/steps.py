@@ -11,6 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
+from jhf_ref.anchors import anchored, tether_of
 from jhf_ref.fit import unreachable_by
 from jhf_ref.methods import Estimator
 from jhf_ref.problem import Problem
@@ -85,41 +86,28 @@ def on_all_vertices(problem: Problem, estimator: Estimator, part: Enclosure) -> 
 
 
 @dataclass(frozen=True, eq=False)
-class Clamp:
-    """The step `clamp`: the clamped fit of `posed` gives its `result`."""
+class Extension:
+    """The step `extend`: the clamped fit of `posed` gives its `result`."""
 
     part: Problem
     x: Ball
+    resistance: float
+    leak: float
 
     @cached_property
     def posed(self) -> Problem:
-        return self.part.with_labels(self.x.high[self.part.labeled])
+        problem = self.part.with_labels(self.x.high[self.part.labeled])
+        return anchored(problem, tether_of(self.resistance), self.leak)
 
     def result(self, f: Ball) -> Ball:
-        return f.widened(self.x.widest)
+        # Rounding the tether 1/η by a factor 1 + δ moves f by at most |δ|·max|x − f|.
+        from_tether = EPSILON * np.ptp(self.posed.Y_L, axis=0) if self.resistance else 0.0
+        return f[: self.part.n].widened(self.x.widest + from_tether)
 
 
 @dataclass(frozen=True, eq=False)
-class Tether:
-    """The step `tether`: a clamped fit from new vertices, each tied to a labeled one by 1/η."""
-
-    part: Problem
-    x: Ball
-    eta: float
-
-    @cached_property
-    def posed(self) -> Problem:
-        return self.part.with_labels(self.x.high[self.part.labeled]).tethered(1 / self.eta)
-
-    def result(self, f: Ball) -> Ball:
-        # Rounding 1/η by a factor 1 + δ moves f by at most |δ|·max|x − f|.
-        from_weight = EPSILON * np.ptp(self.posed.Y_L, axis=0)
-        return f[: self.part.n].widened(self.x.widest + from_weight)
-
-
-@dataclass(frozen=True, eq=False)
-class NonnegativeStep:
-    """`clamp`, or with `eta` `tether`, whose radius stays in proportion to each entry.
+class NonnegativeExtension:
+    """The same for x ≥ 0, with a radius that stays in proportion to each entry.
 
     The step is a nonnegative map. So it is posed on the middle of x and on its radius, side by
     side, and the image of the second bounds how far that of the first is off.
@@ -127,13 +115,14 @@ class NonnegativeStep:
 
     part: Problem
     x: Enclosure
-    eta: float | None = None
+    resistance: float
+    leak: float
 
     @cached_property
     def posed(self) -> Problem:
         x = as_ball(Enclosure(self._x_L.middle, self._x_L.radius, self._x_L.exponent - self._top))
         problem = self.part.with_labels(np.hstack([x.high, x.radius]))
-        return problem if self.eta is None else problem.tethered(1 / self.eta)
+        return anchored(problem, tether_of(self.resistance), self.leak)
 
     def result(self, both: Ball) -> Enclosure:
         both = both[: self.part.n]
@@ -141,7 +130,7 @@ class NonnegativeStep:
         from_solving = np.hsplit(both.spread, 2)[0]
         from_input = np.hsplit(both.magnitude, 2)[1]
         radius = from_solving + from_input
-        if self.eta is not None:
+        if self.resistance:
             # 1/η is rounded in |L| rows. By the matrix-forest theorem, each moves the weight of
             # any label by a share of at most 2u.
             sizes = np.abs(f) + radius

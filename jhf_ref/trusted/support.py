@@ -37,12 +37,10 @@ class _SupportEngine:
     def labels(self) -> Array:
         return np.asarray(np.nan_to_num(self.part.y).any(axis=1))
 
-    def clamp(self, x: Array) -> Array:
+    def extend(self, x: Array, resistance: float = 0, leak: float = 0) -> Array:
         on_L = self.part.is_labeled
-        return _reaching(self.reads * ~on_L[:, None], x & on_L)
-
-    def tether(self, x: Array, resistance: float) -> Array:
-        return _reaching(self.reads, x & self.part.is_labeled)
+        reads = self.reads if resistance else self.reads * ~on_L[:, None]
+        return _reaching(reads, x & on_L)
 
     def smooth(self, x: Array) -> Array:
         return np.asarray(self.reads @ x)

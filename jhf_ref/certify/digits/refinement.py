@@ -4,11 +4,12 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from flint import arb
 
+from jhf_ref.anchors import anchored, tether_of
 from jhf_ref.arithmetic.balls import ball, balls, precision
 from jhf_ref.certify.digits import certificates
 from jhf_ref.certify.digits.certificates import InverseBound
@@ -54,12 +55,13 @@ class ArbEngine:
     def labels(self) -> Array:
         return balls(np.where(self._problem.is_labeled[:, None], self._problem.y, 0))
 
-    def clamp(self, x: Array) -> Array:
-        return self._harmonic(self._problem, x[self._problem.labeled])
-
-    def tether(self, x: Array, resistance: Fraction) -> Array:
-        larger = self._problem.tethered(1 / resistance)
-        return self._harmonic(larger, x[self._problem.labeled])[: self._problem.n]
+    def extend(self, x: Array, resistance: Any = 0, leak: Any = 0) -> Array:
+        """The fit to the midpoints. By the maximum principle it is within the widest radius."""
+        boundary = x[self._problem.labeled]
+        centers = np.asarray(np.frompyfunc(as_fraction, 1, 1)(midpoints(boundary)))
+        posed = anchored(self._problem.with_labels(centers), tether_of(resistance), leak)
+        f = self._clamped(posed)[: self._problem.n]
+        return np.asarray(f + max(each.rad() for each in boundary.flat) * arb(0, 1))
 
     def smooth(self, x: Array) -> Array:
         return weighted_averages(self._problem.W, x)
@@ -89,17 +91,14 @@ class ArbEngine:
             proof = certificates.invertible(system)
         return self._solved(self._problem, system, proof, equations)
 
-    def _harmonic(self, problem: Problem, boundary: Array) -> Array:
-        """The fit to the midpoints. By the maximum principle it is within the widest radius."""
+    def _clamped(self, problem: Problem) -> Array:
         if not problem.unlabeled.size:
-            return boundary
+            return balls(problem.Y_L)
         if problem.directed:
             raise UnprovedError
-        centered = problem.with_labels(np.frompyfunc(as_fraction, 1, 1)(midpoints(boundary)))
-        system = clamped_system(centered)
+        system = clamped_system(problem)
         proof = certificates.positive_definite(system)
-        f = self._solved(centered, system, proof, lambda Delta, Y: (Y, Delta @ Y))[0]
-        return np.asarray(f + max(x.rad() for x in boundary.flat) * arb(0, 1))
+        return self._solved(problem, system, proof, lambda Delta, Y: (Y, Delta @ Y))[0]
 
     def _solved(
         self,

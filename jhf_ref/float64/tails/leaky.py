@@ -23,19 +23,18 @@ class Leaky:
     held: Array
 
     @classmethod
-    def clamping(cls, W: Weights, is_labeled: Array, *, directed: bool) -> "Leaky":
-        """P averages over the other vertices on U, and is 0 on L."""
-        graph = ScaledGraph(W, symmetric=not directed).sparse()
-        weight = Wide.of(graph.Delta_diagonal[:, None])
-        return cls(graph, np.zeros((graph.n, 1)), weight, Wide.of(1.0), is_labeled)
+    def extension(
+        cls, graph: ScaledGraph, is_labeled: Array, tether: float | None, leak: float
+    ) -> "Leaky":
+        """P averages over the other vertices, and over 0 with the weights `leak` and on L `tether`.
 
-    @classmethod
-    def tethering(cls, W: Weights, is_labeled: Array, tether: float) -> "Leaky":
-        """P averages over the other vertices, and on L also over a 0 with the weight `tether`."""
-        graph = ScaledGraph(W).sparse(math.frexp(tether)[1])
-        leak = np.where(is_labeled[:, None], tether * graph.scale, 0.0)
-        weight = Wide.of(graph.Delta_diagonal[:, None] + leak)
-        return cls(graph, leak, weight, Wide.of(1.0), np.zeros(graph.n, dtype=bool))
+        With no tether, P is 0 on L.
+        """
+        graph = graph.sparse(math.frexp(max(tether or 0, leak))[1])
+        leaks = (is_labeled[:, None] * (tether or 0) + leak) * graph.scale
+        weight = Wide.of(graph.Delta_diagonal[:, None] + leaks)
+        held = is_labeled & (tether is None)
+        return cls(graph, leaks, weight, Wide.of(1.0), held)
 
     @classmethod
     def diffusion(cls, W: Weights, alpha: float) -> "Leaky":

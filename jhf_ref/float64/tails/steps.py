@@ -22,25 +22,19 @@ _Finish = Callable[[Wide, Wide, Array], Swept]
 _ABOVE_CAPPED_PENALTY = 2.0**-150  # A capped γ is 2²⁰⁰ times any weight, and moves what is smaller.
 
 
-def clamped(system: System, x: Solution, found: Solution) -> Solution:
-    """`found` is the f with f_L = x_L and (Δf)_U = 0."""
+def extended(
+    system: System, x: Solution, tether: float | None, leak: float, found: Solution
+) -> Solution:
+    """`found` has Δf + leak·f = 0 on U. On L that equals tether·(x − f), or else f is x."""
 
     def finish(first: Wide, given: Wide, pending: Array) -> Swept:
-        equations = Leaky.clamping(system.graph.W, system.is_labeled, directed=system.directed)
-        on_L = Wide.of(system.is_labeled[:, None].astype(float))
-        return equations.finish(first, given * on_L, pending)
+        equations = Leaky.extension(system.graph, system.is_labeled, tether, leak)
+        share = Wide.of(system.is_labeled[:, None].astype(float))
+        if tether is not None:
+            share = share * Wide.of(tether * equations.graph.scale) / equations.weight
+        return equations.finish(first, share * given, pending)
 
-    return _resolved(system, x, found, finish, decays=False)
-
-
-def tethered(system: System, x: Solution, tether: float, found: Solution) -> Solution:
-    """`found` is the f with Δf = tether·(x − f) on L, and Δf = 0 on U."""
-
-    def finish(first: Wide, given: Wide, pending: Array) -> Swept:
-        equations = Leaky.tethering(system.graph.W, system.is_labeled, tether)
-        return equations.finish(first, given * Wide.of(equations.leak) / equations.weight, pending)
-
-    return _resolved(system, x, found, finish, decays=False)
+    return _resolved(system, x, found, finish, decays=leak > 0)
 
 
 def diffused(system: System, x: Solution, alpha: float, found: Solution) -> Solution:

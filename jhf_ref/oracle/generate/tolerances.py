@@ -52,14 +52,17 @@ class _RoundOff:
     def labels(self) -> Any:
         return _norm(self.g.Y_L)
 
-    def clamp(self, x: Any) -> Any:
-        return max(x, _amplification(self.g.Delta.UU, _norm(self.g.D)) * self.labels)
-
-    def tether(self, x: Any, resistance: Any) -> Any:
+    def extend(self, x: Any, resistance: Any = 0, leak: Any = 0) -> Any:
         g = self.g
-        eta = Fraction(resistance)
-        on_L = g.I.L.above(0 * g.I.U)
-        return max(x, _amplification(eta * g.Delta + on_L, _norm(eta * g.D + on_L)) * self.labels)
+        leaks = Fraction(leak) * g.I
+        A = (g.Delta + leaks).UU
+        data = g.D + leaks
+        if resistance:
+            eta = Fraction(resistance)
+            on_L = g.I.L.above(0 * g.I.U)
+            A = eta * (g.Delta + leaks) + on_L
+            data = eta * data + on_L
+        return max(x, _amplification(A, _norm(data)) * self.labels)
 
     def smooth(self, x: Any) -> Any:
         return x

@@ -29,21 +29,20 @@ class FixedPoint:
     B: Map
 
     @classmethod
-    def clamping(cls, problem: Problem) -> "FixedPoint":
-        """f = x on L, and on U each vertex is the average of the others."""
-        on_L = problem.is_labeled.astype(float)
-        edges = rows.without_loops(problem.W)
-        left = Factors.row_sums(edges).reciprocal().times(Factors.of(1 - on_L))
-        return cls._of(left, edges, _ones(problem), Factors.of(on_L))
+    def extension(cls, problem: Problem, resistance: float, leak: float) -> "FixedPoint":
+        """Each vertex averages the others, 0 with the weight `leak`, and on L xᵢ with 1/resistance.
 
-    @classmethod
-    def tethering(cls, problem: Problem, eta: float) -> "FixedPoint":
-        """Each vertex is the average of the others, and on L also of xᵢ with the weight 1/η."""
+        With no resistance, f is x on L.
+        """
+        on_L = problem.is_labeled.astype(float)
+        tethers = on_L / resistance if resistance else np.zeros(problem.n)
         edges = rows.without_loops(problem.W)
-        tethers = np.where(problem.is_labeled, 1 / eta, 0.0)
-        whole_rows = sparse.csr_array(edges + sparse.diags_array(tethers))
-        left = Factors.row_sums(whole_rows).reciprocal()
-        return cls._of(left, edges, _ones(problem), left.times(Factors.of(tethers)))
+        anchors = np.column_stack([tethers, np.full(problem.n, leak)])
+        left = Factors.row_sums(sparse.hstack([edges, anchors], format="csr")).reciprocal()
+        ones = Factors.of(np.ones(problem.n))
+        if resistance:
+            return cls._of(left, edges, ones, left.times(Factors.of(tethers)))
+        return cls._of(left.times(Factors.of(1 - on_L)), edges, ones, Factors.of(on_L))
 
     @classmethod
     def diffusion(cls, problem: Problem, alpha: float) -> "FixedPoint":
@@ -55,7 +54,7 @@ class FixedPoint:
 
     @classmethod
     def _of(cls, left: Factors, W: Weights, right: Factors, diagonal: Factors) -> "FixedPoint":
-        terms = rows.lengths(W).max() + 1  # with the tether
+        terms = rows.lengths(W).max() + 2  # with a tether and a leak
         identity = sparse.eye_array(W.shape[0], format="csr")
         ones = Factors.of(np.ones(W.shape[0]))
         return cls(Map.of(left, W, right, terms), Map.of(diagonal, identity, ones, terms))
@@ -98,7 +97,3 @@ def diffusion_by_norm(problem: Problem, alpha: float, x: Enclosure, proposal: Ar
 def _middle_of(proposal: Enclosure) -> Enclosure:
     exponent = np.broadcast_to(proposal.exponent, (len(proposal.middle), 1))
     return Enclosure(proposal.middle, np.zeros_like(proposal.middle), exponent)
-
-
-def _ones(problem: Problem) -> Factors:
-    return Factors.of(np.ones(problem.n))
