@@ -9,10 +9,12 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from jhf_ref.console.command import App, fail
+from jhf_ref.console.options import with_options
+from jhf_ref.console.signals import on_signals
+from jhf_ref.console.wording import say
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.files.command import App, fail, on_signals
-from jhf_ref.files.options import FileOptions, with_options
-from jhf_ref.files.wording import say
+from jhf_ref.files.options import FileOptions
 from jhf_ref.files.writing import refuse_overwriting, refuse_unwritable, write_whole
 from proofs_check.limits import LEAST_VERTICES, MOST_EXAMPLES, MOST_VERTICES
 

@@ -6,7 +6,7 @@ import typer
 
 from jhf_ref import __version__
 from jhf_ref.cli import oracle, reproduce, solve, verify
-from jhf_ref.files.command import App
+from jhf_ref.console.command import App
 
 app = App(
     help="Joint harmonic functions: label data, verify answers, grade programs, rerun the paper.",

@@ -10,9 +10,10 @@ from typing import Annotated
 
 import typer
 
-from jhf_ref.files.command import App, fail, hypothesis_in_scratch, on_signals
-from jhf_ref.files.options import with_options
-from jhf_ref.files.writing import printable
+from jhf_ref.console.command import App, fail, hypothesis_in_scratch
+from jhf_ref.console.options import with_options
+from jhf_ref.console.signals import on_signals
+from jhf_ref.console.wording import printable
 from jhf_ref.oracle.options import CheckOptions, FuzzOptions, Selection
 
 _SIGNALED = 128  # As in a shell, the status after a signal is this plus its number.

@@ -12,8 +12,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter
 
+from jhf_ref.console.wording import printable
 from jhf_ref.files.table import LabeledTable
-from jhf_ref.files.writing import printable
 from jhf_ref.selection.graphs import GivenGraph
 from jhf_ref.selection.model import Model
 from jhf_ref.validation import Array

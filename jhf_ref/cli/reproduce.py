@@ -49,7 +49,7 @@ def reproduce(
 
     Figures 4 and 6 download a file once, or read it from the folder JHF_DATA.
     """
-    from jhf_ref.files.console import progress
+    from jhf_ref.console.display import progress
 
     try:
         from jhf_ref.experiments import figures

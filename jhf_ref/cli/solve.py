@@ -9,9 +9,10 @@ from typing import Annotated
 
 import typer
 
+from jhf_ref.console.command import fail
+from jhf_ref.console.options import with_options
 from jhf_ref.errors import InvalidInputError, NoMinimizerError, NotCertifiedError, NotUniqueError
-from jhf_ref.files.command import fail
-from jhf_ref.files.options import TableOptions, with_options
+from jhf_ref.files.options import TableOptions
 from jhf_ref.kernels import Kernel
 from jhf_ref.methods import METHODS, Method, method_named
 

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from jhf_ref.console.command import fail
+from jhf_ref.console.options import with_options
+from jhf_ref.console.wording import say
 from jhf_ref.errors import InvalidInputError, JhfError, Remedy, needs_extra
-from jhf_ref.files.command import fail
-from jhf_ref.files.options import FileOptions, with_options
-from jhf_ref.files.wording import say
+from jhf_ref.files.options import FileOptions
 from jhf_ref.files.writing import refuse_overwriting, refuse_unwritable, write_whole
 from jhf_ref.methods import METHODS, PARAMETERS
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
+from jhf_ref.console.wording import Say, listed
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.files.options import FileOptions
-from jhf_ref.files.wording import Say, listed
 
 
 class Kind(Enum):

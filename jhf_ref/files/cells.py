@@ -1,10 +1,9 @@
 """What the text of one cell is: a number, a gap, or a name."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 from decimal import Decimal
-
-from jhf_ref.files.wording import folded, visible
 
 NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+−]?\d+)?", re.ASCII)
 INFINITY = re.compile(r"(?i)[-+]?inf(inity)?", re.ASCII)
@@ -21,6 +20,16 @@ INDEX_NAMES = frozenset({"", "unnamed: 0", "...1", "index"})  # what programs ca
 
 _WHOLE = re.compile(r"[-+]?((0|[1-9]\d{0,99})(\.0*)?|\d(\.\d+)?[eE]\+\d\d)", re.ASCII)
 _DECIMAL = re.compile(r"[-+]?\d*\.?\d+([eE][-+]?\d{1,3})?")
+
+
+def visible(text: str) -> str:
+    """One form for texts that look alike, whatever their kinds of space and of accent."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def folded(name: str) -> str:
+    """A name as it looks, without its letter case."""
+    return visible(name).casefold()
 
 
 def is_gap(cell: str) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jhf_ref.alignment.names import response_order
+from jhf_ref.console.wording import Say, counted, listed, quoted
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.files.accounting import Kind, Unused, settle
 from jhf_ref.files.arrays import MAX_STORED_ENTRIES
@@ -17,7 +18,6 @@ from jhf_ref.files.matrices import checked, read_matrix
 from jhf_ref.files.names import are_numbers, column_named, places_of, refuse_unknown_columns
 from jhf_ref.files.options import DEFAULTS, FileOptions
 from jhf_ref.files.values import Expected, Values, read_values
-from jhf_ref.files.wording import Say, counted, listed, quoted
 from jhf_ref.validation import Array, Weights, refuse_past
 
 __all__ = ["Inputs", "checked", "read_graph", "read_inputs"]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from jhf_ref.files.writing import printable
+from jhf_ref.console.wording import printable
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
+from jhf_ref.console.wording import Say, counted
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.files.accounting import Kind, Unused, settle
 from jhf_ref.files.arrays import MAX_STORED_ENTRIES, SizeLimits, read_array
 from jhf_ref.files.comments import declarations
 from jhf_ref.files.options import DEFAULTS, Combination, FileOptions
-from jhf_ref.files.wording import Say, counted
 from jhf_ref.validation import Weights, checked_weights, is_symmetric
 from jhf_ref.validation.symmetry import AsymmetryError, TriangleError
 from jhf_ref.validation.weights import checked_entries

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from jhf_ref.console.wording import listed
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.files.cells import canonical
-from jhf_ref.files.wording import folded, listed
+from jhf_ref.files.cells import canonical, folded
 from jhf_ref.validation import Array
 
 

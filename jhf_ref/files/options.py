@@ -1,10 +1,8 @@
 """The options that say how a file is read, declared once for every command."""
 
-import inspect
-from collections.abc import Callable
 from dataclasses import dataclass, fields
-from functools import partial, wraps
-from typing import Annotated, Any, Literal, TypeAlias
+from functools import partial
+from typing import Annotated, Literal, TypeAlias
 
 import typer
 
@@ -86,20 +84,3 @@ class TableOptions(FileOptions):
     task: Annotated[_Task | None, _option(help="By default told from the labels.")] = None
     one_hot: Annotated[bool, _option("--one-hot", help="Use text columns, as indicators.")] = False
     sheet: Annotated[str | None, _option(help="The worksheet that holds the table.")] = None
-
-
-def with_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer the fields of a command's parameter `options`, a dataclass, in its place."""
-    parameters = dict(inspect.signature(command).parameters)
-    group = parameters.pop("options").annotation
-    own = inspect.signature(group).parameters
-
-    @wraps(command)
-    def run(**arguments: Any) -> None:
-        options = group(**{name: arguments.pop(name) for name in own})
-        command(**arguments, options=options)
-
-    shown = [*parameters.values(), *own.values()]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in shown}
-    run.__signature__ = inspect.Signature(shown)  # type: ignore[attr-defined]
-    return run

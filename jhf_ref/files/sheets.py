@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from jhf_ref.console.wording import listed, quoted
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.files.cells import ERROR, GAPS, NUMBER, UNSAVED, is_gap, padded
 from jhf_ref.files.formats import MAX_BYTES, read_csv
 from jhf_ref.files.names import are_numbers, as_ids
 from jhf_ref.files.options import DecimalMark
 from jhf_ref.files.text import Text
-from jhf_ref.files.wording import listed, quoted
 from jhf_ref.files.workbooks import MAX_CELLS
 from jhf_ref.validation import Array, refuse_past
 

@@ -11,11 +11,11 @@ from pathlib import Path
 from statistics import mode
 from typing import NamedTuple
 
+from jhf_ref.console.wording import listed
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.files.cells import ERROR, counts_rows, is_plain
 from jhf_ref.files.formats import MAX_BYTES, format_of, opened
 from jhf_ref.files.options import FileOptions
-from jhf_ref.files.wording import listed
 from jhf_ref.files.workbooks import read_worksheets
 from jhf_ref.validation import refuse_past
 

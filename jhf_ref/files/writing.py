@@ -3,19 +3,13 @@
 import os
 import re
 import shutil
-import signal
 import sys
-import threading
 import uuid
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from jhf_ref.console.signals import cleaning_up
 from jhf_ref.errors import InvalidInputError
-
-# GitHub obeys a line that starts with ::, and Azure and TeamCity obey ##name[ anywhere.
-_LOG_COMMAND = re.compile(r"(?m)(^ *:(?=:)|#(?=#\w*\[))")
-_ENDING = ("SIGTERM", "SIGHUP", "SIGQUIT", "SIGINT")  # by name, since Windows lacks some
 
 
 class UnwritableError(InvalidInputError, OSError):
@@ -56,7 +50,13 @@ def write_whole(files: Mapping[Path, bytes | str]) -> None:
     Each is drafted beside its destination, and moved into place once all are complete. A pipe or
     a device has no earlier content to keep, and is written directly.
     """
-    with _drafts() as drafts:
+    drafts: dict[Path, Path] = {}
+
+    def remove_drafts() -> None:
+        for draft in filter(os.path.exists, drafts.values()):
+            draft.unlink()
+
+    with cleaning_up(remove_drafts):
         _write(files, drafts)
 
 
@@ -79,38 +79,6 @@ def _write(files: Mapping[Path, bytes | str], drafts: dict[Path, Path]) -> None:
             draft.replace(path.resolve())
     except OSError as error:
         raise UnwritableError(f"{path} cannot be written: {error.strerror}") from None
-
-
-@contextmanager
-def _drafts() -> Iterator[dict[Path, Path]]:
-    """Drafts by destination, which are removed however the block ends.
-
-    By default SIGTERM ends Python without running any `finally`.
-    """
-    drafts: dict[Path, Path] = {}
-
-    def remove() -> None:
-        for draft in filter(os.path.exists, drafts.values()):
-            draft.unlink()
-
-    def remove_and_end(number: int, frame: object) -> None:
-        remove()
-        signal.signal(number, signal.SIG_DFL)
-        signal.raise_signal(number)
-
-    with ExitStack() as cleanup:
-        if threading.current_thread() is threading.main_thread():  # No other may set a handler.
-            for each in signal.Signals:
-                if each.name in _ENDING and signal.getsignal(each) == signal.SIG_DFL:
-                    cleanup.callback(signal.signal, each, signal.signal(each, remove_and_end))
-        cleanup.callback(remove)
-        yield drafts
-
-
-def printable(text: str) -> str:
-    """`text` escaped so that no terminal, CI log or XML parser obeys any of it."""
-    spelled = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
-    return _LOG_COMMAND.sub(r"\1\\", spelled)
 
 
 def _is_stdout(path: Path) -> bool:

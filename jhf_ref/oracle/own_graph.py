@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from jhf_ref.console.wording import say
 from jhf_ref.errors import HarnessError, JhfError, Remedy
-from jhf_ref.files.wording import say
 from jhf_ref.methods import Estimator
 from jhf_ref.oracle.large import tier as large
 from jhf_ref.oracle.large.graphs import Stream

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from jhf_ref.files.wording import counted
+from jhf_ref.console.wording import counted
 from proofs_check.claims import CLAIMS
 from proofs_check.claims.standing import FURTHER, OBSTACLES, PROVED_CLAIMS
 from proofs_check.language.claim import Claim

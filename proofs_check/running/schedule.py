@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from time import perf_counter
 
-from jhf_ref.files.command import on_signals
-from jhf_ref.files.console import progress
+from jhf_ref.console.display import progress
+from jhf_ref.console.signals import on_signals
 from proofs_check.language.claim import Claim
 from proofs_check.reports import words
 from proofs_check.results import Audit, ClaimResult, RouteResult, Routes, Run

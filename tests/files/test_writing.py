@@ -16,7 +16,7 @@ pytest.importorskip("resource")
 COMMAND = """
 import resource, sys, typer
 from pathlib import Path
-from jhf_ref.files.command import App
+from jhf_ref.console.command import App
 from jhf_ref.files.writing import write_whole
 
 app = App()

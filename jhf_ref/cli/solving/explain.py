@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from jhf_ref import float64
+from jhf_ref.console.wording import listed, quoted, say
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.files.cells import canonical
 from jhf_ref.files.table import LabeledTable
-from jhf_ref.files.wording import listed, quoted, say
 from jhf_ref.float64.limits import MAX_QUANTITIES_VERTICES
 from jhf_ref.selection.model import Model
 from jhf_ref.validation import Array, refuse_past

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from jhf_ref.console.wording import counted, quoted, say
 from jhf_ref.files.table import LabeledTable
-from jhf_ref.files.wording import counted, quoted, say
 from jhf_ref.selection.model import Model
 from jhf_ref.selection.responses import RealResponse
 from jhf_ref.validation import Array, as_fraction

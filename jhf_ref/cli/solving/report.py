@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from jhf_ref.console.wording import counted, listed, quoted, say
 from jhf_ref.files.table import LabeledTable
-from jhf_ref.files.wording import counted, listed, quoted, say
 from jhf_ref.selection.graphs import DenseKernel, GivenGraph, Graph, LazyGraph, NeighborKernel
 from jhf_ref.selection.model import Model
 from jhf_ref.validation import round_off_columns

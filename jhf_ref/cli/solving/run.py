@@ -11,11 +11,11 @@ from scipy import sparse
 from jhf_ref.cli.solving import report
 from jhf_ref.cli.solving.explain import explain, row_to_explain
 from jhf_ref.cli.solving.output import GUARD_DIGITS, as_csv, output_rows
+from jhf_ref.console.wording import printable, say
 from jhf_ref.errors import InvalidInputError, JhfWarning, Remedy, UnreachableWarning, needs_extra
 from jhf_ref.files import writing
 from jhf_ref.files.matrices import checked
 from jhf_ref.files.table import LabeledTable
-from jhf_ref.files.wording import say
 from jhf_ref.selection.graphs import Graph, graph_on_features, graph_on_weights
 from jhf_ref.selection.model import Model, learn
 from jhf_ref.selection.responses import Classes, RealResponse
@@ -62,7 +62,7 @@ def run(path: Path, options: "Options") -> None:
         files[options.plot] = picture(options.plot, draw_fit, model, table)
     writing.write_whole(files)
     if not options.output:
-        shown = writing.printable(text) if sys.stdout.isatty() else text
+        shown = printable(text) if sys.stdout.isatty() else text
         sys.stdout.buffer.write(shown.encode())
         sys.stdout.buffer.flush()
 

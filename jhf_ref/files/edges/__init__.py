@@ -11,7 +11,9 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
+from jhf_ref.console.wording import Say, counted, quoted
 from jhf_ref.files.accounting import Kind, Unused, settle
+from jhf_ref.files.cells import folded
 from jhf_ref.files.comments import Declarations, declarations
 from jhf_ref.files.edges import merging, vocabulary
 from jhf_ref.files.edges.layout import read_sheet
@@ -21,7 +23,6 @@ from jhf_ref.files.names import are_numbers, as_words, places_of, word_ids
 from jhf_ref.files.numbers import Numbers
 from jhf_ref.files.options import FileOptions
 from jhf_ref.files.sheets import Sheet
-from jhf_ref.files.wording import Say, counted, folded, quoted
 from jhf_ref.validation import Array, Weights
 from jhf_ref.validation.weights import ZERO_ROUND_OFF
 

@@ -7,14 +7,14 @@ from itertools import compress
 from pathlib import Path
 from typing import TypeAlias
 
+from jhf_ref.console.wording import listed, quoted
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.files.cells import counts_rows, is_value, looks_numeric, padded
+from jhf_ref.files.cells import counts_rows, folded, is_value, looks_numeric, padded, visible
 from jhf_ref.files.comments import commented_header
 from jhf_ref.files.edges import vocabulary
 from jhf_ref.files.options import FileOptions
 from jhf_ref.files.sheets import Sheet
 from jhf_ref.files.text import Row, Text, one_worksheet, read_texts
-from jhf_ref.files.wording import folded, listed, quoted, visible
 
 MAX_BYTES = 1_000_000_000
 

@@ -9,13 +9,13 @@ from statistics import mode
 
 import numpy as np
 
+from jhf_ref.console.wording import listed
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.files.accounting import Kind, Unused
-from jhf_ref.files.cells import is_gap, is_whole, looks_numeric
+from jhf_ref.files.cells import folded, is_gap, is_whole, looks_numeric
 from jhf_ref.files.edges import vocabulary
 from jhf_ref.files.names import column_named, columns_named
 from jhf_ref.files.sheets import Sheet
-from jhf_ref.files.wording import folded, listed
 from jhf_ref.validation import Array
 
 AS_A_MATRIX = "if it is a matrix, save it as .npy, .npz or .mtx"

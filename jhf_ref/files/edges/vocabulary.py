@@ -3,8 +3,7 @@
 import re
 
 from jhf_ref.alignment.names import WEIGHT_NAME
-from jhf_ref.files.cells import INDEX_NAMES
-from jhf_ref.files.wording import folded
+from jhf_ref.files.cells import INDEX_NAMES, folded
 
 COUNTERS = INDEX_NAMES | {"id", "edge", "edge_id"}
 TAGS = frozenset({"key", "type", "name", "timeset", "directed"})  # Their numbers are no amounts.

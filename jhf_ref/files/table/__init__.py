@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from jhf_ref.console.wording import counted, listed, quoted, say
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.files.accounting import Kind, Unused, settle
 from jhf_ref.files.edges import read_edges
@@ -23,7 +24,6 @@ from jhf_ref.files.summaries import refuse_named_summary
 from jhf_ref.files.table.features import feature_columns, read_features
 from jhf_ref.files.table.header import find_sheet, id_column_of
 from jhf_ref.files.table.labels import read_labels
-from jhf_ref.files.wording import counted, listed, quoted, say
 from jhf_ref.validation import Weights
 
 _SMALL_MATRIX = 10_000  # vertices. Up to here one of the wrong size is read, to say what it has.

@@ -5,12 +5,12 @@ from collections import Counter
 
 import numpy as np
 
+from jhf_ref.console.wording import listed, quoted, say
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.files.cells import UNSAVED, is_gap, looks_numeric
+from jhf_ref.files.cells import UNSAVED, folded, is_gap, looks_numeric
 from jhf_ref.files.numbers import Numbers
 from jhf_ref.files.sheets import Sheet
 from jhf_ref.files.summaries import refuse_named_summary, refuse_nameless_total
-from jhf_ref.files.wording import folded, listed, quoted, say
 from jhf_ref.files.workbooks import MAX_CELLS
 from jhf_ref.validation import Array, refuse_past
 

@@ -3,14 +3,14 @@
 from dataclasses import replace
 from pathlib import Path
 
+from jhf_ref.console.wording import listed, quoted
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.files.cells import is_value
+from jhf_ref.files.cells import folded, is_value
 from jhf_ref.files.names import columns_named
 from jhf_ref.files.options import TableOptions
 from jhf_ref.files.sheets import Sheet
 from jhf_ref.files.table.features import holds_words
 from jhf_ref.files.text import SEPARATORS, Row, Text, one_worksheet, read_texts
-from jhf_ref.files.wording import folded, listed, quoted
 
 _ID_NAMES = ("id", "#id", "# id")  # NumPy's savetxt writes its header as a comment.
 

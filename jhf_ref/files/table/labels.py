@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from jhf_ref.console.wording import quoted, say
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.files.cells import canonical, is_gap, looks_numeric, marker_key
+from jhf_ref.files.cells import canonical, folded, is_gap, looks_numeric, marker_key, visible
 from jhf_ref.files.numbers import Numbers
 from jhf_ref.files.options import TableOptions
 from jhf_ref.files.sheets import Sheet
-from jhf_ref.files.wording import folded, quoted, say, visible
 from jhf_ref.validation import Array
 
 _MOST_NUMBERED_CLASSES = 20

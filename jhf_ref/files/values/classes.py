@@ -8,13 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.files.cells import is_gap, is_value, marker_key
+from jhf_ref.files.cells import is_gap, is_value, marker_key, visible
 from jhf_ref.files.formats import MATRIX_FORMATS, format_of
 from jhf_ref.files.names import ignored_columns
 from jhf_ref.files.options import FileOptions
 from jhf_ref.files.text import Text, read_texts
 from jhf_ref.files.values.columns import heads_ids
-from jhf_ref.files.wording import visible
 
 _COMMENT = re.compile(r"[#%](\s|$)")  # Without the space it may be an id, such as a hashtag.
 

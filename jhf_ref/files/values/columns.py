@@ -8,7 +8,7 @@ import numpy as np
 
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.files.accounting import Kind, Unused
-from jhf_ref.files.cells import INDEX_NAMES, is_gap, is_value, marker_key
+from jhf_ref.files.cells import INDEX_NAMES, folded, is_gap, is_value, marker_key, visible
 from jhf_ref.files.comments import commented_header
 from jhf_ref.files.names import are_numbers, columns_named, ignored_columns, places_of, word_ids
 from jhf_ref.files.numbers import Numbers
@@ -18,7 +18,6 @@ from jhf_ref.files.summaries import refuse_named_summary
 from jhf_ref.files.text import Text, one_worksheet
 from jhf_ref.files.values.positions import rows_in_order
 from jhf_ref.files.values.record import Expected, Values
-from jhf_ref.files.wording import folded, visible
 
 _ID_NAME = re.compile(r"(node|vertex)?[ _]?id|node|vertex|name|row|i")
 

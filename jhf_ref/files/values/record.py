@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
+from jhf_ref.console.wording import counted, listed, quoted
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.files.accounting import Unused
-from jhf_ref.files.cells import INDEX_NAMES
+from jhf_ref.files.cells import INDEX_NAMES, folded
 from jhf_ref.files.names import are_numbers
-from jhf_ref.files.wording import counted, folded, listed, quoted
 from jhf_ref.validation import Array
 
 

@@ -7,9 +7,10 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import TypeVar
 
 from jhf_ref import __version__
+from jhf_ref.console.display import progress
+from jhf_ref.console.wording import printable
 from jhf_ref.errors import HarnessError
-from jhf_ref.files.console import progress
-from jhf_ref.files.writing import files_named, printable, refuse_overwriting
+from jhf_ref.files.writing import files_named, refuse_overwriting
 from jhf_ref.oracle.documents import excerpt, write
 from jhf_ref.oracle.grading import known_failures
 from jhf_ref.oracle.grading.grade import Standard, grade

@@ -12,9 +12,9 @@ import hypothesis
 import numpy as np
 from hypothesis.errors import Flaky, Unsatisfiable
 
+from jhf_ref.console.display import show
+from jhf_ref.console.wording import say
 from jhf_ref.errors import HarnessError
-from jhf_ref.files.console import show
-from jhf_ref.files.wording import say
 from jhf_ref.oracle.documents import write
 from jhf_ref.oracle.generate import drawn
 from jhf_ref.oracle.generate.cases import UnfairCaseError, case_of

@@ -7,7 +7,7 @@ from pydantic import Field
 from rich.console import Console
 from rich.table import Table
 
-from jhf_ref.files.console import show
+from jhf_ref.console.display import show
 from jhf_ref.files.junit import JunitCase, as_junit
 from jhf_ref.oracle.documents import Document, diffable
 from jhf_ref.oracle.grading.grade import Standard

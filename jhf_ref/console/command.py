@@ -1,19 +1,18 @@
-"""What the commands share: how they end, their standard streams, and their scratch folder."""
+"""A command's exit status, its standard streams, and its scratch folder."""
 
 import io
 import os
-import signal
 import sys
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from tempfile import TemporaryDirectory
 from typing import Any, NoReturn, TextIO
 
 import typer
 
+from jhf_ref.console.wording import printable
 from jhf_ref.errors import HarnessError, JhfError, MissingExtraError
-from jhf_ref.files.writing import printable
 
 
 def fail(reason: object, status: int = 2) -> NoReturn:
@@ -52,7 +51,8 @@ class App(typer.Typer):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if sys.stdout is not sys.__stdout__ or sys.stderr is not sys.__stderr__:
             return super().__call__(*args, **kwargs)  # Whoever replaced the streams minds them.
-        out, err = _Sink(sys.stdout), _Sink(sys.stderr)
+        out = _Sink(sys.stdout)
+        err = _Sink(sys.stderr)
         with redirect_stdout(out.text), redirect_stderr(err.text):
             try:
                 return super().__call__(*args, **kwargs)
@@ -76,7 +76,8 @@ class _Sink(io.FileIO):
         # A stream that was closed at the start is None. Its stand-in refuses every write too.
         descriptor = stream.fileno() if stream else os.open(os.devnull, os.O_RDONLY)
         super().__init__(descriptor, "w", closefd=False)
-        encoding, buffer = stream.encoding if stream else "utf-8", io.BufferedWriter(self)
+        encoding = stream.encoding if stream else "utf-8"
+        buffer = io.BufferedWriter(self)
         self.text = io.TextIOWrapper(buffer, encoding, "backslashreplace", line_buffering=True)
 
     def write(self, data: Any) -> int:
@@ -92,13 +93,4 @@ def hypothesis_in_scratch() -> Iterator[None]:
     """Keep Hypothesis's cache out of the working folder. Enter it before Hypothesis is used."""
     with TemporaryDirectory() as scratch:
         os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", scratch)
-        yield
-
-
-@contextmanager
-def on_signals(handler: Callable[[int, Any], object], *names: str) -> Iterator[None]:
-    """Handle these signals, by default Ctrl-C and a CI job's time limit, for the block."""
-    with ExitStack() as restore:
-        for each in (x for x in signal.Signals if x.name in (names or ("SIGINT", "SIGTERM"))):
-            restore.callback(signal.signal, each, signal.signal(each, handler))
         yield

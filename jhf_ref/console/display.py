@@ -7,7 +7,7 @@ from contextlib import contextmanager, nullcontext
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from jhf_ref.files.writing import printable
+from jhf_ref.console.wording import printable
 
 
 def show(text: str, style: str | None = None) -> None:
@@ -31,7 +31,8 @@ def progress() -> Iterator[Callable[[str, int, int], None]]:
 
     def advance(text: str, done: int, total: int) -> None:
         bar.update(task, description=f"{text:<40.40}", completed=done, total=total)
-        if not console.is_terminal and (step := (text, 10 * done // max(total, 1))) not in logged:
+        step = text, 10 * done // max(total, 1)
+        if not console.is_terminal and step not in logged:
             logged.add(step)
             print(f"[{done}/{total}] {text}" if total else text, file=sys.stderr, flush=True)
 

@@ -1,27 +1,24 @@
-"""A user's text: how it is compared, and how it is shown in a message."""
+"""A user's text: how it is shown in a message."""
 
+import re
 import sys
-import unicodedata
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
-from jhf_ref.files.writing import printable
-
 Say: TypeAlias = Callable[[str], None]  # Writes one line of a report.
+
+# GitHub obeys a line that starts with ::, and Azure and TeamCity obey ##name[ anywhere.
+_LOG_COMMAND = re.compile(r"(?m)(^ *:(?=:)|#(?=#\w*\[))")
+
+
+def printable(text: str) -> str:
+    """`text` escaped so that no terminal, CI log or XML parser obeys any of it."""
+    spelled = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+    return _LOG_COMMAND.sub(r"\1\\", spelled)
 
 
 def say(line: str) -> None:
     print(printable(line), file=sys.stderr)
-
-
-def visible(text: str) -> str:
-    """One form for texts that look alike, whatever their kinds of space and of accent."""
-    return " ".join(unicodedata.normalize("NFC", text).split())
-
-
-def folded(name: str) -> str:
-    """A name as it looks, without its letter case."""
-    return visible(name).casefold()
 
 
 def quoted(text: str) -> str:
