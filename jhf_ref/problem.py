@@ -78,31 +78,30 @@ class Problem:
 
     @cached_property
     def component(self) -> Array:
-        """For each vertex, a number that it shares with the rest of its connected component."""
+        """For each vertex, a number that it shares with its component, ignoring direction."""
         if sparse.issparse(self.W):
-            # W is symmetric, so its strong components are the same, and need no transpose.
-            return np.asarray(connected_components(self.W, connection="strong")[1])
-        # Given a dense matrix, SciPy's search drops weights below 1e-8, and copies the rest.
+            # The strong components of a symmetric W are the same, and need no transpose.
+            connection = "weak" if self.directed else "strong"
+            return np.asarray(connected_components(self.W, connection=connection)[1])
+        links = (self.W != 0) | (self.W != 0).T if self.directed else self.W
         component = np.arange(self.n)
         unseen = np.ones(self.n, dtype=bool)
         while unseen.any():
             root = unseen.argmax()
-            unseen[root] = False
-            queue = np.array([root])
-            while queue.size and unseen.any():
-                found = np.flatnonzero((self.W[queue[:_ROWS_AT_ONCE]] != 0).any(axis=0) & unseen)
-                component[found] = root
-                unseen[found] = False
-                queue = np.concatenate([queue[_ROWS_AT_ONCE:], found])
+            component[_search(links, np.array([root]), unseen)] = root
         return component
 
     @cached_property
     def unreachable(self) -> Array:
         """The mask of vertices from which no path leads to a label."""
-        if self.directed:
-            backward = sparse.csr_array(self.W != 0).T.tocsr()
+        if not self.directed:
+            return ~np.isin(self.component, self.component[self.labeled])
+        if sparse.issparse(self.W):
+            backward = (self.W != 0).T.tocsr()
             return np.asarray(np.isinf(dijkstra(backward, indices=self.labeled, min_only=True)))
-        return ~np.isin(self.component, self.component[self.labeled])
+        unseen = np.ones(self.n, dtype=bool)
+        _search(self.W.T, self.labeled, unseen)
+        return unseen
 
     @property
     def reachable_part(self) -> "Problem":
@@ -151,6 +150,21 @@ class Problem:
     def shaped_like_y(self, values: Array) -> Array:
         """Drop the response axis of `values`, shape (·, k), if the caller's y had none."""
         return values[:, 0] if self.single_response else values
+
+
+def _search(W: Array, queue: Array, unseen: Array) -> Array:
+    """The `unseen` vertices to which a path leads from the `queue`. They are marked as seen.
+
+    Given a dense matrix, SciPy's search drops weights below 1e-8, and copies the rest.
+    """
+    unseen[queue] = False
+    reached = [queue]
+    while queue.size and unseen.any():
+        found = np.flatnonzero((W[queue[:_ROWS_AT_ONCE]] != 0).any(axis=0) & unseen)
+        unseen[found] = False
+        reached.append(found)
+        queue = np.concatenate([queue[_ROWS_AT_ONCE:], found])
+    return np.concatenate(reached)
 
 
 def first_copies(W: Weights, among: Iterable[int]) -> Array:

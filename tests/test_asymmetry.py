@@ -9,6 +9,7 @@ from scipy import sparse
 
 import jhf_ref as jhf
 from jhf_ref.estimators import JointHarmonicRegressor
+from jhf_ref.problem import Problem
 from jhf_ref.validation import asymmetry
 
 FORWARD = 1 + 1e-8
@@ -58,3 +59,13 @@ def test_asymmetry_adds_up_each_row_s_worst_ratio(form):
     assert asymmetry(form(W)) == 1 / 2 + 1 / 4 + 1 / 2
     W[2, 3] = 1e-300
     assert asymmetry(form(W)) == np.inf
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_a_directed_graph_s_components_ignore_direction_and_its_reach_does_not(form):
+    W = np.zeros((5, 5))
+    W[[1, 1, 4], [0, 2, 3]] = 1e-300
+    problem = Problem.of(form(W), {0: 1}, directed=True)
+    assert (problem.component == problem.component[0]).tolist() == [True] * 3 + [False] * 2
+    assert problem.component[3] == problem.component[4]
+    assert problem.unreachable.tolist() == [False, False, True, True, True]

@@ -247,6 +247,9 @@ PARAMETERS["edge_cost"] = replace(soft.parameter, name="edge_cost")
 METHODS["new"] = replace(soft, name="new", function="new", parameter=PARAMETERS["edge_cost"])
 METHODS["same"] = replace(soft, name="same", function="same")
 
+from jhf_ref import float64
+float64.new = lambda W, y, edge_cost: float64.soft_harmonic(W, y, edge_cost)
+
 from jhf_ref.cli.main import app
 app()
 """
