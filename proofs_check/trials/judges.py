@@ -46,6 +46,8 @@ class Evaluation:
     taken: set[Branch] = field(default_factory=set)
     # A claim has been exercised once each premise was true, and each Iff both true and false.
     required: set[Branch] = field(default_factory=set)
+    # The atoms in a premise or in a side of an Iff, by their place in `truths`.
+    conditions: set[int] = field(default_factory=set)
 
     def holds(self, statement: s.Statement, place: Place = ()) -> bool:
         if isinstance(statement, bool | np.bool_):
@@ -63,14 +65,18 @@ class Evaluation:
             return all(parts)
         if isinstance(statement, s.Either):
             return any(parts)
+        start = len(self.truths)
         first = next(parts)
         self.taken.add((place, first))
         if isinstance(statement, s.Implies):
             self.required.add((place, True))
+            self.conditions.update(range(start, len(self.truths)))
             return next(parts) if first else True
         if isinstance(statement, s.Iff):
             self.required |= {(place, True), (place, False)}
-            return all(side == first for side in parts)
+            do_agree = all(side == first for side in parts)
+            self.conditions.update(range(start, len(self.truths)))
+            return do_agree
         raise TypeError(f"{type(statement).__name__} is not a connective")
 
 

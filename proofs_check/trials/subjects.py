@@ -182,17 +182,28 @@ class LargeSubject(Subject):
             return Evaluation(proved).holds(hypothesis.formula(self.referee))
 
     def trial(self, formula: Formula, kind: Kind, exact: Evaluation | None = None) -> Evaluation:
+        guessed = set()  # the atoms that hold only to round-off, by their place in `truths`
+
         def to_round_off(atom: Atom) -> bool:
             finding = judges.FLOAT64.finding(atom)
-            if finding is None and not judges.holds_on_the_border(atom):
+            if finding is not None:
+                return finding
+            if not judges.holds_on_the_border(atom):
                 raise InconclusiveError("a matrix is too nearly singular for float64")
-            return finding is not False
+            guessed.add(len(evaluation.truths))
+            return True
 
+        evaluation = Evaluation(to_round_off)
         try:
             with precision(self._bits):
-                return _upheld(formula(self.production), to_round_off, " in float64")
+                holds = evaluation.holds(formula(self.production))
         except SingularError as error:
             raise InconclusiveError(str(error)) from None
+        if holds:
+            return evaluation
+        if guessed & evaluation.conditions:
+            raise InconclusiveError("a condition holds only to round-off")
+        raise RefutedError("it is false in float64")
 
 
 def _upheld(statement: Statement, decide: Callable[[Atom], bool], where: str) -> Evaluation:

@@ -14,7 +14,10 @@ from jhf_ref.problem import Problem
 from proofs_check import (
     PD,
     PSD,
+    And,
     Equal,
+    Iff,
+    Implies,
     Zero,
     api,
     check,
@@ -111,6 +114,15 @@ def test_fifty_digits_refute_nothing_far_from_unit_scale():
     true = prepared(mine(lambda g: Zero(g.DeltaS @ g.ones)))
     result = GivenGraphGate.of_case(replace(GENERIC, W=W)).check(true)
     assert result.verdict == "holds"
+
+
+@pytest.mark.parametrize("connective", [Implies, Iff])
+def test_a_condition_that_holds_only_to_round_off_refutes_nothing(connective):
+    W = 2.0**70 * (4 * np.eye(20) + np.eye(20, k=1) + np.eye(20, k=-1))  # Beside it, γ is lost.
+    true = mine(lambda g: connective(Equal(g.H, g.DeltaS.UU), Zero(g.G)))
+    assert check(true, W=W, labeled=[0]).verdicts == {"mine": "holds"}
+    false = mine(lambda g: And(Equal(g.H, g.DeltaS.UU), Zero(g.G)))
+    assert check(false, W=W, labeled=[0]).verdicts == {"mine": "failed"}
 
 
 def commutes(g):
