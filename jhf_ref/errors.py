@@ -24,7 +24,8 @@ class _Explained(Exception):
 
     def __init__(self, cause: object = "", *remedies: str) -> None:
         super().__init__(cause, *remedies)
-        self.cause, self.remedies = str(cause), remedies
+        self.cause = str(cause)
+        self.remedies = remedies
 
     def __str__(self) -> str:
         return f"{self.cause}; {', or '.join(self.remedies)}" if self.remedies else self.cause
@@ -147,7 +148,8 @@ def warn(warning: JhfWarning) -> None:
     frame: FrameType | None = sys._getframe()
     level = 1
     while frame and frame.f_globals.get("__name__", "").startswith("jhf_ref."):
-        frame, level = frame.f_back, level + 1
+        frame = frame.f_back
+        level = level + 1
     warnings.warn(warning, stacklevel=level)
 
 

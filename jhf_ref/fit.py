@@ -60,12 +60,18 @@ class BaseFit(ABC):
         """The whole fit, from f and y on the reachable part of `problem`."""
         unreachable = unreachable_by(estimator, problem)
         elsewhere = cls.zero if estimator.decays else cls.blank
-        whole = np.full((2, problem.n, f.shape[1]), elsewhere, dtype=f.dtype)
-        whole[0, ~problem.unreachable], whole[1, ~problem.unreachable] = f, y
+        reached = ~problem.unreachable
+        whole_f = np.full((problem.n, f.shape[1]), elsewhere, dtype=f.dtype)
+        whole_y = whole_f.copy()
+        whole_f[reached] = f
+        whole_y[reached] = y
         has_y = problem.is_labeled if estimator.method.is_local else ~unreachable | estimator.decays
-        whole[0, unreachable], whole[1, ~has_y] = elsewhere, cls.blank
+        whole_f[unreachable] = elsewhere
+        whole_y[~has_y] = cls.blank
         residuals[unreachable[problem.labeled]] = cls.blank
-        f, y, residuals = map(problem.shaped_like_y, (*whole, residuals))
+        f = problem.shaped_like_y(whole_f)
+        y = problem.shaped_like_y(whole_y)
+        residuals = problem.shaped_like_y(residuals)
         hidden: dict[str, Any] = {"_has_y": has_y, "_names": problem.names}
         return cls(f, y, problem.labeled, residuals, unreachable, **rest, **hidden)
 
@@ -90,7 +96,8 @@ class BaseFit(ABC):
         >>> fit.predict([[3, 1], [0, 0]])
         array([ 1., nan])
         """
-        n, known = len(self.y), np.flatnonzero(self._has_y)
+        n = len(self.y)
+        known = np.flatnonzero(self._has_y)
         weights = self._checked(similarities_in_order(similarities, self._names), n)
         averages = self._averages(weights.reshape(-1, n)[:, known], self.y.reshape(n, -1)[known])
         return averages.reshape(weights.shape[:-1] + self.y.shape[1:])[()]

@@ -85,9 +85,12 @@ class JointHarmonicBase(BaseEstimator, Parameters):  # type: ignore[misc]
         self._model = model = learn(graph, response, method, setting, value, self.cv, self._say)
         for name in ("bandwidth", "loops", *PARAMETERS):
             setattr(self, f"{name}_", model.parameters.get(name))
-        self.cv_results_, self.cv_error_ = _results(model), float(model.search.error[model.chosen])
-        self.scores_, self.error_estimate_ = model.scores(), model.error_estimate
-        self.labeled_, self.unreachable_ = response.labeled.copy(), model.fit.unreachable.copy()
+        self.cv_results_ = _results(model)
+        self.cv_error_ = float(model.search.error[model.chosen])
+        self.scores_ = model.scores()
+        self.error_estimate_ = model.error_estimate
+        self.labeled_ = response.labeled.copy()
+        self.unreachable_ = model.fit.unreachable.copy()
         self.residuals_ = (response.scores(response.coded) - self.scores_)[self.labeled_]
         return model.completed()
 
@@ -100,7 +103,8 @@ class JointHarmonicBase(BaseEstimator, Parameters):  # type: ignore[misc]
 
 
 def _results(model: Model) -> dict[str, Array]:
-    search, parameter = model.search, model.estimator.method.parameter
+    search = model.search
+    parameter = model.estimator.method.parameter
     settings, values = np.meshgrid(search.grid.settings, search.grid.values, indexing="ij")
     columns = {
         **dict.fromkeys(("bandwidth", "gamma"), np.nan * values),
@@ -212,7 +216,8 @@ class JointHarmonicClassifier(ClassifierMixin, JointHarmonicBase):  # type: igno
             raise InvalidInputError(cause, "label a row of another")
         self._response = Classes(padded(codes, rows, X.shape[0], np.nan))
         completed = self._learn(X, self._response)
-        self.classes_, self.transduction_ = classes, classes[completed.astype(int)]
+        self.classes_ = classes
+        self.transduction_ = classes[completed.astype(int)]
 
 
 class JointHarmonicRegressor(RegressorMixin, JointHarmonicBase, RegressorParameters):  # type: ignore[misc]

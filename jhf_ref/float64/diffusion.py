@@ -18,7 +18,8 @@ from jhf_ref.validation import Array, Weights
 
 class Diffusion:
     def __init__(self, W: Weights, alpha: float) -> None:
-        self.alpha, self._is_sparse = alpha, sparse.issparse(W)
+        self.alpha = alpha
+        self._is_sparse = sparse.issparse(W)
         self.route = Route.SPREADING_CG if self._is_sparse else Route.SPREADING_CHOLESKY
         if W.max() > 2.0**900:  # N has no scale, and a degree must not overflow.
             W = W * 2.0**-100

@@ -9,12 +9,12 @@ from scipy import sparse
 from scipy.sparse.linalg import bicgstab
 
 from jhf_ref.float64 import limits
-from jhf_ref.float64.harmonic import RANGE, with_ones
+from jhf_ref.float64.harmonic import eliminated, extend_by_sparse_gth, with_ones
 from jhf_ref.float64.linalg import directed_gth
 from jhf_ref.float64.linalg.arrays import largest
-from jhf_ref.float64.linalg.krylov import Map, sparse_lu
-from jhf_ref.float64.linalg.wide import Wide, wide_product
-from jhf_ref.float64.rounding import EPSILON, factorization_error, sum_error
+from jhf_ref.float64.linalg.krylov import Map
+from jhf_ref.float64.linalg.preconditioners import sparse_lu
+from jhf_ref.float64.rounding import EPSILON, sum_error
 from jhf_ref.float64.system import Route, Solution, System
 from jhf_ref.validation import Array
 
@@ -29,41 +29,30 @@ def solve_directed(system: System) -> Solution:
     first = Walk(system).extend() if system.graph.is_sparse else _by_dense_gth(system)
     if first.error <= limits.WARN_PAST:
         return first
-    eliminated = _by_sparse_gth(system)
-    return eliminated if eliminated and eliminated.error <= first.error else first
+    second = extend_by_sparse_gth(system)
+    return second if second and second.error <= first.error else first
 
 
 def _by_dense_gth(system: System) -> Solution:
     U = system.unlabeled
     boundary = system.graph.block(U, system.labeled) @ with_ones(system.Y_L)
-    found = directed_gth.solve_dense(system.graph.block(U, U), boundary)
-    return _solution(system, Route.DIRECTED_GTH, found)
-
-
-def _by_sparse_gth(system: System) -> Solution | None:
-    W_U = sparse.csr_array(system.graph.W)[system.unlabeled]
-    boundary = wide_product(W_U[:, system.labeled], Wide.of(with_ones(system.Y_L)))
-    found = directed_gth.solve_sparse(W_U[:, system.unlabeled], boundary)
-    return found and _solution(system, Route.DIRECTED_SPARSE_GTH, found)
-
-
-def _solution(system: System, route: Route, found: directed_gth.Absorbed) -> Solution:
-    error = factorization_error(system.n) + found.underflow
-    is_finite = largest(found.X) < math.inf
-    return Solution(route, system.Y(found.X), error if is_finite else math.inf, RANGE)
+    found = directed_gth.solve_directed(system.graph.block(U, U), boundary)
+    return eliminated(system, Route.DIRECTED_GTH, found)
 
 
 class Walk:
     """Solves with I − P_UU: by BiCGSTAB where a walk soon meets a label, else by sparse LU."""
 
     def __init__(self, system: System) -> None:
-        self._system, U = system, system.unlabeled
+        self._system = system
+        U = system.unlabeled
         self._P = system.graph.edges[U]
         self._lengths = np.diff(self._P.indptr)
         self._P.data /= np.repeat(system.graph.Delta_diagonal[U], self._lengths)
         self._A = sparse.eye_array(len(U), format="csr") - self._P[:, U]
         self._steps = 100 + math.isqrt(len(U))
-        self.route, ones = Route.DIRECTED_BICGSTAB, np.ones((len(U), 1))
+        self.route = Route.DIRECTED_BICGSTAB
+        ones = np.ones((len(U), 1))
         times = self.solve(ones, 0.01 / math.sqrt(len(U)))
         if not largest(ones - self._A @ times) <= 0.25:
             self.route = Route.DIRECTED_LU
@@ -74,7 +63,8 @@ class Walk:
 
     def extend(self) -> Solution:
         """The fit, after one step of refinement against a residual that does not cancel."""
-        system, U = self._system, self._system.unlabeled
+        system = self._system
+        U = self._system.unlabeled
         f = system.Y(self.solve(self._P @ system.Y(0.0), 1e-9))
         residual, sizes = np.empty((2, len(U), f.shape[1]))
         for j, column in enumerate(f.T):
@@ -90,7 +80,8 @@ class Walk:
     def solve(self, B: Array, share: float) -> Array:
         """(I − P_UU)⁻¹B, with at most about `share` of the residual left."""
         if self.route == Route.DIRECTED_BICGSTAB:
-            size, steps = largest(B) or 1.0, self._steps * (1 if share > 1e-6 else 5)
+            size = largest(B) or 1.0
+            steps = self._steps * (1 if share > 1e-6 else 5)
             solved = [bicgstab(self._A, b, rtol=share, maxiter=steps) for b in B.T / size]
             if not any(failed for _, failed in solved):
                 return np.asarray(size * np.column_stack([x for x, _ in solved]))

@@ -10,7 +10,8 @@ from scipy import sparse
 from jhf_ref.float64 import limits
 from jhf_ref.float64.linalg.accurate import accurate_laplacian, two_sum
 from jhf_ref.float64.linalg.arrays import largest, padded
-from jhf_ref.float64.linalg.krylov import Map, Operator, approximate_cholesky, sparse_lu
+from jhf_ref.float64.linalg.krylov import Map, Operator
+from jhf_ref.float64.linalg.preconditioners import approximate_cholesky, sparse_lu
 from jhf_ref.float64.linalg.wide import Wide, wide_averages, wide_product
 from jhf_ref.float64.rounding import EPSILON, SAMPLING_MARGIN, sum_error
 from jhf_ref.float64.scaled_graph import ScaledGraph
@@ -68,8 +69,10 @@ class Equations:
     @cached_property
     def operator(self) -> Operator:
         """The matrix, by products with W. ΔS is never formed."""
-        graph, penalty = self.graph, self.penalty
-        held, is_penalized = ~self.free, penalty.any()
+        graph = self.graph
+        penalty = self.penalty
+        held = ~self.free
+        is_penalized = penalty.any()
         fixed = np.flatnonzero(held) if held.shape[1] == 1 else held
         fit = replace(self).fit  # of a copy, since a cycle would keep the graph alive
 
@@ -118,7 +121,8 @@ class Equations:
         return -(Delta_f + self.penalty * Y) * self.free, smoothing, noise
 
     def on_free_vertices(self, inverse: Map) -> Map:
-        U, n = np.flatnonzero(self.free), self.graph.n
+        U = np.flatnonzero(self.free)
+        n = self.graph.n
         return lambda R: padded(inverse(R.take(U, axis=0)), U, n)
 
 
@@ -155,7 +159,8 @@ class JointEquations(Equations):
         With no labels and γ = 0, H⁻¹ is Δ⁻¹ + W⁻¹. The loops stand in for W in the second term;
         half of it took the fewest steps on neighbor graphs.
         """
-        graph, inverse = self.graph, super().approximate_inverse()
+        graph = self.graph
+        inverse = super().approximate_inverse()
         loops = 2 * (np.maximum(graph.loops, graph.degrees / 16)[:, None] + self.penalty)
         return lambda R: inverse(R) + R / loops
 

@@ -56,7 +56,8 @@ class Fit(BaseFit):
     (array([1.        , 0.14285714]), array([0.28571429]), 'joint/cholesky')
     """
 
-    blank, zero = math.nan, 0.0
+    blank = math.nan
+    zero = 0.0
 
     error_estimate: float
     definiteness: Definiteness
@@ -178,7 +179,8 @@ def joint_harmonic_path(
     [[1.0, 1.0], [0.71, 0.43], [0.67, 0.33]]
     """
     options = SolverOptions.of(singular, allow_saddle)
-    grid, problem = checked_grid(JOINT, gammas).tolist(), checked_problem(W, y)
+    grid = checked_grid(JOINT, gammas).tolist()
+    problem = checked_problem(W, y)
     system = System.of(problem)
     solutions = zip(grid, solve_path(system, grid, options), strict=True)
     if not allow_saddle:
@@ -201,7 +203,8 @@ def checked_grid(method: Method, values: Any) -> Array:
 def negative_eigenvalue(W: Weights, steps: int = 100) -> float | None:
     """A Ritz value below 0 by more than round-off, which refutes the hypothesis that W is PSD."""
     degrees = W.sum(axis=1)
-    size, is_dominant = float(degrees.max()), (2 * W.diagonal() >= degrees).all()
+    size = float(degrees.max())
+    is_dominant = (2 * W.diagonal() >= degrees).all()
     if is_dominant or not 1e-300 < size < 1e300:  # Gershgorin; or products would leave the range
         return None
     start = np.random.default_rng(0).standard_normal((len(degrees), 1))

@@ -5,20 +5,22 @@ misses the promised accuracy, as it does across weak links.
 """
 
 import math
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
 
 from jhf_ref.errors import NotUniqueError, Remedy
 from jhf_ref.float64 import limits
 from jhf_ref.float64.equations import Equations
 from jhf_ref.float64.iteration import Solver
 from jhf_ref.float64.linalg import sparse_gth
-from jhf_ref.float64.linalg.arrays import product, row_averages
+from jhf_ref.float64.linalg.arrays import largest, product, row_averages
+from jhf_ref.float64.linalg.directed_gth import Absorbed
 from jhf_ref.float64.linalg.gth import Elimination, eliminate
 from jhf_ref.float64.linalg.krylov import NegativeCurvatureError
-from jhf_ref.float64.rounding import EPSILON, average_error, factorization_error
+from jhf_ref.float64.linalg.wide import Wide, wide_product
+from jhf_ref.float64.rounding import average_error, factorization_error
 from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.float64.system import Route, Solution, System
 from jhf_ref.validation import Array
@@ -38,24 +40,29 @@ def solve_supervised(system: System) -> Solution:
     return Solution(route, f, average_error(len(system.labeled)))
 
 
+@np.errstate(all="ignore")
 def solve_clamped(system: System, tolerance: float = 0.0) -> Solution:
     """The harmonic extension of the labels, on a graph whose every component has one."""
-    graph, goal, labels = system.graph, max(_PROMISED, tolerance), system.Y(0.0)
-    if not graph.is_sparse:
+    if not system.graph.is_sparse:
         return extend_by_gth(system)
     if not system.unlabeled.size:
-        return Solution(Route.SPARSE_GTH, labels, 0.0)
-    iterated = Solution(Route.CLAMPED_JACOBI, labels, math.inf, _TOO_MUCH_FILL)
-    with np.errstate(all="ignore"):
-        with suppress(NegativeCurvatureError):
-            solver = Solver.chosen(Equations.of(system), limits.FACTOR_STEPS)
-            _, f, error = solver.extend(labels, 0.0, goal)
-            route = Route(f"clamped/{solver.name}")
-            iterated = Solution(route, f, error, _TOO_MUCH_FILL, correct=solver.solve)
-        if iterated.error > goal:
-            with suppress(np.linalg.LinAlgError):
-                return extend_by_sparse_gth(system) or iterated
-    return iterated
+        return Solution(Route.SPARSE_GTH, system.Y(0.0), 0.0)
+    goal = max(_PROMISED, tolerance)
+    iterated = _extend_by_iteration(system, goal)
+    if iterated.error <= goal:
+        return iterated
+    found = extend_by_sparse_gth(system)
+    return found if found and found.error < math.inf else iterated
+
+
+def _extend_by_iteration(system: System, goal: float) -> Solution:
+    labels = system.Y(0.0)
+    try:
+        solver = Solver.chosen(Equations.of(system), limits.FACTOR_STEPS)
+        _, f, error = solver.extend(labels, 0.0, goal)
+    except NegativeCurvatureError:
+        return Solution(Route.CLAMPED_JACOBI, labels, math.inf, _TOO_MUCH_FILL)
+    return Solution(Route(f"clamped/{solver.name}"), f, error, _TOO_MUCH_FILL, correct=solver.solve)
 
 
 def extend_by_gth(system: System) -> Solution:
@@ -63,7 +70,7 @@ def extend_by_gth(system: System) -> Solution:
     W_UL = system.graph.block(system.unlabeled, system.labeled)
     factor = factor_interior(system, W_UL)
     f = system.Y(factor.solve(product(W_UL, system.Y_L)))
-    error = elimination_error(system, factor.pivots)
+    error = elimination_error(system, factor)
     return Solution(Route.GTH, f, error, RANGE)
 
 
@@ -75,7 +82,7 @@ def reduced_to_labels(system: System) -> tuple[System, float]:
     half = factor.forward(W_UL)
     graph = ScaledGraph(system.graph.block(L, L) + product(half.T, half))
     reduced = System(graph, np.arange(len(L)), system.Y_L, system.units_at(L), system.vertices[L])
-    error = elimination_error(system, factor.pivots)
+    error = elimination_error(system, factor)
     return replace(reduced, weight_unit=system.graph.scale), error
 
 
@@ -88,26 +95,24 @@ def factor_interior(system: System, W_UL: Array) -> Elimination:
         raise NotUniqueError(f"Δ_UU is singular to round-off: {RANGE}", Remedy.REFERENCE) from None
 
 
-def elimination_error(system: System, pivots: Array) -> float:
-    """The error of a harmonic extension, which is an average with weights accurate entry by entry.
-
-    An entry of the factor that underflows loses one subnormal unit, times the root of a degree
-    when it is multiplied out; beside the least pivot, that counts like one more rounding.
-    """
-    underflow = math.ulp(0.0) * max(1.0, math.sqrt(system.graph.degrees.max()))
-    roundings = 1 + underflow / pivots.min(initial=math.inf) / EPSILON
-    return float(factorization_error(system.n) * roundings)
+def elimination_error(system: System, factor: Elimination) -> float:
+    """The error of a harmonic extension, an average whose weights are accurate entry by entry."""
+    return factorization_error(system.n) + factor.underflow(system.graph.degrees.max())
 
 
 def extend_by_sparse_gth(system: System) -> Solution | None:
-    """None if the fill is too great."""
-    rows = system.graph.edges[system.unlabeled]
-    boundary = rows[:, system.labeled] @ with_ones(system.Y_L)
-    found = sparse_gth.solve(rows[:, system.unlabeled], boundary)
-    if found is None:
-        return None
-    error = elimination_error(system, found.pivots)
-    return Solution(Route.SPARSE_GTH, system.Y(found.X), error, RANGE)
+    """W may be directed. None if the fill is too great."""
+    W_U = sparse.csr_array(system.graph.W)[system.unlabeled] * system.graph.scale
+    boundary = wide_product(W_U[:, system.labeled], Wide.of(with_ones(system.Y_L)))
+    found = sparse_gth.solve(W_U[:, system.unlabeled], boundary, symmetric=not system.directed)
+    route = Route.DIRECTED_SPARSE_GTH if system.directed else Route.SPARSE_GTH
+    return found and eliminated(system, route, found)
+
+
+def eliminated(system: System, route: Route, found: Absorbed) -> Solution:
+    error = factorization_error(system.n) + found.underflow
+    is_finite = largest(found.X) < math.inf
+    return Solution(route, system.Y(found.X), error if is_finite else math.inf, RANGE)
 
 
 def with_ones(Y_L: Array) -> Array:

@@ -51,13 +51,15 @@ class Solver:
         dimensions, and that is where a factor is dearest. A solve with the factor is given up
         after `factor_steps`.
         """
-        A, is_penalized = equations.operator, equations.penalty.any()
+        A = equations.operator
+        is_penalized = equations.penalty.any()
         max_steps = limits.step_limit(equations.graph.n, equations.graph.W.nnz)
         iterate = partial(conjugate_gradients, A, precondition=A.jacobi, max_steps=max_steps)
         if is_penalized or _may_be_near_labels(equations):
             ones = A.scale * equations.free
             X = iterate(ones, ROUGH / 2, max_steps=min(max_steps, limits.JACOBI_TRIAL_STEPS))
-            if (norm := inverse_norm(A, X, ones)) < math.inf:
+            norm = inverse_norm(A, X, ones)
+            if norm < math.inf:
                 precondition = A.jacobi if is_penalized else _with_slowest_mode(A, X)
                 return cls(equations, "jacobi", partial(iterate, precondition=precondition), norm)
         iterate = partial(iterate, max_steps=min(max_steps, factor_steps))
@@ -73,7 +75,9 @@ class Solver:
         The error is at most ‖A⁻¹·diag(s)‖∞ times the residual, and `rough_norm` is that norm on
         vectors that oscillate. If the error is past `goal`, iterative refinement follows.
         """
-        equations, A, smooth = self.equations, self.equations.operator, self.equations.fit
+        equations = self.equations
+        A = self.equations.operator
+        smooth = self.equations.fit
         gain = (self.inverse_norm + rough_norm) * equations.margin
         tolerance = goal / gain / 2
         will_refine = 2 * A.noise * gain > goal and gain < math.inf
@@ -83,7 +87,8 @@ class Solver:
             return labels, smooth(labels), math.inf
         if gain == math.inf:
             return Y, smooth(Y), math.inf
-        f, error = smooth(Y), (gain + 1) * A.residual(Y, 0 * Y)
+        f = smooth(Y)
+        error = (gain + 1) * A.residual(Y, 0 * Y)
         for _ in range(_MOST_REFINEMENTS):
             if error <= goal:
                 break
@@ -95,7 +100,9 @@ class Solver:
             refined += (SAMPLING_MARGIN * rough_norm + 1) * in_f
             is_stalled = not refined < error / 4
             if refined < error:
-                Y, f, error = Y + correction, (Y - smoothing) + smooth(correction), refined
+                f = (Y - smoothing) + smooth(correction)
+                Y = Y + correction
+                error = refined
             if is_stalled:
                 break
         return Y, f, error

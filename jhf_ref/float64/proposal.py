@@ -138,7 +138,8 @@ class DirectedProposal:
         self.Y = self._walk.extend().f * system.units
 
     def correction(self, R: Array, share: float) -> Array:
-        graph, U = self._system.graph, self._system.unlabeled
+        graph = self._system.graph
+        U = self._system.unlabeled
         B = R[U] * graph.scale / graph.Delta_diagonal[U, None]
         return self._system.on_U(self._walk.solve(B, share))
 

@@ -71,7 +71,8 @@ class ScaledGraph:
     @cached_property
     def edges(self) -> Weights:
         """The sparse W with zeros for its loops. It shares W's indices."""
-        W, weights = self.W, self.W.data * self.scale
+        W = self.W
+        weights = self.W.data * self.scale
         weights[W.indices == np.repeat(np.arange(self.n, dtype=np.int32), np.diff(W.indptr))] = 0
         return sparse.csr_array((weights, W.indices, W.indptr), W.shape)
 

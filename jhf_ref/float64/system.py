@@ -217,6 +217,11 @@ class Solution:
         """Y, as a solution of its own."""
         return replace(self, f=self.Y, error=self.Y_error, wide=self.wide_Y)
 
+    def at(self, rows: Array) -> "Solution":
+        """The fit at some vertices alone."""
+        wide = self.wide and self.wide[rows]
+        return replace(self, f=self.f[rows], wide=wide, Y=None, wide_Y=None, correct=None)
+
     def in_units(self, units: Array) -> Array:
         """f in the caller's units. Scores that would underflow keep their signs and their order."""
         with np.errstate(over="ignore"):

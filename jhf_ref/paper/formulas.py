@@ -23,9 +23,14 @@ class Paper(Generic[M]):
 
     def __init__(self, graph: Graph[M]) -> None:
         self.graph = graph
-        self.W, self.D, self.G, self.Y_L = graph.W, graph.D, graph.G, graph.Y_L
-        self.D_tilde_LL, self.D_tilde_LU = graph.D_tilde_LL, graph.D_tilde_LU
-        self.D_tilde_UL, self.D_tilde_UU = graph.D_tilde_UL, graph.D_tilde_UU
+        self.W = graph.W
+        self.D = graph.D
+        self.G = graph.G
+        self.Y_L = graph.Y_L
+        self.D_tilde_LL = graph.D_tilde_LL
+        self.D_tilde_LU = graph.D_tilde_LU
+        self.D_tilde_UL = graph.D_tilde_UL
+        self.D_tilde_UU = graph.D_tilde_UU
         self.ones = graph.ones
         self.I: M = graph.W.identity()
 

@@ -33,10 +33,13 @@ class Graph(Generic[M]):
 
 def numeric_graph(kind: type[N], problem: Problem, gamma: float | Fraction = 0) -> Graph[N]:
     """`problem` and a finite γ, in matrices of the given kind."""
-    L, U = (("L", len(problem.labeled)),), (("U", len(problem.unlabeled)),)
+    L = (("L", len(problem.labeled)),)
+    U = (("U", len(problem.unlabeled)),)
     order = labeled_first(problem)
     W = kind.of(problem.dense.W[np.ix_(order, order)], L + U, L + U)
-    D_tilde_LL, D_tilde_LU, D_tilde_UL = W.LL.row_sums(), W.LU.row_sums(), W.UL.row_sums()
+    D_tilde_LL = W.LL.row_sums()
+    D_tilde_LU = W.LU.row_sums()
+    D_tilde_UL = W.UL.row_sums()
     return Graph(
         W=W,
         D=W.row_sums(),

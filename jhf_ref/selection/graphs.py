@@ -61,10 +61,12 @@ class DenseKernel:
     """The paper's graph, which joins every two rows."""
 
     parameter: ClassVar[str | None] = "bandwidth"
-    gammas, unit = Axis(_GAMMAS, 1.0), 1.0
+    gammas = Axis(_GAMMAS, 1.0)
+    unit = 1.0
 
     def __init__(self, X: Array, kernel: Kernel, standardize: bool) -> None:
-        self.kernel, self._power = kernel, kernel_power(kernel)
+        self.kernel = kernel
+        self._power = kernel_power(kernel)
         self._scaling = Scaling.of(X) if standardize else None
         self.points = self._scaling(X) if self._scaling else X.copy()
 
@@ -90,7 +92,8 @@ class DenseKernel:
 
     def _kernel_average(self, fit: Fit, bandwidth: float, points: Array) -> Array:
         """A common factor cancels, so the nearest row gets weight 1 and no sum underflows."""
-        known, scores = _known(fit), np.empty((len(points), fit.y.shape[1]))
+        known = _known(fit)
+        scores = np.empty((len(points), fit.y.shape[1]))
         step = max(_ENTRIES_AT_ONCE // len(known), 1)
         for rows in (slice(start, start + step) for start in range(0, len(points), step)):
             exponents = np.where(known, cdist(points[rows], self.points) ** self._power, np.inf)
@@ -102,7 +105,8 @@ class DenseKernel:
     def _placed(self, X: Array) -> Array:
         """New rows in the graph's units, none so far out that its distances would round alike."""
         points = self._scaling(X) if self._scaling else X
-        center, limit = self.points.mean(axis=0), _FARTHEST * np.ptp(self.points, axis=0).max()
+        center = self.points.mean(axis=0)
+        limit = _FARTHEST * np.ptp(self.points, axis=0).max()
         reach = np.abs(points - center).max(axis=1, keepdims=True)
         nearer = center + (points - center) / np.maximum(reach, np.finfo(float).tiny) * limit
         return np.where(reach > limit, nearer, points)
@@ -122,7 +126,8 @@ class NeighborKernel(DenseKernel):
 
     def __init__(self, X: Array, kernel: Kernel, standardize: bool, neighbors: int) -> None:
         super().__init__(X, kernel, standardize)
-        self.neighbors, self._search = neighbors, NeighborSearch(self.points, neighbors)
+        self.neighbors = neighbors
+        self._search = NeighborSearch(self.points, neighbors)
 
     @property
     def typical_bandwidth(self) -> float:
@@ -133,7 +138,8 @@ class NeighborKernel(DenseKernel):
 
     def products(self, bandwidth: float) -> tuple[Weights, Array]:
         """W = (I + AAᵀ)/2 as an operator, which has a fraction of W's entries, and its diagonal."""
-        A, n = self._search.factor(bandwidth, self.kernel), len(self.points)
+        A = self._search.factor(bandwidth, self.kernel)
+        n = len(self.points)
         halved_transpose = (A.T / 2).tocsr()
 
         def times(V: Array) -> Array:
@@ -142,7 +148,8 @@ class NeighborKernel(DenseKernel):
         return LinearOperator((n, n), times, matmat=times, dtype=float), np.ones(n)
 
     def extend(self, fit: Fit, bandwidth: float, X: Array) -> Array:
-        A, points = self._search.factor(bandwidth, self.kernel), self._placed(X)
+        A = self._search.factor(bandwidth, self.kernel)
+        points = self._placed(X)
         scores = _average(fit, self._search.factor(bandwidth, self.kernel, new=points) @ A.T)
         stranded = np.isnan(scores[:, 0])
         scores[stranded] = self._kernel_average(fit, bandwidth, points[stranded])
@@ -168,7 +175,8 @@ class GivenGraph:
     def gammas(self) -> Axis:
         peak = float(self.W.max())
         # ΔS has no eigenvalue below −2·max(D), so this γ has a minimizer even if W is not PSD.
-        safe, values = 3 * float(self.W.sum(axis=1).max()), peak * _GAMMAS
+        safe = 3 * float(self.W.sum(axis=1).max())
+        values = peak * _GAMMAS
         return Axis(np.append(values, safe) if safe > values[-1] else values, peak)
 
     def weights(self, setting: float) -> Weights:
@@ -226,7 +234,8 @@ def graph_on_weights(W: Weights, loops: Any, method: Method) -> GivenGraph:
         warn(JhfWarning(cause, "pass similarities, such as exp(-distance / bandwidth)"))
     if loops is not None and not isinstance(loops, str):
         return LazyGraph(W)
-    if method.needs_psd and (eigenvalue := negative_eigenvalue(W)):
+    eigenvalue = negative_eigenvalue(W) if method.needs_psd else None
+    if eigenvalue:
         if loops == "auto":
             return LazyGraph(W)
         cause = f"W is not PSD (it has an eigenvalue near {eigenvalue:.3g}), so {NOT_PSD_EFFECT}"

@@ -56,7 +56,8 @@ class Model:
 
     def completed(self) -> Array:
         """The response's `y` with its gaps filled in."""
-        f, y = self.fit.f.copy(), self.response.y
+        f = self.fit.f.copy()
+        y = self.response.y
         f[self.fit.unreachable] = self.graph.extend_to_unreachable(self.fit, self.setting)
         return np.where(np.isnan(y), self.response.predictions(f), y)
 
@@ -67,7 +68,8 @@ class Model:
     @property
     def groups(self) -> list[Array]:
         """What `leave_one_out` hides at once: each label, or past a size, labels dealt in order."""
-        labeled, y = self.response.labeled, self.response.y
+        labeled = self.response.labeled
+        y = self.response.y
         count = max(_REFITTED_ROWS // len(y), _LEAST_GROUPS)
         return dealt(labeled[np.argsort(y[labeled], kind="stable")], count)
 
@@ -75,7 +77,8 @@ class Model:
     @silenced(JhfWarning)
     def leave_one_out(self) -> Array:
         """The fit at each label while its group is hidden; NaN if that has no usable value."""
-        response, groups = self.response, self.groups
+        response = self.response
+        groups = self.groups
         f = np.full_like(response.coded, np.nan)
         if len(groups) > 1:
             values = self.search.grid.values[[self.chosen[1]]]

@@ -98,10 +98,12 @@ def score_grid(
     scores = Scores(grid, folds, losses, np.zeros(shape, dtype=bool))
     if not folds:
         return scores
-    hidden, weights = np.concatenate(folds), lru_cache(maxsize=1)(graph.weights)
+    hidden = np.concatenate(folds)
+    weights = lru_cache(maxsize=1)(graph.weights)
 
     def score_in_full(b: int, cells: slice) -> None:
-        W, Y = weights(grid.settings[b]), response.held_out_columns
+        W = weights(grid.settings[b])
+        Y = response.held_out_columns
         held_out, usable, no_minimizer = held_out_fits(W, Y, method, grid.values[cells], folds)
         found = response.losses(response.held_out_fit(held_out, folds), hidden)
         losses[b, cells] = np.where(usable[:, None], found, np.nan)
@@ -151,7 +153,8 @@ def _compass_search(
     ----------
     Kolda, Lewis and Torczon, "Optimization by Direct Search" (2003), as cited by pagmo's solver.
     """
-    grid, tried = scores.grid, set[Cell]()
+    grid = scores.grid
+    tried = set[Cell]()
 
     def score(cells: list[Cell]) -> bool:
         """Score the new ones, and say whether that lowered the least error enough to go on."""
@@ -183,7 +186,8 @@ def _compass_search(
 
 
 def _parameter_axis(graph: Graph, method: Method, given: Any) -> Axis:
-    if not (own := method.parameter):
+    own = method.parameter
+    if not own:
         return NO_AXIS
     if method.needs_psd:  # Which γ have a minimizer depends on the graph.
         return _axis(graph.gammas, given, own.name)

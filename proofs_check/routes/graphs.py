@@ -52,7 +52,8 @@ plane = seeded(planar)
 
 def outliers(random: Random, n: int) -> Weights:
     """A planar graph in which the weights of a few vertices are up to 1e60 times smaller."""
-    factors = 2.0 ** -(random.integers(200, size=n) * (np.arange(n) % 200 == 0))
+    is_outlier = np.arange(n) % 200 == 0
+    factors = np.where(is_outlier, 2.0 ** -random.integers(200, size=n), 1.0)
     return sparse.diags_array(factors, format="csr") @ plane(random, n) * factors
 
 
@@ -117,10 +118,12 @@ def small(random: Random, kind: str, responses: int) -> "Instance":
         W = (W - np.diag(W.diagonal())) @ (W - np.diag(W.diagonal())) + np.eye(9)
     if kind in ("duplicates", "near duplicates", "dependent"):
         # The last row is the one before, or the mean of two. Whole numbers keep that exact.
-        W, mix = np.round(16 * W), np.eye(9)
+        W = np.round(16 * W)
+        mix = np.eye(9)
         mix[8] = np.eye(9)[7] if kind != "dependent" else (np.eye(9)[6] + np.eye(9)[7]) / 2
         W = mix @ W @ mix.T
-        W[8, 8] += 2.0**-20 * (kind == "near duplicates")
+    if kind == "near duplicates":
+        W[8, 8] += 2.0**-20
     return Instance(f"a graph ({kind})", W, y)
 
 
@@ -141,7 +144,9 @@ class Instance:
     """Any graph that the certifier can bound, with folds that `truth` can hide."""
 
     def __init__(self, name: str, W: Weights, y: Array, folds: int = 2) -> None:
-        self.name, self.W, self.y = name, W, y
+        self.name = name
+        self.W = W
+        self.y = y
         labeled = np.flatnonzero(~np.isnan(y.reshape(len(y), -1)[:, 0]))
         self.folds = [labeled[start::folds] for start in range(folds)]
         self.scale = float(np.nanmax(np.abs(y)))
@@ -154,12 +159,14 @@ class Instance:
     def truth(self, estimator: Estimator, fold: int | None = None, **options: Any) -> TrueFit:
         """The true fit, without the labels of `fold`; or the refusal that is due."""
         y = self.hiding(fold)
-        problem, scale = provable_problem(self.W, y, directed=True), np.nanmax(np.abs(y))
+        problem = provable_problem(self.W, y, directed=True)
+        scale = np.nanmax(np.abs(y))
         try:
             found = Certifier(problem, estimator).enclose(1e-13 * scale).f
         except JhfError as refusal:  # It is float64's own, and so no evidence.
             raise UnknownTruthError(f"a problem that has a fit was refused: {refusal}") from None
-        if not (radius := found.radius.max()) <= 1e-11 * scale:
+        radius = found.radius.max()
+        if not radius <= 1e-11 * scale:
             raise UnknownTruthError(f"the true fit is known only to within {radius:.1e}")
         return TrueFit(problem.shaped_like_y(found.middle), radius)
 
@@ -223,7 +230,8 @@ class Lift(Instance):
         W = sparse.block_diag([W, sparse.diags_array(np.ones(n - m * size))], format="csr")
         W = W[np.ix_(order, order)]
         # Position `size` stands for the spare vertices.
-        self._small, self._origin = small, np.minimum(np.arange(n) // m, size)[order]
+        self._small = small
+        self._origin = np.minimum(np.arange(n) // m, size)[order]
         super().__init__(small.name, W.toarray() if dense else W, self._repeated(small.y))
         self.folds = [np.flatnonzero(np.isin(self._origin, fold)) for fold in small.folds]
 

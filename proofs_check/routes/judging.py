@@ -42,7 +42,10 @@ class Trial:
 
     def run(self, instance: Instance, routes: list[str]) -> None:
         """Add the routes that the call takes to `routes`, and raise `MismatchError` if it errs."""
-        W, y, values, options = instance.W, instance.y, self.values, self.options
+        W = instance.W
+        y = instance.y
+        values = self.values
+        options = self.options
         method = method_named(self.method)
         ends = {end: Estimator(method, values[end]) for end in (0, len(values) - 1)}
         if self.cross_validated:
@@ -65,7 +68,8 @@ class Trial:
         truth = _answer(instance.truth, estimator, **self.options)
         if isinstance(fit, JhfError) or isinstance(truth, JhfError):
             if type(fit) is not type(truth):
-                got, due = (getattr(each, "code", "a fit") for each in (fit, truth))
+                got = getattr(fit, "code", "a fit")
+                due = getattr(truth, "code", "a fit")
                 raise MismatchError(f"{estimator} gave {got} where {due} is due")
             return
         if fit.saddle != truth.saddle:
@@ -85,7 +89,8 @@ class Trial:
     def _check_table(self, instance: Instance, estimator: Estimator, table: Any, row: int) -> None:
         marked = table.no_minimizer[row] or table.not_unique[row]
         for k in (0, len(instance.folds) - 1):
-            fold, truth = instance.folds[k], _answer(instance.truth, estimator, k)
+            fold = instance.folds[k]
+            truth = _answer(instance.truth, estimator, k)
             if marked != isinstance(truth, JhfError):
                 raise MismatchError(f"{estimator} is {'' if marked else 'not '}marked as refused")
             if not marked:
@@ -129,7 +134,8 @@ def tally(trials: Iterable[Trial]) -> list[RouteResult]:
     sizes = defaultdict[str, list[int]](list)
     failures = dict[str, str]()
     for trial in trials:
-        instance, routes = trial.instance(), list[str]()
+        instance = trial.instance()
+        routes = list[str]()
         try:
             with silenced(JhfWarning):
                 trial.run(instance, routes)
@@ -144,7 +150,8 @@ def tally(trials: Iterable[Trial]) -> list[RouteResult]:
     def result(route: str) -> RouteResult:
         if not (sizes[route] or route in failures):
             return RouteResult(route, "undecided", 0, 0, "no trial reached this route")
-        count, largest = len(sizes[route]), max(sizes[route], default=0)
+        count = len(sizes[route])
+        largest = max(sizes[route], default=0)
         status: Status = "failed" if route in failures else "passed"
         return RouteResult(route, status, count, largest, failures.get(route, ""))
 

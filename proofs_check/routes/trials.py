@@ -71,7 +71,8 @@ def trials(seed: int) -> Iterator[Trial]:
         yield Trial(supervised, instance, method="supervised")
 
     cross = partial(Trial, cross_validated=True)
-    few, many = (tuple(np.logspace(-2, 1, count)) for count in _around(limits.TRIDIAGONAL_FROM - 1))
+    few = tuple(np.logspace(-2, 1, limits.TRIDIAGONAL_FROM - 1))
+    many = tuple(np.logspace(-2, 1, limits.TRIDIAGONAL_FROM))
 
     # Dense graphs are eliminated in leaves, copied in blocks and read in strips.
     for n in (*_around(limits.GTH_LEAF + 4), *_around(limits.BLOCK_ROWS + 4)):
@@ -168,7 +169,8 @@ def trials(seed: int) -> Iterator[Trial]:
     yield cross(Route.FOLDS_ITERATION, lift("ordinary", n, responses), (1.0,))
 
     n = 30_001
-    ones, two = np.r_[1, np.nan, np.ones(n - 2)], np.r_[np.nan, 1, -0.7, np.full(n - 3, np.nan)]
+    ones = np.r_[1, np.nan, np.ones(n - 2)]
+    two = np.r_[np.nan, 1, -0.7, np.full(n - 3, np.nan)]
     yield Trial(Route.JACOBI, star(n, 1e-16, ones))
     yield Trial(Route.CLAMPED_JACOBI, star(n, 1e-16, ones), method="clamped")
     yield from all_three(star(n, 1e-5, two), 0.0, Route.JACOBI, Route.CLAMPED_JACOBI)

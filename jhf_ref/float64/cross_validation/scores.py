@@ -133,11 +133,13 @@ def cross_validate(
     >>> result.labeled, result.predictions.shape, result.best_gamma
     (array([0, 2, 3, 5]), (2, 4), 0.0)
     """
-    known, grids = method_named(method), {"gammas": gammas, **grids}
+    known = method_named(method)
+    given = {"gammas": gammas, **grids}
     parameter = known.parameter or PARAMETERS["gamma"]
-    values = grids.pop(f"{parameter.name}s", None)
-    for stray in (name for name in grids if grids[name] is not None):
-        raise InvalidInputError(f"{stray} is given, but the {known.name} method has none")
+    values = given.pop(f"{parameter.name}s", None)
+    strays = [name for name, grid in given.items() if grid is not None]
+    if strays:
+        raise InvalidInputError(f"{strays[0]} is given, but the {known.name} method has none")
     values = parameter.grid if values is None else values
     return validated(W, y, values, folds, known, SolverOptions.of(singular))
 
@@ -146,7 +148,8 @@ def validated(
     W: Any, y: Any, values: Any, folds: Any, method: Method, options: SolverOptions
 ) -> CrossValidation:
     """`cross_validate`, for a caller within the package that may settle for fewer digits."""
-    grid, problem = checked_grid(method, values), checked_problem(W, y)
+    grid = checked_grid(method, values)
+    problem = checked_problem(W, y)
     hidden = _checked_folds(folds, problem)
     solved = hidden if method.is_local else _still_reachable(problem.reachable_part, hidden)
     system = System.of(problem)
@@ -154,7 +157,8 @@ def validated(
     fitted = {g: fits for g, fits in enumerate(outcomes) if isinstance(fits, list)}
 
     predictions = np.full((len(grid), *problem.Y_L.shape), np.nan)
-    unit_loss, errors = np.full((2, len(grid)), np.nan)
+    unit_loss = np.full(len(grid), np.nan)
+    errors = np.full(len(grid), np.nan)
     held = np.concatenate(hidden)
     unit = unit_of(largest(problem.Y_L))
     for g, fits in fitted.items():
@@ -206,7 +210,8 @@ def _outcomes(
 
 
 def _warn(problem: Problem, at: Estimator, fits: list[Solution], held: int, error: float) -> None:
-    if stranded := held - sum(np.count_nonzero(~np.isnan(fit.f[:, 0])) for fit in fits):
+    stranded = held - sum(np.count_nonzero(~np.isnan(fit.f[:, 0])) for fit in fits)
+    if stranded:
         cause = f"no other label reaches {stranded} of the held-out vertices"
         warn(UnreachableWarning(f"{cause}, so their predictions say nothing"))
     cause = max(fits, key=lambda fit: fit.error).cause if fits else ""
@@ -223,7 +228,8 @@ def _checked_folds(folds: Any, problem: Problem) -> list[Array]:
     if isinstance(folds, numbers.Integral) and int(folds) >= 2:
         step = min(int(folds), count)
         return [np.arange(start, count, step) for start in range(step)]
-    if isinstance(folds, str) or not np.iterable(folds) or not (listed := list(folds)):
+    listed = list(folds) if np.iterable(folds) and not isinstance(folds, str) else []
+    if not listed:
         raise InvalidInputError(
             f"folds must be a count of at least 2 or a list of arrays of vertices, not {folds!r}"
         )
@@ -238,7 +244,8 @@ def _checked_fold(fold: Any, name: str, problem: Problem) -> Array:
     vertices = real_array(fold, name)
     if vertices.ndim != 1 or not vertices.size or vertices.dtype.kind not in "iu":
         raise InvalidInputError(f"{name} must be a list of one or more vertex indices")
-    if (strays := np.setdiff1d(vertices, problem.labeled)).size:
+    strays = np.setdiff1d(vertices, problem.labeled)
+    if strays.size:
         raise InvalidInputError(f"{name} holds {strays[0]}, which is not a labeled vertex")
     if np.isin(problem.labeled, vertices).all():
         raise InvalidInputError(f"{name} hides every label")

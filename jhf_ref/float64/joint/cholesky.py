@@ -62,13 +62,18 @@ def solve_by_cholesky(system: System, penalty: Array) -> Verdict:
     """The fit, if H is invertible by a margin that round-off cannot close. A saddle takes LU."""
     K_UU = delta_s(system.graph, system.unlabeled)
     row_scale = K_UU.row_scale + penalty
-    if solve := K_UU.factored(penalty):
-        return Verdict(False, solve_and_estimate(system, Route.CHOLESKY, solve, row_scale))
+    inverse = K_UU.factored(penalty)
+    if inverse:
+        return Verdict(False, solve_and_estimate(system, Route.CHOLESKY, inverse, row_scale))
 
-    H, rows = delta_s(system.graph, system.unlabeled).symmetric(), row_scale[:, None]
+    H = delta_s(system.graph, system.unlabeled).symmetric()
+    rows = row_scale[:, None]
     H[np.diag_indices_from(H)] += penalty
     factor, order, failed = lapack.dgetrf(H / rows, overwrite_a=1)
-    solve = lambda B: lapack.dgetrs(factor, order, B / rows)[0]  # noqa: E731
+
+    def solve(B: Array) -> Array:
+        return np.asarray(lapack.dgetrs(factor, order, B / rows)[0])
+
     saddle = None if failed else solve_and_estimate(system, Route.LU, solve, row_scale)
     return Verdict(saddle is not None, saddle and replace(saddle, saddle=True))
 
@@ -83,7 +88,8 @@ def solve_and_estimate(
     """
     noise = factorization_error(system.n)
     solved = solve(np.hstack([probes(len(row_scale)) * row_scale[:, None], system.right_side]))
-    responses, Y = system.on_U(solved[:, :PROBES]), system.Y(solved[:, PROBES:])
+    responses = system.on_U(solved[:, :PROBES])
+    Y = system.Y(solved[:, PROBES:])
     if not noise * largest(responses) < NEUMANN_LIMIT or largest(Y) == math.inf:
         return None
     smoothed = system.graph.smooth(np.hstack([responses, Y]))

@@ -24,7 +24,8 @@ class Shifts:
     name = "cholesky"
 
     def __init__(self, K_UU: DeltaS) -> None:
-        self._K, self.row_scale = K_UU.K, K_UU.row_scale
+        self._K = K_UU.K
+        self.row_scale = K_UU.row_scale
 
     def into(self, B: Array) -> Array:
         """B in the coordinates that `solver` works in."""
@@ -46,7 +47,8 @@ class Tridiagonal(Shifts):
     name = "tridiagonal"
 
     def __init__(self, K_UU: DeltaS) -> None:
-        m, self._unit = len(K_UU.K), K_UU.row_scale.max()
+        m = len(K_UU.K)
+        self._unit = K_UU.row_scale.max()
         work = int(lapack.dsytrd_lwork(m, lower=1)[0])
         packed, self._diagonal, self._beside, self._tau, _ = lapack.dsytrd(
             K_UU.K / self._unit, lower=1, lwork=work, overwrite_a=1
@@ -96,7 +98,8 @@ def solve_path(system: System, grid: list[float], options: SolverOptions) -> lis
 
 def _shifted(system: System, shifts: Shifts, gamma: float) -> Solution | None:
     penalty = float(system.graph.scaled(gamma))
-    if (solve := shifts.solver(penalty)) is None:
+    solve = shifts.solver(penalty)
+    if solve is None:
         return None
     found = solve_and_estimate(
         system,

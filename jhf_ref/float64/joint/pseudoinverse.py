@@ -28,7 +28,8 @@ def solve_by_pseudoinverse(system: System) -> Solution:
     unit = K_UU.row_scale.max()
     values, vectors = linalg.eigh(K_UU.K / unit)
     noise = factorization_error(system.n) * max(1.0, largest(values))
-    kept, right_side = np.abs(values) > noise, vectors.T @ (system.right_side / unit)
+    kept = np.abs(values) > noise
+    right_side = vectors.T @ (system.right_side / unit)
     Y = system.Y(vectors[:, kept] @ (right_side[kept] / values[kept, None]))
     condition = 1 + 1 / np.abs(values[kept]).min(initial=math.inf)
     # To first order a pseudoinverse moves twice: with its eigenvalues, and with its null space.
@@ -36,7 +37,8 @@ def solve_by_pseudoinverse(system: System) -> Solution:
     cause = ILL_CONDITIONED
     nullity, solvable = _exact_structure(system)
     if nullity != np.count_nonzero(~kept):
-        error, cause = math.inf, _UNSURE
+        error = math.inf
+        cause = _UNSURE
     elif not solvable:
         raise NoMinimizerError(
             "the objective has no minimizer at γ = 0, and the fit diverges as γ falls to 0: "
@@ -57,7 +59,8 @@ def _exact_structure(system: System) -> tuple[int | None, bool]:
     """
     if system.n > limits.RANKED_VERTICES:
         return None, True
-    W, U = _residues(system.graph.W), system.unlabeled
+    W = _residues(system.graph.W)
+    U = system.unlabeled
     bordered = np.block([[np.diag(W.sum(axis=1)), W[:, U]], [W[U], W[np.ix_(U, U)]]])
     WY = W.astype(object) @ _residues(system.Y(0.0)).astype(object)
     rank = nmod_mat(bordered.tolist(), _PRIME).rank()

@@ -26,7 +26,8 @@ from jhf_ref.float64.system import Route, Solution, SolverOptions, System, Verdi
 from jhf_ref.problem import first_copies
 from jhf_ref.validation import Array
 
-_DOWN, _UP = Context(6, ROUND_FLOOR), Context(6, ROUND_CEILING)
+_DOWN = Context(6, ROUND_FLOOR)
+_UP = Context(6, ROUND_CEILING)
 
 
 def solve_joint(system: System, gamma: float, options: SolverOptions) -> Solution:
@@ -36,7 +37,8 @@ def solve_joint(system: System, gamma: float, options: SolverOptions) -> Solutio
         return Solution(Route.AVERAGE, system.graph.smooth(Y), system.averaging_error, Y=Y)
 
     # A vertex's edge to its duplicate weighs as much as its loop, which rules out most vertices.
-    graph, U = system.graph, system.unlabeled
+    graph = system.graph
+    U = system.unlabeled
     first = first_copies(graph.W, U[graph.strongest[U] >= graph.loops[U]])
     copies = np.flatnonzero(first != np.arange(system.n))
     merged, place, factors = _merged(system, first)
@@ -93,10 +95,11 @@ def _first_accurate_route(system: System, gammas: Array, options: SolverOptions)
 
 def _no_minimizer(system: System, gamma: float) -> NoMinimizerError:
     threshold = threshold_by_lanczos if system.graph.is_sparse else threshold_by_eigenvalue
-    low, high = (max(bound / system.graph.scale, gamma) for bound in threshold(system))
+    low, high = np.maximum(np.array(threshold(system)) / system.graph.scale, gamma).tolist()
     needed = f"{low:.6g}"
     if needed != f"{high:.6g}":
-        lower, upper = float(_DOWN.create_decimal(low)), float(_UP.create_decimal(high))
+        lower = float(_DOWN.create_decimal(low))
+        upper = float(_UP.create_decimal(high))
         needed = f"a threshold of at least {lower:.6g}, and any γ above {upper:.6g} is safe"
     return NoMinimizerError(
         f"the objective has no minimizer at γ = {gamma:g}, because W is not PSD: γ must exceed "
@@ -117,6 +120,7 @@ def _merged(system: System, first: Array) -> tuple[System, Array, Array]:
     shrink = min(1.0, system.graph.scale)
     W = system.graph.W[np.ix_(kept, kept)] * (shrink * sizes[:, None]) * sizes
     graph = ScaledGraph(W.tocsr().sorted_indices() if system.graph.is_sparse else W)
-    labeled, vertices = place[system.labeled], system.vertices[kept]
+    labeled = place[system.labeled]
+    vertices = system.vertices[kept]
     smaller = replace(system, graph=graph, labeled=labeled, vertices=vertices)
     return smaller, place, shrink * sizes[smaller.unlabeled]

@@ -6,6 +6,7 @@ so the error is measured, by solving again with the weights disturbed.
 """
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -22,33 +23,41 @@ _WITNESSES = 4
 
 def solve_by_signed_gth(system: System, penalty: Array) -> Verdict:
     """Decide the inertia of H from H ± τ(Δ_UU + γI), where τ covers round-off, and solve."""
-    everyone, U = np.arange(system.n), system.unlabeled
+    everyone = np.arange(system.n)
+    U = system.unlabeled
     weights = -delta_s(system.graph, everyone, from_laplacian=True).symmetric()[U]
     # Forming an entry of K sums n terms. The rest of τ keeps the trials below within these ends.
-    W, tau = system.graph.block(U, everyone), system.n * EPSILON + 2 * PERTURBATION
+    W = system.graph.block(U, everyone)
+    tau = system.n * EPSILON + 2 * PERTURBATION
     negative = _negative_pivots(system, weights + tau * W, penalty * (1 + tau))
     indefinite = bool(negative)
 
     random = np.random.default_rng(0)
-    reach = PERTURBATION * (W + np.abs(weights) + SMALLEST_NORMAL * (weights != 0))
-    runs: list[Array] = []
-    for run in range(2 + _TRIALS):
-        if run == 0:
-            found = _solve(system, weights - tau * W, penalty * (1 - tau))
-        elif run == 1:
-            found = _solve(system, weights, penalty)
-        else:
+    reach = PERTURBATION * (W + np.abs(weights) + np.where(weights != 0, SMALLEST_NORMAL, 0.0))
+
+    def solutions() -> Iterator[tuple[int, Array] | None]:
+        """At the lower end, for H itself, and for H disturbed at random."""
+        yield _solve(system, weights - tau * W, penalty * (1 - tau))
+        yield _solve(system, weights, penalty)
+        for _ in range(_TRIALS):
             moved = weights + reach * random.uniform(-1, 1, W.shape)
-            found = _solve(system, moved, penalty, random)
-        if found is None or found[0] != negative or largest(found[1]) == math.inf:
+            yield _solve(system, moved, penalty, random)
+
+    runs: list[Array] = []
+    for found in solutions():
+        if found is None:
             return Verdict(indefinite, None)
-        runs.append(found[1])
+        negative_pivots, Y = found
+        if negative_pivots != negative or largest(Y) == math.inf:
+            return Verdict(indefinite, None)
+        runs.append(Y)
 
     # Random errors of n terms add up to √n times one, and errors of one sign to n times.
     below, Y, *trials = runs
     random_moves = [math.sqrt(system.n) * (trial - Y) for trial in trials]
     moves = SAMPLING_MARGIN * np.hstack([below - Y, *random_moves])
-    smooth, rounding = system.graph.smooth, 2 * system.averaging_error  # of K_UL·Y_L, and of SY
+    smooth = system.graph.smooth
+    rounding = 2 * system.averaging_error  # of K_UL·Y_L, and of SY
     Y_error = largest(moves) + rounding * largest(Y)
     error = largest(smooth(moves)) + rounding * max(1.0, largest(smooth(np.abs(Y))))
     solution = Solution(Route.SIGNED_GTH, smooth(Y), error, ILL_CONDITIONED, Y, Y_error, indefinite)
@@ -63,7 +72,8 @@ def _solve(
     With `random` the factor is disturbed too, as round-off in the substitutions disturbs it. No
     change of weights shows that error where Y is nearly constant.
     """
-    if (factor := _factor(system, weights, penalty)) is None:
+    factor = _factor(system, weights, penalty)
+    if factor is None:
         return None
     if random:
         # An entry of R stands four times in the solve with RᵀR: twice in the pivot, twice beside.
@@ -85,12 +95,14 @@ def _negative_pivots(system: System, weights: Array, penalty: Array) -> int | No
     Without pivoting, round-off can grow past τ and turn a pivot negative. So one counts as evidence
     only if the energy of its vector, summed afresh over the edges, is negative too.
     """
-    if (factor := _factor(system, weights, penalty)) is None:
+    factor = _factor(system, weights, penalty)
+    if factor is None:
         return None
     if not factor.negative_pivots:
         return 0
     suspects = np.flatnonzero(factor.signs < 0)[:_WITNESSES]
-    vectors = factor.backward(1.0 * (np.arange(len(penalty))[:, None] == suspects)).T
+    unit_vectors = np.equal.outer(np.arange(len(penalty)), suspects).astype(float)
+    vectors = factor.backward(unit_vectors).T
     borne_out = any(_energy(system, weights, penalty, x / largest(x)) < 0 for x in vectors)
     return factor.negative_pivots if borne_out else None
 

@@ -37,14 +37,17 @@ _INVERSE_NORM_OF_W: WeakKeyDictionary[ScaledGraph, float] = WeakKeyDictionary()
 
 def solve_by_iteration(system: System, penalty: Array, options: SolverOptions) -> Verdict:
     """The fit, with how far H is known to be definite; or the verdict that it is not."""
-    H, graph = JointEquations.of(system, penalty), system.graph
-    steps, goal = limits.step_limit(graph.n, graph.W.nnz), max(_PROMISED, options.tolerance)
+    H = JointEquations.of(system, penalty)
+    graph = system.graph
+    steps = limits.step_limit(graph.n, graph.W.nnz)
+    goal = max(_PROMISED, options.tolerance)
     established = dominance_bound(H) > H.operator.noise
 
     def solved(solver: Solver, rough_norm: float) -> Solution:
         Y, f, error = solver.extend(system.Y(0.0), rough_norm, goal)
         is_sure = established or (solver.name == "sparse_lu" and error < math.inf)
-        route, saddle = Route(f"joint/{solver.name}"), solver.name == "minres"
+        route = Route(f"joint/{solver.name}")
+        saddle = solver.name == "minres"
         how: Definiteness = "established" if is_sure else "estimated"
         return Solution(route, f, error, _NOT_CONVERGED, Y, error, saddle, how, solver.solve)
 
@@ -78,7 +81,8 @@ def dominance_bound(H: JointEquations) -> float:
     W ⪰ μD gives H ⪰ μΔ_UU + γI, and Δ is at most twice its diagonal. So this bounds H below
     on rough vectors, in the operator's units.
     """
-    mu, diagonal = H.graph.dominance, H.graph.Delta_diagonal[:, None]
+    mu = H.graph.dominance
+    diagonal = H.graph.Delta_diagonal[:, None]
     held = (H.penalty + 2 * min(mu, 0) * diagonal) / H.operator.scale
     return max(mu, float(held[H.free.any(axis=1)].min()))
 
@@ -89,7 +93,8 @@ def known_rough_norm(H: JointEquations) -> float:
     H⁻¹ is about Δ⁻¹ + W⁻¹, and on rough vectors, which oscillate, the second term rules. A finite
     value is evidence that H is definite, as it is whenever W is.
     """
-    if (bound := dominance_bound(H)) * _MAX_BOUNDED_NORM >= 1:
+    bound = dominance_bound(H)
+    if bound * _MAX_BOUNDED_NORM >= 1:
         return 1 / bound
     graph = H.graph
     if graph not in _INVERSE_NORM_OF_W:
@@ -107,8 +112,11 @@ def threshold_by_lanczos(system: System) -> tuple[float, float]:
 
     The eigenvalues of S are at least μ, so K ⪰ μ(1 − μ)D; and K ⪰ μΔ.
     """
-    K, graph = JointEquations.of(system, np.zeros(len(system.unlabeled))), system.graph
-    unit, mu, U = graph.Delta_diagonal.max(), graph.dominance, system.unlabeled
+    K = JointEquations.of(system, np.zeros(len(system.unlabeled)))
+    graph = system.graph
+    unit = graph.Delta_diagonal.max()
+    mu = graph.dominance
+    U = system.unlabeled
     start = np.random.default_rng(0).standard_normal(K.free.shape) * K.free
     ritz = least_ritz_value(lambda V: K.operator.apply(V) / unit, start, _LANCZOS_STEPS)
     safe = -mu * min((1 - mu) * graph.degrees[U].max(), 2 * graph.Delta_diagonal[U].max())

@@ -23,14 +23,19 @@ def accurate_laplacian(edges: Weights, diagonal: Array, high: Array, low: Array)
     grids = np.ldexp(1.0, np.frexp(4 * largest(high) * diagonal)[1])
     rows = max(1, limits.CACHED_ENTRIES * len(high) // edges.nnz)
     for start in range(0, len(high), rows):
-        span, ends = slice(start, start + rows), edges.indptr[start : start + rows + 1]
-        w, j = edges.data[ends[0] : ends[-1]], edges.indices[ends[0] : ends[-1]].astype(np.intp)
-        counts, firsts = np.diff(ends), ends[:-1] - ends[0]
-        grid, (w_high, w_low) = grids[span].repeat(counts), _halves(w)
+        span = slice(start, start + rows)
+        ends = edges.indptr[start : start + rows + 1]
+        w = edges.data[ends[0] : ends[-1]]
+        j = edges.indices[ends[0] : ends[-1]].astype(np.intp)
+        counts = np.diff(ends)
+        firsts = ends[:-1] - ends[0]
+        grid = grids[span].repeat(counts)
+        w_high, w_low = _halves(w)
         for column, v, v_low in zip(product.T, high.T, low.T, strict=True):
             step, step_error = two_sum(v[span].repeat(counts), -v[j])
             step_error += v_low[span].repeat(counts) - v_low[j]
-            term, (s_high, s_low) = w * step, _halves(step)
+            term = w * step
+            s_high, s_low = _halves(step)
             error = w_high * s_high - term + w_high * s_low + w_low * s_high + w_low * s_low
             coarse = (grid + term) - grid
             rest = (term - coarse) + (error + w * step_error)

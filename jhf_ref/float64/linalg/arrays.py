@@ -11,8 +11,10 @@ from jhf_ref.validation import Array, Weights
 
 def product(A: Array, B: Array) -> Array:
     """AB by SciPy's BLAS, which does the factoring. NumPy's has its own threads, which compete."""
-    turn_A, turn_B = not A.flags.f_contiguous, not B.flags.f_contiguous
-    A, B = A.T if turn_A else A, B.T if turn_B else B
+    turn_A = not A.flags.f_contiguous
+    turn_B = not B.flags.f_contiguous
+    A = A.T if turn_A else A
+    B = B.T if turn_B else B
     return np.asarray(blas.dgemm(1.0, A, B, trans_a=turn_A, trans_b=turn_B))
 
 

@@ -19,6 +19,7 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from jhf_ref.float64 import limits
+from jhf_ref.float64.rounding import EPSILON, factorization_error
 from jhf_ref.validation import Array
 
 _HELD_PER_LEAK = 8
@@ -38,6 +39,16 @@ class Elimination:
     @property
     def pivots(self) -> Array:
         return np.asarray(self.signs * self.R.diagonal() ** 2)
+
+    def underflow(self, largest_degree: float) -> float:
+        """How far underflow may have moved an average that is solved for with this factor.
+
+        An entry of the factor that underflows loses one subnormal unit, times the root of a degree
+        when it is multiplied out. Beside the least pivot, that counts like one more rounding.
+        """
+        loss = math.ulp(0.0) * max(1.0, math.sqrt(largest_degree))
+        least_pivot = np.abs(self.pivots).min(initial=math.inf)
+        return float(factorization_error(len(self.R)) * (loss / least_pivot / EPSILON))
 
     def forward(self, B: Array) -> Array:
         """R⁻ᵀB."""
@@ -67,7 +78,8 @@ def _factor(A: Array, leak: Array) -> Array:
         return np.ones(len(A))
     if len(A) <= limits.GTH_LEAF:
         return _factor_leaf(A, leak)
-    first, second = slice(len(A) // 2), slice(len(A) // 2, None)
+    first = slice(len(A) // 2)
+    second = slice(len(A) // 2, None)
     signs = _factor(A[first, first], leak[first] - A[first, second].sum(axis=1))
     Z = _forward(A[first, first], np.column_stack([A[first, second], leak[first]]))
     A[first, second] = signs[:, None] * Z[:, :-1]
@@ -95,7 +107,8 @@ def _factor_if_dominant(A: Array, leak: Array) -> bool:
 
 
 def _factor_leaf(A: Array, leak: Array) -> Array:
-    rows, signs = np.column_stack([A, -leak]), np.ones(len(A))
+    rows = np.column_stack([A, -leak])
+    signs = np.ones(len(A))
     for k in range(len(A)):
         row = rows[k, k + 1 :]
         pivot = -row.sum()

@@ -1,26 +1,22 @@
-"""Krylov methods for a symmetric matrix with many right-hand sides, and their preconditioners."""
+"""Krylov methods for a symmetric matrix with many right-hand sides."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-import approx_chol
 import numpy as np
-from scipy import sparse
 from scipy.linalg import eigvalsh_tridiagonal
 from scipy.sparse import linalg
 
 from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.rounding import EPSILON
-from jhf_ref.validation import Array, Weights
+from jhf_ref.validation import Array
 
 Map: TypeAlias = Callable[[Array], Array]
 IsSettled: TypeAlias = Callable[[Array, Array], bool]
 
 _STEPS_PER_CHECK = 2
 _FLOOR = 1e-200  # Below this the inner products underflow.
-_WIDEST_RANGE = 1e16  # of degrees, that one solve with the approximate factor can serve
-_NEGLIGIBLE = 1e-3
 
 
 class NegativeCurvatureError(ArithmeticError):
@@ -68,7 +64,8 @@ def conjugate_gradients(
     ----------
     `scipy.sparse.linalg.cg`, which has the same recurrence.
     """
-    X, R = np.zeros_like(B), B.copy()
+    X = np.zeros_like(B)
+    R = B.copy()
     P = precondition(R)
     energy = _inner(R, P)
     for count in range(1, max_steps + 1):
@@ -85,11 +82,13 @@ def conjugate_gradients(
         X += step
         AP *= length
         R -= AP
-        is_small = count % _STEPS_PER_CHECK == 0 and (left := largest(R / A.scale)) <= tolerance
-        if is_small and (is_settled is None or left < _FLOOR or is_settled(X, step)):
-            break
+        if count % _STEPS_PER_CHECK == 0:
+            left = largest(R / A.scale)
+            if left <= tolerance and (is_settled is None or left < _FLOOR or is_settled(X, step)):
+                break
         Z = precondition(R)
-        energy, previous = np.where(going, _inner(R, Z), 0), energy
+        previous = energy
+        energy = np.where(going, _inner(R, Z), 0)
         P *= np.where(going, energy / previous, 0)
         P += Z
     return X
@@ -97,13 +96,15 @@ def conjugate_gradients(
 
 def minres(A: Operator, B: Array, tolerance: float, *, max_steps: int) -> Array:
     """The same for an indefinite A, by SciPy's MINRES, restarted on the true residual."""
-    root, X = np.sqrt(A.scale), np.zeros_like(B)
+    root = np.sqrt(A.scale)
+    X = np.zeros_like(B)
     balanced = linalg.LinearOperator(
         (len(B), len(B)), lambda v: A.apply(v.reshape(-1, 1) / root) / root, dtype=float
     )
     for _ in range(3):
         for x, rest in zip(X.T, ((B - A.apply(X)) / root).T, strict=True):
-            if (size := largest(rest)) > 0 and largest(rest / root[:, 0]) > tolerance:
+            size = largest(rest)
+            if size > 0 and largest(rest / root[:, 0]) > tolerance:
                 step = linalg.minres(balanced, rest / size, rtol=1e-12, maxiter=max_steps)[0]
                 x += step * size / root[:, 0]
     return X
@@ -125,8 +126,10 @@ def least_ritz_value(apply: Map, start: Array, steps: int) -> float:
     ----------
     `scipy.sparse.linalg.minres`, which builds the same vectors.
     """
-    diagonal, beside = [], [0.0]
-    previous, current = np.zeros_like(start), start / np.sqrt((start * start).sum())
+    diagonal = []
+    beside = [0.0]
+    previous = np.zeros_like(start)
+    current = start / np.sqrt((start * start).sum())
     for _ in range(steps):
         following = apply(current) - beside[-1] * previous
         diagonal.append((following * current).sum())
@@ -134,65 +137,6 @@ def least_ritz_value(apply: Map, start: Array, steps: int) -> float:
         beside.append(np.sqrt((following * following).sum()))
         if not beside[-1] > np.sqrt(EPSILON):
             break
-        previous, current = current, following / beside[-1]
+        previous = current
+        current = following / beside[-1]
     return float(eigvalsh_tridiagonal(diagonal, beside[1:-1], select="i", select_range=(0, 0))[0])
-
-
-def approximate_cholesky(edges: Weights, leak: Array) -> Map:
-    """About M⁻¹, where M has −`edges` off its diagonal and its rows sum to `leak`.
-
-    Eliminating a vertex joins all its neighbors. This factorization keeps a random tree in place of
-    that clique, so it stays sparse, and it is exact on a tree. The leak is passed as edges to one
-    more vertex, held at 0, because on the diagonal a weak one would be rounded away.
-
-    References
-    ----------
-    The package approx-chol (https://github.com/aai-institute/approx-chol), which implements Gao,
-    Kyng and Spielman, "Robust and Practical Solution of Laplacian Equations by Approximate
-    Elimination", arXiv:2303.00709.
-    """
-    ground = sparse.csr_array(leak[:, None])
-    A = sparse.block_array([[edges, ground], [ground.T.tocsr(), sparse.csr_array((1, 1))]])
-    unit = A.data.max() * 2.0**-400  # Products of two weights neither overflow nor soon underflow.
-    A.data /= unit
-    laplacian = sparse.diags_array(A.sum(axis=1), format="csr") - A
-    config = approx_chol.Config(seed=0, backend=approx_chol.Backend.Approximate())
-    factor = approx_chol.factorize(laplacian, config)
-    (b, solved), diagonal = np.empty((2, len(leak) + 1)), laplacian.diagonal()[:-1]
-    is_graded = diagonal.max() > _WIDEST_RANGE * diagonal.min()
-
-    def solve(R: Array) -> Array:
-        X = np.zeros(R.shape)
-        for x, r in zip(X.T, R.T / unit, strict=True):
-            for part in _exactly_summable(r, diagonal) if is_graded else [r]:
-                b[:-1], b[-1] = part, -part.sum()
-                factor.solve_into(b, solved)
-                solved[:-1] -= solved[-1]
-                x += solved[:-1]
-        return X
-
-    return solve
-
-
-def _exactly_summable(r: Array, diagonal: Array) -> Iterator[Array]:
-    """Parts of r, from the largest on, each on a grid so coarse that its sum is exact.
-
-    The package spreads the rounding error of that sum over all vertices, which would swamp an
-    outlier whose weights are smaller than the error.
-    """
-    negligible = _NEGLIGIBLE * largest(r / diagonal) * diagonal
-    while (np.abs(r) > negligible).any():
-        grid = np.ldexp(1.0, np.frexp(4 * np.abs(r).sum())[1])
-        yield (part := (grid + r) - grid)
-        r = r - part
-
-
-def sparse_lu(M: Weights) -> Map:
-    """M⁻¹ by SuperLU, with pivots from the diagonal. `LinAlgError` unless they are all positive."""
-    try:
-        factor = linalg.splu(M.tocsc(), "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
-    except RuntimeError as singular:
-        raise np.linalg.LinAlgError from singular
-    if (factor.perm_r != factor.perm_c).any() or not (factor.U.diagonal() > 0).all():
-        raise np.linalg.LinAlgError("a pivot is not positive")
-    return lambda R: np.asarray(factor.solve(R))

@@ -34,16 +34,23 @@ class CancellingQuantities:
     """Section 5. `positive` is the `Quantities` that gives the subtraction-free matrices."""
 
     def __init__(self, positive: Any, problem: Problem, gamma: float) -> None:
-        self.positive, self.problem, self.gamma = positive, problem, gamma
-        L, U = problem.labeled, problem.unlabeled
-        W, Delta, degrees = positive.W, positive.Delta, positive.D.diagonal()[:, None]
+        self.positive = positive
+        self.problem = problem
+        self.gamma = gamma
+        L = problem.labeled
+        U = problem.unlabeled
+        W = positive.W
+        Delta = positive.Delta
+        degrees = positive.D.diagonal()[:, None]
         self.W_LL = perturbed(W[np.ix_(L, L)], "W_LL")
         self.W_LU = perturbed(W[np.ix_(L, U)], "W_LU")
         self.W_UL = perturbed(W[np.ix_(U, L)], "W_UL")
         self.W_UU = perturbed(W[np.ix_(U, U)], "W_UU")
         self.Delta_LL = perturbed(Delta[np.ix_(L, L)], "Delta_LL")
         self.Delta_UU = perturbed(Delta[np.ix_(U, U)], "Delta_UU")
-        self.d_L, self.d_U, self.I = degrees[L], degrees[U], np.eye(len(U))
+        self.d_L = degrees[L]
+        self.d_U = degrees[U]
+        self.I = np.eye(len(U))
         self.S_UU = self.W_UU / self.d_U
 
     @cached_property
@@ -144,7 +151,8 @@ def solve(A: Array, B: Array, name: str) -> Array:
     """A⁻¹B in each sample. `name` is what a refusal calls A."""
     A = perturbed(A, name)
     exponents = -np.frexp(np.abs(A[0]).max(axis=1, keepdims=True, initial=0.0))[1]
-    A, B = np.ldexp(A, exponents), np.ldexp(B, exponents)
+    A = np.ldexp(A, exponents)
+    B = np.ldexp(B, exponents)
     signs, logarithms = np.linalg.slogdet(A)
     if (signs != signs[0]).any() or not largest(logarithms - logarithms[0]) < _UNSETTLED:
         raise singular(name)

@@ -287,7 +287,7 @@ class Quantities:
     def _interior(self) -> Elimination:
         self._need_labels_everywhere("Δ_UU")
         factor = factor_interior(self._system, self._W_UL)
-        warn_if_inaccurate("Δ_UU⁻¹", elimination_error(self._system, factor.pivots), 1.0, RANGE)
+        warn_if_inaccurate("Δ_UU⁻¹", elimination_error(self._system, factor), 1.0, RANGE)
         return factor
 
     def _need_labels_everywhere(self, matrix: str) -> None:

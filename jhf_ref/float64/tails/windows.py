@@ -12,14 +12,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 from scipy.sparse.linalg import LinearOperator, bicgstab, splu
 
 from jhf_ref.float64 import limits
 from jhf_ref.float64.equations import Equations
 from jhf_ref.float64.iteration import Solver
-from jhf_ref.float64.linalg import directed_gth, sparse_gth
+from jhf_ref.float64.linalg import sparse_gth
 from jhf_ref.float64.linalg.arrays import largest, padded
 from jhf_ref.float64.linalg.krylov import Map, NegativeCurvatureError
 from jhf_ref.float64.linalg.wide import Wide
@@ -83,17 +82,8 @@ def _by_elimination(window: Equations, B: Array, scale: Array) -> Solved | None:
     free = window.free[:, 0]
     weights = -window.rows()
     leak = weights[:, ~free].sum(axis=1) + window.penalty[free, 0]
-    links = weights[:, free]
-    links = sparse.csr_array(links - sparse.diags_array(links.diagonal()))
-    boundary = np.column_stack([leak, B[free]])
-    try:
-        found: sparse_gth.Eliminated | directed_gth.Absorbed | None
-        if window.graph.is_symmetric:
-            found = sparse_gth.solve(links, boundary)
-        else:
-            found = directed_gth.solve_sparse(links, Wide.of(boundary))
-    except np.linalg.LinAlgError:
-        return None
+    boundary = Wide.of(np.column_stack([leak, B[free]]))
+    found = sparse_gth.solve(weights[:, free], boundary, symmetric=window.graph.is_symmetric)
     if found is None or largest(found.X) == math.inf:
         return None
     Y = padded(found.X, np.flatnonzero(free), len(B))

@@ -114,10 +114,13 @@ def grade(case: Case, answer: Answer, standard: Standard = STRICTEST) -> Grade:
         return _grade_result(case, answer.result, standard)
     if answer.refused in case.refusals:
         return Grade(graded=("refusals",))
-    did, kind = "gave a result", "not-refused"
+    did = "gave a result"
+    kind = "not-refused"
     if answer.refused is not None:
-        did, kind = f"refused with {excerpt(answer.refused)!r}", f"refused-{answer.refused[:40]}"
-    right = ["a result"] * bool(case.expected) + [f"the refusal {code}" for code in case.refusals]
+        did = f"refused with {excerpt(answer.refused)!r}"
+        kind = f"refused-{answer.refused[:40]}"
+    right = ["a result"] if case.expected else []
+    right += [f"the refusal {code}" for code in case.refusals]
     return Grade(f"{did}, but the right answer is {' or '.join(right)}", {kind: 1})
 
 
@@ -126,11 +129,11 @@ def _grade_result(case: Case, result: Result, standard: Standard) -> Grade:
     if required == "classes":
         lags = case.expected[required].array()
         return _compare_choices(result, lags, standard.allowed(case, required))
-    grades = {
-        name: _compare(name, values, expected, standard.allowed(case, name))
-        for name, expected in case.expected.items()
-        if (values := getattr(result, name, None)) is not None
-    }
+    grades = {}
+    for name, expected in case.expected.items():
+        values = getattr(result, name, None)
+        if values is not None:
+            grades[name] = _compare(name, values, expected, standard.allowed(case, name))
     has_classes = required == "f" and result.classes is not None
     if has_classes and (result.f is None or result.has_classes_among()):
         expected = case.expected["f"]
@@ -138,9 +141,9 @@ def _grade_result(case: Case, result: Result, standard: Standard) -> Grade:
         grades["classes"] = _compare_classes(result, expected.array(), tie)
     elif required not in grades:
         return Grade(f"the result has no {required}", {f"{required}-missing": 1})
-    for name in filter(grades.__contains__, ("f", "classes")):
-        if not grades[name].fault and (changed := _changed(case, name, result, standard)):
-            grades[name] = changed
+    for name in ("f", "classes"):
+        if name in grades and not grades[name].fault:
+            grades[name] = _changed(case, name, result, standard) or grades[name]
     return Grade(
         next((each.fault for each in grades.values() if each.fault), None),
         {kind: size for each in grades.values() for kind, size in each.faults.items()},
@@ -160,7 +163,8 @@ def _compare(name: str, values: list[Any], expected: Expected, tolerance: float)
         error = errors.max(initial=0)
         ratio = min(float(np.nan_to_num(error / tolerance)), sys.float_info.max)
     faults = {f"{name}-error": float(error)} if error > tolerance else {}
-    if (misplaced := np.isnan(got) != np.isnan(right)).any():
+    misplaced = np.isnan(got) != np.isnan(right)
+    if misplaced.any():
         faults[f"{name}-nulls"] = int(misplaced.sum())
         return Grade(_difference(name, got, right, misplaced), faults)
     if not faults:
@@ -181,7 +185,8 @@ def _compare_classes(result: Result, right: Array, tie: Array) -> Grade:
     wrong = np.where(np.isnan(right), ~np.isnan(got), (abs(right) > tie) & (got != np.sign(right)))
     if not wrong.any():
         return Grade()
-    at, count = int(wrong.argmax()), int(wrong.sum())
+    at = int(wrong.argmax())
+    count = int(wrong.sum())
     where = f"classes[{at}] is {_shown(got[at])}, where f is {_shown(right[at])}"
     return Grade(f"{where}: {count} of {len(right)} classes are wrong", {"classes": count})
 
@@ -210,13 +215,15 @@ def _changed(case: Case, name: str, result: Result, standard: Standard) -> Grade
 
 def _compare_choices(result: Result, lags: Array, tie: float) -> Grade:
     """A class is right if it trails the most probable one by no more than `tie`."""
-    values, (n, k) = result.classes, lags.shape
+    values = result.classes
+    n, k = lags.shape
     if not result.has_classes_among(range(k)):
         return Grade(f"classes must be a list of the numbers 0 to {k - 1}", {"malformed": 1})
     if len(values) != n:
         return _misshapen("classes", values, lags[:, 0])
     behind = lags[np.arange(n), np.array(values, dtype=int)]
-    at, count = int(behind.argmax()), int((behind > tie).sum())
+    at = int(behind.argmax())
+    count = int((behind > tie).sum())
     if not count:
         return Grade(graded=("classes",))
     where = f"classes[{at}] is {values[at]}, not {lags[at].argmin()}"
@@ -247,5 +254,6 @@ def _fits_float32(value: Any) -> bool:
     if isinstance(value, str):
         return True
     sizes = np.abs(value.data if sparse.issparse(value) else value)
-    least, most = float(np.finfo(np.float32).tiny), float(np.finfo(np.float32).max)
+    least = float(np.finfo(np.float32).tiny)
+    most = float(np.finfo(np.float32).max)
     return bool(np.all((sizes == 0) | ((least <= sizes) & (sizes <= most))))

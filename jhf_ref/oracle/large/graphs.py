@@ -41,7 +41,8 @@ Family: TypeAlias = Callable[[int, Stream], Weights]
 
 def planar(n: int, stream: Stream, doublings: int = 0) -> Weights:
     """A grid, with a diagonal across a third of its cells."""
-    width, vertex = math.isqrt(n) + 1, np.arange(n)
+    width = math.isqrt(n) + 1
+    vertex = np.arange(n)
     across = vertex[vertex % width < width - 1]
     slanted = across[stream.below(3, len(across)) == 0]
     ends = np.concatenate([across + 1, vertex + width, slanted + width + 1])
@@ -64,7 +65,8 @@ def hubs(n: int, stream: Stream, doublings: int = 0) -> Weights:
 
 def complete(n: int, stream: Stream) -> Weights:
     """A dense array. Weights halve with each step between the groups that the vertices are in."""
-    group, (i, j) = stream.below(8, n), np.triu_indices(n, 1)
+    group = stream.below(8, n)
+    i, j = np.triu_indices(n, 1)
     thousandths = (1000 + stream.below(1000, len(i))) >> 1 + abs(group[i] - group[j])
     return _with_loops(n, i, j, thousandths, stream).toarray()
 
@@ -84,7 +86,8 @@ def lifted(W: Weights, copies: int, stream: Stream) -> tuple[Weights, Array]:
     has its original's weights, to copies of its original's neighbors. So the original's answer,
     repeated, satisfies the lift's equations, and W stays diagonally dominant if it was.
     """
-    upper, n = sparse.triu(W, 1).tocoo(), W.shape[0] * copies
+    upper = sparse.triu(W, 1).tocoo()
+    n = W.shape[0] * copies
     places = stream.permutation(n).reshape(-1, copies)
     shifted = (np.arange(copies) + stream.below(2, upper.nnz)[:, None]) % copies
     ends = places[upper.row].ravel(), places[upper.col[:, None], shifted].ravel()

@@ -23,7 +23,8 @@ from jhf_ref.validation import Array, Weights
 # docs/oracle.md gives the reasons.
 _DOUBLE_ROUND_OFF = 128 * 2.0**-52
 _SINGLE_ROUND_OFF = 4 * 2.0**-23
-_TIGHTEST, _LOOSEST = 2.0**-30, 2.0**-17
+_TIGHTEST = 2.0**-30
+_LOOSEST = 2.0**-17
 _TOLERANCE_OVER_RADIUS = 16
 FAR_CLASSES = "/classes"
 LOST_SIGNS = "Noise or zeros far from the labels, where scores are tiny and still give the class."
@@ -45,7 +46,8 @@ def estimators(
 ) -> Iterator[tuple[str, Estimator]]:
     """With the id of its case: the joint one at each γ, and any other at one usual value."""
     id = f"{tier}/{method.function}/{graph}"
-    if not (p := method.parameter):
+    p = method.parameter
+    if not p:
         yield id, Estimator(method)
         return
     usual = p.grid[len(p.grid) // 2] if p.default is None else p.default
@@ -115,8 +117,11 @@ def condition(given: Input, estimator: Estimator) -> float:
     """
     if estimator.method.is_local:
         return 1.0
-    problem, gamma = Problem.of(given.weights, given.responses()), estimator.penalty
-    W, n, reached = problem.W, problem.n, ~problem.unreachable
+    problem = Problem.of(given.weights, given.responses())
+    gamma = estimator.penalty
+    W = problem.W
+    n = problem.n
+    reached = ~problem.unreachable
     leaks = np.column_stack([_LEAK * (W.sum(axis=1) + gamma) * reached, np.full(n, gamma)])
     blocks = [[W, leaks], [leaks.T, np.zeros((2, 2))]]
     leaking = sparse.block_array(blocks, format="csr") if sparse.issparse(W) else np.block(blocks)
@@ -175,7 +180,8 @@ class Seeded:
         stream = Stream(self.seed)
         W = self.family(self.n, stream)
         if self.family is graphs.path and self.copies:  # as far apart as labels can be
-            labeled, y = np.array([self.n - 1, 0]), np.array([2, -0.5])
+            labeled = np.array([self.n - 1, 0])
+            y = np.array([2, -0.5])
         else:  # The labels do not depend on the seed, so that two seeds differ in W alone.
             W = graphs.shuffled(W, stream)
             fixed = Stream(self.n)

@@ -1,0 +1,78 @@
+"""Factors of a sparse matrix, approximate or exact, with which to precondition an iteration."""
+
+from collections.abc import Iterator
+
+import approx_chol
+import numpy as np
+from scipy import sparse
+from scipy.sparse import linalg
+
+from jhf_ref.float64.linalg.arrays import largest
+from jhf_ref.float64.linalg.krylov import Map
+from jhf_ref.validation import Array, Weights
+
+_WIDEST_RANGE = 1e16  # of degrees, that one solve with the approximate factor can serve
+_NEGLIGIBLE = 1e-3
+
+
+def approximate_cholesky(edges: Weights, leak: Array) -> Map:
+    """About M⁻¹, where M has −`edges` off its diagonal and its rows sum to `leak`.
+
+    Eliminating a vertex joins all its neighbors. This factorization keeps a random tree in place of
+    that clique, so it stays sparse, and it is exact on a tree. The leak is passed as edges to one
+    more vertex, held at 0, because on the diagonal a weak one would be rounded away.
+
+    References
+    ----------
+    The package approx-chol (https://github.com/aai-institute/approx-chol), which implements Gao,
+    Kyng and Spielman, "Robust and Practical Solution of Laplacian Equations by Approximate
+    Elimination", arXiv:2303.00709.
+    """
+    ground = sparse.csr_array(leak[:, None])
+    A = sparse.block_array([[edges, ground], [ground.T.tocsr(), sparse.csr_array((1, 1))]])
+    unit = A.data.max() * 2.0**-400  # Products of two weights neither overflow nor soon underflow.
+    A.data /= unit
+    laplacian = sparse.diags_array(A.sum(axis=1), format="csr") - A
+    config = approx_chol.Config(seed=0, backend=approx_chol.Backend.Approximate())
+    factor = approx_chol.factorize(laplacian, config)
+    b, solved = np.empty((2, len(leak) + 1))
+    diagonal = laplacian.diagonal()[:-1]
+    is_graded = diagonal.max() > _WIDEST_RANGE * diagonal.min()
+
+    def solve(R: Array) -> Array:
+        X = np.zeros(R.shape)
+        for x, r in zip(X.T, R.T / unit, strict=True):
+            for part in _exactly_summable(r, diagonal) if is_graded else [r]:
+                b[:-1] = part
+                b[-1] = -part.sum()
+                factor.solve_into(b, solved)
+                solved[:-1] -= solved[-1]
+                x += solved[:-1]
+        return X
+
+    return solve
+
+
+def _exactly_summable(r: Array, diagonal: Array) -> Iterator[Array]:
+    """Parts of r, from the largest on, each on a grid so coarse that its sum is exact.
+
+    The package spreads the rounding error of that sum over all vertices, which would swamp an
+    outlier whose weights are smaller than the error.
+    """
+    negligible = _NEGLIGIBLE * largest(r / diagonal) * diagonal
+    while (np.abs(r) > negligible).any():
+        grid = np.ldexp(1.0, np.frexp(4 * np.abs(r).sum())[1])
+        part = (grid + r) - grid
+        yield part
+        r = r - part
+
+
+def sparse_lu(M: Weights) -> Map:
+    """M⁻¹ by SuperLU, with pivots from the diagonal. `LinAlgError` unless they are all positive."""
+    try:
+        factor = linalg.splu(M.tocsc(), "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
+    except RuntimeError as singular:
+        raise np.linalg.LinAlgError from singular
+    if (factor.perm_r != factor.perm_c).any() or not (factor.U.diagonal() > 0).all():
+        raise np.linalg.LinAlgError("a pivot is not positive")
+    return lambda R: np.asarray(factor.solve(R))
