@@ -14,27 +14,33 @@ With none, a claim is about every symmetric, nonnegative W with positive degrees
 
 from typing import TYPE_CHECKING
 
-import lazy_loader
-
-# Names load on first use, so that `proofs-check --help` starts without sympy or SciPy.
-__getattr__, __dir__, __all__ = lazy_loader.attach(
-    __name__,
-    submod_attrs={
-        "api": ["check", "proof"],
-        "claims.vocabulary": [
-            *("gamma_is_positive", "gamma_is_zero", "labels_reach_all", "w_is_psd", "well_posed"),
-            *("no_loops", "unit_scale"),
-        ],
-        "language.claim": ["claim"],
-        "language.statements": [
-            *("Equal", "Zero", "PSD", "PD", "Invertible", "SpectrumIn01", "RadiusBelowOne"),
-            *("And", "Either", "Implies", "Iff"),
-        ],
-    },
-)
-
 if TYPE_CHECKING:
     from proofs_check.api import *  # noqa: F403
     from proofs_check.claims.vocabulary import *  # noqa: F403
     from proofs_check.language.claim import *  # noqa: F403
     from proofs_check.language.statements import *  # noqa: F403
+else:  # Type checkers would take a `__getattr__` to admit any name.
+    import lazy_loader
+
+    # Names load on first use, so that `proofs-check --help` starts without sympy or SciPy.
+    __getattr__, __dir__, __all__ = lazy_loader.attach(
+        __name__,
+        submod_attrs={
+            "api": ["check", "proof"],
+            "claims.vocabulary": [
+                *(
+                    "gamma_is_positive",
+                    "gamma_is_zero",
+                    "labels_reach_all",
+                    "w_is_psd",
+                    "well_posed",
+                ),
+                *("no_loops", "unit_scale"),
+            ],
+            "language.claim": ["claim"],
+            "language.statements": [
+                *("Equal", "Zero", "PSD", "PD", "Invertible", "SpectrumIn01", "RadiusBelowOne"),
+                *("And", "Either", "Implies", "Iff"),
+            ],
+        },
+    )

@@ -16,7 +16,7 @@ import typer
 import jhf_ref as jhf
 from jhf_ref.cli.main import app as jhf_command
 from jhf_ref.methods import METHODS, SOFT
-from jhf_ref.methods.functions import LIBRARIES
+from jhf_ref.methods.functions import DECLARED, LIBRARIES, declarations
 from jhf_ref.paper import QUANTITY_NAMES
 from jhf_ref.paper.names import NamedQuantities
 from proofs_check import api
@@ -90,6 +90,10 @@ def test_the_commands_start_without_the_numerical_libraries():
 def test_the_typed_functions_are_those_of_the_records(library):
     remedy = "run python -m jhf_ref.methods.functions"
     assert library.path.read_text(encoding="utf-8") == library.fresh_source(), remedy
+
+
+def test_the_declared_parameters_are_those_of_the_records():
+    assert DECLARED.read_text(encoding="utf-8") == declarations()
 
 
 def test_a_new_record_gets_a_function(monkeypatch):

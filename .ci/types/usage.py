@@ -40,9 +40,18 @@ jhf.reference.joint_harmonik(W, y)  # type: ignore
 
 assert_type(jhf.quantities(W, y).M_LL, NDArray[Any])
 assert_type(jhf.cross_validate(W, y, [0, 1]).best, float)
+assert_type(jhf.cross_validate(W, y, method="soft", etas=[1]).best_eta, float)
+assert_type(jhf.cross_validate(W, y).gammas, NDArray[Any])
+print(jhf.cross_validate(W, y).best_gama)  # type: ignore
+jhf.cross_validate(W, y, gamas=[1])  # type: ignore
+print(jhf.quantities(W, y).M_LLL)  # type: ignore
 
 report = jhf.verify(W, y, fit.f, gamma=1)
 assert_type(report.error_upper, float)
+assert_type(report.cause and report.cause.name, str | None)
+jhf.verify(W, y, fit.f, method="spreading", alpha=0.2)
+jhf.verify(W, y, fit.f, gama=1)  # type: ignore
+jhf.verify_classes(W, y, y, alfa=1)  # type: ignore
 print(report.verdikt)  # type: ignore
 
 assert_type(oracle.cases("core", op="P"), list[oracle.Case])
@@ -50,6 +59,7 @@ oracle.cases(precision="float16")  # type: ignore
 oracle.kases()  # type: ignore
 
 JointHarmonicClassifier(gamma=[0, 1], n_neighbors=7)
+assert_type(JointHarmonicClassifier().fit(W, y).gamma_, float | None)
 JointHarmonicClassifier(gama=1)  # type: ignore
 JointHarmonicClassifier(center=False)  # type: ignore
 JointHarmonicRegressor(center=False, kernel="gaussian")

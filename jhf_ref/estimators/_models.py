@@ -14,17 +14,23 @@ from jhf_ref.estimators._labeled import checked_split, labeled_scorer
 from jhf_ref.estimators._parameters import Parameters, RegressorParameters
 from jhf_ref.float64.linalg.arrays import padded
 from jhf_ref.methods import PARAMETERS, method_named
+from jhf_ref.methods.declared import FittedSettings
 from jhf_ref.selection.graphs import Graph, graph_on_features, graph_on_weights
 from jhf_ref.selection.model import Model, learn
 from jhf_ref.selection.responses import Classes, RealResponse, Response
 from jhf_ref.validation import Array, Weights, finite_array, real_array
 
 
-class JointHarmonicBase(BaseEstimator, Parameters):  # type: ignore[misc]
+class JointHarmonicBase(BaseEstimator, Parameters, FittedSettings):  # type: ignore[misc]
+    bandwidth_: float | None
+    loops_: float | None
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         given = self.kernel == "precomputed"
-        tags.input_tags.pairwise = tags.input_tags.sparse = tags.input_tags.positive_only = given
+        tags.input_tags.pairwise = given
+        tags.input_tags.sparse = given
+        tags.input_tags.positive_only = given
         return tags
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -82,7 +88,8 @@ class JointHarmonicBase(BaseEstimator, Parameters):  # type: ignore[misc]
             graph = graph_on_features(X, self.kernel, self.standardize, self.n_neighbors, method)
             setting = self.bandwidth
         value = getattr(self, method.parameter.name) if method.parameter else None
-        self._model = model = learn(graph, response, method, setting, value, self.cv, self._say)
+        model = learn(graph, response, method, setting, value, self.cv, self._say)
+        self._model = model
         for name in ("bandwidth", "loops", *PARAMETERS):
             setattr(self, f"{name}_", model.parameters.get(name))
         self.cv_results_ = _results(model)

@@ -13,6 +13,7 @@ import numpy as np
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.kernels import Kernel
 from jhf_ref.methods import PARAMETERS
+from jhf_ref.methods.declared import Settings
 from jhf_ref.validation import real_array, refuse_beyond_float64
 
 _CHOICES = {
@@ -23,12 +24,7 @@ _CHOICES = {
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Parameters:
-    # One field for each of `jhf_ref.methods.PARAMETERS`.
-    gamma: float | Sequence[float] | None = None
-    eta: float | Sequence[float] | None = None
-    alpha: float | Sequence[float] | None = None
-
+class Parameters(Settings):
     method: str = "joint"
     kernel: Kernel | Literal["precomputed"] = "exponential"
     n_neighbors: int | Literal["auto"] | None = "auto"

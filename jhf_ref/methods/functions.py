@@ -1,14 +1,16 @@
 """Write each method's public functions as source: `python -m jhf_ref.methods.functions`.
 
 Type checkers and editors do not run code, so they need a real `def` for each function. This writes
-them from the records, at the end of three modules. A test fails while one is out of date.
+them from the records, at the end of three modules, and the parameters' names in `declared`. A test
+fails while one is out of date.
 """
 
 import textwrap
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from jhf_ref.methods import METHODS, Method
+from jhf_ref.methods import METHODS, PARAMETERS, Method
 
 _PACKAGE = Path(__file__).parents[1]
 _MARKER = "# The rest is written by `python -m jhf_ref.methods.functions`. Do not edit it.\n"
@@ -185,7 +187,68 @@ def _bracketed(opening: str, items: list[str], closing: str, indent: str) -> str
     return textwrap.indent("\n".join(lines), indent)
 
 
+DECLARED = _PACKAGE / "methods/declared.py"
+_DECLARATIONS = '''"""The names of the methods' parameters in the public API, for type checkers."""
+
+{marker}from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, SupportsFloat, TypedDict
+
+if TYPE_CHECKING:
+    from jhf_ref.validation import Array
+
+
+class Keywords(TypedDict, total=False):
+    """Those of a verdict, which takes γ by position too."""
+
+{keywords}
+
+
+class Grids(TypedDict, total=False):
+    """Those of `cross_validate`, which takes its grid of γ by position too."""
+
+{grids}
+
+
+class GridAttributes:
+    """Those of its result."""
+
+{attributes}
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Settings:
+    """Those of a scikit-learn estimator."""
+
+{settings}
+
+
+class FittedSettings:
+    """Those of one that has been fitted."""
+
+{fitted}
+'''
+
+
+def declarations() -> str:
+    """The source of `declared`, for today's records."""
+
+    def lines(template: str, names: Iterable[str] = PARAMETERS) -> str:
+        return textwrap.indent("\n".join(template.format(name) for name in names), _INDENT)
+
+    others = [name for name in PARAMETERS if name != "gamma"]
+    return _DECLARATIONS.format(
+        marker=_MARKER,
+        keywords=lines("{}: SupportsFloat", others),
+        grids=lines("{}s: Any", others),
+        attributes=lines('{0}s: "Array"\nbest_{0}: float'),
+        settings=lines("{}: float | Sequence[float] | None = None"),
+        fitted=lines("{}_: float | None"),
+    )
+
+
 def main() -> None:
+    DECLARED.write_text(declarations(), encoding="utf-8", newline="\n")
     for library in LIBRARIES:
         library.path.write_text(library.fresh_source(), encoding="utf-8", newline="\n")
 

@@ -10,8 +10,9 @@ from jhf_ref import float64
 from jhf_ref.errors import JhfWarning, NoMinimizerError, NotPsdWarning, NotUniqueError, silenced
 from jhf_ref.methods import Estimator, Method
 from jhf_ref.selection.graphs import Graph, LazyGraph
+from jhf_ref.selection.grid import Cell, Grid, Scores
 from jhf_ref.selection.responses import Classes, Response, dealt
-from jhf_ref.selection.search import Cell, Grid, Progress, Scores, held_out_fits, score_grid
+from jhf_ref.selection.search import Progress, held_out_fits, score_grid
 from jhf_ref.validation import Array, Weights
 
 _REFITTED_ROWS = 1_000_000  # Leave-one-out costs a fit for each label.
@@ -32,7 +33,7 @@ class Model:
     @property
     def setting(self) -> float:
         """The value of the graph's parameter, or NaN if it has none."""
-        return float(self.search.grid.settings[self.chosen[0]])
+        return float(self.search.grid.settings[self.chosen.setting])
 
     @cached_property
     @silenced(JhfWarning)  # `learn` has warned.
@@ -81,7 +82,7 @@ class Model:
         groups = self.groups
         f = np.full_like(response.coded, np.nan)
         if len(groups) > 1:
-            values = self.search.grid.values[[self.chosen[1]]]
+            values = self.search.grid.values[[self.chosen.value]]
             Y = response.coded if isinstance(response, Classes) else response.held_out_columns
             (held_out,), usable, _ = held_out_fits(self.W, Y, self.estimator.method, values, groups)
             is_reached = (abs(held_out) > 0).any(axis=1, keepdims=True)
@@ -110,15 +111,17 @@ def learn(
     search = score_grid(graph, response, method, grid, hidden, progress)
     refusals = []
     # On a plain graph no γ is typical enough to keep against a clear difference, label by label.
-    for b, g in search.ranking(response.standard_errors_tied, paired=isinstance(graph, LazyGraph)):
-        estimator = Estimator(method, float(grid.values[g]) if method.parameter else None)
+    for cell in search.ranking(response.standard_errors_tied, paired=isinstance(graph, LazyGraph)):
+        estimator = Estimator(method, float(grid.values[cell.value]) if method.parameter else None)
         try:
             with silenced(NotPsdWarning):  # `graph_on_weights` has a surer test.
-                fit = estimator.fit(float64, graph.weights(grid.settings[b]), response.coded)
+                fit = estimator.fit(
+                    float64, graph.weights(grid.settings[cell.setting]), response.coded
+                )
         except (NoMinimizerError, NotUniqueError) as refusal:
             refusals.append(refusal.with_traceback(None))
         else:
-            return Model(graph, response, estimator, search, (b, g), fit)
+            return Model(graph, response, estimator, search, cell, fit)
     # The solver's own remedies are arguments that only its callers can give.
     remedy = "give a larger gamma, or none" if method.needs_psd else "give a larger bandwidth"
     raise type(refusals[0])(refusals[0].cause, remedy)

@@ -1,6 +1,7 @@
 """What a verdict is asked about, checked: the estimator, the problem and the answer."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -66,7 +67,7 @@ def given_classes(W: Any, labels: Any, predicted: Any, estimator: Estimator) -> 
 
 
 def checked_request(
-    method: object, gamma: Any, tolerance: Any, parameters: dict[str, Any]
+    method: object, gamma: Any, tolerance: Any, parameters: Mapping[str, Any]
 ) -> tuple[Estimator, float]:
     """The estimator and the tolerance. Every method takes a γ of 0."""
     if strays := parameters.keys() & {"rational", "singular", "allow_saddle"}:

@@ -1,7 +1,7 @@
 """From an enclosure of the true fit to the verdict on an answer's scores or classes."""
 
 import logging
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from jhf_ref.certify import Certifier
 from jhf_ref.diagnosis import Cause
 from jhf_ref.diagnosis.evidence import EXPLANATIONS, likely_cause
 from jhf_ref.diagnosis.iterations import is_unconverged_vote
+from jhf_ref.methods.declared import Keywords
 from jhf_ref.trusted.codings import Coding, codings_in
 from jhf_ref.trusted.rounding import check_processor
 from jhf_ref.trusted.verdict import Verdict, verdict_on, verdict_on_all
@@ -32,7 +33,7 @@ def verify(
     method: str = "joint",
     tolerance: float = 1e-6,
     scores_only: bool = False,
-    **parameters: float,
+    **parameters: Unpack[Keywords],
 ) -> Verification:
     """Prove whether `f` is the fit of the graph `W` to the labels `y`, to within a tolerance.
 
@@ -148,7 +149,7 @@ def verify_classes(
     *,
     method: str = "joint",
     tolerance: float = 1e-6,
-    **parameters: float,
+    **parameters: Unpack[Keywords],
 ) -> Verification:
     """Prove whether each predicted class is the one whose indicator gets the largest score.
 

@@ -2,7 +2,7 @@
 
 import numbers
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
 
@@ -26,12 +26,13 @@ from jhf_ref.float64.limits import checked_problem
 from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.system import Solution, SolverOptions, System, unit_of
 from jhf_ref.methods import PARAMETERS, Estimator, Method, method_named
+from jhf_ref.methods.declared import GridAttributes, Grids
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array, real_array
 
 
 @dataclass(frozen=True, eq=False)
-class CrossValidation:
+class CrossValidation(GridAttributes):
     """Held-out fits, with one row for each value of the method's parameter.
 
     Attributes
@@ -68,11 +69,15 @@ class CrossValidation:
     _unit_loss: Array = field(repr=False)  # for labels of unit size, so it is always in range
     _name: str = field(repr=False)
 
-    def __getattr__(self, name: str) -> Any:
-        own = vars(self).get("_name")
-        if name not in (f"{own}s", f"best_{own}"):
+    if not TYPE_CHECKING:  # `GridAttributes` declares these names, and no others exist.
+
+        def __getattr__(self, name: str) -> Any:
+            own = vars(self).get("_name")
+            if name == f"{own}s":
+                return self.grid
+            if name == f"best_{own}":
+                return self.best
             raise AttributeError(f"a CrossValidation has no attribute {name!r}")
-        return self.best if name.startswith("best") else self.grid
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), f"{self._name}s", f"best_{self._name}"]
@@ -97,7 +102,7 @@ def cross_validate(
     *,
     method: str = "joint",
     singular: Literal["raise", "limit"] = "raise",
-    **grids: Any,
+    **grids: Unpack[Grids],
 ) -> CrossValidation:
     """Predict each fold's labels from the other labels, at every γ. Hidden vertices stay in W.
 

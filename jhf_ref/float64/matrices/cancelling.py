@@ -89,7 +89,10 @@ class CancellingQuantities:
         with suppress(NotUniqueError):
             found.append(solve(self.Delta_UU @ self.S_UU + self.gamma * self.I, self.I, _Z))
         with suppress(NotUniqueError):
-            found.append(inverse_by_elimination(Z, row_sums, _Z))
+            inverse, is_definite = inverse_by_elimination(Z, row_sums, _Z)
+            # It swaps no rows, so on an indefinite Z it can lose digits that its spread hides.
+            if is_definite or not found:
+                found.append(inverse)
         if not found:
             raise singular(_Z)
         return perturbed(min(found, key=spread), "C_gamma")
@@ -159,15 +162,19 @@ def solve(A: Array, B: Array, name: str) -> Array:
     return np.asarray(np.linalg.solve(A, B))
 
 
-def inverse_by_elimination(A: Array, row_sums: Array, name: str) -> Array:
-    """A⁻¹ in each sample, for a symmetric A whose row sums are known better than its diagonal."""
+def inverse_by_elimination(A: Array, row_sums: Array, name: str) -> tuple[Array, bool]:
+    """A⁻¹ in each sample, and whether A is definite.
+
+    A is symmetric, and its row sums are known better than its diagonal.
+    """
     try:
         factors = [eliminate(-a, sums[:, 0]) for a, sums in zip(A, row_sums, strict=True)]
     except np.linalg.LinAlgError:
         raise singular(name) from None
     if not all(largest(each.pivots / factors[0].pivots - 1) < _UNSETTLED for each in factors):
         raise singular(name)
-    return np.array([factor.solve(np.eye(A.shape[-1])) for factor in factors])
+    inverses = np.array([factor.solve(np.eye(A.shape[-1])) for factor in factors])
+    return inverses, not factors[0].negative_pivots
 
 
 def singular(name: str) -> NotUniqueError:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from operator import attrgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -82,6 +82,20 @@ class Quantities:
     blocks are in the graph's scaled units, and public ones are not.
     """
 
+    # These involve cancellation.
+    C_gamma: Array
+    W_inverse_UU_gamma: Array
+    Delta_inverse_UU_gamma: Array
+    Gamma_LL: Array
+    Gamma_LL_gamma: Array
+    A: Array
+    W_star_LL: Array
+    W_star_LL_gamma: Array
+    joint_boundary: Array
+    harmonic_part: Array
+    supervised_part: Array
+    Delta_star_LL_gamma: Array
+
     def __init__(self, problem: Problem, gamma: float) -> None:
         self._gamma = gamma
         # Each quantity is computed when first read, and by then the caller may have edited W.
@@ -95,11 +109,13 @@ class Quantities:
         self.W: Array = self._problem.W.copy()
         self.Y_L = problem.shaped_like_y(problem.Y_L)
 
-    def __getattr__(self, name: str) -> Array:
-        if name not in _CANCELLING:
-            raise AttributeError(f"the paper has no quantity named {name!r}")
-        vars(self)[name] = self._settled(name, _CANCELLING[name], attrgetter(name))
-        return np.asarray(vars(self)[name])
+    if not TYPE_CHECKING:  # Type checkers would admit any name. They read the list above.
+
+        def __getattr__(self, name: str) -> Array:
+            if name not in _CANCELLING:
+                raise AttributeError(f"the paper has no quantity named {name!r}")
+            vars(self)[name] = self._settled(name, _CANCELLING[name], attrgetter(name))
+            return np.asarray(vars(self)[name])
 
     def __dir__(self) -> list[str]:
         return [*{*super().__dir__(), *_CANCELLING}]
