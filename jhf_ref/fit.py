@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from jhf_ref.alignment import similarities_in_order
 from jhf_ref.errors import UnreachableWarning, warn
@@ -108,13 +106,6 @@ class BaseFit(ABC):
     @abstractmethod
     def _averages(self, weights: Any, Y: Array) -> Array:
         """The average of Y under each row of `weights`; blank for a row of zeros."""
-
-
-def components_of(problem: Problem) -> Array:
-    """A number for each vertex, which it shares with all that edges in any direction join it to."""
-    if not problem.directed:
-        return problem.component
-    return np.asarray(connected_components(sparse.csr_array(problem.W != 0), connection="weak")[1])
 
 
 def unreachable_by(estimator: Estimator, problem: Problem) -> Array:

@@ -11,7 +11,6 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order
 
-from jhf_ref.fit import components_of
 from jhf_ref.float64.linalg.arrays import padded
 from jhf_ref.float64.linalg.wide import Wide
 from jhf_ref.float64.rounding import EPSILON, SMALLEST_NORMAL, average_error
@@ -91,7 +90,7 @@ def _label_units(problem: Problem) -> Array:
 
     So a large label in one component costs another no digits.
     """
-    component = components_of(problem)
+    component = problem.component
     sizes = np.zeros((component.max() + 1, problem.Y_L.shape[1]))
     np.maximum.at(sizes, component[problem.labeled], np.abs(problem.Y_L))
     common = unit_of(sizes.max(axis=0, keepdims=True))

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jhf_ref.fit import components_of
 from jhf_ref.problem import Problem
 from jhf_ref.trusted.rounding import EPSILON
 from jhf_ref.validation import Array
@@ -26,7 +25,7 @@ class LabelRange(NamedTuple):
     @classmethod
     def by_component(cls, problem: Problem) -> "LabelRange":
         """A row for each vertex, of the labels in its component; one row if W is connected."""
-        component = components_of(problem)
+        component = problem.component
         if (component == component[0]).all():
             return cls(problem.Y_L.min(axis=0)[None], problem.Y_L.max(axis=0)[None])
         shape = (component.max() + 1, problem.Y_L.shape[1])

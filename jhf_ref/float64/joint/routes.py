@@ -21,6 +21,7 @@ from jhf_ref.float64.joint.cholesky import solve_by_cholesky, threshold_by_eigen
 from jhf_ref.float64.joint.pseudoinverse import solve_by_pseudoinverse
 from jhf_ref.float64.joint.signed_gth import solve_by_signed_gth
 from jhf_ref.float64.joint.sparse import solve_by_iteration, threshold_by_lanczos
+from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.float64.system import Route, Solution, SolverOptions, System, Verdict
 from jhf_ref.problem import first_copies
@@ -89,8 +90,28 @@ def _first_accurate_route(system: System, gammas: Array, options: SolverOptions)
     if settles(factored):
         return factored
     eliminated = solve_by_signed_gth(system, penalty)
-    errors = [v.solution.error if v.solution else math.inf for v in (factored, eliminated)]
-    return factored if factored.solution and errors[0] <= errors[1] else eliminated
+    if factored.solution is None or eliminated.solution is None:
+        return factored if factored.solution else eliminated
+    if factored.solution.error <= eliminated.solution.error:
+        return factored
+    if factored.indefinite and eliminated.indefinite:
+        return Verdict(True, _better_saddle(factored.solution, eliminated.solution))
+    return eliminated
+
+
+def _better_saddle(factored: Solution, eliminated: Solution) -> Solution:
+    """LAPACK's, if the elimination's error bar holds it, with the estimate that follows.
+
+    On a graph with light loops a pivot that is a sum of signed weights cancels. Then LAPACK has
+    more digits, although its own estimate is the cruder.
+    """
+    apart = largest(factored.f - eliminated.f)
+    Y_apart = largest(factored.Y - eliminated.Y)
+    if not (apart <= eliminated.error and Y_apart <= eliminated.Y_error):
+        return eliminated
+    error = min(factored.error, eliminated.error + apart)
+    Y_error = min(factored.Y_error, eliminated.Y_error + Y_apart)
+    return replace(factored, error=error, Y_error=Y_error)
 
 
 def _no_minimizer(system: System, gamma: float) -> NoMinimizerError:

@@ -78,17 +78,7 @@ def _solve(
     if random:
         # An entry of R stands four times in the solve with RᵀR: twice in the pivot, twice beside.
         factor.R[...] *= random.uniform(1 - PERTURBATION / 4, 1 + PERTURBATION / 4, factor.R.shape)
-    Y = system.Y(factor.solve(weights[:, system.labeled] @ system.Y_L))
-    if factor.negative_pivots:  # With no row swaps round-off can grow, which refinement undoes.
-        Y[system.unlabeled] += factor.solve(_residual(system, weights, penalty, Y))
-    return factor.negative_pivots, Y
-
-
-def _residual(system: System, weights: Array, penalty: Array, Y: Array) -> Array:
-    """−(KY + γY) on U, summed over differences, so that a constant Y leaves no round-off."""
-    Y_U = Y[system.unlabeled]
-    flows = [(weights * (y - y_U[:, None])).sum(axis=1) for y, y_U in zip(Y.T, Y_U.T, strict=True)]
-    return np.asarray(np.column_stack(flows) - penalty[:, None] * Y_U)
+    return factor.negative_pivots, system.Y(factor.solve(weights[:, system.labeled] @ system.Y_L))
 
 
 def _factor(system: System, weights: Array, penalty: Array) -> Elimination | None:
