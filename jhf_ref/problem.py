@@ -28,6 +28,7 @@ class Problem:
     single_response: bool
     names: list[Any] | None = None  # of the vertices, if the caller's W has any
     directed: bool = False  # W is not exactly symmetric.
+    averaging: float = 0.0  # the share of the labels by which making W symmetric may move a fit
 
     @classmethod
     def of(cls, W: Any, y: Any, *, rational: bool = False, directed: bool = False) -> "Problem":

@@ -33,14 +33,24 @@ def test_a_slight_drift_on_a_long_path_is_fitted_and_judged():
 
 
 @pytest.mark.parametrize("form", [np.array, sparse.csr_array])
-def test_the_last_bit_counts_in_a_verdict_and_in_exact_digits(form):
+def test_the_last_bit_counts_in_a_verdict(form):
     W = form([[0, 1, 0], [1, 0, 1 + 2.0**-52], [0, 1, 0]])
-    y = [0, None, 1]
-    middle = Fraction(2**52 + 1, 2**53 + 1)
+    assert jhf.verify(W, [0, None, 1], [0, 0.5, 1], method="clamped").directed
+
+
+@pytest.mark.parametrize(("bit", "kept"), [(30, 1), (52, Fraction(1, 2))])
+def test_exact_digits_average_only_what_the_float64_fit_does(bit, kept):
+    W, y = [[0, 1, 0], [1, 0, 1 + 2.0**-bit], [0, 1, 0]], [0, None, 1]
+    middle = (2**bit + Fraction(kept)) / (2 ** (bit + 1) + kept)
     assert jhf.exact.clamped_harmonic(W, y).f[1] == middle
     digits = jhf.reference.clamped_harmonic(W, y, digits=30).f[1]
     assert abs(digits * middle.denominator - middle.numerator) < 1e-10
-    assert jhf.verify(W, y, [0, 0.5, 1], method="clamped").directed
+
+
+def test_the_estimate_counts_the_averaging():
+    W, y, truth = drifting_path(5000, 1 + 2.0**-44)
+    fit = jhf.clamped_harmonic(W, y)
+    assert 1e-11 < abs(fit.f - truth).max() <= fit.error_estimate
 
 
 @pytest.mark.parametrize("n", [50, 700])

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from jhf_ref.alignment import as_matrix, in_vertex_order, vertex_names
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.float64.limits import dense_if_small, refuse_if_too_large
+from jhf_ref.float64.limits import dense_if_small, is_harmless, refuse_if_too_large
 from jhf_ref.problem import Problem
 from jhf_ref.validation import (
     Array,
@@ -51,7 +51,9 @@ def unrounded_problem(
     given = _dense(as_matrix(W), "W")
     if directed:
         weights, directed = checked_directed_weights(given, rational=not _fits_float64(given))
-    else:
+        # A kernel is seldom symmetric to the last bit, and the proofs reach further if it is.
+        directed = directed and not (weights.dtype != object and is_harmless(weights))
+    if not directed:
         weights = _unrounded_weights(given)
     if np.may_share_memory(weights, given):  # `quantities` reads W later, after any edit.
         weights = weights.copy()

@@ -65,7 +65,7 @@ def _normalized(m: ProgramModel, f: Array) -> Iterator[ProgramModel]:
     """A normalized Laplacian is used. The paper's is Δ = D − W, and its smoother S = D⁻¹W."""
     symmetric = (0.5, 0.5)
     yield m.but(laplacian_powers=symmetric)
-    if m.method.needs_psd:
+    if m.method.is_joint:
         yield m.but(laplacian_powers=symmetric, smoother_powers=symmetric)
         yield m.but(smoother_powers=symmetric)
 
@@ -156,7 +156,7 @@ def _jitter(m: ProgramModel, f: Array) -> Iterator[ProgramModel]:
     gamma = m.apparent_gamma(f)
     if 0 < gamma - m.gamma <= _LARGEST_JITTER:
         yield m.but(gamma=gamma)
-    if m.method.needs_psd:
+    if m.method.is_joint:
         yield m.but(ridge=_R_PACKAGE_RIDGE)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from jhf_ref import __version__
 from jhf_ref.console.wording import printable
 
 
@@ -25,6 +26,7 @@ def as_junit(name: str, cases: Iterable[JunitCase], output: str | None = None) -
     root = Element("testsuites")
     seconds = 0.0
     suite = SubElement(root, "testsuite", name=printable(name), errors="0")
+    SubElement(SubElement(suite, "properties"), "property", name="jhf-ref", value=__version__)
     for case in cases:
         test = SubElement(suite, "testcase", classname=printable(case.group))
         test.attrib.update(name=printable(case.name), time=f"{case.seconds:.3f}")
@@ -32,7 +34,7 @@ def as_junit(name: str, cases: Iterable[JunitCase], output: str | None = None) -
         if case.outcome != "passed":
             note = SubElement(test, case.outcome, message=printable(case.message))
             note.text = printable(case.details)
-    for total, path in (("tests", "*"), ("failures", "*/failure"), ("skipped", "*/skipped")):
+    for total, path in (("tests", "testcase"), ("failures", "*/failure"), ("skipped", "*/skipped")):
         suite.set(total, str(len(suite.findall(path))))
     suite.set("time", f"{seconds:.3f}")
     if output is not None:

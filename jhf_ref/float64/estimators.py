@@ -88,7 +88,7 @@ def _assembled(problem: Problem, estimator: Estimator, system: System, solution:
     y = padded(solution.response().in_units(system.units), system.vertices, problem.n)
     with np.errstate(over="ignore"):
         residuals = problem.Y_L - f[problem.labeled]
-    error = math.inf if np.isinf(f).any() else absolute(solution.error, problem)
+    error = math.inf if np.isinf(f).any() else absolute(solution.error + problem.averaging, problem)
     warn_if_inaccurate(str(estimator), error, largest(problem.Y_L), solution.cause)
     if not solution.has_classes:
         warn_of_lost_classes(str(estimator))
@@ -138,7 +138,7 @@ def _fit(estimator: Estimator, W: Any, y: Any) -> Fit:
     system = System.of(problem)
     options = SolverOptions.of(estimator.singular, estimator.allow_saddle)
     fit = _assembled(problem, estimator, system, solve(estimator, system, options))
-    if estimator.method.needs_psd and not estimator.allow_saddle:
+    if estimator.method.is_joint and not estimator.allow_saddle:
         _warn_if_plainly_not_psd(problem.W)
     warn_unreachable(fit.unreachable)
     return fit

@@ -9,7 +9,7 @@ from typing import Any
 
 from jhf_ref.alignment import is_stored_sparse
 from jhf_ref.problem import Problem
-from jhf_ref.validation import asymmetry, checked_weights, refuse_past, vertex_count
+from jhf_ref.validation import Weights, asymmetry, checked_weights, refuse_past, vertex_count
 
 WARN_PAST = 1e-8  # of the labels' scale
 
@@ -74,16 +74,22 @@ def checked_problem(W: Any, y: Any, *, directed: bool = False) -> Problem:
 
 
 def undirected_if_harmless(problem: Problem) -> Problem:
-    """The problem on (W + Wᵀ)/2, which has quicker solvers, if its clamped fit is as good.
+    """The problem on (W + Wᵀ)/2, which has quicker solvers, if its clamped fit is as good."""
+    if not (problem.directed and is_harmless(problem.W)):
+        return problem
+    W = checked_weights(problem.W)
+    return replace(problem, W=W, directed=False, averaging=asymmetry(problem.W))
+
+
+def is_harmless(W: Weights) -> bool:
+    """Whether averaging W with its transpose moves no harmonic fit by more than a solver may.
 
     By the matrix-forest theorem, the weight of a label in a score is a ratio of two sums of
     products, each with one factor from every unlabeled row of W. Averaging changes row i by
     factors within 1 ± δᵢ/2, so to first order it changes each such weight by a share of at most
     Σδᵢ, which is `asymmetry`. That holds however small the weight is.
     """
-    if problem.directed and asymmetry(problem.W) <= good_enough(problem.n):
-        return replace(problem, W=checked_weights(problem.W), directed=False)
-    return problem
+    return asymmetry(W) <= good_enough(W.shape[0])
 
 
 def dense_if_small(problem: Problem) -> Problem:

@@ -15,5 +15,6 @@ CLAMPED = Method(
     formula=lambda p, _: twice(p.f_clamped),
     recipe=lambda e, _: twice(e.extend(e.labels)),
     is_harmonic=True,
+    keeps_labels=True,
     takes_directed=True,
 )

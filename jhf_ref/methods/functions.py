@@ -101,7 +101,7 @@ LIBRARIES = (
 def _function(method: Method, library: Library) -> str:
     parameter = _parameter_of(method)
     positional = [_W, _Y, *parameter, *library.extra]
-    keyword_only = [_SINGULAR, _ALLOW_SADDLE] if method.needs_psd else []
+    keyword_only = [_SINGULAR, _ALLOW_SADDLE] if method.is_joint else []
 
     declarations = [argument.declaration() for argument in positional]
     if keyword_only:
@@ -135,7 +135,7 @@ def _docstring(method: Method, library: Library, arguments: list[Argument]) -> s
     returns = [_entry("Fit", f"Its `f` is shaped like `y`. {library.values}")]
     bad_input = "If an argument is outside the model or past a size limit. The message names it."
     raises = [_entry("InvalidInputError, TooLargeError", bad_input)]
-    if method.needs_psd:
+    if method.is_joint:
         not_definite = "If H is singular, or has a negative eigenvalue, which no PSD W gives it."
         raises.append(_entry("NotUniqueError, NoMinimizerError", not_definite))
 

@@ -42,6 +42,6 @@ JOINT = Method(
     ),
     formula=_formula,
     recipe=lambda e, gamma: e.joint(gamma),
-    needs_psd=True,
+    is_joint=True,
     decays=lambda gamma: gamma > 0,
 )

@@ -71,8 +71,9 @@ class Method:
     formula: Callable[["Paper[Any]", Any], tuple[Any, Any]] | None  # None if it is not rational
     recipe: Callable[[Engine[Any], Any], tuple[Any, Any]]
     parameter: Parameter | None = None
-    needs_psd: bool = False  # It solves with H = (ΔS)_UU + γI, where γ is its parameter.
+    is_joint: bool = False  # It minimizes (24), with its parameter as γ, and so needs H definite.
     is_harmonic: bool = False  # (Δf)_U = 0, and f_L depends on the semi-supervised graph alone.
+    keeps_labels: bool = False  # f_L = Y_L, so it says nothing unless some vertex is unlabeled.
     is_local: bool = False  # It reads only each vertex's labeled neighbors.
     takes_directed: bool = False  # W may be asymmetric: W_ij is j's weight in i's average.
     decays: Callable[[Any], bool] = lambda _: False  # Far from all labels the fit falls to 0.
@@ -90,11 +91,11 @@ class Estimator:
     @property
     def penalty(self) -> Any:
         """The γ of objective (24), which is 0 for a method that does not minimize it."""
-        return self.value if self.method.needs_psd else 0
+        return self.value if self.method.is_joint else 0
 
     @property
     def inverts_H(self) -> bool:
-        return self.method.needs_psd and self.value < math.inf
+        return self.method.is_joint and self.value < math.inf
 
     @property
     def decays(self) -> bool:

@@ -32,6 +32,9 @@ def on_own_graph(options: Selection) -> Iterator[LazyCase]:
         return
     if not (graph and labels):
         raise HarnessError("--graph and --labels go together, and --gamma goes with them")
+    if options.directed:
+        remedy = "`jhf verify --directed` judges a saved answer"
+        raise HarnessError(f"--directed: the oracle sends only undirected graphs; {remedy}")
     from jhf_ref.files.graphs import checked, read_inputs  # pandas is slow to import.
 
     W, _, (responses,), reading = read_inputs(graph, [labels], options, _MOST_VERTICES)
@@ -68,7 +71,7 @@ def on_own_graph(options: Selection) -> Iterator[LazyCase]:
         for op, method in FITS.items():
             for id, estimator in large.estimators("own", name, method, gammas):
                 source = files
-                if method.needs_psd:
+                if method.is_joint:
                     source += ("--gamma", id.rpartition("gamma-")[2])
                 ids = [id] if has_scores else []
                 if has_far_classes(y, estimator):

@@ -234,7 +234,7 @@ def graph_on_weights(W: Weights, loops: Any, method: Method) -> GivenGraph:
         warn(JhfWarning(cause, "pass similarities, such as exp(-distance / bandwidth)"))
     if loops is not None and not isinstance(loops, str):
         return LazyGraph(W)
-    eigenvalue = negative_eigenvalue(W) if method.needs_psd else None
+    eigenvalue = negative_eigenvalue(W) if method.is_joint else None
     if eigenvalue:
         if loops == "auto":
             return LazyGraph(W)

@@ -92,7 +92,7 @@ def _parameter_axis(graph: Graph, method: Method, given: Any) -> Axis:
     own = method.parameter
     if not own:
         return NO_AXIS
-    if method.needs_psd:  # Which γ have a minimizer depends on the graph.
+    if method.is_joint:  # Which γ have a minimizer depends on the graph.
         return _axis(graph.gammas, given, own.name)
     values = np.array(own.grid) * graph.unit**own.dimension
     axis = _axis(Axis(values, values[len(values) // 2]), given, own.name)

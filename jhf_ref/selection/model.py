@@ -123,5 +123,5 @@ def learn(
         else:
             return Model(graph, response, estimator, search, cell, fit)
     # The solver's own remedies are arguments that only its callers can give.
-    remedy = "give a larger gamma, or none" if method.needs_psd else "give a larger bandwidth"
+    remedy = "give a larger gamma, or none" if method.is_joint else "give a larger bandwidth"
     raise type(refusals[0])(refusals[0].cause, remedy)

@@ -100,7 +100,7 @@ class _Scorer:
 
     def score_cell(self, cell: Cell) -> None:
         """By a rough fit where that will do. A joint cell that is too slow for one has no score."""
-        if self._method.needs_psd:
+        if self._method.is_joint:
             rough = self._rough_fits(cell.setting).at(self._scores.grid.values[cell.value])
             if rough is None:
                 return

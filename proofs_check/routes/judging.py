@@ -75,7 +75,7 @@ class Trial:
         if fit.saddle != truth.saddle:
             raise MismatchError(f"{estimator} says saddle={fit.saddle}")
         self._compare(instance, estimator, fit.f, fit.error_estimate, truth)
-        if estimator.method.needs_psd and not self.may_warn:
+        if estimator.method.is_joint and not self.may_warn:
             # Remark 5: a vertex's own row of W predicts its fit. This holds `y` to account.
             own = TrueFit(truth.f[:20], truth.radius)
             predicted = fit.predict(instance.W[:20])
@@ -83,7 +83,7 @@ class Trial:
         if isinstance(instance, Decaying):
             signs = instance.signs(estimator)
             _compare_signs(str(estimator), fit.f, signs)
-            if estimator.method.needs_psd:
+            if estimator.method.is_joint:
                 _compare_signs(f"a prediction of {estimator}", fit.predict(instance.W), signs)
 
     def _check_table(self, instance: Instance, estimator: Estimator, table: Any, row: int) -> None:

@@ -26,7 +26,7 @@ def test_version_1_of_each_format_loads(jhf_oracle, three_cases):
 def test_reports_name_the_release(jhf_oracle, saved, tmp_path):
     run = jhf_oracle("check", *saved(), "--junit", "junit.xml")
     assert run.report["version"] == __version__
-    assert f"jhf-ref {__version__}" in (tmp_path / "junit.xml").read_text()
+    assert f'name="jhf-ref" value="{__version__}"' in (tmp_path / "junit.xml").read_text()
 
 
 @pytest.mark.parametrize(

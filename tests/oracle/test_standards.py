@@ -123,7 +123,7 @@ def test_a_meaningless_standard_is_exit_2(jhf_oracle, saved, option):
 @pytest.mark.parametrize(
     ("result", "status", "message"),
     [
-        ({"classes": [1, 1]}, 0, "In 1 cases only the signs of f were graded"),
+        ({"classes": [1, 1]}, 0, "In 1 cases only classes were graded"),
         ({"classes": [1, -1]}, 1, "classes[1] is -1.0, where f is 0.428"),
         ({"classes": [1, 0]}, 1, "1 of 2 classes are wrong"),
         ({"classes": [1, None]}, 1, "classes[1] is null"),

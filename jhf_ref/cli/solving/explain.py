@@ -44,7 +44,7 @@ def explain(model: Model, table: LabeledTable, row: int) -> None:
         name = f"{name} for class {quoted(table.classes[best])}"
         scores = scores[:, best]
         labels = labels[:, best]
-    if model.estimator.method.is_harmonic or model.estimator.method.needs_psd:
+    if model.estimator.method.is_harmonic or model.estimator.method.is_joint:
         term = "supervised"
         cases, weights, values = _factorization(model, scores, row)
     else:

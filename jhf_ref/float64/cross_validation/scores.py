@@ -205,7 +205,7 @@ def _still_reachable(problem: Problem, hidden: list[Array]) -> list[Array]:
 def _outcomes(
     system: System, folds: list[Array], grid: list[float], method: Method, options: SolverOptions
 ) -> list[list[Solution] | JhfError]:
-    if method.needs_psd:
+    if method.is_joint:
         # With nothing to predict, a fold that hides nothing still finds which γ are marked.
         found = dict(held_out.joint(system, folds or [np.arange(0)], grid, options))
         return [found[gamma] for gamma in grid]

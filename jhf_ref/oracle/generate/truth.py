@@ -108,7 +108,7 @@ def _at_singularity(op: Operation, given: Input, code: str) -> tuple[_Arrays, li
     although Y_U is not.
     """
     g = rational_paper(given)
-    if not (op.method and op.method.needs_psd) or g.H.is_invertible():
+    if not (op.method and op.method.is_joint) or g.H.is_invertible():
         return {}, [code]
     codes = ["not_unique"]
     # Only a PSD W rules out that round-off tips a zero eigenvalue into a real negative one.

@@ -51,7 +51,7 @@ def estimators(
         yield id, Estimator(method)
         return
     usual = p.grid[len(p.grid) // 2] if p.default is None else p.default
-    for value in map(float, gammas if method.needs_psd else [usual]):
+    for value in map(float, gammas if method.is_joint else [usual]):
         yield f"{id}/{p.name}-{value!r}".removesuffix(".0"), Estimator(method, value)
 
 

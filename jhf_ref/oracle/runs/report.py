@@ -91,7 +91,6 @@ class Report(Document):
         ]
         causes = [f"{found.op}: {found.explanation}" for found in self.diagnoses]
         notes = [self.scope(), *causes, *map(str, self.onsets), *self.warnings]
-        notes.append(f"jhf-ref {self.version}")
         return as_junit(f"jhf oracle: {self.program}", cases, "\n".join(notes))
 
     def faults_of_the_run(self) -> list[Outcome]:
@@ -115,7 +114,7 @@ class Report(Document):
             text += f" The loosest tolerance was {loosest:.2g} of its case's scale."
         unscored = [x for x in self.cases if "classes" in x.graded and "f" not in x.graded]
         if unscored:
-            text += f" In {len(unscored)} cases only the signs of f were graded."
+            text += f" In {len(unscored)} cases only classes were graded, and no scores."
         return text
 
     def show(self, *, every_failure: bool) -> None:
