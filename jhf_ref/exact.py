@@ -12,6 +12,7 @@ import sympy
 
 from jhf_ref.arithmetic.rational import RationalMatrix
 from jhf_ref.certify.digits import formulas
+from jhf_ref.certify.inputs import has_direction
 from jhf_ref.certify.quantities import Quantities as BaseQuantities
 from jhf_ref.fit import BaseFit, warn_unreachable
 from jhf_ref.methods import Estimator, estimator_of
@@ -91,7 +92,7 @@ def quantities(W: Any, y: Any, gamma: SupportsFloat = 0) -> Quantities:
 
 def _problem(W: Any, y: Any, *, directed: bool = False) -> Problem:
     refuse_past(vertex_count(W), formulas.MAX_RATIONAL_VERTICES, "vertices", "use jhf.reference")
-    return Problem.of(W, y, rational=True, directed=directed)
+    return Problem.of(W, y, rational=True, directed=directed and has_direction(W))
 
 
 def _fit(estimator: Estimator, W: Any, y: Any) -> Fit:

@@ -10,7 +10,7 @@ from scipy import sparse
 import jhf_ref as jhf
 from jhf_ref.estimators import JointHarmonicRegressor
 from jhf_ref.problem import Problem
-from jhf_ref.validation import asymmetry
+from jhf_ref.validation import as_fraction, asymmetry
 
 FORWARD = 1 + 1e-8
 
@@ -44,7 +44,7 @@ def test_exact_digits_average_only_what_the_float64_fit_does(bit, kept):
     middle = (2**bit + Fraction(kept)) / (2 ** (bit + 1) + kept)
     assert jhf.exact.clamped_harmonic(W, y).f[1] == middle
     digits = jhf.reference.clamped_harmonic(W, y, digits=30).f[1]
-    assert abs(digits * middle.denominator - middle.numerator) < 1e-10
+    assert abs(as_fraction(digits) - middle) < 1e-30
 
 
 def test_the_estimate_counts_the_averaging():

@@ -49,17 +49,27 @@ def unrounded_problem(
     """The problem with `Fraction`s for labels and a dense W, in float64 only if that is exact."""
     refuse_past(vertex_count(W), limit, "vertices", "use the float64 function of the same name")
     given = _dense(as_matrix(W), "W")
+    directed = directed and has_direction(given)
     if directed:
-        weights, directed = checked_directed_weights(given, rational=not _fits_float64(given))
-        # A kernel is seldom symmetric to the last bit, and the proofs reach further if it is.
-        directed = directed and not (weights.dtype != object and is_harmless(weights))
-    if not directed:
+        weights = checked_weights(given, rational=not _fits_float64(given), symmetric=False)
+    else:
         weights = _unrounded_weights(given)
     if np.may_share_memory(weights, given):  # `quantities` reads W later, after any edit.
         weights = weights.copy()
     labeled, Y_L = checked_labels(in_vertex_order(y, W), len(weights), rational=True)
     columns = Y_L.reshape(len(labeled), -1)
     return Problem(weights, labeled, columns, Y_L.ndim == 1, vertex_names(W), directed)
+
+
+def has_direction(W: Any) -> bool:
+    """Whether the clamped fit takes W as directed. It does so in float64 by the same rule.
+
+    A kernel is seldom symmetric to its last bit, and the proofs reach further once it is.
+    """
+    given = _dense(as_matrix(W), "W")
+    is_float = _fits_float64(given)
+    weights, is_asymmetric = checked_directed_weights(given, rational=not is_float)
+    return is_asymmetric and not (is_float and is_harmless(weights))
 
 
 def unrounded_similarities(similarities: Any, n: int) -> Any:

@@ -3,6 +3,9 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from jhf_ref.methods import METHODS
+from tests.oracle.solvers import Literal
+
 
 def blobs(classes=2, size=15, labels=3, spread=0.15):
     """X, every row's class, and y with only the first `labels` rows of each class given."""
@@ -25,18 +28,11 @@ def kernel(A, B, bandwidth, power=1):
 
 
 def literal(W, y, method="joint", gamma=0.0):
-    """The fit f, and the completed response. `gamma` stands for η and α too."""
-    L, U, Y = ~np.isnan(y), np.isnan(y), y.copy()
-    Delta, S = np.diag(W.sum(axis=1)) - W, W / W.sum(axis=1)[:, None]
-    if method == "supervised":
-        return W[:, L] @ y[L] / W[:, L].sum(axis=1), Y
-    if method == "semi_supervised":
-        return literal(W, np.where(L, S @ literal(W, y, "clamped")[0], np.nan), "clamped")
-    if method == "soft":
-        return (np.linalg.solve(np.diag(L) + gamma * Delta, np.nan_to_num(y)),) * 2
-    if method == "spreading":
-        N = np.sqrt(S * S.T)
-        return (np.linalg.solve(np.eye(len(y)) - gamma * N, (1 - gamma) * np.nan_to_num(y)),) * 2
-    K = Delta @ S + gamma * np.eye(len(y)) if method == "joint" else Delta
-    Y[U] = -np.linalg.solve(K[np.ix_(U, U)], K[np.ix_(U, L)] @ y[L])
-    return S @ Y if method == "joint" else Y, Y
+    """The fit f, and the completed response. `gamma` stands for any method's parameter."""
+    record, L = METHODS[method], np.flatnonzero(~np.isnan(y))
+    value = [gamma] if record.parameter else []
+    result = getattr(Literal(), record.function)(W, L, y[L], *value)
+    Y = y.copy() if record.is_joint or record.is_local else result["f"]
+    if record.is_joint:
+        Y[np.isnan(y)] = result["y_u"]
+    return result["f"], Y

@@ -51,9 +51,8 @@ class Literal:
 
     def label_spreading(self, W, labeled, y, alpha):
         root, identity = np.sqrt(W.sum(axis=1)), np.eye(len(W))
-        return {
-            "f": self.solve(identity - alpha * W / np.outer(root, root), identity[:, labeled] @ y)
-        }
+        A = identity - alpha * W / np.outer(root, root)
+        return {"f": self.solve(A, (1 - alpha) * identity[:, labeled] @ y)}
 
     def __getattr__(self, op):
         """An operation on classes is its method's fit to each class's indicator."""

@@ -21,7 +21,7 @@ from jhf_ref.oracle.options import Selection
 from jhf_ref.oracle.programs import protocol
 from jhf_ref.oracle.runs.causes import onsets
 from jhf_ref.oracle.runs.fuzzing import Fuzzer
-from jhf_ref.oracle.vectors.operations import Edges
+from jhf_ref.oracle.vectors.operations import FITS, Edges
 from tests.oracle import sparse_solver as solvers
 from tests.oracle.test_programs import ADAPTERS, PYTHON, SERVE
 
@@ -188,7 +188,7 @@ def test_an_own_graph_is_graded_and_saved(jhf_oracle, own, tmp_path):
     run = jhf_oracle(
         "check", *own, "--gamma", 0, "--gamma", 0.5, "--save", "mine.json", "--", *SERVE
     )
-    assert (run.status, run.statuses) == (0, ["passed"] * 6)
+    assert (run.status, run.statuses) == (0, ["passed"] * (len(FITS) + 1))  # γ has two values.
     for path in (tmp_path / "mine.json", FORMATS / "vectors-1-edges.json"):
         (case,) = oracle.cases(path, op=CLAMPED)
         assert case.expected["f"].values == [0, pytest.approx(3 / 4), 1, None, None]

@@ -36,7 +36,8 @@ def validator():
 def test_export_is_strict_json_and_holds_the_stored_vectors(jhf_oracle, tmp_path):
     assert jhf_oracle("export", "new/folder").status == 0
     texts = {path.stem: path.read_bytes() for path in (tmp_path / "new/folder").iterdir()}
-    assert sum(path.stat().st_size for path in suite.DATA.iterdir()) < 3_000_000
+    # 3 MB for today's 17 operations, which keeps the wheel small.
+    assert sum(path.stat().st_size for path in suite.DATA.iterdir()) < len(OPERATIONS) * 3e6 / 17
     files = {name: json.loads(text, parse_constant=pytest.fail) for name, text in texts.items()}
     assert files.keys() == {*suite.STORED_TIERS, "schema"}
     assert sum(len(files[tier]["cases"]) for tier in suite.STORED_TIERS) >= 300
