@@ -15,7 +15,7 @@ import numpy as np
 from jhf_ref.arithmetic.balls import balls, precision
 from jhf_ref.certify import inputs
 from jhf_ref.certify.digits import formulas
-from jhf_ref.certify.digits.numbers import Goal, exact_ball, midpoints, weighted_averages
+from jhf_ref.certify.digits.numbers import Goal, exact_ball, midpoints
 from jhf_ref.certify.quantities import Enclosure
 from jhf_ref.certify.quantities import Quantities as BaseQuantities
 from jhf_ref.certify.to_digits import to_digits
@@ -23,6 +23,7 @@ from jhf_ref.errors import NotCertifiedError
 from jhf_ref.fit import BaseFit, warn_unreachable
 from jhf_ref.methods import Estimator, estimator_of
 from jhf_ref.paper.names import NamedQuantities
+from jhf_ref.trusted.digits.steps import weighted_averages
 from jhf_ref.validation import Array
 
 __all__ = ["Enclosure", "Fit", "Quantities", "quantities"]

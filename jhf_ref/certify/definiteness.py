@@ -38,8 +38,9 @@ class Floors:
 
     def each(self, proposal: JointProposal) -> Iterator[Floor]:
         """The first proposal that is given supplies all the guesses."""
-        sought = self._sought or _Search(self._part, self._gamma, proposal).floors()
-        self._sought, replayed = itertools.tee(sought)
+        if self._sought is None:
+            self._sought = _Search(self._part, self._gamma, proposal).floors()
+        self._sought, replayed = itertools.tee(self._sought)
         return replayed
 
 

@@ -21,7 +21,7 @@ from jhf_ref.problem import Problem
 from jhf_ref.trusted import UnprovedError, steps
 from jhf_ref.trusted.balls import Ball
 from jhf_ref.trusted.bounds import residual
-from jhf_ref.trusted.bounds.averages import averages, within_the_labels
+from jhf_ref.trusted.bounds.averages import averages, labeled_averages, within_the_labels
 from jhf_ref.trusted.bounds.fixed_point import FixedPoint, diffusion_by_norm
 from jhf_ref.trusted.bounds.residual import Comparison, Floor, Residual
 from jhf_ref.validation import Array
@@ -72,8 +72,7 @@ class BallEngine:
         return replace(x, ball=averages(self._part.W, x.ball))
 
     def average(self, x: Bound) -> Bound:
-        L = self._part.labeled
-        return replace(x, ball=averages(self._part.W[:, L], x.ball[L]))
+        return replace(x, ball=labeled_averages(self._part, x.ball))
 
     def diffuse(self, x: Bound, alpha: float) -> Bound:
         part = self._part

@@ -79,8 +79,9 @@ class Certifier:
             f = found
         if not (f.ball.radius <= unit_enough).all():
             f = self._by_digits(labels) or f
-        is_enough = (f.ball.radius <= unit_enough).all()
-        obstacles = () if is_enough else tuple(dict.fromkeys(f.obstacles)) or (_WIDE,)
+        obstacles: tuple[str, ...] = ()
+        if not (f.ball.radius <= unit_enough).all():
+            obstacles = tuple(dict.fromkeys(f.obstacles or [_WIDE]))
         return Proved(labels.unscaled(f.ball, self.estimator), f.chance, obstacles)
 
     def ever_closer(self, Y_L: Array, needed: Array) -> Iterator[Proved]:
@@ -100,7 +101,8 @@ class Certifier:
         scale = problem.Y_L.max()
         yield self.enclose(_CLOSEST * scale, _CLOSE_ENOUGH * scale, problem.Y_L)
         part = problem.reachable_part
-        for eliminates in (False,) if self.estimator.inverts_H else (False, True):
+        choices = (False,) if self.estimator.inverts_H else (False, True)
+        for eliminates in choices:
             engine = ScaledEngine(part, self._floors, needed, eliminates)
             with suppress(UnprovedError, NoMinimizerError, NotUniqueError):
                 with np.errstate(all="ignore"):

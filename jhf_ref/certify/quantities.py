@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from jhf_ref.certify.digits.numbers import Goal, midpoints
 from jhf_ref.errors import NotUniqueError
 from jhf_ref.paper import QUANTITY_NAMES, Paper, labeled_first, numeric_graph
 from jhf_ref.problem import Problem
+from jhf_ref.trusted.digits.numbers import midpoint_of
 from jhf_ref.validation import Array, checked_finite_gamma
 
 _Entries: TypeAlias = Callable[[Paper[Any]], Array]
@@ -75,15 +76,18 @@ class Quantities:
     """
 
     def __init__(self, problem: Problem, gamma: Any, digits: int | None = None) -> None:
-        self._gamma, self._digits = checked_finite_gamma(gamma, rational=True), digits
+        self._gamma = checked_finite_gamma(gamma, rational=True)
+        self._digits = digits
         # Formulas are evaluated later, when the caller may have changed the array.
         self._problem = replace(problem, W=problem.W.copy())
-        self._papers: dict[int, Paper[Any]] = {}  # by their bits, which are 0 for rationals
+        self._papers: dict[int | None, Paper[Any]] = {}  # by their bits, or None for rationals
 
-    def __getattr__(self, name: str) -> Any:
-        if name not in QUANTITY_NAMES:
-            raise AttributeError(f"the paper has no quantity named {name!r}")
-        return self._evaluated(name, lambda p: self._in_callers_order(getattr(p, name)))
+    if not TYPE_CHECKING:  # A type checker would take every misspelled name for a quantity.
+
+        def __getattr__(self, name: str) -> Any:
+            if name not in QUANTITY_NAMES:
+                raise AttributeError(f"the paper has no quantity named {name!r}")
+            return self._evaluated(name, lambda p: self._in_callers_order(getattr(p, name)))
 
     def __dir__(self) -> list[str]:
         return [*QUANTITY_NAMES, "boundary", "objective"]
@@ -96,17 +100,21 @@ class Quantities:
         form, weight = self._problem.checked_loss(loss, eta)
 
         def entries(p: Paper[Any]) -> Array:
-            return self._in_callers_order(p.boundary(p.W.of(form, p.Y_L.rows, p.Y_L.rows), weight))
+            matrix = p.W.of(form, p.Y_L.rows, p.Y_L.rows)
+            return self._in_callers_order(p.boundary(matrix, weight))
 
         return self._evaluated("boundary", entries)
 
     def objective(self, Y: Any, f: Any) -> Any:
         """Objective (24) at a whole training response and fit: one value for each response."""
-        problem, order = self._problem, labeled_first(self._problem)
-        point = problem.checked_like_y(Y, "Y")[order], problem.checked_like_y(f, "f")[order]
+        problem = self._problem
+        order = labeled_first(problem)
+        response = problem.checked_like_y(Y, "Y")[order]
+        fit = problem.checked_like_y(f, "f")[order]
 
         def entries(p: Paper[Any]) -> Array:
-            matrix = p.objective(*(p.W.of(part, p.W.rows, p.Y_L.columns) for part in point))
+            axes = (p.W.rows, p.Y_L.columns)
+            matrix = p.objective(p.W.of(response, *axes), p.W.of(fit, *axes))
             return np.asarray(matrix.entries.diagonal())
 
         found = self._evaluated("objective", entries)
@@ -117,8 +125,10 @@ class Quantities:
     def _evaluated(self, name: str, entries: _Entries) -> Any:
         if self._digits is None:
             return self._exactly(name, entries)
-        digits, problem = self._digits, self._problem
-        for bits in formulas.precisions(problem.n, Goal.of(digits, 1).starting_bits(problem.Y_L)):
+        digits = self._digits
+        problem = self._problem
+        start = Goal.of(digits, 1).starting_bits(problem.Y_L)
+        for bits in formulas.precisions(problem.n, start):
             with precision(bits), suppress(SingularError):
                 if bits not in self._papers:
                     self._papers[bits] = _GuardedPaper(problem, self._gamma)
@@ -132,15 +142,17 @@ class Quantities:
         raise formulas.beyond_reach(problem.n, name)
 
     def _exactly(self, name: str, entries: _Entries) -> Array:
-        if 0 not in self._papers:
-            self._papers[0] = Paper(numeric_graph(RationalMatrix, self._problem, self._gamma))
+        if None not in self._papers:
+            self._papers[None] = Paper(numeric_graph(RationalMatrix, self._problem, self._gamma))
         try:
-            return formulas.as_sympy(entries(self._papers[0]))
+            return formulas.as_sympy(entries(self._papers[None]))
         except SingularError:
             raise NotUniqueError(f"{name} does not exist: it inverts a singular matrix") from None
 
     def _in_callers_order(self, matrix: Numeric) -> Array:
-        return np.asarray(matrix.entries[self._index(matrix.rows)][:, self._index(matrix.columns)])
+        rows = self._index(matrix.rows)
+        columns = self._index(matrix.columns)
+        return np.asarray(matrix.entries[rows][:, columns])
 
     def _index(self, axis: Axis) -> Any:
         parts = "".join(name for name, _ in axis)
@@ -153,12 +165,14 @@ def _enclosure(entries: Array, digits: int) -> Enclosure | None:
     if not all(x.is_finite() for x in entries.flat):
         return None
     goal = Goal.of(digits, _scale(entries))
-    return Enclosure(midpoints(entries), goal.radius(entries)) if goal.is_met_by(entries) else None
+    if not goal.is_met_by(entries):
+        return None
+    return Enclosure(midpoints(entries), goal.radius(entries))
 
 
 def _scale(entries: Array) -> Fraction:
     """A lower bound on the largest magnitude, or `_LEAST_SCALE` if that is larger."""
     if not entries.size:
         return Fraction(1)
-    mantissa, exponent = map(int, max(x.abs_lower() for x in entries.flat).man_exp())
-    return max(mantissa * Fraction(2) ** exponent, _LEAST_SCALE)
+    largest = max(x.abs_lower() for x in entries.flat)
+    return max(midpoint_of(largest), _LEAST_SCALE)

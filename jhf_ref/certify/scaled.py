@@ -66,8 +66,7 @@ class ScaledEngine:
         return Map.averaging(self.part.W)(x)
 
     def average(self, x: Enclosure) -> Enclosure:
-        L = self.part.labeled
-        return Map.averaging(self.part.W[:, L])(x[L])
+        return Map.labeled_averaging(self.part)(x)
 
     def diffuse(self, x: Enclosure, alpha: float) -> Enclosure:
         equation = FixedPoint.diffusion(self.part, alpha)
@@ -106,7 +105,8 @@ class ScaledEngine:
             if shift < _LEAST_SHIFT or idle_bits > _MOST_IDLE_BITS:
                 return
             lifting.advance(shift, np.ldexp(correction, shift))
-            idle_bits = idle_bits + shift if np.count_nonzero(lifting.is_open) == left else 0
+            has_closed_none = np.count_nonzero(lifting.is_open) == left
+            idle_bits = idle_bits + shift if has_closed_none else 0
 
 
 def by_supersolution(equation: FixedPoint, solver: Leaky, x: Enclosure) -> Enclosure:

@@ -17,6 +17,7 @@ from jhf_ref.validation import Array
 # A lag meets a subtraction, a sum with its radius, and a quotient with the total.
 _LAG_ERROR = 4 * EPSILON
 _LAG_UNDERFLOW = 4 * SUBNORMAL  # Halving may have rounded each of two scores and two radii.
+_TOTAL_UNDERFLOW = 2 * SUBNORMAL  # A coding's total is made of two halves, or two quarters.
 
 
 class Range(NamedTuple):
@@ -51,14 +52,17 @@ def shares(picked: Array, scores: Enclosure) -> Range:
 
 def shares_by_responses(coding: Coding, picked: Array, f: Enclosure) -> Range:
     """From the true responses. Unless the total is known, this shows only which classes lead."""
-    middle = coding.rivals(f.middle) / 2  # The halves' differences cannot overflow.
-    radius = f.radius[:, coding.responses] / 2
-    is_zero = Enclosure(coding.rivals(f.middle), f.radius[:, coding.responses]).is_zero
-    lags = _lags(picked, Enclosure(middle, radius), is_zero)
+    f.check_common_scale()
+    from_level = EPSILON / 2 * abs(coding.level)  # It is a rounded midpoint.
+    rivals = Enclosure(coding.rivals(f.middle), f.radius[:, coding.responses] + from_level)
+    halves = Enclosure(rivals.middle / 2, rivals.radius / 2)  # Their differences cannot overflow.
+    lags = _lags(picked, halves, rivals.is_zero)
+    n = len(picked)
     if coding.total is None:
-        return _over(lags, Range(np.zeros(len(middle)), np.full(len(middle), math.inf)))
-    total = np.full(len(middle), coding.total)
-    return _over(lags, Range(total, total))
+        return _over(lags, Range(np.zeros(n), np.full(n, math.inf)))
+    total = np.full(n, coding.total)
+    doubt = sum_error(picked.shape[1]) * total + _TOTAL_UNDERFLOW
+    return _over(lags, Range(np.maximum(total - doubt, 0), total + doubt))
 
 
 def _lags(picked: Array, scores: Enclosure, is_zero: Array) -> Range:

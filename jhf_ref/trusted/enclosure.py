@@ -33,6 +33,11 @@ class Enclosure:
         """The mask of the rows that are exactly 0."""
         return np.asarray(~(self.middle.any(axis=1) | self.radius.any(axis=1)))
 
+    def check_common_scale(self) -> None:
+        """For a rule that compares `middle` with numbers that have no exponent."""
+        if np.any(self.exponent):
+            raise ValueError("the rows of this enclosure have scales of their own")
+
     def __getitem__(self, rows: Any) -> "Enclosure":
         exponent = np.broadcast_to(self.exponent, (len(self.middle), 1))
         return Enclosure(self.middle[rows], self.radius[rows], exponent[rows])

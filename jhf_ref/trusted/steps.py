@@ -2,6 +2,7 @@
 
 An average and a harmonic extension magnify no error, so the radius of a step's input is added to
 that of its result. A step is posed on the middle of its input, and on the part that labels reach.
+A resistance η is 0, or such that 1/η is a normal float.
 """
 
 import math
@@ -107,7 +108,7 @@ class Extension:
 
 @dataclass(frozen=True, eq=False)
 class NonnegativeExtension:
-    """The same for x ≥ 0, with a radius that stays in proportion to each entry.
+    """The same, with a radius that stays in proportion to each entry if x ≥ 0.
 
     The step is a nonnegative map. So it is posed on the middle of x and on its radius, side by
     side, and the image of the second bounds how far that of the first is off.
@@ -133,15 +134,16 @@ class NonnegativeExtension:
         if self.resistance:
             # 1/η is rounded in |L| rows. By the matrix-forest theorem, each moves the weight of
             # any label by a share of at most 2u.
-            sizes = np.abs(f) + radius
-            radius = radius + 2 * len(self.part.labeled) * EPSILON * sizes
+            from_tether = 2 * len(self.part.labeled) * EPSILON * (np.abs(f) + radius)
+            radius = radius + from_tether
         return Enclosure(f, up(radius), self._top)
 
     @cached_property
     def _x_L(self) -> Enclosure:
-        """The middles are made nonnegative, as the truth is, which keeps it within the radius."""
+        """With the negative part of each middle moved into its radius."""
         x = self.x[self.part.labeled]
-        return Enclosure(np.maximum(x.middle, 0), x.radius, x.exponent)
+        radius = np.where(x.middle < 0, up(x.radius - x.middle), x.radius)
+        return Enclosure(np.maximum(x.middle, 0), radius, x.exponent)
 
     @cached_property
     def _top(self) -> int:

@@ -14,10 +14,11 @@ from jhf_ref.validation import Array, Weights
 
 
 def with_exact_zeros(problem: Problem, estimator: Estimator, f: Enclosure) -> Enclosure:
-    """An enclosure on all vertices, of a fit that is known to be unique."""
+    """From an enclosure on all vertices. The fit must be unique, as a finite radius shows."""
     is_zero = np.zeros((problem.n, 1), dtype=bool)
     is_zero[~problem.unreachable, 0] = ~support(problem.reachable_part, estimator)
     is_zero &= ~np.isnan(f.middle[:, :1])
+    is_zero &= np.isfinite(f.radius).all(axis=1, keepdims=True)
     return Enclosure(np.where(is_zero, 0.0, f.middle), np.where(is_zero, 0.0, f.radius), f.exponent)
 
 

@@ -27,6 +27,7 @@ def graded_entries(problem: Problem, answer: Array, true: Enclosure) -> Array:
 
 def errors(answer: Array, rounding: Array, true: Enclosure, graded: Array) -> Range:
     """The error of each entry of an answer that is within `rounding` of `answer`; 0 if ungraded."""
+    true.check_common_scale()
     distance = np.abs(answer - true.middle)
     radius = true.radius + rounding
     finite = np.minimum(distance, sys.float_info.max)  # If it overflowed, it is at least this.

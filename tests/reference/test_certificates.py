@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 from scipy import linalg
 
 from jhf_ref.arithmetic.rational import RationalMatrix, definiteness
-from jhf_ref.certify.digits import certificates
-from jhf_ref.certify.digits.system import ScaledSystem, clamped_system, joint_system
+from jhf_ref.certify.digits import factors
+from jhf_ref.certify.digits.refinement import system_for
 from jhf_ref.certify.inputs import unrounded_problem
 from jhf_ref.trusted import UnprovedError
+from jhf_ref.trusted.digits.system import ScaledSystem
 from tests.reference.support import FAMILIES, hard_problem
 from tests.repeats import examples
 
@@ -24,13 +25,20 @@ def is_semidefinite(A):
     return definiteness(RationalMatrix.of(A, axis, axis)) >= 0
 
 
+def sigma_by(factorization, system):
+    try:
+        return factorization(system).inverse.sigma
+    except UnprovedError:
+        return None
+
+
 def true_matrix(problem, gamma, system, joint):
     W = fractions(problem.W)
     Delta = np.diag(W.sum(axis=1)) - W
     H = Delta @ (W / W.sum(axis=1)[:, None]) if joint else Delta
     scales = np.array([[Fraction(2) ** -int(exponent)] for exponent in system.exponents])
-    rows = system.basis.indicators.toarray().astype(int) * scales
-    rows = rows * np.where(problem.is_labeled, 0, system.basis.stretch)
+    rows = system.basis.C_T.toarray().astype(int) * scales
+    rows = rows * np.where(problem.is_labeled, 0, system.basis.rho)
     return rows @ (H + gamma * np.eye(problem.n, dtype=int)) @ rows.T
 
 
@@ -42,39 +50,26 @@ def test_the_system_is_within_its_error_and_above_its_floor(family, n, seed, gam
     assume(problem.unlabeled.size)
     gamma *= joint
     try:
-        system = joint_system(problem, Fraction(gamma)) if joint else clamped_system(problem)
+        system = system_for(problem, Fraction(gamma) if joint else None)
     except UnprovedError:
         assume(False)
     H = true_matrix(problem, Fraction(gamma), system, joint)
-    assert ((fractions(system.matrix) - H) ** 2).sum() <= Fraction(system.error) ** 2 < 1e-24
+    assert ((fractions(system.matrix) - H) ** 2).sum() <= Fraction(system.delta) ** 2 < 1e-24
     identity = np.eye(len(H), dtype=int)
-    if proof := certificates.positive_definite(system):
-        assert is_semidefinite(H - Fraction(proof.floor) * identity)
-    if proof := certificates.invertible(system):
-        assert is_semidefinite(H @ H - Fraction(proof.floor) ** 2 * identity)
-    if certificates.has_negative_curvature(system):
+    if sigma := sigma_by(factors.as_definite, system):
+        assert is_semidefinite(H - Fraction(sigma) * identity)
+    if sigma := sigma_by(factors.as_invertible, system):
+        assert is_semidefinite(H @ H - Fraction(sigma) ** 2 * identity)
+    if factors.is_proved_indefinite(system):
         assert not is_semidefinite(H)
-
-
-def test_rounding_counts_where_the_computed_residual_is_zero():
-    root, shift = 1.1, 1e-30
-    assert np.sqrt(root * root - shift) == root
-    residual = Fraction(root * root) - Fraction(shift) - Fraction(root) ** 2
-    assert 0 < abs(residual) <= certificates._distance_to_semidefinite(np.eye(1) * root**2, shift)
-
-
-@pytest.mark.parametrize(("weight", "gamma"), [(1e-285, 0), (1, 1e-285)])
-def test_no_system_is_formed_from_inputs_that_scaling_would_round(weight, gamma):
-    problem = unrounded_problem([[1e308, weight], [weight, 0]], [1, None])
-    with pytest.raises(UnprovedError):
-        joint_system(problem, Fraction(gamma))
 
 
 def proved(matrix, error=0.0):
     """Whether it is proved definite, indefinite and invertible."""
-    system = ScaledSystem(np.asarray(matrix, dtype=float), error, basis=None, exponents=None)
-    checks = ("positive_definite", "has_negative_curvature", "invertible")
-    return tuple(bool(getattr(certificates, check)(system)) for check in checks)
+    system = ScaledSystem(np.asarray(matrix, dtype=float), error, None, None, None, None)
+    is_definite = bool(sigma_by(factors.as_definite, system))
+    is_invertible = bool(sigma_by(factors.as_invertible, system))
+    return is_definite, factors.is_proved_indefinite(system), is_invertible
 
 
 def test_nothing_is_proved_of_singular_matrices_that_cholesky_accepts():

@@ -1,1 +1,1 @@
-"""Proved bounds in Arb's arithmetic, to any number of digits. See docs/reference.md."""
+"""The proposals for `jhf_ref.trusted.digits`, its precisions, and its refusals in words."""

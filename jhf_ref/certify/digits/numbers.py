@@ -1,4 +1,4 @@
-"""Arb balls on the way in, and mpmath numbers with a radius on the way out.
+"""The accuracy that is asked for, and Arb's balls as mpmath numbers with a radius.
 
 No result depends on either library's process-wide precision: mpmath numbers are assembled from
 their bits, and Arb's precision is set for the length of a computation and then restored.
@@ -7,25 +7,17 @@ their bits, and Arb's precision is set for the length of a computation and then 
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
 import mpmath
 import numpy as np
-from flint import arb, arb_mat
+from flint import arb
 
-from jhf_ref.arithmetic.balls import balls, precision, to_array
+from jhf_ref.arithmetic.balls import precision
+from jhf_ref.trusted.digits.numbers import power_of_two
 from jhf_ref.validation import Array, as_fraction
 
 _GUARD_BITS = 64
-_ROWS_AT_ONCE = 128
-
-
-class Certified(NamedTuple):
-    """f and Y, each of shape (n, k), in the problem's own vertex order: balls, or exact numbers."""
-
-    f: Array
-    Y: Array
-    saddle: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,30 +53,11 @@ class Goal:
         return power_of_two(-self.bits - _GUARD_BITS)
 
 
-def power_of_two(exponent: int) -> arb:
-    return arb((1, exponent))
-
-
 def exact_ball(value: Any) -> arb:
     """The ball of radius zero at a finite mpmath number."""
-    sign, mantissa, exponent, _ = value._mpf_
-    return arb((-int(mantissa) if sign else int(mantissa), exponent))
-
-
-def to_matrix(values: Array) -> Any:
-    """A 2-D array of floats, rationals or balls as an `arb_mat`."""
-    entries = values if values.dtype == np.float64 else balls(values)
-    rows, columns = values.shape
-    return arb_mat(rows, columns, entries.ravel().tolist())
-
-
-def weighted_averages(weights: Array, Y: Array) -> Array:
-    """Balls around the average of Y under each row of `weights`; 0 for a row of zeros."""
-    Y_and_ones = to_matrix(np.column_stack([Y, np.ones(len(Y))]))
-    strips = np.split(weights, range(_ROWS_AT_ONCE, len(weights), _ROWS_AT_ONCE))
-    sums = np.concatenate([to_array(to_matrix(strip) * Y_and_ones) for strip in strips])
-    sums[~(weights != 0).any(axis=1), -1] = arb(1)
-    return np.asarray(sums[:, :-1] / sums[:, -1:])
+    is_negative, size, exponent, _ = value._mpf_
+    mantissa = -int(size) if is_negative else int(size)
+    return arb((mantissa, exponent))
 
 
 def midpoints(values: Array) -> Array:

@@ -6,12 +6,16 @@ from fractions import Fraction
 import numpy as np
 from scipy import linalg
 
-from jhf_ref.arithmetic.rational import RationalMatrix, definiteness
-from jhf_ref.certify.digits.system import EPSILON, exponent_of, scaled
+from jhf_ref.arithmetic.rational import NOT_PSD, RationalMatrix, definiteness
 from jhf_ref.errors import NoMinimizerError, NotUniqueError, Remedy
+from jhf_ref.paper import Paper, numeric_graph
 from jhf_ref.problem import Problem
+from jhf_ref.trusted.digits.system import exponent_of, scaled
+from jhf_ref.trusted.rounding import EPSILON
 
 _UPWARD = Context(prec=4, rounding=ROUND_CEILING)
+_BISECTIONS = 16  # of an interval [x, 2x], for four digits
+_CLEAR_OF_NOISE = 1000  # An eigenvalue this many times its round-off is good to three digits.
 
 
 def not_unique(problem: Problem, gamma: Fraction) -> NotUniqueError:
@@ -28,22 +32,35 @@ def not_unique(problem: Problem, gamma: Fraction) -> NotUniqueError:
     )
 
 
-def no_minimizer(DeltaS_UU: RationalMatrix, gamma: Fraction) -> NoMinimizerError:
-    return _unbounded(f"gamma = {gamma}", f"{_rounded_up(_threshold(DeltaS_UU)):g}")
+def no_limit() -> NoMinimizerError:
+    return NoMinimizerError(
+        "(ΔS)_UU + γI is singular and the fit grows without bound near this gamma",
+        Remedy.LARGER_GAMMA,
+    )
+
+
+def no_minimizer(problem: Problem, gamma: Fraction) -> NoMinimizerError:
+    """The caller holds the proof. The threshold −λ_min((ΔS)_UU) is found in rationals."""
+    paper = Paper(numeric_graph(RationalMatrix, problem))
+    threshold = _rounded_up(_threshold(paper.DeltaS.UU))
+    return _unbounded(f"gamma = {gamma}", f"{threshold:g}")
 
 
 @np.errstate(under="ignore")
 def no_minimizer_by_estimate(problem: Problem) -> NoMinimizerError:
     """The caller holds the proof. The threshold −λ_min((ΔS)_UU) is only a float64 estimate."""
-    exponent, U = exponent_of(Fraction(problem.W.max())), problem.unlabeled
+    U = problem.unlabeled
+    exponent = exponent_of(Fraction(problem.W.max()))
     W = scaled(problem.W, -exponent)
     degrees = W.sum(axis=1)
     E = W[:, U] / np.sqrt(np.maximum(degrees, np.finfo(float).tiny))[:, None]
     (least,) = linalg.eigvalsh(W[np.ix_(U, U)] - E.T @ E, subset_by_index=(0, 0))
     noise = 8 * problem.n * EPSILON * degrees.max()
-    enough = _rounded_up(Fraction(2) ** exponent * (Fraction(max(0.0, -least)) + Fraction(noise)))
-    vaguely = "" if -least > 1000 * noise else "a threshold no larger than "
-    return _unbounded("this gamma", f"{vaguely}{enough:g}")
+    scaled_threshold = Fraction(max(0.0, -least)) + Fraction(noise)
+    threshold = _rounded_up(Fraction(2) ** exponent * scaled_threshold)
+    if -least > _CLEAR_OF_NOISE * noise:
+        return _unbounded("this gamma", f"{threshold:g}")
+    return _unbounded("this gamma", f"a threshold no larger than {threshold:g}")
 
 
 def _unbounded(where: str, threshold: str) -> NoMinimizerError:
@@ -64,17 +81,27 @@ def _threshold(K: RationalMatrix) -> Fraction:
     """An upper bound, good to four digits, on −λ_min of an indefinite K."""
 
     def suffices(shift: Fraction) -> bool:
-        return definiteness(K + shift * K.identity()) >= 0
+        return definiteness(K + shift * K.identity()) != NOT_PSD
 
     # Bisect on the exponent first: the eigenvalue may be as small as round-off.
-    low, high = -1, 1
+    low = -1
+    high = 1
     while suffices(Fraction(2) ** low) or not suffices(Fraction(2) ** high):
-        low, high = 4 * low, 4 * high
+        low *= 4
+        high *= 4
     while high - low > 1:
         middle = (low + high) // 2
-        low, high = (low, middle) if suffices(Fraction(2) ** middle) else (middle, high)
-    below, above = Fraction(2) ** low, Fraction(2) ** high
-    for _ in range(16):
+        if suffices(Fraction(2) ** middle):
+            high = middle
+        else:
+            low = middle
+
+    below = Fraction(2) ** low
+    above = Fraction(2) ** high
+    for _ in range(_BISECTIONS):
         shift = (below + above) / 2
-        below, above = (below, shift) if suffices(shift) else (shift, above)
+        if suffices(shift):
+            above = shift
+        else:
+            below = shift
     return above

@@ -6,17 +6,17 @@ from scipy import sparse
 from jhf_ref.problem import Problem
 from jhf_ref.trusted import rows
 from jhf_ref.trusted.balls import Ball
-from jhf_ref.trusted.rounding import sum_error, up
+from jhf_ref.trusted.rounding import TINY, sum_error, up
 from jhf_ref.validation import Weights
 
 
 def averages(weights: Weights, x: Ball) -> Ball:
-    """Each row's average of x, whose entries are below 2; 0 for a row with no weight.
+    """Each row's average of x; 0 for a row with no weight.
 
     For any first value a it is a + Σw(x − a)/Σw, whose rounding an offset in x does not enlarge.
     """
     W = sparse.csr_array(weights)
-    # With its largest weight near 1, a row cannot overflow, and `up` covers its underflow.
+    # With its largest weight near 1, a row cannot overflow.
     W = rows.shifted(W, -rows.top_exponents(W))
     lengths = rows.lengths(W)[:, None]
     totals = np.where(lengths, W.sum(axis=1)[:, None], 1)
@@ -28,7 +28,14 @@ def averages(weights: Weights, x: Ball) -> Ball:
         correction[:, j] = rows.with_entries(W, terms).sum(axis=1)
         sizes[:, j] = rows.with_entries(W, np.abs(terms)).sum(axis=1)
     from_rounding = sum_error(lengths) * sizes / totals
-    return Ball(a) + Ball(correction / totals, 0.0, up(from_rounding + x.widest))
+    from_underflow = TINY * np.abs(x.high).max(axis=0)  # of the shifted weights
+    radius = up(from_rounding + from_underflow + x.widest)
+    return Ball(a) + Ball(correction / totals, 0.0, radius)
+
+
+def labeled_averages(problem: Problem, x: Ball) -> Ball:
+    """The step `average`: over each vertex's labeled neighbors."""
+    return averages(problem.W[:, problem.labeled], x[problem.labeled])
 
 
 def within_the_labels(problem: Problem) -> Ball:

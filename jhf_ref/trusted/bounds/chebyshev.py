@@ -18,7 +18,7 @@ import numpy as np
 from scipy import sparse
 
 from jhf_ref.problem import Problem
-from jhf_ref.trusted import UnprovedError, rows
+from jhf_ref.trusted import require, rows
 from jhf_ref.trusted.bounds.dominance import WalkFloor
 from jhf_ref.trusted.bounds.residual import Floor
 from jhf_ref.trusted.rounding import EPSILON, down, sum_error
@@ -30,13 +30,14 @@ _ETA = 7e-5
 # One test passes a false statement with a chance under (√2·η)⁸ < 1e-32. A verdict may try both.
 CHANCE = 2e-32
 _RANGE = 2.0**400  # With degrees inside this, the allowances for rounding cover underflow.
-# The recurrence's own three operations, and its rounded center and width, on vectors of norm 2.
+# The recurrence rounds five times, each time a vector of at most ‖M‖ + z ≤ 8 times the norm.
 _STEP_ERROR = 32 * EPSILON
+_RATIO_ERROR = 4 * EPSILON  # of cosh θ: a difference, a quotient and a product
 _NORM_MARGIN = 0.99  # for the rounding of the norms, and of cosh
 
 
 class Levels(NamedTuple):
-    """λ < a < z. If the interval [a, z] misses the spectrum, the test only fails."""
+    """0 ≤ λ < a < z ≤ 2. If the interval [a, z] misses the spectrum, the test only fails."""
 
     lam: float
     a: float
@@ -44,7 +45,7 @@ class Levels(NamedTuple):
 
 
 class Operator(NamedTuple):
-    """M of order n. `apply` reads so many `entries`, and errs by under `rounding`·‖x‖."""
+    """M of order n, with ‖M‖ ≤ 6. `apply` reads `entries`, and errs by under `rounding`·‖x‖."""
 
     apply: Callable[[Array], Array]
     n: int
@@ -57,11 +58,11 @@ def walk_floor(W: Weights, mu: float, guess: float) -> WalkFloor:
     degrees = W.sum(axis=1)
     _check_range(degrees)
     # The scale is taken as exact, so this tests W − μ·diag(scale)⁻², whose norm is about 1.
-    scale = sparse.diags_array(degrees**-0.5, format="csr")
+    scale = sparse.diags_array(1 / np.sqrt(degrees), format="csr")
     N = scale @ W @ scale
     rounding = _row_error(W)
-    if not exceeds(Operator(N.__matmul__, len(degrees), W.nnz, rounding), Levels(mu, guess, 1.0)):
-        raise UnprovedError
+    M = Operator(N.__matmul__, len(degrees), W.nnz, rounding)
+    require(exceeds(M, Levels(mu, guess, 1.0)))
     return WalkFloor(max(0.0, down(mu * (1 - rounding))), CHANCE)
 
 
@@ -76,7 +77,7 @@ def energy_floor(problem: Problem, gamma: float, theta: float, guess: float) -> 
     _check_range(diagonal)
 
     # M is H scaled on both sides, from ΔS = Δ − ΔD⁻¹Δ.
-    scale = diagonal**-0.5
+    scale = 1 / np.sqrt(diagonal)
     Delta = sparse.diags_array(edge_sums, format="csr") - edges
     left = sparse.diags_array(scale, format="csr") @ Delta[U]
     right = sparse.diags_array(1 / degrees, format="csr") @ left.T.tocsr()
@@ -85,20 +86,20 @@ def energy_floor(problem: Problem, gamma: float, theta: float, guess: float) -> 
     # rounding of at most five sums.
     rounding = (2 + 4) * 5 * _row_error(problem.W)
     M = Operator(lambda V: inner @ V - left @ (right @ V), len(U), 3 * problem.W.nnz, rounding)
-    if not exceeds(M, Levels(theta, guess, 2.0)):
-        raise UnprovedError
-    return Floor(down(theta / scale**2)[:, None], CHANCE)
+    require(exceeds(M, Levels(theta, guess, 2.0)))
+    return Floor(down(theta / scale**2)[:, None], gamma, CHANCE)
 
 
 def exceeds(M: Operator, levels: Levels) -> bool:
     """Whether the test shows that every eigenvalue of M is above λ."""
     lam, a, z = levels
-    if not lam < a < z:
+    if not 0 <= lam < a < z <= 2:
         return False
     center = (z + a) / 2
     half_width = (z - a) / 2
     # |p(λ)| = cosh kθ, and θ is rounded down.
-    theta = down(math.acosh(max(1.0, (center - lam) / half_width * (1 - 4 * EPSILON))))
+    cosh_theta = (center - lam) / half_width * (1 - _RATIO_ERROR)
+    theta = down(math.acosh(max(1.0, cosh_theta)))
     needed = math.log(2 * math.sqrt(M.n) / _ETA)
     if not needed * M.entries < MAX_WORK * theta:
         return False
@@ -107,7 +108,8 @@ def exceeds(M: Operator, levels: Levels) -> bool:
     now = np.random.default_rng().uniform(-1, 1, (M.n, _VECTORS))
     norm_before = 0.0
     norm_now = math.sqrt(M.n)
-    from_rounding = EPSILON * math.sqrt(M.n)  # Floats are uniform on a grid only.
+    from_grid = EPSILON * math.sqrt(M.n)  # Floats are uniform on a grid only.
+    from_rounding = 0.0
     for k in range(1, math.ceil(3 * needed / theta)):
         step_error = 2 * (M.rounding + _STEP_ERROR) / half_width * (norm_now + norm_before + 1)
         # An error made at step k grows less than p(λ) does, by this factor.
@@ -120,7 +122,7 @@ def exceeds(M: Operator, levels: Levels) -> bool:
         now = following
         norm_before = norm_now
         norm_now = math.sqrt(np.einsum("ij,ij->j", now, now).max())
-        bound = norm_now / math.cosh(k * theta) + from_rounding
+        bound = norm_now / math.cosh(k * theta) + from_rounding + from_grid
         if bound < _NORM_MARGIN * _ETA:
             return True  # Every x is within η of orthogonal to a low eigenvector.
         if not bound < 4 * math.sqrt(M.n):
@@ -131,8 +133,7 @@ def exceeds(M: Operator, levels: Levels) -> bool:
 
 
 def _check_range(values: Array) -> None:
-    if not 1 / _RANGE < values.min() <= values.max() < _RANGE:
-        raise UnprovedError
+    require(values.min() > 1 / _RANGE and values.max() < _RANGE)
 
 
 def _row_error(W: Weights) -> float:

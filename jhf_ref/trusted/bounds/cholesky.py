@@ -13,7 +13,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from jhf_ref.problem import Problem
-from jhf_ref.trusted import UnprovedError, rows
+from jhf_ref.trusted import UnprovedError, require, rows
 from jhf_ref.trusted.bounds.residual import Floor
 from jhf_ref.trusted.rounding import down, sum_error, up
 from jhf_ref.validation import Array, Weights
@@ -31,12 +31,12 @@ def by_cholesky(problem: Problem, gamma: float, guess: Array, order: Array) -> F
     edges = rows.without_loops(W) if is_sparse else W - np.diag(W.diagonal())
     edge_sums = edges.sum(axis=1)
     degrees = edge_sums + W.diagonal()
-    if not (degrees.min() > 1 / _RANGE and b.min() > 1 / _RANGE and degrees.max() < _RANGE):
-        raise UnprovedError
+    require(degrees.min() > 1 / _RANGE and degrees.max() < _RANGE)
+    require(b.min() > 1 / _RANGE)
 
     # M = H − diag(b), from ΔS = Δ − ΔD⁻¹Δ.
     Delta_U = (sparse.diags_array(edge_sums, format="csr") - edges)[U]
-    half = Delta_U * degrees**-0.5
+    half = Delta_U * (1 / np.sqrt(degrees))
     M = Delta_U[:, U] - half @ half.T + sparse.diags_array(gamma - b)
     del edges, Delta_U, half
     diagonal = M.diagonal().copy()
@@ -50,7 +50,7 @@ def by_cholesky(problem: Problem, gamma: float, guess: Array, order: Array) -> F
     from_factoring = sum_error(m) * w * diagonal
     proved = np.empty((len(U), 1))
     proved[permutation, 0] = down(b - up(from_forming + from_factoring))
-    return Floor(proved)
+    return Floor(proved, gamma)
 
 
 def _factored_width(M: Weights) -> int:
@@ -66,6 +66,5 @@ def _factored_width(M: Weights) -> int:
             factor = linalg.cholesky(M.T, lower=True, overwrite_a=True, check_finite=False)
     except np.linalg.LinAlgError:
         raise UnprovedError from None
-    if not np.isfinite(factor).all():
-        raise UnprovedError
+    require(np.isfinite(factor).all())
     return len(factor)

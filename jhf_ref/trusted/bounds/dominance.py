@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jhf_ref.problem import Problem
-from jhf_ref.trusted import UnprovedError
+from jhf_ref.trusted import require
 from jhf_ref.trusted.balls import Ball
 from jhf_ref.trusted.bounds.residual import Floor, Potential
 from jhf_ref.trusted.laplacian import laplacian_times
@@ -33,14 +33,13 @@ def by_dominance(problem: Problem, edge_sums: Ball) -> WalkFloor:
 def floor_by_diagonal(problem: Problem, gamma: float, walk: WalkFloor, edge_sums: Ball) -> Floor:
     """From 0 ⪯ Δ ⪯ 2·diag(Δ): b = γ if μ ≥ 0, and otherwise γ + 2μ·diag(Δ)."""
     if walk.mu >= 0:
-        return Floor(np.full((len(problem.unlabeled), 1), gamma), walk.chance)
+        return Floor(np.full((len(problem.unlabeled), 1), gamma), gamma, walk.chance)
     b = Ball(gamma) + Ball(2 * walk.mu) * edge_sums
-    return Floor(b.least[problem.unlabeled], walk.chance)
+    return Floor(b.least[problem.unlabeled], gamma, walk.chance)
 
 
 def floor_by_potential(gamma: float, walk: WalkFloor, potential: Potential) -> Floor:
     """(b): Δ_UU ⪰ diag(Δ_UU·v / v), which serves if μ > 0."""
-    if not walk.mu > 0:
-        raise UnprovedError
+    require(walk.mu > 0)
     b = Ball(gamma) + Ball(walk.mu) * Ball(potential.Delta_v) / Ball(potential.v)
-    return Floor(b.least, walk.chance)
+    return Floor(b.least, gamma, walk.chance)

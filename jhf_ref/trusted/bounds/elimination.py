@@ -18,7 +18,7 @@ import numpy as np
 from scipy import sparse
 
 from jhf_ref.problem import Problem
-from jhf_ref.trusted import UnprovedError, rows
+from jhf_ref.trusted import require, rows
 from jhf_ref.trusted.balls import Ball
 from jhf_ref.trusted.rounding import EPSILON, TINY, up
 from jhf_ref.validation import Array, Weights
@@ -26,6 +26,8 @@ from jhf_ref.validation import Array, Weights
 _ONE_EXPONENT = 480  # Rows are kept near 2⁴⁸⁰, which puts underflow 1e-430 below them.
 _ONE = 2.0**_ONE_EXPONENT
 _DELTA = 2.0**-950  # δ: more than one step can lose to underflow in one row, for n < 2³⁰
+_LARGEST_LABEL = 4.0  # δ covers an underflow in a weight times such a label.
+_TOO_WIDE = "the weights span more than elimination in float64 can hold"
 _LAST_ROUNDINGS = 8  # The rows that are read off sum to 1 only to within their own rounding.
 
 
@@ -41,10 +43,11 @@ class Elimination:
     """The rows of the unlabeled vertices that are left. The caller chooses which go next.
 
     A row is its links in `W`, and then a tail: the leak, the right-hand sides, and the one for
-    underflow. The labels are below 2 in size, and every vertex has a path to one.
+    underflow. Every vertex has a path to a label.
     """
 
     def __init__(self, problem: Problem) -> None:
+        require(np.abs(problem.Y_L).max() <= _LARGEST_LABEL)
         self._problem = problem
         U = problem.unlabeled
         W_U = rows.without_loops(problem.W)[U]
@@ -63,8 +66,7 @@ class Elimination:
     def remove(self, gone: Array) -> None:
         """Eliminate the vertices of this mask, no two of which may be linked."""
         own_rows = self.W[gone]
-        if own_rows[:, gone].nnz:
-            raise UnprovedError
+        require(not own_rows[:, gone].nnz)
         links = own_rows[:, ~gone]
         lengths = rows.lengths(links)
         is_stored = np.arange(lengths.max()) < lengths[:, None]
@@ -87,8 +89,7 @@ class Elimination:
         x = X[:, 1:-1]
         t = X[:, -1:]
         two_c_u = (self._c + _LAST_ROUNDINGS) * EPSILON
-        if not (np.isfinite(X).all() and t.max() < 1 / 8 and two_c_u < 0.01):
-            raise UnprovedError("the weights span more than elimination in float64 can hold")
+        require(np.isfinite(X).all() and t.max() < 1 / 8 and two_c_u < 0.01, _TOO_WIDE)
 
         f = self._problem.y - self._least
         radius = EPSILON * f  # on L, for that subtraction

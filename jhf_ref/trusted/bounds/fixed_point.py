@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from jhf_ref.problem import Problem
-from jhf_ref.trusted import UnprovedError, rows
+from jhf_ref.trusted import require, rows
 from jhf_ref.trusted.bounds.maps import Factors, Map
 from jhf_ref.trusted.enclosure import Enclosure
 from jhf_ref.trusted.rounding import EPSILON, down, up
@@ -47,6 +47,7 @@ class FixedPoint:
     @classmethod
     def diffusion(cls, problem: Problem, alpha: float) -> "FixedPoint":
         """P = αD^-½·W·D^-½, and B = (1 − α)I."""
+        require(not problem.directed)
         W = sparse.csr_array(problem.W)
         scale = Factors.row_sums(W).root().reciprocal()
         left = scale.times(Factors.of(np.full(problem.n, alpha)))
@@ -79,8 +80,7 @@ class FixedPoint:
         Pv = self.P(Enclosure(v, np.zeros_like(v), f.exponent), f.exponent)
         excess = down(v - Pv.middle) - Pv.radius
         is_idle = (r == 0) & (v == 0) & Pv.is_zero[:, None]  # There 0 ≥ 0 holds exactly.
-        if not ((excess > 0) | is_idle).all():
-            raise UnprovedError(_NO_SUPERSOLUTION)
+        require(((excess > 0) | is_idle).all(), _NO_SUPERSOLUTION)
         c = up((r[~is_idle] / excess[~is_idle]).max(initial=0))
         radius = np.where(is_idle, 0.0, up(c * v))
         return Enclosure(f.middle, np.broadcast_to(radius, f.middle.shape), f.exponent)

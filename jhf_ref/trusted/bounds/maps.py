@@ -10,12 +10,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from jhf_ref.trusted import rows
+from jhf_ref.problem import Problem
+from jhf_ref.trusted import require, rows
 from jhf_ref.trusted.enclosure import Enclosure
 from jhf_ref.trusted.rounding import TINY, sum_error, up
 from jhf_ref.validation import Array, Weights
 
-_NO_TERM = -(2**40)  # below every exponent
+_MAX_EXPONENT = 2**50  # in size, so that no sum of exponents wraps around
+_NO_TERM = -(2**60)  # below every such sum
 
 
 class Factors(NamedTuple):
@@ -41,9 +43,8 @@ class Factors(NamedTuple):
     def reciprocal(self) -> "Factors":
         """With 0 for 0, which belongs to a row that has no entries."""
         is_zero = self.mantissa == 0
-        return Factors(
-            np.where(is_zero, 0, 1 / np.where(is_zero, 1, self.mantissa)), -self.exponent
-        )
+        divisors = np.where(is_zero, 1, self.mantissa)
+        return Factors(np.where(is_zero, 0, 1 / divisors), -self.exponent)
 
     def root(self) -> "Factors":
         return Factors(np.sqrt(np.ldexp(self.mantissa, self.exponent % 2)), self.exponent // 2)
@@ -73,8 +74,15 @@ class Map:
         ones = Factors.of(np.ones(W.shape[1]))
         return cls.of(Factors.row_sums(W).reciprocal(), W, ones, rows.lengths(W).max())
 
+    @classmethod
+    def labeled_averaging(cls, problem: Problem) -> "Map":
+        """The step `average`: over each vertex's labeled neighbors."""
+        on_L = sparse.diags_array(problem.is_labeled.astype(float), format="csr")
+        return cls.averaging(sparse.csr_array(problem.W) @ on_L)
+
     def __call__(self, x: Enclosure, exponent: Array | None = None) -> Enclosure:
         """The image of x, with the given column of exponents or else those of its largest terms."""
+        _check_exponents(x.exponent)
         A = self.mantissas
         is_term = (A.data != 0) & ~x.is_zero[A.indices]
         source_exponents = np.broadcast_to(x.exponent, (A.shape[1], 1))[A.indices, 0]
@@ -84,6 +92,7 @@ class Map:
         has_terms = top[:, None] > _NO_TERM
         if exponent is None:
             exponent = np.where(has_terms, top[:, None], 0)
+        _check_exponents(exponent)
         shifts = term_exponents - rows.for_each_entry(A, exponent[:, 0])
         P = rows.with_entries(A, np.ldexp(A.data, shifts))
 
@@ -93,3 +102,7 @@ class Map:
         from_underflow = TINY * sizes.max(axis=0)  # of P's entries
         radius = up(P @ x.radius + from_rounding + from_underflow)
         return Enclosure(P @ x.middle, np.where(has_terms, radius, 0.0), exponent)
+
+
+def _check_exponents(exponent: Array) -> None:
+    require(np.min(exponent) > -_MAX_EXPONENT and np.max(exponent) < _MAX_EXPONENT)
