@@ -31,6 +31,7 @@ NOT_PSD_EFFECT = (
     "the joint scores can alternate in sign with the distance from a label, whatever γ is"
 )
 _ROUND_OFF = 1e-7  # of the largest degree; a PSD kernel that was stored as float32 stays within it
+_CLOSE_TOGETHER = 2.0**-10  # for the spread of labels, beside their size
 _QUICK_STEPS = 8  # They cost a fit little, and show an adjacency matrix for what it is.
 
 
@@ -82,10 +83,19 @@ class Fit(BaseFit):
         return averages
 
 
-def _assembled(problem: Problem, estimator: Estimator, system: System, solution: Solution) -> Fit:
+def _assembled(
+    problem: Problem,
+    estimator: Estimator,
+    system: System,
+    solution: Solution,
+    offsets: Array | None = None,
+) -> Fit:
     """The fit in the caller's order and units, with a warning if it may be inaccurate."""
     f = padded(solution.in_units(system.units), system.vertices, problem.n)
     y = padded(solution.response().in_units(system.units), system.vertices, problem.n)
+    if offsets is not None:
+        f += offsets
+        y += offsets
     with np.errstate(over="ignore"):
         residuals = problem.Y_L - f[problem.labeled]
     error = math.inf if np.isinf(f).any() else absolute(solution.error + problem.averaging, problem)
@@ -96,6 +106,8 @@ def _assembled(problem: Problem, estimator: Estimator, system: System, solution:
     if (np.abs(y[y != 0]) < NEAR_UNDERFLOW).any():
         wide_y = Wide.of(y)
         wide_y[system.vertices] = solution.response().scores() * Wide.of(system.units)
+        if offsets is not None:
+            wide_y += Wide.of(offsets)
     return Fit.assembled(
         problem,
         estimator,
@@ -133,11 +145,33 @@ def warn_of_lost_classes(what: str) -> None:
     warn(AccuracyWarning(f"{effect}: {cause}", Remedy.REFERENCE))
 
 
+def _offsets(problem: Problem) -> Array | None:
+    """At each vertex, a label of its component if those are close together, and else 0.
+
+    A fit that does not decay moves with an offset in the labels, and has more digits without it.
+    The subtraction is exact, by Sterbenz's lemma. None stands for all zeros.
+    """
+    component = problem.component
+    shape = (component.max() + 1, problem.Y_L.shape[1])
+    least = np.full(shape, math.inf)
+    most = np.full(shape, -math.inf)
+    np.minimum.at(least, component[problem.labeled], problem.Y_L)
+    np.maximum.at(most, component[problem.labeled], problem.Y_L)
+    with np.errstate(all="ignore"):
+        is_offset = (least < most) & (most - least < _CLOSE_TOGETHER * np.abs(least))
+    return np.where(is_offset, least, 0.0)[component] if is_offset.any() else None
+
+
 def _fit(estimator: Estimator, W: Any, y: Any) -> Fit:
     problem = checked_problem(W, y, directed=estimator.method.takes_directed)
-    system = System.of(problem)
     options = SolverOptions.of(estimator.singular, estimator.allow_saddle)
-    fit = _assembled(problem, estimator, system, solve(estimator, system, options))
+    # The limit of a singular problem has the shortest Y, which an offset would change.
+    offsets = None if estimator.decays or options.limit else _offsets(problem)
+    if offsets is None:
+        system = System.of(problem)
+    else:
+        system = System.of(problem.with_labels(problem.Y_L - offsets[problem.labeled]))
+    fit = _assembled(problem, estimator, system, solve(estimator, system, options), offsets)
     if estimator.method.is_joint and not estimator.allow_saddle:
         _warn_if_plainly_not_psd(problem.W)
     warn_unreachable(fit.unreachable)

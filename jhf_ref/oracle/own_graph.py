@@ -89,7 +89,7 @@ class _Response(NamedTuple):
 
 
 def _responses(Y_L: Array) -> Iterator[_Response]:
-    """Each column; and where the columns mark classes, the first class against all the others.
+    """Each column; and where the columns mark classes, each class against all the others.
 
     A request has one response, so only in that form does a sign show which class leads.
     """
@@ -99,6 +99,10 @@ def _responses(Y_L: Array) -> Iterator[_Response]:
     for column, y in enumerate(Y_L.T):
         yield _Response(f"column-{column}", y)
     coding = largest_coding(Y_L, decays=True)
-    if coding and coding.indicators is not None:
-        y = np.sign(coding.indicators[:, 0] - coding.indicators[:, 1:].sum(axis=1))
-        yield _Response("first-class", y, has_scores=False)
+    if coding is None or coding.indicators is None:
+        return
+    totals = coding.indicators.sum(axis=1)
+    k = Y_L.shape[1]
+    for column in range(k if k > 2 else 1):  # Of two classes, the second is the first's mirror.
+        y = np.sign(2 * coding.indicators[:, column] - totals)
+        yield _Response(f"class-{column}", y, has_scores=False)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from inspect import cleandoc
+from types import FunctionType
 from typing import Any, TypeAlias, TypeVar
 
 from jhf_ref.errors import InvalidInputError
@@ -105,9 +106,36 @@ class Compound(_Undecided):
         if not parts:
             raise ValueError("a compound statement with no parts says nothing")
         self.parts = parts
+        _refuse_twins(list(self._functions()))
+
+    def _functions(self) -> Iterator[FunctionType]:
+        """The parts that are functions, at any depth."""
+        for part in self.parts:
+            if isinstance(part, Compound):
+                yield from part._functions()
+            elif isinstance(part, FunctionType):
+                yield part
 
     def __iter__(self) -> Iterator["Statement"]:
         return (part() if callable(part) else part for part in self.parts)
+
+
+def _refuse_twins(functions: list[FunctionType]) -> None:
+    """Refuse two functions that were made from one text and read the very same variables.
+
+    They can only say the same thing. So a loop that made them has changed something that they read
+    too late, by whatever way.
+    """
+    first_of: dict[tuple[int, ...], FunctionType] = {}
+    for function in functions:
+        defaults = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+        variables = [function.__code__, *(function.__closure__ or ()), *defaults]
+        if first_of.setdefault(tuple(map(id, variables)), function) is not function:
+            raise InvalidInputError(
+                f"line {function.__code__.co_firstlineno} makes two parts that read the same "
+                "variables, so both would see only their last values",
+                "bind each value as a default, as in `lambda c=c:`",
+            )
 
 
 @_documented("And(PD(g.D), PSD(g.Delta))", _PARTS)

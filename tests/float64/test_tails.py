@@ -169,3 +169,11 @@ def test_a_million_vertices(method):
     W, y = jhf.lazy_graph(path(np.ones(10**6 - 1))), ends(10**6)
     fit = jhf.joint_harmonic(W, y, 1) if method == "joint" else jhf.label_spreading(W, y, 0.9)
     assert_array_equal(np.sign(fit.f), np.repeat([1, -1], 500_000))
+
+
+@pytest.mark.parametrize("method", ["joint", "clamped", "soft", "semi_supervised", "supervised"])
+def test_an_offset_in_the_labels_costs_no_digits(method):
+    W, estimator = jhf.lazy_graph(uneven(200, 1)).toarray() + 1e-9, jhf.methods.estimator_of(method)
+    plain, offset = (estimator.fit(jhf, W, start + ends(200, 0, 1)) for start in (0, 1e9))
+    assert abs(offset.f - 1e9 - plain.f).max() <= np.spacing(1e9)
+    assert jhf.verify(W, 1e9 + ends(200, 0, 1), offset.f, method=method)

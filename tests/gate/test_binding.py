@@ -292,3 +292,16 @@ def test_every_report_prints_the_formula_beside_the_words(tmp_path):
     for text in [*texts, record["statement"] + record["formula"]]:
         assert "ΔS ⪯ D/5." in text
         assert "PSD(1/4 * D - DeltaS), assuming " in text
+
+
+@pytest.mark.parametrize("wrap", [lambda part: part, And])
+def test_parts_that_a_loop_made_alike_are_refused_however_they_read_its_value(wrap):
+    def statement(g):
+        parts, shared = [], {}
+        for k in (5, 4):
+            shared["k"] = k
+            parts.append(wrap(lambda: PSD(Fraction(1, shared["k"]) * g.D - g.DeltaS)))
+        return And(*parts)
+
+    with pytest.raises(InvalidInputError, match="two parts that read the same variables"):
+        check(claim("late")(statement), W=[[3, 1], [1, 3]], labeled=[0])

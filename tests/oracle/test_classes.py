@@ -80,6 +80,14 @@ def test_far_classes_are_graded_below_the_range_of_float64(tmp_path, y):
         oracle.check(case, lambda **_: f)
 
 
+def test_each_of_several_classes_has_a_case(tmp_path):
+    y = np.full((90, 3), np.nan)
+    y[[0, 45, 89]] = np.eye(3)
+    for column in range(3):
+        case = own_case(tmp_path, path(90, 3.0), y, f"class-{column}/gamma-5/classes")
+        assert case.input.y == (2 * np.eye(3)[column] - 1).tolist()
+
+
 def test_scores_only_leaves_out_the_far_classes(tmp_path):
     own_case(tmp_path, path(60, 3.0), ends(60, 1, -1), "gamma-5")
     files = {"graph": tmp_path / "W.npz", "labels": tmp_path / "y.npy", "gammas": [5]}
