@@ -67,6 +67,12 @@ def test_an_attribute_is_the_weight_or_harmless_or_refused(name, values):
         ("y_red y_blue", "blue.score red.score", True),
         ("class-2 class-1", "1 2", True),
         ("-1 1", "f_1 f_-1", True),
+        ("CD4+ CD4-", "p_CD4- p_CD4+", True),
+        ("<=50K >50K", "p_>50K p_<=50K", True),
+        ("C C++", "p_C++ p_C", True),
+        ("1.1 1.10", "p_1.10 p_1.1", True),
+        ("0.0 1.0", "p_1 p_0", True),
+        ("x1 x2", "p_x2 p_x1", True),
         ("red blue", "0 1", False),
         ("1 2", "0 1", False),
         ("2 1", "V1 V2", False),
@@ -84,6 +90,93 @@ def test_columns_with_other_names_are_refused(names):
     with pytest.raises(jhf.InvalidInputError, match=r"are not those of y.*pass an array"):
         verdict(PATH, LABELS, answer)
     assert verdict(PATH, LABELS, answer.to_numpy()) == "right"
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [("a+ a-", "a* a/"), ("stage1 stage2", "late early"), ("1 2", "type2 other")],
+)
+def test_names_that_only_look_alike_are_not_paired(ours, theirs):
+    labels = LABELS.set_axis(ours.split(), axis=1)
+    with pytest.raises(jhf.InvalidInputError, match="are not those of y"):
+        verdict(PATH, labels, TRUTH.set_axis(theirs.split(), axis=1))
+
+
+@pytest.mark.parametrize("form", [lambda G: G, nx.to_pandas_adjacency])
+def test_a_lazy_graph_keeps_the_names(form):
+    lazy = jhf.lazy_graph(form(nx.path_graph([1, 2, 3, 4])), 2)
+    assert_allclose(fitted(lazy, {1: 0, 3: 1}), [0, 0.5, 1, 1])
+    W = lazy if isinstance(lazy, pd.DataFrame) else nx.to_pandas_adjacency(lazy)
+    assert W.to_numpy().tolist() == [[2, 1, 0, 0], [1, 4, 1, 0], [0, 1, 4, 1], [0, 0, 1, 2]]
+    assert sparse.issparse(jhf.lazy_graph(nx.path_graph(3)))
+
+
+def test_an_answer_on_a_bare_matrix_is_not_paired_against_its_index():
+    W = nx.to_numpy_array(nx.path_graph(3))
+    y = [0, None, 1]
+    with pytest.raises(jhf.InvalidInputError, match="out of order"):
+        verdict(W, y, pd.Series([1, 0.5, 0]).sort_values())
+    with pytest.raises(jhf.InvalidInputError, match="'C', which is no vertex"):
+        verdict(W, pd.Series(y, [*"abc"]), pd.Series([0, 0.5, 1], [*"Cba"]))
+
+
+def test_a_shuffled_table_of_features_goes_by_position():
+    y = pd.Series([0, None, 1], [2, 0, 1])
+    model = JointHarmonicRegressor(method="clamped", bandwidth=1, n_neighbors=None, cv=None).fit(
+        [[0], [1], [2]], y
+    )
+    assert_allclose(model.scores_.ravel(), [0, 0.5, 1])
+
+
+def test_rows_that_are_series_are_matched_by_name():
+    y = {"a": TRUTH.loc["a"], "e": TRUTH.loc["e", ["blue", "red"]]}
+    assert_allclose(fitted(PATH, y), TRUTH)
+    assert verdict(PATH, y, [row[::-1] for _, row in TRUTH.iterrows()]) == "right"
+    assert verdict(PATH, y, TRUTH.set_axis(["blue", "red"], axis=1)) == "wrong"
+    with pytest.raises(jhf.InvalidInputError, match="give all rows the same names"):
+        fitted(PATH, y | {"c": pd.Series({"red": 1, "green": 0})})
+
+
+def test_an_xarray_is_matched_by_its_coordinates():
+    xarray = pytest.importorskip("xarray")
+    W = xarray.DataArray(nx.to_pandas_adjacency(PATH)[[*"cabed"]])
+    y = xarray.DataArray(LABELS[::-1])
+    assert_allclose(fitted(W, y), TRUTH)
+    assert verdict(W, y, xarray.DataArray(TRUTH.iloc[::-1, ::-1])) == "right"
+    similarities = xarray.DataArray([1, 0, 0, 0, 0], coords={"vertex": [*"edcba"]})
+    assert_allclose(jhf.clamped_harmonic(W, y).predict(similarities), [0, 1])
+
+
+@pytest.mark.parametrize("items", [[1, 1, 2, 2, 3], [2, 2, 3, 3, 4]])
+@pytest.mark.parametrize("axes", [("user", "item"), ("drug", "target")])
+def test_a_crosstab_of_two_modes_is_refused_and_the_advice_gives_its_fit(items, axes):
+    W = pd.crosstab(pd.Series([1, 2, 2, 3, 3], name=axes[0]), pd.Series(items, name=axes[1]))
+    with pytest.raises(jhf.InvalidInputError, match=r'add_prefix\("right:"\)') as refusal:
+        fitted(W, {1: 0, 3: 4})
+    assert "array" not in str(refusal.value)
+    B = W.add_prefix("right:")
+    assert fitted(pd.concat([B, B.T]).fillna(0), {1: 0, 3: 4})[1] == pytest.approx(2)
+
+
+def test_a_crosstab_of_one_mode_needs_each_vertex_on_both_axes():
+    W = pd.crosstab(pd.Series([0, 1, 2], name="source"), pd.Series([1, 2, 3], name="target"))
+    with pytest.raises(jhf.InvalidInputError, match="give each a row and a column"):
+        fitted(W, {0: 0, 2: 1})
+    W = W.reindex(index=range(4), columns=range(4), fill_value=0)
+    assert_allclose(fitted(W + W.T, {0: 0, 3: 3}), [0, 1, 2, 3])
+
+
+def test_a_weight_inside_a_dict_is_refused():
+    G = nx.Graph([(0, 1, {"attr_dict": {"weight": 9}}), (1, 2, {"attr_dict": {"weight": 1}})])
+    with pytest.raises(jhf.InvalidInputError, match=r"attr_dict.*unpack"):
+        fitted(G, {0: 0, 2: 1})
+
+
+def test_an_integer_beyond_float64_is_refused():
+    with pytest.raises(jhf.InvalidInputError, match="beyond the range"):
+        fitted(nx.Graph([(0, 1, {"weight": 10**400})]), {0: 0})
+    with pytest.raises(jhf.InvalidInputError, match="beyond the range"):
+        JointHarmonicRegressor().fit([[10**400], [1], [2]], [0, None, 1])
 
 
 def test_the_clamped_verdict_needs_an_unlabeled_vertex():

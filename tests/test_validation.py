@@ -38,7 +38,7 @@ def fit(request):
         (PATH.to_directed(), pd.Series({"d": 1, "b": np.nan, "c": np.nan, "a": 0})),
         (PATH, pd.Series({"d": 1, "a": 0}, dtype="Int64")),
         (FRAME.to_numpy(), {3: 1, 0: 0}),
-        (FRAME.to_numpy(), pd.Series(Y, index=[3, 2, 1, 0])),
+        (FRAME.to_numpy(), pd.Series(Y, index=[30, 2, 1, 0])),
         (nx.path_graph([1, 2, 3, 4]), pd.Series(Y)),
         (FRAME[list("dcba")], Y),
         (FRAME[list("badc")], pd.Series(Y)),
@@ -48,6 +48,16 @@ def fit(request):
 )
 def test_names_are_aligned(fit, W, y):
     assert_allclose(fit(W, y), THIRDS, atol=1e-15)
+
+
+@pytest.mark.parametrize("index", [[3, 2, 1, 0], [4, 3, 2, 1]])
+def test_shuffled_numbers_on_a_bare_matrix_are_refused_and_the_advice_gives_the_fit(fit, index):
+    W = FRAME.to_numpy()
+    y = pd.Series(Y, index)
+    with pytest.raises(jhf.InvalidInputError, match=r"\.sort_index\(\).*\.to_numpy\(\)"):
+        fit(W, y)
+    assert_allclose(fit(W, y.sort_index()), THIRDS[::-1], atol=1e-15)
+    assert_allclose(fit(W, y.to_numpy()), THIRDS, atol=1e-15)
 
 
 @pytest.mark.parametrize("index", [pd.RangeIndex(4), [0, 1, 2, 3], [0.0, 1.0, 2.0, 3.0], [*"0123"]])

@@ -13,7 +13,7 @@ from jhf_ref.alignment import (
     similarities_in_order,
     vertex_names,
 )
-from jhf_ref.errors import JhfWarning, warn
+from jhf_ref.errors import InvalidInputError, JhfWarning, warn
 from jhf_ref.methods import Method
 from jhf_ref.validation import (
     Weights,
@@ -43,7 +43,7 @@ def new_cases(estimator: Any, X: Any, names: list[Any] | None) -> Any:
     """Rows of features, or of similarities to the vertices with these `names`."""
     if estimator.kernel != "precomputed":
         return _validated(estimator, X, reset=False)
-    if names and hasattr(X, "columns"):
+    if names and (hasattr(X, "columns") or hasattr(X, "coords")):
         X = np.asarray(similarities_in_order(X, names))
     X = _validated(estimator, X, reset=False)
     X = without_negative_round_off(sparse.csr_array(X) if sparse.issparse(X) else X, is_graph=False)
@@ -65,11 +65,14 @@ def precomputed_weights(W: Weights, method: Method) -> Weights:
 
 def _validated(estimator: Any, X: Any, *, reset: bool) -> Any:
     refuse_masked(X, "X")  # scikit-learn would read what is under the mask.
-    if estimator.kernel != "precomputed":
-        return validate_data(estimator, X, reset=reset, dtype=np.float64)
-    # A float32 W stays one, because its type says how much asymmetry is round-off.
-    dtypes = [np.float64, np.float32]
-    return validate_data(estimator, X, reset=reset, dtype=dtypes, accept_sparse="csr")
+    form: dict[str, Any] = {"dtype": np.float64}
+    if estimator.kernel == "precomputed":
+        # A float32 W stays one, because its type says how much asymmetry is round-off.
+        form = {"dtype": [np.float64, np.float32], "accept_sparse": "csr"}
+    try:
+        return validate_data(estimator, X, reset=reset, **form)
+    except OverflowError:
+        raise InvalidInputError("X has an entry beyond the range of float64") from None
 
 
 def _warn_of_round_off(estimator: Any, X: Any) -> None:

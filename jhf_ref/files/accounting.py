@@ -18,6 +18,10 @@ class Kind(Enum):
     NOTE = auto()  # a column of words, an index, or one that an option passes over
     AMOUNT = auto()  # a column of an edge list that may be its weights
     DISTANCE = auto()  # such a column, whose name says that it is no similarity
+    DESCRIPTION = auto()  # a comment or title by which a nameless column may be no weight
+    MORE_ENDS = auto()  # a nameless column of an edge list that may hold further targets
+    HASH_ROW = auto()  # a line that starts as a comment does, and is shaped like a row
+    SYMMETRY = auto()  # a statement that the edges are undirected, against --directed
     DIRECTION = auto()  # a statement that the edges are directed, where some have no reverse
     MIXTURE = auto()  # a statement that some edges are directed and others are not
     TWO_MODES = auto()  # a sign that an id means one thing at one end, and another at the other
@@ -43,6 +47,22 @@ _SYMMETRIZE = "--symmetrize max to ignore direction"
 
 # The cause, with {} for the names, and the remedies.
 _REFUSALS = {
+    Kind.HASH_ROW: (
+        "{} may be comments, or rows whose first id starts with # or %",
+        "give --hash-ids if they are rows",
+        "--no-hash-ids if they are comments",
+    ),
+    Kind.MORE_ENDS: (
+        "{} may hold more targets, as where a row lists all of a vertex's neighbors",
+        "write each edge on a row of its own",
+        "add a header if it holds something else",
+    ),
+    Kind.DESCRIPTION: (
+        "by {}, the column beside the ends may not hold weights",
+        "give --weight COLUMN if it holds similarities",
+        _NO_WEIGHT,
+    ),
+    Kind.SYMMETRY: ("{} says that the edges are undirected", "drop --directed"),
     Kind.AMOUNT: (
         "it is not clear if the weights are in {}",
         "give --weight COLUMN if that holds similarities",

@@ -14,6 +14,8 @@ THOUSANDS = {  # by the decimal mark
 GAPS = frozenset({"", "?", "-", ".", "na", "n/a", "#n/a", "<na>", "nan", "null"})
 # Julia and Python write these. In a table of classes they may be names, so they are no `GAPS`.
 NO_NUMBER = GAPS | {"missing", "nothing", "none", "-nan"}
+_NO_CLASS = ("", "?", "#n/a", "<na>")  # gaps that nobody would name a class by
+TRUTHS = {"false": 0.0, "true": 1.0}
 ERROR = r"#(REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL!|SPILL!|CALC!)"
 UNSAVED = "\ue000"  # a private character, put before a formula whose value is not in the workbook
 INDEX_NAMES = frozenset({"", "unnamed: 0", "...1", "index"})  # what programs call a row's number
@@ -35,6 +37,16 @@ def folded(name: str) -> str:
 def is_gap(cell: str) -> bool:
     """Whether the cell says that its value is missing."""
     return cell.lower() in GAPS
+
+
+def gaps_among(labels: Collection[str]) -> set[str]:
+    """Those of a column's distinct labels that are gaps. Beside +, - is a class."""
+    return set(filter(is_gap, labels)) - ({"-"} if "+" in labels else set())
+
+
+def may_be_a_class(gap: str) -> bool:
+    """As NA may, where another kind of gap is beside it."""
+    return gap.lower() not in _NO_CLASS
 
 
 def is_plain(cell: str) -> bool:

@@ -11,9 +11,11 @@ _KONECT = re.compile(r"%\s*(sym|asym|bip)\b\s*(\w*).*")
 _KONECT_MULTIGRAPHS = ("positive", "multi")  # how the second word starts, if edges may repeat
 _NEGATED = r"(?<!not )(?<!non-)"
 _DIRECTED = re.compile(rf"(?i){_NEGATED}\b(directed|digraph)\b(?!\W*(false|no|0)\b)")
+_UNDIRECTED = re.compile(rf"(?i){_NEGATED}\bundirected\b(?!\W*(false|no|0)\b)")
+_UNWEIGHTED = re.compile(rf"(?i){_NEGATED}\bunweighted\b(?!\W*(false|no|0)\b)")
 _TWO_MODES = re.compile(rf"(?i){_NEGATED}\b(bipartite|(two|2).?mode)\b(?!\W*(false|no|0)\b)")
 _MULTIGRAPH = re.compile(rf"(?i){_NEGATED}\bmulti.?(di)?graph\b(?!\W*(false|no|0)\b)")
-_LEAD = re.compile(r"(?i)^[#%\s]*((columns?|fields?|format|header)\s*:)?\s*")
+_LEAD = re.compile(r"(?i)^[#%/;!*\s-]*((columns?|fields?|format|header)\s*:)?\s*")
 _PROSE = re.compile(
     r"(?i)(?<!\S)(the|of|by|my|our|for|in|on|with|and|is|this|graph|network|edges|(edge)?list"
     r"|data|file|(un)?weighted|(un)?directed|generated|exported|created|example|comment)(?!\S)"
@@ -27,6 +29,8 @@ class Declarations:
     """Each is the comment that says so, or empty. KONECT's first line also fixes the columns."""
 
     directed: str = ""
+    undirected: str = ""
+    unweighted: str = ""
     two_modes: str = ""
     multigraph: str = ""
     is_konect: bool = False
@@ -38,12 +42,16 @@ def declarations(comments: Iterable[str]) -> Declarations:
         if konect := _KONECT.fullmatch(line):
             return Declarations(
                 directed=line if konect[1] == "asym" else "",
+                undirected=line if konect[1] == "sym" else "",
+                unweighted=line if konect[2] == "unweighted" else "",
                 two_modes=line if konect[1] == "bip" else "",
                 multigraph=line if konect[2].startswith(_KONECT_MULTIGRAPHS) else "",
                 is_konect=True,
             )
     return Declarations(
         directed=next(filter(_DIRECTED.search, lines), ""),
+        undirected=next(filter(_UNDIRECTED.search, lines), ""),
+        unweighted=next(filter(_UNWEIGHTED.search, lines), ""),
         two_modes=next(filter(_TWO_MODES.search, lines), ""),
         multigraph=next(filter(_MULTIGRAPH.search, lines), ""),
     )
@@ -59,11 +67,24 @@ def commented_header(text: Text, start: int, is_certain: Callable[[list[str]], b
         names = _split(line)
         if number > start or len(names) != text.width or _KONECT.fullmatch(comment):
             continue
-        is_prose = "\t" not in line and bool(_PROSE.search(line) or _SENTENCE.fullmatch(line))
         has_only_words = all(re.search(r"\w", name) and not is_value(name) for name in names)
-        if is_certain(names) or (has_only_words and not is_prose):
+        if is_certain(names) or (has_only_words and not _is_prose(line)):
             return names
     return []
+
+
+def may_name_columns(comment: str, is_certain: Callable[[list[str]], bool]) -> bool:
+    """Whether it reads as three names or more, which may each have several words."""
+    line = _LEAD.sub("", comment).strip()
+    names = _split(line)
+    if len(names) < 3 or not all(names):
+        return False
+    is_title = line[0].isupper() and names == line.split(" ")
+    return is_certain(names) or not (is_title or _is_prose(line) or any(map(is_value, names)))
+
+
+def _is_prose(line: str) -> bool:
+    return "\t" not in line and bool(_PROSE.search(line) or _SENTENCE.fullmatch(line))
 
 
 def _split(line: str) -> list[str]:

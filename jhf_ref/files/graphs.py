@@ -121,6 +121,7 @@ def read_inputs(
         if is_labeled.all():
             lines.append(f"warning: every vertex has a label; {MARK_THE_UNLABELED}")
         if edges is not None:
+            _refuse_gaps_of_the_answer_alone(edges, given, ids[~is_labeled], n)
             isolated = edges.isolated(ids[is_labeled], Kind.ISOLATED_LABEL)
             settle(given[0].path, isolated, options, lines.append)
             isolated = edges.isolated(ids[~is_labeled], Kind.ISOLATED_VERTEX)
@@ -242,6 +243,19 @@ def _refuse_two_countings(graph: Path, given: list[Values], ids: Array, n: int |
         if is_counted and values.ids is not None and values.ids[0] != ids[0]:
             cause = f"{values.path} does not count the vertices from {ids[0]}, as {graph} does"
             raise InvalidInputError(cause, "use the graph's ids in every file")
+
+
+def _refuse_gaps_of_the_answer_alone(
+    edges: EdgeList, given: list[Values], unlabeled: Array, n: int | None
+) -> None:
+    """A stray row of the answer must not hide that the labels have no gap."""
+    labels = given[0]
+    if not unlabeled.size or labels.is_by_position(n) or given[-1].is_by_position(n):
+        return
+    if _has_value(labels.rows).all() and (places_of(unlabeled, edges.ids) < 0).all():
+        strays = listed(list(map(str, unlabeled)))
+        cause = f"no vertex is unlabeled but {strays}, which only {given[-1].path} has"
+        raise InvalidInputError(cause, "remove it there", MARK_THE_UNLABELED)
 
 
 def _placed(values: Values, vertices: Array, n: int | None, noun: str, say: Say) -> Array:

@@ -24,7 +24,8 @@ class FileOptions:
     encoding: Annotated[str, _option(help="Such as cp1252 or utf-16.")] = "utf-8"
     decimal: Annotated[DecimalMark | None, _option(help="Where 1,234 is in doubt.")] = None
     header: Annotated[bool | None, _option(help="If an edge list's first row is no edge.")] = None
-    values_header: Annotated[bool | None, _option(help="If labels' first 0 is a header.")] = None
+    values_header: Annotated[bool | None, _option(help="If labels start with a header.")] = None
+    hash_ids: Annotated[bool | None, _option(help="If a row such as #a,b is no comment.")] = None
     ends: Annotated[
         str | None, _option(help="An edge list's two columns, by name or from 1.", metavar="A,B")
     ] = None

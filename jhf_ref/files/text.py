@@ -11,9 +11,10 @@ from pathlib import Path
 from statistics import mode
 from typing import NamedTuple
 
-from jhf_ref.console.wording import listed
+from jhf_ref.console.wording import listed, say
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.files.cells import ERROR, counts_rows, is_plain
+from jhf_ref.files.accounting import Kind, Unused, settle
+from jhf_ref.files.cells import ERROR, counts_rows, is_plain, looks_numeric
 from jhf_ref.files.formats import MAX_BYTES, format_of, opened
 from jhf_ref.files.options import FileOptions
 from jhf_ref.files.workbooks import read_worksheets
@@ -22,8 +23,10 @@ from jhf_ref.validation import refuse_past
 SEPARATORS = "\t;|, "  # A space stands for any run of white space.
 
 _TOP_ROWS = 100
+_LISTED_ROWS = 3
 _MAX_EMPTY_ROWS = 2**20  # among the top rows, and as comments
 _MAX_WIDTH = 3_000_000  # The top rows are held cell by cell, once for each separator.
+_MAY_BE_ID = re.compile(r"[#%]++(?! )")  # A space after the mark makes a comment.
 _BY_NETWORKX = "load it with NetworkX, and save it with networkx.write_weighted_edgelist"
 _AS_CSV = "save it as CSV, TSV or xlsx"
 _OTHER_FORMATS = {  # by a pattern of the file's start
@@ -105,7 +108,10 @@ class Text:
         return max((replace(self, separator=separator) for separator in separators), key=_merit)
 
     def without_comments(self, is_id: Callable[[str], bool]) -> "Text":
-        """A line that starts with # or % is a comment, unless it starts with an id or an error."""
+        """A line that starts with #, % or // is a comment, unless that is an id or an error.
+
+        One that may just as well be a row is refused, unless an option says which it is.
+        """
         comments: list[tuple[int, str]] = []
         number = 1
         counted_to = 0
@@ -116,6 +122,8 @@ class Text:
             word = re.split(r"[\s,;|]", line)[0]
             if re.fullmatch(f"{ERROR}|#N/A", word) or (word[1:2].isalnum() and is_id(word)):
                 return match[0]
+            if self.options.hash_ids and _MAY_BE_ID.match(line):
+                return match[0]
             number += match.string.count(b"\n", counted_to, match.start())
             counted_to = match.start()
             comments.append((number, line))
@@ -123,9 +131,36 @@ class Text:
             return b"\n"
 
         content = self.content
-        if b"#" in content or b"%" in content:
-            content = re.sub(rb'\n[ "]*([#%].*)', emptied, b"\n" + content)[1:]
-        return replace(self, content=content, comments=tuple(comments)).separated()
+        if b"#" in content or b"%" in content or b"// " in content:
+            content = re.sub(rb'\n[ "]*([#%].*|// .*)', emptied, b"\n" + content)[1:]
+        text = replace(self, content=content, comments=tuple(comments)).separated()
+        if self.options.hash_ids is None:
+            rows = islice(text._comments_like_rows(), _LISTED_ROWS)
+            settle(self.path, [Unused(Kind.HASH_ROW, row) for row in rows], self.options, say)
+        return text
+
+    def _comments_like_rows(self) -> Iterator[str]:
+        """Those with a row's cells. Above the first row, one of unknown words is a header."""
+        cells = {cell for row in self.top for cell in row.cells}
+        firsts = [row.cells[0] for row in self.top]
+        are_numbered = bool(firsts) and all(map(looks_numeric, firsts[1:] or firsts))
+        for number, line in self.comments:
+            if not _MAY_BE_ID.match(line):
+                continue
+            if not self.top:
+                yield line
+                continue
+            first, *rest = next(replace(self, content=line.encode()).rows()).cells
+            is_full = len(rest) + 1 == self.width or line.endswith("}")
+            if not (is_full and any(rest)):
+                continue
+            if number > self.top[0].number:
+                is_like_a_row = not (are_numbered and looks_numeric(first[1:]))
+            else:
+                has_data = any(cell in cells or looks_numeric(cell) for cell in rest)
+                is_like_a_row = has_data and not are_numbered
+            if is_like_a_row:
+                yield line
 
     def below(self, header: Row) -> tuple["Text", list[str]]:
         """The text and its columns' names, where `header` is one cell short of the rows below it.

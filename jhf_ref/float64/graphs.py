@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from jhf_ref import validation
+from jhf_ref.alignment import with_names_of
 from jhf_ref.errors import AccuracyWarning, InvalidInputError, warn
 from jhf_ref.float64.limits import MAX_DENSE_VERTICES, MAX_LINKS, MAX_POINTS, refuse_if_too_large
 from jhf_ref.float64.linalg.arrays import largest
@@ -228,7 +229,7 @@ def nearest_points(tree: KDTree, points: Array, count: int) -> tuple[Array, Arra
     return distances, nearest
 
 
-def lazy_graph(A: Any, loops: float = 4.0) -> Weights:
+def lazy_graph(A: Any, loops: float = 4.0) -> Any:
     """A graph's edges, with a loop at each vertex of `loops` times its degree.
 
     An adjacency matrix is seldom PSD, and the joint fit on it alternates in sign with distance.
@@ -237,7 +238,7 @@ def lazy_graph(A: Any, loops: float = 4.0) -> Weights:
 
     Parameters
     ----------
-    A : array_like or sparse matrix of shape (n, n)
+    A : array_like, sparse matrix or NetworkX graph, of shape (n, n)
         Symmetric nonnegative weights. The diagonal is ignored.
     loops : float
         The factor c, at least 1.
@@ -245,7 +246,8 @@ def lazy_graph(A: Any, loops: float = 4.0) -> Weights:
     Returns
     -------
     ndarray or csr_array of shape (n, n)
-        Sparse if `A` is. A vertex with no edge gets a loop of 1.
+        Sparse if `A` is. A vertex with no edge gets a loop of 1. If `A` names its vertices other
+        than 0, 1, ... in order, the result is a NetworkX graph or a DataFrame with those names.
 
     Raises
     ------
@@ -262,11 +264,11 @@ def lazy_graph(A: Any, loops: float = 4.0) -> Weights:
     """
     factor = checked_number(loops, "loops", "[1, inf)", lambda x: 1 <= x < math.inf)
     refuse_if_too_large(A)
-    A = validation.checked_weights(A)
-    diagonal = sparse.diags_array if sparse.issparse(A) else np.diag
-    edges = A - diagonal(A.diagonal())
+    W = validation.checked_weights(A)
+    diagonal = sparse.diags_array if sparse.issparse(W) else np.diag
+    edges = W - diagonal(W.diagonal())
     with np.errstate(over="ignore"):
         weights = factor * edges.sum(axis=1)
     if not np.isfinite(weights).all():
         raise InvalidInputError("the loops are beyond the range of float64", "scale A down")
-    return edges + diagonal(np.where(weights > 0, weights, 1.0))
+    return with_names_of(A, edges + diagonal(np.where(weights > 0, weights, 1.0)))

@@ -50,6 +50,8 @@ def test_a_masked_weight_is_refused():
         100 * ((A + 0.1) - A),
         (1e6 * A + 0.1) - 1e6 * A,
         np.float32(A) * (1 / np.float32(A)),
+        (np.float32(A) + np.float32(0.1)) - np.float32(A),
+        (np.float32(10 * A) + np.float32(0.7)) - np.float32(10 * A),
     ],
 )
 def test_a_column_of_round_off_is_named_and_ignored(noise):
@@ -59,7 +61,17 @@ def test_a_column_of_round_off_is_named_and_ignored(noise):
 
 
 @pytest.mark.parametrize(
-    "feature", [X * 1e-15, X + 1e12, np.float32(4e-7 + X * 1e-8), TRUTH * 1e-14, TRUTH + 2.0**40]
+    "feature",
+    [
+        X * 1e-15,
+        X + 1e12,
+        np.float32(4e-7 + X * 1e-8),
+        TRUTH * 1e-14,
+        TRUTH + 2.0**40,
+        np.float32(0.1 + X * 1e-5),
+        1 + TRUTH * 5e-4,
+        1 + X * 1e-8,
+    ],
 )
 def test_a_feature_in_tiny_units_or_far_from_zero_is_kept(feature):
     model = JointHarmonicClassifier().fit(np.c_[np.ones(40), feature], Y)

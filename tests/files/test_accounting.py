@@ -128,6 +128,8 @@ def test_any_comment_is_refused_or_changes_nothing(run, graph, comment):
         "# directed: false",
         "# Links, by weight",
         "# Columns: a, b, similarity",
+        "# u v edge weight",
+        "#Nodes: 3 4",
     ],
 )
 def test_a_harmless_comment_is_no_doubt(run, comment):
@@ -142,7 +144,9 @@ def test_a_harmless_comment_is_no_doubt(run, comment):
         "score,gene_b,gene_a / 1,2,1 / 1,3,2",
         "citing,cited / 2,1 / 2,3",
         "user,friend / 2,1 / 2,3",
-        "# social links / 1 2 / 2 3",
+        "# social links" + " / 1 2 / 2 3" * 10,
+        "row,col / 1,2 / 2,1 / 2,3 / 3,2",
+        "source target / 1 2 / #1 3 / # 1 3 / 2 3",
         "FromNodeId,ToNodeId / 1,2 / 2,3",
         "source,target,source_name / 1,2,a / 2,1,b / 2,3,b",
     ],
@@ -210,6 +214,14 @@ def test_ids_in_another_order_than_a_matrix_are_named(run):
     [
         (COLORS, "id,p_blue,p_red / a,0,1 / b,.5,.5 / c,1,0", 0),
         ("id,1,2 / a,1,0 / c,0,1", "id,2,1 / a,0,1 / b,.5,.5 / c,1,0", 0),
+        ("id,0.0,1.0 / a,1,0 / c,0,1", "id,1.0,0.0 / a,0,1 / b,.5,.5 / c,1,0", 0),
+        ("id,CD4+,CD4- / a,1,0 / c,0,1", "id,p_CD4-,p_CD4+ / a,1,0 / b,.5,.5 / c,0,1", 1),
+        ("id,red,blue / a,True,False / c,False,True", COLORS + " / b,.5,.5", 0),
+        (
+            "id,False,True / a,TRUE,FALSE / c,FALSE,TRUE",
+            "id,True,False / a,0,1 / b,.5,.5 / c,1,0",
+            0,
+        ),
         ("id,0,1 / a,1,0 / c,0,1", ",1,0 / a,1,0 / b,.5,.5 / c,0,1", 1),
         (COLORS, '"","V1","V2" / a,1,0 / b,.5,.5 / c,0,1', 0),
         ("id,y,note / a,0,sure / c,1,", "name,id,f / Ash,a,0 / Elm,b,.5 / Yew,c,1", 0),
@@ -239,6 +251,64 @@ def test_classes_are_found_wherever_their_column_is(run, labels):
     assert result.exit_code == 0, result.output
 
 
+@pytest.mark.parametrize("header", ["id,y / ", ""])
+@pytest.mark.parametrize(("p", "q"), [("-", "+"), ("1.1", "1.10"), ("01", "1"), ("0", "oak")])
+def test_classes_are_told_apart_as_in_a_table(run, header, p, q):
+    files = {"g": PATH + " / c,d", "y": f"{header}a,{p} / d,{q}"}
+    for classes, status in (([p, p, q, q], 0), ([q, q, p, p], 1), ([q] * 4, 1)):
+        files["f"] = header + " / ".join(map(",".join, zip("abcd", classes, strict=True)))
+        assert run(f"{VERIFY} --classes", **written(files)).exit_code == status
+
+
+def test_two_programs_may_spell_a_numbered_class_differently(run):
+    files = {"g": PATH, "y": "id,y / a,1.5 / c,2", "f": "id,f / a,1.50 / b,1.50 / c,2.00"}
+    assert run(f"{VERIFY} --classes", **written(files)).exit_code == 0
+
+
+@pytest.mark.parametrize("graph", ["1 2 / 3 3", "1 2 1 / 2 3 0"])
+def test_a_loop_or_a_weight_of_zero_carries_no_label(run, graph):
+    assert "on no edge: '3'" in run(SOLVE, **written({"t": THREE, "g": graph})).stderr
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [
+        "% sym unweighted / 1 2 / 2 3",
+        "# Undirected graph / 1 2 / 2 3",
+        "Source,Target,Type / 1,2,Undirected / 2,3,Undirected",
+    ],
+)
+def test_edges_that_are_declared_undirected_are_not_taken_one_way(run, graph):
+    assert (
+        "drop --directed" in run(f"{SOLVE} --directed", **written({"t": THREE, "g": graph})).stderr
+    )
+    assert scores(run(SOLVE))["2"] == pytest.approx(2)
+
+
+def test_konect_s_first_line_shows_that_a_square_is_no_matrix(run):
+    graph = "% sym positive / % 4 4 4 / 1 2 1 100 / 2 3 1 200 / 3 4 1 300 / 1 3 1 400"
+    found = scores(run(f"{SOLVE} --weight 3", **written({"t": FULL, "g": graph})))
+    assert found["2"] == pytest.approx(0.6)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_header"),
+    [
+        ("gene1,gene2", "B,D", True),
+        ("from_gene,to_gene", "B,D", True),
+        ("gene1,gene2", "B,gene3", False),
+        ("BRCA1,BRCA2", "B,D", False),
+    ],
+)
+def test_a_first_row_of_words_is_a_header_only_if_it_is_plainly_one(run, first, second, is_header):
+    files = written({"t": "id,y / A,0 / C,4", "g": f"{first} / A,B / B,C / {second}"})
+    result = run(SOLVE, **files)
+    if is_header:
+        assert scores(result) == pytest.approx({"A": 0, "B": 2, "C": 4, "D": 2})
+    else:
+        assert "may be an edge, or a header" in result.stderr
+
+
 def test_labels_with_no_gap_get_a_joint_verdict_and_a_warning(run):
     files = written({"g": "0 0 / 1 1", "y": "y / 1 / 0", "f": "f / 1 / 0"})
     result = run(f"{VERIFY} --method joint", **files)
@@ -256,3 +326,10 @@ def test_a_column_of_round_off_is_named(run):
     result = run("solve t --label y --folds 0", **written({"t": table}))
     assert "as round-off does: 'net'" in result.stderr
     assert [row["prediction"] for row in csv.DictReader(result.stdout.splitlines())] == [*"ppqq"]
+
+
+@pytest.mark.parametrize(("gap", "p", "q"), [("none", "1", "2"), ("NA", "oak", "yew")])
+def test_a_word_that_is_read_as_no_class_is_named(run, gap, p, q):
+    files = {"y": f"id,y / a,{p} / b,{gap} / c,{q}", "f": f"id,f / a,{p} / b,{p} / c,{q}"}
+    result = run(f"{VERIFY} --classes", **written({"g": PATH} | files))
+    assert f"read as no label: '{gap}'" in result.stderr

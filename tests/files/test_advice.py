@@ -100,6 +100,71 @@ CASES = {
     "a count of the rows": solve(
         ENDS, "1,1,2 / 2,2,3 / 3,3,4", {"--ends 2,3 --no-weight": LINE, "--ends 1,2": {"2": None}}
     ),
+    "two modes and a rating": solve(
+        ENDS, "1 10 5 / 4 10 1 / 4 11 2 / 2 11 4", {"--ends 1,2 --weight 3": {"10": 0.5}}
+    ),
+    "two pairs of ends": solve(
+        "id,y / A,0 / C,4",
+        "stringId_A,stringId_B,name_A,name_B,score / E1,E2,A,B,0.9 / E2,E3,B,C,0.3",
+        {"--ends name_A,name_B": {"B": 1}},
+        "--weight score",
+    ),
+    "hashtags among edges": solve(
+        "id,y / A,0 / D,3",
+        "source,target,weight / A,B,1 / #x,B,2 / #x,D,2 / B,D,1",
+        {"--hash-ids": {"B": 2, "#x": 2.5}, "--no-hash-ids": {"B": 1.5}},
+    ),
+    "an escaped id in the first row": solve(
+        "id,y / A,0 / D,3", "%C3%89 B / A B / B D", {"--hash-ids": {"%C3%89": 1.5}}
+    ),
+    "a hashtag among labels": verify(
+        PATH, "id,y / a,0 / #x,9 / c,1", HALF, {"--no-hash-ids": RIGHT}
+    ),
+    **{
+        comment: solve(
+            THREE, f"{comment} / 1 2 1 / 2 3 3", {"--no-weight": {"2": 2}, "--weight 3": {"2": 3}}
+        )
+        for comment in (
+            "# from to distance (km)",
+            "# Node1 Node2 Travel Time",
+            "# roads, with their length in km",
+            "% sym unweighted",
+        )
+    },
+    "a header after slashes": solve(
+        THREE, "// u v distance / 1 2 1 / 2 3 3", {"--no-weight": {"2": 2}}
+    ),
+    **{
+        header: solve(
+            "id,y / 1,0 / 3,4", f"{header} / 1,2 / 2,2 / 2,1 / 3,1", {"--two-mode": {"2": 2}}
+        )
+        for header in ("drug_id,target_id", "compound,target", "compound,complex", "u,i")
+    },
+    "a comment of two unlike words": solve(
+        THREE, "# social links / 1 2 / 2 3", {"--no-two-mode": {"2": 2}}
+    ),
+    "two modes after slashes": solve(
+        THREE, "// user item / 1 2 / 2 2 / 2 1 / 3 1", {"--two-mode": {"2": 2}}
+    ),
+    "row names or weights": solve(
+        THREE, "source,target / 1,1,2 / 2,2,3", {"--ends source,target": {"2": 2}}
+    ),
+    "a stray row beside no gap": verify(
+        PATH, "id,y / a,1 / b,0 / c,2", "id,f / a,1 / b,0 / c,2 / z,0", {"--unlabeled 0": WRONG}
+    ),
+    "numbers that name columns": verify(
+        PATH,
+        "gene,0,1 / a,1,0 / c,0,1",
+        "gene,1,0 / a,0,1 / b,.5,.5 / c,1,0",
+        {"--values-header": RIGHT},
+    ),
+    "two kinds of gap among classes": verify(
+        PATH + " / c,d",
+        "id,y / a,oak / b,NA / c, / d,yew",
+        "id,f / a,oak / b,oak / c,yew / d,yew",
+        {"--unlabeled NA": RIGHT},
+        "--classes",
+    ),
     "an amount": solve(
         FULL,
         "#protein1\tprotein2\tcombined_score / 1\t2\t900 / 2\t3\t300 / 3\t4\t900",
@@ -317,8 +382,6 @@ def test_the_advice_leads_to_the_right_value(run, name, advice):
     case = CASES[name]
     line = refusal(run, case)
     assert set(re.findall(r"--[\w-]+", advice)) <= set(re.findall(r"--[\w-]+", line)), line
-    if likeliest := re.search(r"likeliest is (--ends \S+)\)", line):
-        assert likeliest[1] in advice
     result = run(f"{case.command} {advice}")
     expected = case.outcomes[advice]
     if isinstance(expected, str):
@@ -333,6 +396,33 @@ def test_the_advice_leads_to_the_right_value(run, name, advice):
             assert rows[id]["prediction"] == value
         else:
             assert float(rows[id]["score"]) == pytest.approx(value)
+
+
+@pytest.mark.parametrize("name", ["SIF", "two modes and a rating", "the time first"])
+def test_no_pair_of_ends_is_recommended(run, name):
+    assert not re.search(r"--ends \S+,", refusal(run, CASES[name]))
+
+
+@pytest.mark.parametrize(
+    ("graph", "options", "advice", "edited"),
+    [
+        (
+            "source,target / 1,2,1 / 2,3,3",
+            "",
+            "add the name weight",
+            "source,target,weight / 1,2,1 / 2,3,3",
+        ),
+        ("2 pp 1 3", "--ends 1,3 --no-weight", "a row of its own", None),
+        ("2 pp 1 3 / 1 pp 2 NA", "--ends 1,3 --no-weight", "a row of its own", None),
+        ("1 pp 2 / 2 pp 1 3 / 1 pp 2", "--ends 1,3", "one edge on each row", None),
+    ],
+)
+def test_the_advice_to_edit_a_file_leads_to_the_right_value(run, graph, options, advice, edited):
+    case = solve(THREE, graph, {}, options)
+    assert advice in refusal(run, case)
+    result = run(case.command, **written({"g": edited or "2 pp 1 / 2 pp 3"}))
+    middle = list(csv.DictReader(result.stdout.splitlines()))[1]
+    assert float(middle["score"]) == pytest.approx(3 if edited else 2)
 
 
 # These say that an option is wrong or to be dropped, or are a report's remarks and no refusals.

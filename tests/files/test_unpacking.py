@@ -51,6 +51,11 @@ def test_a_huge_row_within_that_limit_is_not_split(run):
     assert "cells in a row of g is past" in run(VERIFY, g=gzip.compress(b"1," * 3_000_001)).stderr
 
 
+def test_an_edge_list_that_is_mere_repetition_is_not_parsed(run):
+    result = run(VERIFY, g=gzip.compress(b"1 2\n" * 2_500_001), y="0\nNA\n", f="0\n0\n")
+    assert "bytes unpacked from g is past the limit" in result.stderr
+
+
 def announced(**shapes):
     """An archive whose arrays have only their headers."""
     archive = zipfile.ZipFile(packed := io.BytesIO(), "w")

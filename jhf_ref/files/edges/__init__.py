@@ -11,10 +11,11 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from jhf_ref.console.wording import Say, counted, quoted
+from jhf_ref.alignment.ends import name_one_kind, words_in
+from jhf_ref.console.wording import Say, counted, listed, quoted
 from jhf_ref.files.accounting import Kind, Unused, settle
 from jhf_ref.files.cells import folded
-from jhf_ref.files.comments import Declarations, declarations
+from jhf_ref.files.comments import Declarations, declarations, may_name_columns
 from jhf_ref.files.edges import merging, vocabulary
 from jhf_ref.files.edges.layout import read_sheet
 from jhf_ref.files.edges.roles import Roles, assign_roles
@@ -30,6 +31,7 @@ SECOND_SIDE = "right:"  # put before its ids, where the two sides of a two-mode 
 
 _DIRECTED = {"directed"}
 _TRUE = {"true", "yes", "1"}
+_BEYOND_CHANCE = 20  # rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,13 +66,21 @@ class EdgeList:
 
     def refuse_ids(self, faulty: Array, problem: str, *remedies: str) -> None:
         """Refuse the first cell that holds one of the ids that the mask marks."""
+        if faulty.all() and len(self.roles.others) > 1:
+            others = listed([self.sheet.header[i] for i in self.roles.others])
+            remedies = (f"give --ends if the ends are two of {others}", *remedies)
         if faulty.any():
             for end, places in zip(self.roles.ends, self.places, strict=True):
                 self.sheet.refuse_where(faulty[places], end, problem, *remedies)
 
     def isolated(self, ids: Array, kind: Kind) -> list[Unused]:
-        """Those of another file's ids that are on no edge."""
-        return [Unused(kind, str(name)) for name in ids[places_of(ids, self.ids) < 0]]
+        """Those of another file's ids that no edge of positive weight joins to another vertex."""
+        edges = self.edges
+        joins = (edges.row != edges.col) & (edges.data > 0)
+        is_joined = np.zeros(len(self.ids), dtype=bool)
+        is_joined[edges.row[joins]] = True
+        is_joined[edges.col[joins]] = True
+        return [Unused(kind, str(name)) for name in ids[places_of(ids, self.ids[is_joined]) < 0]]
 
     def matrix(self, vertices: Array, say: Say) -> Weights:
         """W in the order of `vertices`, which hold all the `ids`."""
@@ -127,7 +137,10 @@ def read_edges(
         else:
             unused += _signs_of_two_modes(sheet, roles, declared, ids, places, has_header)
 
-    rows = merging.Rows(sheet, roles, options, places, _weights(sheet, roles, places))
+    weights = _weights(sheet, roles, places)
+    if not (has_header or sheet.text.options.weight or (weights == 1).all()):
+        unused += _signs_of_no_weight(sheet, declared)
+    rows = merging.Rows(sheet, roles, options, places, weights)
     unused += _signs_of_direction(sheet, roles, declared, rows)
     unused += rows.distinctions(declared.multigraph)
     settle(path, unused, options, remarks.append)
@@ -166,6 +179,21 @@ def _doubts_on_weight(sheet: Sheet, roles: Roles) -> list[str]:
     return [f"warning: {name} is taken as a similarity, so a larger value is a stronger edge"]
 
 
+def _signs_of_no_weight(sheet: Sheet, declared: Declarations) -> list[Unused]:
+    """A nameless third column is the weight, unless a comment or a title may call it otherwise."""
+    if declared.unweighted:
+        return [Unused(Kind.DESCRIPTION, declared.unweighted)]
+    if declared.is_konect or sheet.text.options.header is False:
+        return []
+    for line in _remarks_in(sheet):
+        words = words_in(line)
+        is_header = may_name_columns(line, vocabulary.start_with_ends)
+        names_weight = any(map(vocabulary.is_weight, words))
+        if any(map(vocabulary.is_distance, words)) or (is_header and not names_weight):
+            return [Unused(Kind.DESCRIPTION, line)]
+    return []
+
+
 def _sides_share_ids(places: Array) -> bool:
     is_first = np.zeros(places.max() + 1, dtype=bool)
     is_first[places[0]] = True
@@ -188,11 +216,19 @@ def _signs_of_two_modes(
     if declared.two_modes:
         return [Unused(Kind.TWO_MODES, declared.two_modes)]
     names = [sheet.header[end] for end in roles.ends]
-    if not (has_header and are_numbers(ids) and vocabulary.name_different_things(*names)):
+    if not has_header or name_one_kind(*names):
         return []
-    # Two separate numberings hardly ever put the lower number at the same end of every edge.
-    sources, targets = ids[places]
-    if (sources < targets).all() or (sources > targets).all():
+    sources, targets = places.astype(np.int64)
+    if are_numbers(ids):
+        # Two separate numberings hardly ever put the lower number at the same end of many edges.
+        is_rising = ids[sources] < ids[targets]
+        is_falling = ids[sources] > ids[targets]
+        if len(sheet) >= _BEYOND_CHANCE and (is_rising.all() or is_falling.all()):
+            return []
+    elif not all(map(str.isdecimal, ids[np.intersect1d(sources, targets)])):
+        return []
+    is_symmetric = np.isin(sources * len(ids) + targets, targets * len(ids) + sources).all()
+    if is_symmetric and vocabulary.usual_ends(names):  # the entries of a matrix, by row and col
         return []
     return [Unused(Kind.TWO_MODES, name) for name in names]
 
@@ -202,6 +238,7 @@ def _signs_of_direction(
 ) -> list[Unused]:
     """A comment, or a column such as Gephi's Type. It is harmless if every edge has a reverse."""
     sign = declared.directed
+    contrary = declared.undirected
     is_mixed = False
     for column in roles.others:
         name = folded(sheet.header[column])
@@ -215,8 +252,13 @@ def _signs_of_direction(
         if values & marks:
             sign = sheet.header[column]
             is_mixed = not values <= marks
-    if not sign or rows.all_have_reverses():
+        else:
+            contrary = sheet.header[column]
+    is_contradicted = bool(contrary) and rows.options.directed
+    if not (sign or is_contradicted) or rows.all_have_reverses():
         return []
+    if not sign:
+        return [Unused(Kind.SYMMETRY, contrary)]
     if is_mixed:
         return [Unused(Kind.MIXTURE, sign)]
     return [] if merging.is_one_way(rows.options) else [Unused(Kind.DIRECTION, sign)]

@@ -7,14 +7,16 @@ from itertools import compress
 from pathlib import Path
 from typing import TypeAlias
 
+from jhf_ref.alignment.ends import are_a_pair
 from jhf_ref.console.wording import listed, quoted
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.files.cells import counts_rows, folded, is_value, looks_numeric, padded, visible
-from jhf_ref.files.comments import commented_header
+from jhf_ref.files.comments import commented_header, declarations
 from jhf_ref.files.edges import vocabulary
 from jhf_ref.files.options import FileOptions
 from jhf_ref.files.sheets import Sheet
 from jhf_ref.files.text import Row, Text, one_worksheet, read_texts
+from jhf_ref.validation import refuse_past
 
 MAX_BYTES = 1_000_000_000
 
@@ -23,6 +25,8 @@ _NAME_THE_ENDS = "head the ends' columns source and target"
 _METIS = "the start of a METIS file, which must first be converted to edges"
 _MAX_DIGITS = 18  # of a whole number that fits int64
 _SORTED_BEYOND_CHANCE = 10  # rows
+_MAX_RATIO = 200  # of an edge list to its compressed size. Only repeated rows shrink that far.
+_ANY_RATIO_BYTES = 10_000_000
 
 
 def read_sheet(
@@ -30,9 +34,13 @@ def read_sheet(
 ) -> tuple[Sheet, bool]:
     """The rows of edges, and whether the file names their columns. `names` are known ids."""
     texts = read_texts(path, options, MAX_BYTES)
+    if path.is_file() and not texts[0].worksheet:
+        most = max(_ANY_RATIO_BYTES, _MAX_RATIO * path.stat().st_size)
+        refuse_past(len(texts[0].content), most, f"bytes unpacked from {path}", "give a plain file")
     named = [text for text in texts if any(_names_ends(row.cells, options) for row in text.top)]
     text = one_worksheet(named or [text for text in texts if text.width > 1] or texts, "edges")
-    has_hashtags = not are_all_known and re.search(rb"#(?<=\w[ \t,;|]#)[^\s#]", text.content)
+    may_have_hashtags = not are_all_known and options.hash_ids is None
+    has_hashtags = may_have_hashtags and re.search(rb"#(?<=\w[ \t,;|]#)[^\s#]", text.content)
     text = text.without_comments(lambda word: bool(has_hashtags) or word in names)
     if text.top and re.search(r'\{.*\}"?$', text.top[-1].line):
         text = _with_attribute(text)
@@ -51,10 +59,13 @@ def read_sheet(
     first = _first_edge(text, is_vertex, are_all_known, bool(commented))
     rows = [row.cells[: text.width] for row in text.top[first:]]
     given = _names_above(text, first) or commented
+    if not given and text.separator in " \t":
+        _refuse_lists_of_targets(path, text.top[first:])
     width = max((i for cells in rows for i, cell in enumerate(cells, 1) if cell), default=0)
     header = given or ["source", "target", *(f"column {i}" for i in range(3, width + 1))]
     top = [padded(cells, len(header))[: len(header)] for cells in rows]
-    if not (options.ends or vocabulary.usual_ends(given)):
+    is_konect = declarations(line for _, line in text.comments).is_konect
+    if not (options.ends or is_konect or vocabulary.usual_ends(given)):
         _refuse_other_layouts(path, top, given)
     if not given and not _names_ends(header, options, by_option_only=True):
         header[:2] = "column 1", "column 2"
@@ -81,7 +92,7 @@ def _commented_names(text: Text) -> list[str]:
     """With --no-header, only a comment that names the ends is a header."""
 
     def is_certain(names: list[str]) -> bool:
-        return _names_ends(names, text.options) or vocabulary.are_a_pair(*names[:2])
+        return _names_ends(names, text.options) or are_a_pair(*names[:2])
 
     names = commented_header(text, text.top[0].number, is_certain)
     return [] if names and text.options.header is False and not is_certain(names) else names
@@ -100,8 +111,9 @@ def _with_attribute(text: Text) -> Text:
         row = content.count(b"\n", 0, left.start()) + 1
         cause = f"{text.path}, row {row}: {quoted(left[0].decode())} gives no {quoted(name)}"
         raise InvalidInputError(cause, "give --weight NAME or --no-weight")
-    options = replace(options, weight=None, ends=options.ends or "1,2")
-    return replace(text, options=options, content=content).separated()
+    text = replace(text, content=content).separated()
+    weight = str(text.width) if text.width > 2 else None
+    return replace(text, options=replace(options, weight=weight, ends=options.ends or "1,2"))
 
 
 def _first_edge(text: Text, is_vertex: _IsVertex, are_all_known: bool, has_comment: bool) -> int:
@@ -133,6 +145,10 @@ def _first_edge(text: Text, is_vertex: _IsVertex, are_all_known: bool, has_comme
         return first
     if full:  # Among edges of words alone, nothing but the ids tells a header from an edge.
         first = full[0]
+        ids = [cell for row in rows[first + 1 :] for cell in row.cells]
+        name, other, *_ = rows[first].cells
+        if text.options.header is None and vocabulary.plainly_head_ends(name, other, ids):
+            return first + 1
     doubt = "a header" if full else _other_meaning(text, rows[first:])
     if doubt and text.options.header is None:
         raise _doubt_of_first_row(text, rows[first], doubt)
@@ -206,13 +222,26 @@ def _heads_row_names(text: Text, header: Row, rows: list[Row]) -> bool:
     """Whether a header that is one cell short is R's, which leaves out the first column."""
     if text.options.ends and _names_ends(header.cells, text.options, by_option_only=True):
         return True
-    if any(vocabulary.is_weight(c) or vocabulary.is_nameless_third(c) for c in header.cells):
-        return True
-    # R counts its rows from 1, and fractions in the last column would be weights.
-    if any(row.cells[0] == "0" or re.search(r"\d[.,]\d", row.cells[-1]) for row in rows):
-        return False
-    is_counted = counts_rows([row.cells[0] for row in rows], [1])
-    return header.line.startswith('"') or _is_header(text, header.cells) or is_counted
+    # Rows such as 1,2,9 and 2,3,1 count up too. So the next two cells must be alike, as ends are,
+    # and the first set apart: by R's quotes, or as a number before words.
+    for row in rows:
+        name, source, target, *_ = padded(row.cells, 3)
+        written = padded(re.findall(r'"[^"]*"|[^\s,;|]+', row.line), 3)
+        is_quoted = [cell.startswith('"') for cell in written]
+        is_before_words = name.isdecimal() and not (is_value(source) or is_value(target))
+        if not (is_before_words or (is_quoted[0] and is_quoted[1] == is_quoted[2])):
+            return False
+    return True
+
+
+def _refuse_lists_of_targets(path: Path, rows: list[Row]) -> None:
+    """SIF and lists of neighbors have rows of several lengths. Cutting them would lose edges."""
+    lengths = {len(row.cells): row.number for row in reversed(rows) if all(row.cells)}
+    if len(lengths) > 1 and max(lengths) > 2:
+        short = min(lengths)
+        long = max(lengths)
+        cause = f"{path}: row {lengths[long]} has {long} cells, and row {lengths[short]} {short}"
+        raise InvalidInputError(cause, "write one edge on each row, with the same columns")
 
 
 def _refuse_other_layouts(path: Path, top: list[list[str]], given: list[str]) -> None:

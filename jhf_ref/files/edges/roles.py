@@ -3,12 +3,13 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cache
+from functools import cache, partial
 from itertools import combinations
 from statistics import mode
 
 import numpy as np
 
+from jhf_ref.alignment.ends import are_a_pair, points_at
 from jhf_ref.console.wording import listed
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.files.accounting import Kind, Unused
@@ -16,7 +17,6 @@ from jhf_ref.files.cells import folded, is_gap, is_whole, looks_numeric
 from jhf_ref.files.edges import vocabulary
 from jhf_ref.files.names import column_named, columns_named
 from jhf_ref.files.sheets import Sheet
-from jhf_ref.validation import Array
 
 AS_A_MATRIX = "if it is a matrix, save it as .npy, .npz or .mtx"
 
@@ -24,7 +24,6 @@ _SWITCHES = {"true", "false", "yes", "no", "+"}  # Such words may say which rows
 _MANY_SHARED = 1 / 4  # of two columns' ids
 _BEYOND_CHANCE = 20  # rows
 _FEW_LOOPS = 1 / 20  # of the rows
-_MOST_COMPARED = 6  # columns, of which the likeliest pair of ends is suggested
 
 
 @dataclass(frozen=True)
@@ -77,6 +76,8 @@ def assign_roles(sheet: Sheet, has_header: bool, are_ends_first: bool) -> Roles:
         if i not in ends and i != weight
     ]
     if not has_header:
+        more = [i for i in others if _may_hold_targets(sheet, i, ends)]
+        unused += [Unused(Kind.MORE_ENDS, sheet.header[i] or f"column {i + 1}") for i in more]
         for end, name in zip(ends, ("source", "target"), strict=True):
             sheet.header[end] = name
     return Roles(ends, weight, others, unused)
@@ -108,19 +109,13 @@ def _first_two(sheet: Sheet, free: list[int], are_ends_first: bool) -> list[int]
     header = sheet.header
     rest = [i for i in rest if sheet.has_value(i)]
     candidates = [first, second, *rest]
-    pairs = [
-        (i, j)
-        for i, j in combinations(candidates, 2)
-        if vocabulary.are_a_pair(header[i], header[j])
-    ]
+    pairs = [(i, j) for i, j in combinations(candidates, 2) if are_a_pair(header[i], header[j])]
     if not (are_ends_first or pairs == [(first, second)]):
         rivals = _Rivals(sheet, first, second)
         is_named_elsewhere = bool(pairs) and (first, second) not in pairs
         if is_named_elsewhere or any(map(rivals.may_be_an_end, rest)):
-            raise _doubt(
-                sheet, candidates, pairs[0] if len(pairs) == 1 else rivals.best(candidates)
-            )
-    is_reversed = vocabulary.points_at(header[second], header[first])
+            raise _doubt(sheet, candidates)
+    is_reversed = points_at(header[second], header[first])
     return [second, first] if is_reversed else [first, second]
 
 
@@ -131,22 +126,13 @@ class _Rivals:
         self._sheet = sheet
         self._first = first
         self._second = second
-        self._content = cache(self._content_of)
+        self._content = cache(partial(_content_of, sheet))
         self._places = cache(lambda *columns: sheet.distinct(list(columns))[1])
 
     def may_be_an_end(self, column: int) -> bool:
         first = self._first
         second = self._second
         return self._may_replace(column, first, second) or self._may_replace(column, second, first)
-
-    def best(self, columns: list[int]) -> tuple[int, int] | None:
-        """The two of one content that share the most ids, if any do, or that alone are alike."""
-        pairs = combinations(columns[:_MOST_COMPARED], 2)
-        alike = [(i, j) for i, j in pairs if self._content(i) == self._content(j)]
-        if len(alike) == 1:
-            return alike[0]
-        sharing = [pair for pair in alike if self._shared(*pair) > 0]
-        return max(sharing, key=lambda pair: self._in_both(*pair).sum(), default=None)
 
     def _may_replace(self, column: int, dropped: int, kept: int) -> bool:
         content = self._content(kept)
@@ -173,22 +159,21 @@ class _Rivals:
             return foreign == 0
         return shared > 3 * foreign
 
-    def _in_both(self, i: int, j: int) -> Array:
-        """For each id of the two columns, whether both have it."""
+    def _shared(self, i: int, j: int) -> float:
+        """The share of the two columns' ids that both have."""
         first, second = self._places(i, j)
         ids = max(first.max(), second.max()) + 1
-        return (np.bincount(first, minlength=ids) > 0) & (np.bincount(second, minlength=ids) > 0)
-
-    def _shared(self, i: int, j: int) -> float:
-        return float(self._in_both(i, j).mean())
+        in_both = (np.bincount(first, minlength=ids) > 0) & (np.bincount(second, minlength=ids) > 0)
+        return float(in_both.mean())
 
     def _has_loops(self, i: int, j: int) -> bool:
         sources, targets = self._places(i, j)
         return bool(np.mean(sources == targets) > _FEW_LOOPS)
 
-    def _content_of(self, column: int) -> _Content:
-        cells = [row[column] for row in self._sheet.top if not is_gap(row[column])]
-        return mode(map(_content_of_cell, cells or [""]))
+
+def _content_of(sheet: Sheet, column: int) -> _Content:
+    cells = [row[column] for row in sheet.top if not is_gap(row[column])]
+    return mode(map(_content_of_cell, cells or [""]))
 
 
 def _content_of_cell(cell: str) -> _Content:
@@ -197,25 +182,30 @@ def _content_of_cell(cell: str) -> _Content:
     return _Content.FRACTIONS if looks_numeric(cell) else _Content.WORDS
 
 
-def _doubt(sheet: Sheet, columns: list[int], best: tuple[int, int] | None) -> InvalidInputError:
+def _doubt(sheet: Sheet, columns: list[int]) -> InvalidInputError:
     names = [sheet.header[i] for i in columns]
     cause = f"{sheet.path}: it is not clear which of {listed(names)} are the ends"
-    remedy = "give --ends COLUMN,COLUMN"
-    if best:
-        remedy += f" (the likeliest is --ends {','.join(_as_option(sheet, i) for i in best)})"
+    remedy = "give --ends with their two names or positions"
     options = sheet.text.options
-    has_amounts = any(_may_be_weight(sheet, i) for i in columns if i not in (best or ()))
+    has_amounts = any(_may_be_weight(sheet, i) for i in columns)
     if has_amounts and not (options.weight or options.no_weight):
         remedy += ", with --weight COLUMN or --no-weight"
     is_wide = len(columns) > 3 and all(map(looks_numeric, sheet.top[-1][1:]))
     return InvalidInputError(cause, remedy, *([AS_A_MATRIX] if is_wide else []))
 
 
-def _as_option(sheet: Sheet, column: int) -> str:
-    """The column's name if it can be typed as it is, and else its position."""
-    name = sheet.header[column]
-    is_simple = re.fullmatch(r"\w[\w.]*", name) and len(columns_named(sheet.header, name)) == 1
-    return name if is_simple else str(column + 1)
+def _may_hold_targets(sheet: Sheet, column: int, ends: list[int]) -> bool:
+    """In SIF, `a pp b c` joins a to b and to c. So does `a b c` in a list of neighbors."""
+    first, last = sorted(ends)
+    if column < last or not sheet.has_value(column):
+        return False
+    has_relation = any(_content_of(sheet, i) == _Content.WORDS for i in range(first + 1, last))
+    if has_relation and _content_of(sheet, column) == _content_of(sheet, last):
+        return True
+    if _content_of(sheet, column) != _Content.WORDS or sheet.plain(column) is not None:
+        return False
+    ids = {cell for end in ends for cell in sheet.column(end)}
+    return not ids.isdisjoint(sheet.column(column))
 
 
 def _may_be_weight(sheet: Sheet, column: int) -> bool:

@@ -1,7 +1,9 @@
 """What the names of an edge list's columns say."""
 
 import re
+from collections.abc import Iterable
 
+from jhf_ref.alignment.ends import are_a_pair, points_at
 from jhf_ref.alignment.names import WEIGHT_NAME
 from jhf_ref.files.cells import INDEX_NAMES, folded
 
@@ -9,13 +11,11 @@ COUNTERS = INDEX_NAMES | {"id", "edge", "edge_id"}
 TAGS = frozenset({"key", "type", "name", "timeset", "directed"})  # Their numbers are no amounts.
 
 _ENDS = ("source target", "from to", "src dst", "node1 node2", "i j", "u v", "row col")
-_SOURCES = {"source", "src", "from", "origin", "start", "sender", "tail", "left", "first", "ego"}
-_TARGETS = {"target", "tgt", "dst", "dest", "destination", "to", "sink", "end", "head", "right"}
-_TARGETS |= {"receiver", "recipient", "second", "alter"}
-_RELATIVES = {"parent", "child", "friend", "neighbor", "neighbour", "partner", "other", "cites"}
-_GENERIC = {"id", "ids", "node", "nodes", "vertex", "index", "idx", "name", "no", "column", "var"}
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
-_STEM_LETTERS = 3  # citing and cited are of one kind
+# BRCA1 and BRCA2 are an edge, so only these words with two marks are plainly a header.
+_MARKED = re.compile(
+    r"(node|vertex|id|name|gene|protein|user|person|author|actor|item|word|entity)[ _.]?[1a],"
+    r"\1[ _.]?[2b]"
+)
 # What pandas, R, MATLAB and Julia call a third column that was given no name.
 _THIRD = re.compile(r"data|[svx2]|(v|var|x|column ?)3")
 _DISTANCE = re.compile(r"(.*[\W_])?(dist(ances?)?|dissimilarity|length|cost|resistance)([\W_].*)?")
@@ -42,31 +42,12 @@ def usual_ends(header: list[str]) -> list[int]:
     return []
 
 
-def are_a_pair(name: str, other: str) -> bool:
-    """Whether they are one word with two marks, as user_a and user_b, or two ends of an arrow."""
-    if _subject(name) != _subject(other):
-        return False
-    return bool(_subject(name)) or points_at(name, other) or points_at(other, name)
+def plainly_head_ends(name: str, other: str, ids: Iterable[str]) -> bool:
+    """As from_gene and to_gene do; or gene1 and gene2, unless one of the `ids` is gene3."""
+    if marked := _MARKED.fullmatch(f"{folded(name)},{folded(other)}"):
+        return not any(folded(each).startswith(marked[1]) for each in ids)
+    return are_a_pair(name, other) and points_at(name, other)
 
 
-def points_at(name: str, other: str) -> bool:
-    """Whether the names say that edges go from the first to the second."""
-    return bool(_words(name) & _SOURCES and _words(other) & _TARGETS)
-
-
-def name_different_things(name: str, other: str) -> bool:
-    """As user and item do, but not user and friend, nor citing and cited."""
-    subject = _subject(name) - _RELATIVES
-    other_subject = _subject(other) - _RELATIVES
-    stems = {word[:_STEM_LETTERS] for word in subject}
-    other_stems = {word[:_STEM_LETTERS] for word in other_subject}
-    return bool(stems and other_stems) and stems.isdisjoint(other_stems)
-
-
-def _words(name: str) -> set[str]:
-    return {word.lower() for word in _WORD.findall(name)}
-
-
-def _subject(name: str) -> set[str]:
-    """The words that say what kind of thing the column holds."""
-    return {word for word in _words(name) if len(word) > 1} - _SOURCES - _TARGETS - _GENERIC
+def start_with_ends(names: list[str]) -> bool:
+    return len(names) > 1 and bool(usual_ends(names[:2]) or are_a_pair(*names[:2]))

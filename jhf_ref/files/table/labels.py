@@ -7,14 +7,21 @@ import pandas as pd
 
 from jhf_ref.console.wording import quoted, say
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.files.cells import canonical, folded, is_gap, looks_numeric, marker_key, visible
+from jhf_ref.files.cells import (
+    canonical,
+    folded,
+    gaps_among,
+    looks_numeric,
+    marker_key,
+    may_be_a_class,
+    visible,
+)
 from jhf_ref.files.numbers import Numbers
 from jhf_ref.files.options import TableOptions
 from jhf_ref.files.sheets import Sheet
 from jhf_ref.validation import Array
 
 _MOST_NUMBERED_CLASSES = 20
-_NO_CLASS = ("", "?", "#n/a", "<na>")  # gaps that nobody would name a class by
 
 
 @dataclass(frozen=True)
@@ -66,13 +73,11 @@ def _distinct(cells: list[str], places: Array, options: TableOptions) -> list[_L
     _, rows, counts = np.unique(places, return_index=True, return_counts=True)
     by_value = options.task != "classification"  # Among classes, 1.1 is not 1.10.
     markers = {marker_key(marker, by_value=by_value) for marker in options.unlabeled or []}
-    kept = set(options.classes or []) - {""}
-    if "+" in cells:
-        kept.add("-")
+    gaps = gaps_among(cells) - (set(options.classes or []) - {""})
     labels = []
     for cell, row, count in zip(cells, rows.tolist(), counts.tolist(), strict=True):
         is_marker = bool(markers) and marker_key(cell, by_value=by_value) in markers
-        is_given = not is_marker and (cell in kept or not is_gap(cell))
+        is_given = not is_marker and cell not in gaps
         labels.append(_Label(cell, row, count, is_marker, is_given))
     return labels
 
@@ -82,7 +87,7 @@ def _refuse_doubtful_gaps(sheet: Sheet, column: int, gaps: list[_Label]) -> None
     if len(gaps) < 2:
         return
     for gap in gaps:
-        if not gap.is_marker and gap.text.lower() not in _NO_CLASS:
+        if not gap.is_marker and may_be_a_class(gap.text):
             choices = f"give --class {gap.text}", f"--unlabeled {gap.text}"
             raise sheet.fault(gap.row, column, "may be a class or no label", *choices)
 

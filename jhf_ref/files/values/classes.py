@@ -3,12 +3,21 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from jhf_ref.console.wording import listed, quoted, say
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.files.cells import is_gap, is_value, marker_key, visible
+from jhf_ref.files.cells import (
+    NO_NUMBER,
+    NUMBER,
+    canonical,
+    gaps_among,
+    is_value,
+    marker_key,
+    may_be_a_class,
+)
 from jhf_ref.files.formats import MATRIX_FORMATS, format_of
 from jhf_ref.files.names import ignored_columns
 from jhf_ref.files.options import FileOptions
@@ -19,37 +28,76 @@ _COMMENT = re.compile(r"[#%](\s|$)")  # Without the space it may be an id, such 
 
 
 def class_names(paths: list[Path], options: FileOptions) -> list[str]:
-    """The classes in these files, unless all are numbers. A first row may be a header."""
+    """The classes in these files, the labels first; none if their values tell them apart."""
     tables = [path for path in paths if format_of(path) not in MATRIX_FORMATS]
-    names = set()
-    for text in (text for path in tables for text in read_texts(path, options)):
-        body, column = _table(_rows(text), options)
-        names |= {visible(cells[column]) for cells in body[1:] if len(cells) >= -column}
-    markers = set(map(marker_key, options.unlabeled or []))
-    names = {name for name in names if not is_gap(name) and marker_key(name) not in markers}
-    if all(map(is_value, names)):
+    found = [_cells_in(path, options) for path in tables]
+    cells = set[str]().union(*found)
+    gaps = gaps_among(cells)
+    markers = _markers_among(cells, options)
+    names = cells - gaps - markers
+    if all(map(is_value, names)) and not any(map(_spell_one_number_twice, found)):
+        if tables[:1] == paths[:1] and (words := _words_for_no_number(found[0] & names)):
+            say(f"{paths[0]}: read as no label: {listed(words)}")
         return []
     if tables != paths:
         raise InvalidInputError("the classes are names in one file, and numbers in an array")
-    return sorted(names)
+    _account_for_gaps(paths[0], found[0] & (gaps | markers), markers)
+    return sorted(names, key=lambda name: (name != "0", name))  # pandas' header 0 stays 0.
 
 
 def with_codes(text: Text, classes: Sequence[str]) -> Text:
     """The text with each of the `classes` as its place among them, and NA for each marker."""
     codes = {name: str(i) for i, name in enumerate(classes)}
-    markers = set(map(marker_key, text.options.unlabeled or []))
     rows = _rows(text)
     body, column = _table(rows, text.options)
+    body = [cells for cells in body if len(cells) >= -column]
+    names = {cell: canonical(cell) for cell in {cells[column] for cells in body}}
+    codes |= dict.fromkeys(_markers_among(names.values(), text.options), "NA")
     for cells in body:
-        if len(cells) >= -column:
-            cell = cells[column]
-            is_marker = bool(markers) and marker_key(cell) in markers
-            cells[column] = "NA" if is_marker else codes.get(visible(cell), cell)
+        cells[column] = codes.get(names[cells[column]], cells[column])
     coded = io.StringIO()
     csv.writer(coded, delimiter="\t", lineterminator="\n").writerows(rows)
     # The markers are now gaps, and a code that equals one is none.
     options = replace(text.options, unlabeled=None)
     return replace(text, options=options, content=coded.getvalue().encode())
+
+
+def _cells_in(path: Path, options: FileOptions) -> set[str]:
+    """The distinct cells of the column of classes. A word in its first row may be a header."""
+    found = set()
+    for text in read_texts(path, options):
+        body, column = _table(_rows(text), options)
+        cells = [cells[column] for cells in body if len(cells) >= -column]
+        is_class = bool(cells) and (cells[0] in ("+", "-") or bool(NUMBER.fullmatch(cells[0])))
+        found |= set(cells if is_class else cells[1:])
+    return set(map(canonical, found))
+
+
+def _markers_among(cells: Collection[str], options: FileOptions) -> set[str]:
+    """Those that `--unlabeled` names. Among classes, 1.1 is not 1.10."""
+    keys = {marker_key(marker, by_value=False) for marker in options.unlabeled or []}
+    return {cell for cell in cells if marker_key(cell, by_value=False) in keys}
+
+
+def _spell_one_number_twice(cells: set[str]) -> bool:
+    """A program writes a number in one way, so 1.1 and 1.10 in one file are two classes."""
+    keys = [key for key in map(marker_key, cells) if not isinstance(key, str)]
+    return len(set(map(float, keys))) < len(keys)
+
+
+def _words_for_no_number(cells: set[str]) -> list[str]:
+    """Among numbers, such as `none` are gaps. Among names they are classes."""
+    return sorted(cell for cell in cells if cell.lower() in NO_NUMBER)
+
+
+def _account_for_gaps(path: Path, gaps: set[str], markers: set[str]) -> None:
+    """As in a table: with two kinds of gap, one of them may be a class."""
+    doubtful = sorted(filter(may_be_a_class, gaps - markers))
+    if doubtful and len(gaps) > 1:
+        cause = f"{path}: {quoted(doubtful[0])} may be a class or no label"
+        raise InvalidInputError(cause, f"give --unlabeled {doubtful[0]}", "rename the class")
+    if doubtful:
+        say(f"{path}: read as no label: {listed(doubtful)}")
 
 
 def _rows(text: Text) -> list[list[str]]:

@@ -6,9 +6,20 @@ from dataclasses import replace
 
 import numpy as np
 
+from jhf_ref.console.wording import listed
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.files.accounting import Kind, Unused
-from jhf_ref.files.cells import INDEX_NAMES, folded, is_gap, is_value, marker_key, visible
+from jhf_ref.files.cells import (
+    INDEX_NAMES,
+    TRUTHS,
+    folded,
+    is_gap,
+    is_value,
+    is_whole,
+    looks_numeric,
+    marker_key,
+    visible,
+)
 from jhf_ref.files.comments import commented_header
 from jhf_ref.files.names import are_numbers, columns_named, ignored_columns, places_of, word_ids
 from jhf_ref.files.numbers import Numbers
@@ -18,6 +29,7 @@ from jhf_ref.files.summaries import refuse_named_summary
 from jhf_ref.files.text import Text, one_worksheet
 from jhf_ref.files.values.positions import rows_in_order
 from jhf_ref.files.values.record import Expected, Values
+from jhf_ref.validation import Array
 
 _ID_NAME = re.compile(r"(node|vertex)?[ _]?id|node|vertex|name|row|i")
 
@@ -44,7 +56,8 @@ def read_columns(texts: list[Text], expected: Expected) -> Values:
     if not has_ids and _is_one_row(rows, expected.n):
         column = "".join(f'"{cell}"\n' for cell in rows[0][: expected.n])
         return read_columns([Text(text.path, text.options, b"a row\n" + column.encode())], expected)
-    starts_with_words = not any(is_value(cells[0]) or is_marker(cells[0]) for cells in rows)
+    firsts = [cells[0] for cells in rows]
+    starts_with_words = not any(is_value(c) or is_marker(c) or c.lower() in TRUTHS for c in firsts)
     as_text = [0] if text.width > 1 and (starts_with_words or vertices) else []
     sheet = Sheet(text, header or [f"column {i + 1}" for i in range(text.width)], start, as_text)
 
@@ -57,12 +70,9 @@ def read_columns(texts: list[Text], expected: Expected) -> Values:
     unused = []
     if expected.are_classes and len(used) > 1:
         unused = [Unused(Kind.SECOND_CLASS, sheet.header[i]) for i in used]
-    if len(used) > 1:
-        used = [i for i in used if not _holds_notes(sheet, i)] or used
     if not used:
         raise InvalidInputError(f"{text.path} holds an index and no values")
-    numbers = Numbers(sheet, used, largest=np.inf)
-    cells = np.column_stack([numbers.column(i, is_marker) for i in used])
+    used, cells = _responses(sheet, used, is_marker)
     names = [sheet.header[i] for i in used] if header else None
     values = Values(text.path, cells, names=names, header=sheet.header)
 
@@ -78,6 +88,24 @@ def read_columns(texts: list[Text], expected: Expected) -> Values:
         values = replace(values, rows=rows_in_order(sheet, cells, has_header_row, expected))
     notes = [sheet.header[i] or f"column {i + 1}" for i in filled if i not in used]
     return replace(values, unused=unused + [Unused(Kind.NOTE, name) for name in notes])
+
+
+def _responses(
+    sheet: Sheet, columns: list[int], is_marker: Callable[[str], bool]
+) -> tuple[list[int], Array]:
+    """The columns of numbers, or if there are none, those of true and false; and their values."""
+    numeric = [i for i in columns if not _holds_notes(sheet, i)]
+    truths = [] if numeric else [i for i in columns if _holds_truths(sheet, i)]
+    if truths:
+        cells = [[TRUTHS.get(cell.lower(), np.nan) for cell in sheet.column(i)] for i in truths]
+        return truths, np.column_stack(cells)
+    used = numeric or columns
+    numbers = Numbers(sheet, used, largest=np.inf)
+    return used, np.column_stack([numbers.column(i, is_marker) for i in used])
+
+
+def _holds_truths(sheet: Sheet, column: int) -> bool:
+    return all(is_gap(cell) or cell.lower() in TRUTHS for cell in set(sheet.column(column)))
 
 
 def _marker_test(text: Text) -> Callable[[str], bool]:
@@ -102,12 +130,14 @@ def _header(
         if visible(cells[0]) in vertices:
             return True
         numbers = [cell for cell in cells if is_value(cell) or is_marker(cell)]
-        # Columns may be named by whole numbers, as in id,0,1 and id,-1,1.
-        are_names = all(cell.removeprefix("-").isdecimal() for cell in numbers)
+        # Columns may be named by numbers, as in id,0.5,1.5. An empty first cell may be a gap.
+        are_names = all(map(looks_numeric if cells[0] else is_whole, numbers))
         is_header = heads_ids(cells[0], text.options) and len(cells) > 1 and are_names
-        return bool(numbers) and not is_header
+        return (bool(numbers) and not is_header) or all(cell.lower() in TRUTHS for cell in cells)
 
     first = next((i for i, row in enumerate(text.top) if holds_values(row.cells)), None)
+    if first == 0 and _is_headed_by_numbers(text, vertices, is_marker):
+        first = 1
     if first is None:
         remedy = "for names of classes give --classes"
         raise InvalidInputError(f"{text.path} holds no numbers", remedy)
@@ -120,6 +150,22 @@ def _header(
         text = replace(text, separator="\t" if text.options.decimal == "comma" else ",")
     above = [number for number, _ in text.comments if number < text.top[0].number]
     return text, [], max(above, default=0) + 1
+
+
+def _is_headed_by_numbers(text: Text, vertices: set[str], is_marker: Callable[[str], bool]) -> bool:
+    """A first row such as gene,0,1, above rows of vertices, may name the columns."""
+    if len(text.top) < 2 or text.width < 2:
+        return False
+    row = text.top[0]
+    word = row.cells[0]
+    below = text.top[1].cells[0]
+    is_known = visible(word) in vertices or is_value(word) or is_marker(word)
+    if not word or is_known or not (visible(below) in vertices or looks_numeric(below)):
+        return False
+    if text.options.values_header is None:
+        cause = f"{text.path}, row {row.number} ({listed(row.cells, 3)}) may be a header or values"
+        raise InvalidInputError(cause, "give --values-header or --no-values-header")
+    return text.options.values_header
 
 
 def _id_columns(sheet: Sheet, columns: list[int], has_header: bool, needs_ids: bool) -> list[int]:
