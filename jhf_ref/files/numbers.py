@@ -12,18 +12,43 @@ from jhf_ref.files.sheets import Sheet
 from jhf_ref.validation import Array
 
 _LARGEST = 1e60  # The spread of squared errors takes fourth powers.
+_TINY_EXPONENT = re.compile(rb"[eE]-[0-9]{3}")
+_NONZERO = re.compile("[^eE]*[1-9]")
 
 
 class Numbers:
     """Reads the given `columns`, which share one decimal mark, up to a `largest` size."""
 
-    def __init__(self, sheet: Sheet, columns: list[int], largest: float = _LARGEST) -> None:
+    def __init__(
+        self,
+        sheet: Sheet,
+        columns: list[int],
+        largest: float = _LARGEST,
+        *,
+        may_underflow: bool = False,
+    ) -> None:
+        self._may_underflow = may_underflow
         self._sheet = sheet
         self._largest = largest
         self._mark = sheet.text.options.decimal or _shown_mark(sheet, columns)
 
     def column(self, column: int, is_marker: Callable[[str], bool] | None = None) -> Array:
         """A whole column, with NaN for its gaps, and for words that are markers of one."""
+        values = self._rounded(column, is_marker)
+        if not self._may_underflow:
+            self._refuse_underflow(column, values == 0)
+        return values
+
+    def _refuse_underflow(self, column: int, is_zero: Array) -> None:
+        """A score that is read as 0 has lost its class, and a weight its edge."""
+        if is_zero.any() and _TINY_EXPONENT.search(self._sheet.body):
+            has_digit = [bool(_NONZERO.match(cell)) for cell in self._sheet.column(column)]
+            remedy = "write such a number as 1e-308, with its sign, or pass it in Python"
+            self._sheet.refuse_where(
+                is_zero & has_digit, column, "is too small for float64", remedy
+            )
+
+    def _rounded(self, column: int, is_marker: Callable[[str], bool] | None) -> Array:
         sheet = self._sheet
         plain = sheet.plain(column)
         is_read = plain is not None and (plain.dtype.kind == "i" or sheet.mark == self._mark)

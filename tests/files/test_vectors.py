@@ -104,3 +104,11 @@ def test_a_doubt_is_refused(tmp_path, content, n, cause):
 def test_npy_must_hold_numbers(tmp_path, array, cause):
     with pytest.raises(InvalidInputError, match=cause):
         read(tmp_path, lambda path: np.save(path, np.array(array)), name="y.npy")
+
+
+def test_a_number_that_would_be_read_as_zero_is_refused(tmp_path):
+    (tmp_path / "f.txt").write_text("1.5\n0e-500\n2e-300\n")
+    assert read_vector(tmp_path / "f.txt").tolist() == [1.5, 0, 2e-300]
+    (tmp_path / "f.txt").write_text("1.5\n0\n-2e-400\n")
+    with pytest.raises(InvalidInputError, match=r"row 3.*too small for float64"):
+        read_vector(tmp_path / "f.txt")

@@ -56,7 +56,7 @@ class LabeledTable:
         for column in (label, *numeric, *encoded, self.id_column):
             if column is not None:
                 sheet.refuse_broken_cells(column)
-        numbers = Numbers(sheet, [*numeric, label])
+        numbers = Numbers(sheet, [*numeric, label], may_underflow=True)
         self.y, self.classes = read_labels(sheet, label, numbers, options)
         if self.id_column is None:
             self.ids = list(map(str, range(1, len(sheet) + 1)))
