@@ -53,7 +53,8 @@ class Parameter:
     admits: Callable[[Any], bool]
     default: float | None
     grid: tuple[float, ...]
-    dimension: int = 0  # The fit stays the same if W is multiplied by c, and this by c**dimension.
+    # The fit stays the same if W is multiplied by c, and this by c**dimension. None if none does.
+    dimension: int | None = 0
 
 
 @dataclass(frozen=True)

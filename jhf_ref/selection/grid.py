@@ -94,7 +94,7 @@ def _parameter_axis(graph: Graph, method: Method, given: Any) -> Axis:
         return NO_AXIS
     if method.is_joint:  # Which γ have a minimizer depends on the graph.
         return _axis(graph.gammas, given, own.name)
-    values = np.array(own.grid) * graph.unit**own.dimension
+    values = np.array(own.grid) * graph.unit ** (own.dimension or 0)
     axis = _axis(Axis(values, values[len(values) // 2]), given, own.name)
     for value in axis.values:
         estimator_of(method, **{own.name: value})

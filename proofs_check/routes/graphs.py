@@ -232,12 +232,15 @@ class Lift(Instance):
         # Position `size` stands for the spare vertices.
         self._small = small
         self._origin = np.minimum(np.arange(n) // m, size)[order]
-        super().__init__(small.name, W.toarray() if dense else W, self._repeated(small.y))
+        self._spare_label = np.nanmax(small.y, axis=0, keepdims=True)
+        y = self._repeated(small.y, self._spare_label)
+        super().__init__(small.name, W.toarray() if dense else W, y)
         self.folds = [np.flatnonzero(np.isin(self._origin, fold)) for fold in small.folds]
 
-    def _repeated(self, values: Array) -> Array:
-        return np.concatenate([values, np.nanmax(self._small.y, 0, keepdims=True)])[self._origin]
+    def _repeated(self, values: Array, spare: Array) -> Array:
+        return np.concatenate([values, spare]).astype(float)[self._origin]
 
     def truth(self, estimator: Estimator, fold: int | None = None, **options: Any) -> TrueFit:
         fit = estimator.fit(exact, self._small.W, self._small.hiding(fold), **options)
-        return TrueFit(self._repeated(np.array(fit.f, dtype=float)), saddle=fit.saddle)
+        spare = estimator.fit(exact, [[1]], self._spare_label, **options)
+        return TrueFit(self._repeated(fit.f, spare.f), saddle=fit.saddle)

@@ -8,21 +8,21 @@ from numpy.testing import assert_allclose
 
 import jhf_ref as jhf
 from jhf_ref.estimators import JointHarmonicClassifier, JointHarmonicRegressor
-from jhf_ref.methods import METHODS
+from jhf_ref.methods import METHODS, PARAMETERS
 from jhf_ref.selection import search
 from jhf_ref.selection.rough import RoughFits
 from tests.estimators.support import blobs, graph, kernel, literal
 from tests.repeats import repeats
 
 GRID = {"bandwidth": [0.1, 0.5, 3], "n_neighbors": None, "standardize": False}
-GRID |= {"gamma": [0.01, 1], "eta": [0.01, 1], "alpha": [0.1, 0.9]}
+GRID |= dict.fromkeys(PARAMETERS, (0.01, 1)) | {"alpha": [0.1, 0.9]}
 STAR = graph(7, [(0, leaf, 1) for leaf in range(1, 7)])  # not PSD
 STAR_LABELS = [None, 0, 0, 1, 1, None, None]
 
 
 def refits(X, y, results, folds, method, center):
     """Each setting's held-out fits, from one literal solve for each fold."""
-    values = results.get("eta", results.get("alpha", results["gamma"]))
+    values = results[(METHODS[method].parameter or PARAMETERS["gamma"]).name]
     for bandwidth, gamma in zip(results["bandwidth"], values, strict=True):
         held_out = np.full(len(y), np.nan)
         for rows in folds:
@@ -44,12 +44,15 @@ def test_squared_errors_are_those_of_refitting(method, center):
     errors = [np.nanmean((f - y) ** 2) for f in refits(X, y, results, folds, method, center)]
     assert_allclose(results["error"], errors)
     assert fit.cv_error_ == pytest.approx(min(errors))
-    for name in ("bandwidth", "gamma", "eta", "alpha"):
+    for name in ("bandwidth", *PARAMETERS):
         best = results[name][np.argmin(errors)] if name in results else np.nan
         assert getattr(fit, f"{name}_") == (None if np.isnan(best) else best)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    "method",
+    [name for name, m in METHODS.items() if not m.parameter or m.parameter.dimension is not None],
+)
 def test_the_choice_does_not_depend_on_the_unit_of_weight(method):
     X, _, y = blobs(labels=5, spread=0.7)
     regressor = JointHarmonicRegressor(method=method, kernel="precomputed")

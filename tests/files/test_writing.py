@@ -102,6 +102,8 @@ import signal, sys
 from pathlib import Path
 from jhf_ref.files.writing import write_whole
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
+
 class Files(dict):
     def items(self):
         yield from super().items()

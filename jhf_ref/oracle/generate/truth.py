@@ -3,6 +3,7 @@
 They are given in a form that is the same on every machine, so that the vectors are reproducible.
 """
 
+import itertools
 from collections.abc import Callable
 from decimal import Context, Decimal
 from fractions import Fraction
@@ -74,14 +75,23 @@ def lags(op: Operation, given: Input) -> Expected | None:
     """By what share of the total score each class trails the best; None if that is in doubt."""
     try:
         problem = Problem.of(given.W, given.responses())
-        true = Certifier(problem, op.estimator(given)).enclose(_SOUGHT_RADIUS).f
+        certifier = Certifier(problem, op.estimator(given))
+        first = certifier.enclose(_SOUGHT_RADIUS)
     except JhfError:
         return None
-    totals = np.abs(true.middle.sum(axis=1, keepdims=True))
-    has_rivals = true.middle.shape[1] > 1
-    if not has_rivals or not (true.radius < _MOST_DOUBT * totals).all():
+    if problem.Y_L.shape[1] < 2 or problem.unreachable.any():
         return None
-    shares = (true.middle.max(axis=1, keepdims=True) - true.middle) / totals
+    closer = [] if first.obstacles else certifier.ever_closer(problem.Y_L, ~problem.unreachable)
+    for found in itertools.chain([first], closer):
+        scores = found.f.middle
+        totals = np.abs(scores.sum(axis=1, keepdims=True))
+        if (found.f.radius < _MOST_DOUBT * totals).all():
+            break
+        if found.f.is_zero.any() or np.isnan(scores).any():
+            return None  # No label enters some vertex's scores.
+    else:
+        return None
+    shares = (scores.max(axis=1, keepdims=True) - scores) / totals
     values = shares.round(_LAG_DECIMALS).tolist()
     return Expected(tolerance=_TIE, float32_tolerance=_FLOAT32_TIE, values=values)
 
