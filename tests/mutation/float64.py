@@ -6,9 +6,7 @@ A survivor is sorted by what it does to problems that the gate has not seen. Exi
 value. To save time, true answers are found once, and a mutant meets only the calls that reach it.
 """
 
-import argparse
 import multiprocessing
-import random
 import sys
 import warnings
 from collections import Counter
@@ -25,9 +23,10 @@ from proofs_check.routes import judging
 from proofs_check.routes.trials import trials
 from tests.float64.hard_graphs import FAMILIES, build, ordinary
 from tests.float64.judging import grid_around, outcome
-from tests.mutation.mutants import Mutant, mutants
+from tests.mutation.mutants import chosen_from, mutants, options_parser, ruined, unchanged
 from tests.mutation.run import ROOT, load_in_place_of_its_file
 
+FOLDER = ROOT / "jhf_ref/float64"
 # These make no fit: they build graphs from points or edges, or guess for `verify`.
 LEFT_OUT = ("graphs", "proposal")
 WRONG_VALUE = "SURVIVED, and changes a value"
@@ -162,20 +161,19 @@ def in_a_fork(work):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sample", type=int, help="try only this many, drawn with a fixed seed")
-    parser.add_argument("--matching", default="", help="try only those with this in their name")
-    options = parser.parse_args()
-    paths = sorted(p for p in ROOT.glob("jhf_ref/float64/**/[!_]*.py") if p.stem not in LEFT_OUT)
-    every = [mutant for path in paths for mutant in mutants(path)]
-    chosen = [mutant for mutant in every if options.matching in mutant.name]
-    chosen = random.Random(0).sample(chosen, options.sample) if options.sample else chosen
+    options = options_parser(__doc__).parse_args()
+    paths = sorted(p for p in FOLDER.glob("**/[!_]*.py") if p.stem not in LEFT_OUT)
+    every = [mutant for path in paths for mutant in mutants(path, folder=FOLDER)]
+    chosen = chosen_from(every, options)
 
     warnings.simplefilter("ignore")
-    gate, unseen = list(map(traced, route_trials())), list(map(traced, unseen_calls()))
-    unchanged = Mutant(paths[0], "", paths[0].read_text(encoding="utf-8"), "module")
-    if "no change" not in in_a_fork(partial(fate, unchanged, gate, unseen)):
+    gate = list(map(traced, route_trials()))
+    unseen = list(map(traced, unseen_calls()))
+    control = FOLDER / "harmonic.py"
+    if "no change" not in in_a_fork(partial(fate, unchanged(control), gate, unseen)):
         raise SystemExit("the gate fails with no mutant")
+    if in_a_fork(partial(fate, ruined(control, "solve_clamped"), gate, unseen)) != "killed":
+        raise SystemExit("the mutants are not loaded")
     counts = Counter()
     for mutant in chosen:
         counts[found := in_a_fork(partial(fate, mutant, gate, unseen))] += 1

@@ -3,8 +3,10 @@
 Those slips are why this is not mutmut, which leaves `@`, `.T` and decorated functions alone.
 """
 
+import argparse
 import ast
 import copy
+import random
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -95,17 +97,48 @@ def places(node, scope="module"):
                 yield from places(holder[key], scope)
 
 
-def mutants(path, variants=variants):
+def mutants(path, variants=variants, folder=None):
+    """Each is named by its file's path from `folder`, its function, and the change."""
     tree = ast.parse(path.read_text(encoding="utf-8"))
     seen = Counter()
-    is_float64 = "float64" in path.parent.parts[-2:]
-    module = f"{path.parent.name}/{path.stem}" if is_float64 else path.stem
+    module = path.relative_to(folder or path.parent).with_suffix("").as_posix()
     for scope, holder, key in list(places(tree)):
         node = holder[key]
         for variant in variants(node):
             holder[key] = variant
             name = f"{module}.{scope}: {ast.unparse(node)} -> {ast.unparse(variant)}"
             seen[name] += 1
-            name += f" #{seen[name]}" * (seen[name] > 1)
+            if seen[name] > 1:
+                name += f" #{seen[name]}"
             yield Mutant(path, name, ast.unparse(tree), scope)
         holder[key] = node
+
+
+def unchanged(path):
+    """A control that must survive, or else the runner would report kills that are none."""
+    return Mutant(path, "no change", path.read_text(encoding="utf-8"), "module")
+
+
+def ruined(path, scope="module"):
+    """A control that must be killed, or else the runner does not load its mutants."""
+    tree = ast.parse(path.read_text(encoding="utf-8"))
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef):
+            node.body = ast.parse("raise AssertionError").body
+    return Mutant(path, "every function fails", ast.unparse(tree), scope)
+
+
+def options_parser(description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--sample", type=int, help="try only this many, drawn with a fixed seed")
+    parser.add_argument("--matching", default="", help="try only those with this in their name")
+    return parser
+
+
+def chosen_from(every, options):
+    chosen = [mutant for mutant in every if options.matching in mutant.name]
+    if not chosen:
+        raise SystemExit("there is no such mutant")
+    if options.sample:
+        return random.Random(0).sample(chosen, min(options.sample, len(chosen)))
+    return chosen

@@ -1,28 +1,29 @@
 """Mutants of the solvers in tests/oracle/by_hand.py, with the default tier as the judge.
 
-    python -m tests.mutation.oracle [--matching TEXT] [--past VERTICES]
+    python -m tests.mutation.oracle [--sample N] [--matching TEXT] [--past VERTICES]
 
 A survivor is then tried on ordinary graphs that the tier does not have. Exit 1 if it is wrong on
 one. `--past` leaves out the smaller cases, as if each fault began at that size.
 """
 
-import argparse
 import ast
 import signal
 import time
 import warnings
 from collections import Counter
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from jhf_ref import oracle
-from tests.mutation.mutants import mutants, variants
+from tests.mutation.mutants import chosen_from, mutants, options_parser, ruined, unchanged, variants
 from tests.oracle import by_hand
 
 OPS = ("joint_harmonic", "clamped_harmonic")
 CAPS = (45, 100, 250, 1000, 10_000)
+RIGHT = "survived, and is right on the ordinary graphs"
 WRONG = "SURVIVED, and is wrong on an ordinary graph"
 ORDINARY_ERROR = 1e-7  # of the largest label
 # The solver that a function is part of, if it is not one itself
@@ -109,7 +110,7 @@ def fate(solver, cases, graphs):
             return "killed"
     try:
         if all(timed(1 + 10 * t, is_right, solver, *graph)[0] for graph, t in graphs):
-            return "survived, and is right on the ordinary graphs"
+            return RIGHT
     except Exception:
         pass
     return WRONG
@@ -127,8 +128,7 @@ def solved(solver, graphs):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--matching", default="", help="try only those with this in their name")
+    parser = options_parser(__doc__)
     parser.add_argument("--past", type=int, default=0, help="use only cases with more vertices")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
@@ -136,20 +136,28 @@ def main():
     tier = [case for op in OPS for case in oracle.cases(op=op) if case.input.size > options.past]
     tier.sort(key=lambda case: case.input.size)
     graphs = [(given, by_hand.dense_assembly(**given)) for given in ordinary_graphs()]
-    trials, counts, sound = (
-        {},
-        Counter(),
-        ast.unparse(ast.parse(Path(by_hand.__file__).read_bytes())),
-    )
-    for mutant in mutants(Path(by_hand.__file__), slips):
-        is_chosen = options.matching in mutant.name and mutant.source != sound
-        for name in changed_solvers(mutant) if is_chosen else ():
-            if name not in trials:
-                solver = by_hand.SOLVERS[name]
-                cases = [(case, timed(60, oracle.check, case, solver)[1]) for case in tier]
-                trials[name] = cases, list(solved(solver, graphs))
-            exec(mutant.source, module := {})
-            counts[found := fate(module["SOLVERS"][name], *trials[name])] += 1
+
+    @cache
+    def trials(name):
+        solver = by_hand.SOLVERS[name]
+        cases = [(case, timed(60, oracle.check, case, solver)[1]) for case in tier]
+        return cases, list(solved(solver, graphs))
+
+    def fate_in(name, mutant):
+        exec(mutant.source, module := {})
+        return fate(module["SOLVERS"][name], *trials(name))
+
+    path = Path(by_hand.__file__)
+    if fate_in("dense_assembly", unchanged(path)) != RIGHT:
+        raise SystemExit("the tier fails with no mutant")
+    if fate_in("dense_assembly", ruined(path)) != "killed":
+        raise SystemExit("the mutants are not loaded")
+    sound = ast.unparse(ast.parse(path.read_bytes()))
+    every = [mutant for mutant in mutants(path, slips) if mutant.source != sound]
+    counts = Counter()
+    for mutant in chosen_from(every, options):
+        for name in changed_solvers(mutant):
+            counts[found := fate_in(name, mutant)] += 1
             if found != "killed":
                 print(f"{found}: in {name}, {mutant.name}", flush=True)
     print(f"{counts.total()} mutants tried")

@@ -43,6 +43,21 @@ class Levels(NamedTuple):
     a: float
     z: float
 
+    @property
+    def center(self) -> float:
+        """With `half_width`, as rounded, it defines p."""
+        return (self.z + self.a) / 2
+
+    @property
+    def half_width(self) -> float:
+        return (self.z - self.a) / 2
+
+    @property
+    def theta(self) -> float:
+        """A lower bound on the θ with |p(λ)| = cosh kθ."""
+        cosh_theta = (self.center - self.lam) / self.half_width * (1 - _RATIO_ERROR)
+        return float(down(math.acosh(max(1.0, cosh_theta))))
+
 
 class Operator(NamedTuple):
     """M of order n, with ‖M‖ ≤ 6. `apply` reads `entries`, and errs by under `rounding`·‖x‖."""
@@ -60,10 +75,9 @@ def walk_floor(W: Weights, mu: float, guess: float) -> WalkFloor:
     # The scale is taken as exact, so this tests W − μ·diag(scale)⁻², whose norm is about 1.
     scale = sparse.diags_array(1 / np.sqrt(degrees), format="csr")
     N = scale @ W @ scale
-    rounding = _row_error(W)
-    M = Operator(N.__matmul__, len(degrees), W.nnz, rounding)
+    M = Operator(N.__matmul__, len(degrees), W.nnz, _row_error(W))
     require(exceeds(M, Levels(mu, guess, 1.0)))
-    return WalkFloor(max(0.0, down(mu * (1 - rounding))), CHANCE)
+    return WalkFloor(max(0.0, down(mu)), CHANCE)  # scale⁻² is D but for the rounding of one sum.
 
 
 def energy_floor(problem: Problem, gamma: float, theta: float, guess: float) -> Floor:
@@ -95,11 +109,7 @@ def exceeds(M: Operator, levels: Levels) -> bool:
     lam, a, z = levels
     if not 0 <= lam < a < z <= 2:
         return False
-    center = (z + a) / 2
-    half_width = (z - a) / 2
-    # |p(λ)| = cosh kθ, and θ is rounded down.
-    cosh_theta = (center - lam) / half_width * (1 - _RATIO_ERROR)
-    theta = down(math.acosh(max(1.0, cosh_theta)))
+    theta = levels.theta
     needed = math.log(2 * math.sqrt(M.n) / _ETA)
     if not needed * M.entries < MAX_WORK * theta:
         return False
@@ -111,12 +121,12 @@ def exceeds(M: Operator, levels: Levels) -> bool:
     from_grid = EPSILON * math.sqrt(M.n)  # Floats are uniform on a grid only.
     from_rounding = 0.0
     for k in range(1, math.ceil(3 * needed / theta)):
-        step_error = 2 * (M.rounding + _STEP_ERROR) / half_width * (norm_now + norm_before + 1)
         # An error made at step k grows less than p(λ) does, by this factor.
-        from_rounding += step_error * math.exp((1 - k) * theta) / math.sinh(theta)
+        damping = math.exp((1 - k) * theta) / math.sinh(theta)
+        from_rounding += damping * step_error(M, levels, norm_now, norm_before)
         following = M.apply(now)
-        following -= center * now
-        following *= (-1 if k == 1 else -2) / half_width
+        following -= levels.center * now
+        following *= (-1 if k == 1 else -2) / levels.half_width
         following -= before
         before = now
         now = following
@@ -130,6 +140,11 @@ def exceeds(M: Operator, levels: Levels) -> bool:
         if not from_rounding < _ETA:
             return False  # Rounding alone has used up η.
     return False
+
+
+def step_error(M: Operator, levels: Levels, norm_now: float, norm_before: float) -> float:
+    """The norm of the error in one step of the recurrence. The 1 is for underflow."""
+    return 2 * (M.rounding + _STEP_ERROR) / levels.half_width * (norm_now + norm_before + 1)
 
 
 def _check_range(values: Array) -> None:

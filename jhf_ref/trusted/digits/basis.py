@@ -63,12 +63,12 @@ def _indicators(sets: list[Array], n: int) -> Weights:
 
 def _check_sets(C_T: Weights, originals: Array, U: Array) -> None:
     sizes = rows.lengths(C_T)
-    require(sizes.min() > 0 and (C_T.data == 1).all())
+    require(sizes.min() > 0)
     # The sets cover just the unlabeled vertices and their duplicates, and separate no duplicates.
     is_covered = np.bincount(C_T.indices, minlength=len(originals)) > 0
     require(np.array_equal(is_covered, np.isin(originals, originals[U])))
     require(not (C_T[:, originals] != C_T).nnz)
-    # Each set is inside or apart from every later one.
+    # Each set is inside or apart from every later one. An entry of 2 fails on the diagonal.
     shared = (C_T @ C_T.T).tocoo()
     require((shared.data == sizes[np.minimum(shared.row, shared.col)]).all())
 

@@ -1,0 +1,140 @@
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from jhf_ref.trusted.bounds.fixed_point import FixedPoint, diffusion_by_norm
+from jhf_ref.trusted.enclosure import Enclosure
+from tests.trusted import exact
+from tests.trusted.exact import column, encloses, fractions, problem_of, unproved
+
+pytestmark = exact.quietly
+# The degrees are the squares of these, so that spreading has a rational answer.
+ROOTS = np.array([1, 2, 3, 3])
+SQUARES = np.array([[0.0, 1, 0, 0], [1, 1, 2, 0], [0, 2, 0, 7], [0, 0, 7, 2]])
+
+
+def proposal_of(values):
+    middle, exponent = exact.on_own_scales(values)
+    return Enclosure(middle, np.full(middle.shape, np.nan), exponent)
+
+
+def spread(alpha, x):
+    P = Fraction(alpha) * fractions(SQUARES) / np.outer(ROOTS, ROOTS)
+    return exact.solve(exact.identity(4) - P, (1 - Fraction(alpha)) * x)
+
+
+@pytest.mark.parametrize(("resistance", "leak"), [(0, 0), (0.3, 0), (0, 1e200), (0.3, 0.2)])
+@pytest.mark.parametrize(("miss", "blur"), [(0, 0), (1e-3, 0), (-1e-3, 0), (0, 1e-3)])
+def test_an_extension_is_enclosed_closely(resistance, leak, miss, blur):
+    """The error is in proportion to v, so the bound is attained."""
+    random = np.random.default_rng(0)
+    problem = problem_of(exact.weights(random, 5, 1, directed=True), {0: [0.7, 0], 1: [0.1, 0]})
+    labels = np.nan_to_num(problem.y)
+    x = Enclosure(labels, blur * labels)
+    fit = exact.extension(problem, None, resistance, leak)
+    proposal = proposal_of(fit * (1 + Fraction(miss)))
+    equation = FixedPoint.extension(problem, resistance, leak)
+    v = supersolution(problem, resistance, leak, fit[:, :1]) / exact.scales(proposal)
+    found = equation.by_supersolution(x, proposal, v.astype(float))
+    assert encloses(
+        found, exact.extension(problem, fractions(labels) + fractions(x.radius), resistance, leak)
+    )
+    assert found.radius.max() < 3 * (abs(miss) + blur) + 1e-7
+
+
+def supersolution(problem, resistance, leak, f):
+    """f, plus a little of the v with v − Pv = f."""
+    A = exact.laplacian(problem.W) + Fraction(leak) * exact.identity(problem.n)
+    on_L = problem.is_labeled[:, None]
+    A = np.where(on_L, exact.identity(problem.n) + Fraction(resistance) * A, A)
+    return f + exact.solve(A / A.diagonal()[:, None], f) / 10**6
+
+
+@pytest.mark.parametrize("alpha", [0.1, 0.9])
+@pytest.mark.parametrize("miss", [0, 1e-3])
+def test_spreading_is_enclosed_closely(alpha, miss):
+    """The error is along the eigenvector that P shrinks least."""
+    problem = problem_of(SQUARES, {0: [0.7, 0]})
+    x = Enclosure.exactly(np.nan_to_num(problem.y))
+    truth = spread(alpha, exact.labels_of(problem))
+    middle = truth.astype(float) + miss * np.outer(ROOTS, [1, 0])
+    proposal = Enclosure(middle, 0 * middle)
+    by_entries = FixedPoint.diffusion(problem, alpha).by_supersolution(x, proposal, column(*ROOTS))
+    for found in (by_entries, diffusion_by_norm(problem, alpha, x, middle)):
+        assert encloses(found, truth)
+        assert found.radius.max() < 5 * miss + 1e-12
+
+
+@pytest.mark.parametrize("label", [1e-170, 1.0])
+def test_the_norm_of_a_residual_whose_squares_underflow(label):
+    x = Enclosure.exactly(column(label))
+    for alpha in (0.3, 0.999):
+        found = diffusion_by_norm(problem_of([[1]], {0: label}), alpha, x, column(0))
+        assert encloses(found, fractions(column(label)))
+
+
+def test_a_vertex_that_reads_only_zeros_stays_exactly_zero():
+    problem = problem_of(exact.path(4), {0: 1, 2: 0})
+    equation = FixedPoint.extension(problem, 0, 0)
+    x = Enclosure.exactly(np.nan_to_num(problem.y))
+
+    def enclosed(f, v):
+        return equation.by_supersolution(x, Enclosure(column(*f), 0), column(*v))
+
+    assert enclosed([1, 0.5, 0, 0], [1, 1, 0, 0]).is_zero.tolist() == [False, False, True, True]
+    for f, v in [
+        ([1, 0, 0, 0], [1, 0, 0, 0]),  # The second vertex reads a score.
+        ([0, 0, 0, 0], [0, 0, 0, 0]),  # The first reads a label.
+        ([1, 0.5, 0, 1], [1, 1, 0, 0]),  # The last has a score of its own.
+        ([0, 0, 0, 0], [1, 0, 0, 0]),  # The second reads an error.
+        ([1, 0.5, 0, 0], [1, 1, 0, -1]),
+    ]:
+        with unproved():
+            enclosed(f, v)
+
+
+@pytest.mark.parametrize("v", [[1, 0.4], [1, np.nan], [1, np.inf], [-1, -2]])
+def test_what_is_no_supersolution_is_refused(v):
+    equation = FixedPoint.extension(problem_of(exact.path(2), {0: 1}), 0, 0)
+    x = Enclosure.exactly(column(1, 0))
+    with unproved():
+        equation.by_supersolution(x, Enclosure(column(1, 0.5), 0), column(*v))
+
+
+def test_an_excess_that_is_only_rounding_is_refused():
+    """A constant v is exactly harmonic at the unlabeled vertex."""
+    x = Enclosure.exactly(np.ones((9, 1)))
+    for random in exact.seeds(12):
+        problem = problem_of(random.random((9, 9)), dict.fromkeys(range(8), 1))
+        with unproved():
+            FixedPoint.extension(problem, 0, 0).by_supersolution(x, x, np.full((9, 1), 0.7))
+
+
+def test_the_entries_count_the_longest_row_with_its_tether_and_leak():
+    W = np.eye(300)
+    W[0] = W[:, 0] = 1
+    assert FixedPoint.extension(problem_of(W, {0: 1}), 1.0, 1.0).P.error >= 301 * exact.U
+
+
+def test_spreading_needs_a_symmetric_graph():
+    with unproved():
+        FixedPoint.diffusion(problem_of([[1, 1], [0, 1]], {1: 1}), 0.5)
+
+
+def test_a_residual_that_cancels_is_bounded():
+    for random in exact.seeds(12):
+        W = random.random((3, 3))
+        f = column(W[2, 1], -W[2, 0], 0) * 0.7
+        equation = FixedPoint.extension(problem_of(W, {0: 0, 1: 0}), 0, 0)
+        due = fractions(W[2, :2]) @ fractions(f[:2]) / fractions(W[2, :2]).sum()
+        assert equation.residual(Enclosure.exactly(f), Enclosure(f, 0))[2] >= abs(due)
+
+
+@pytest.mark.parametrize("size", [1, 1e300])
+def test_a_multiple_of_v_that_underflows(size):
+    problem = problem_of(exact.path(2) * 1e-295, {0: 1e-40})
+    x = Enclosure.exactly(column(1e-40, 0))
+    v = size * column(1, 1e-294)
+    f = FixedPoint.extension(problem, 0, 1.0).by_supersolution(x, Enclosure(column(0, 0), 0), v)
+    assert encloses(f, exact.extension(problem, leak=1))
