@@ -75,16 +75,21 @@ class _Search:
         U = self._problem.unlabeled
         order = _band_order(self._problem)[U]
         _log.info("factoring")
-        guess = self._theta * (self._edge_sums.high[U, 0] + self._gamma) / 4
+        diagonal = self._edge_sums.high[U, 0] + self._gamma
+        guess = self._theta * diagonal / 4  # θ is estimated from above.
         return by_cholesky(self._problem, self._gamma, guess, order)
 
     def _by_testing_W(self) -> WalkFloor:
-        guess = self._proposal.least_walk_eigenvalue()
-        wanted = 0.0 if self._is_penalty_enough else guess / 8
-        return chebyshev.walk_floor(self._problem.W, wanted, 0.9 * guess)
+        """The further λ is below the interval [a, z], the fewer steps a random test takes."""
+        least = self._proposal.least_walk_eigenvalue()
+        lam = 0.0 if self._is_penalty_enough else least / 8
+        a = 0.9 * least
+        return chebyshev.walk_floor(self._problem.W, lam, a)
 
     def _by_testing_H(self) -> Floor:
-        return chebyshev.energy_floor(self._problem, self._gamma, self._theta / 16, self._theta / 2)
+        lam = self._theta / 16
+        a = self._theta / 2
+        return chebyshev.energy_floor(self._problem, self._gamma, lam, a)
 
     @cached_property
     def _potential(self) -> Potential:

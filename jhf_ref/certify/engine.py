@@ -28,6 +28,7 @@ from jhf_ref.validation import Array
 
 _REFINEMENTS = 4
 _RADII_IN_A_RECIPE = 4
+_SHARES_LEFT = (1e-12, 0.01)  # the least and the most of a residual that a correction may leave
 _log = logging.getLogger(__name__)
 
 
@@ -113,14 +114,18 @@ class BallEngine:
         def by_residual() -> Bound:
             _log.info("solving")
             proposal = _clamped_proposal(problem)
-            inverse = Comparison(residual.potential(problem, proposal.potential()))
+            potential = residual.potential(problem, proposal.potential())
+            inverse = Comparison(potential)
             iterate = _Refinement(problem, proposal, partial(residual.clamped_residual, problem))
             return Bound(iterate.refined(inverse, self._aim))
 
         def by_range() -> Bound:
             return Bound(within_the_labels(problem))
 
-        return self._best([by_range, by_residual, lambda: Bound(by_elimination(problem))])
+        def by_eliminating() -> Bound:
+            return Bound(by_elimination(problem))
+
+        return self._best([by_range, by_residual, by_eliminating])
 
     def _best(self, proofs: Iterable[Callable[[], Bound]]) -> Bound:
         """The first result that is narrow enough, or else the narrowest."""
@@ -134,7 +139,8 @@ class BallEngine:
                 obstacles += obstacle.args
                 continue
             excess = float(np.max(found.ball.radius / self._enough))
-            if excess < least_excess and np.isfinite(found.ball.high + found.ball.low).all():
+            is_finite = np.isfinite(found.ball.high + found.ball.low).all()
+            if is_finite and excess < least_excess:
                 best = found
                 least_excess = excess
             if least_excess <= 1:
@@ -164,7 +170,8 @@ class _Refinement:
             if not 1 < excess < math.inf:
                 break
             _log.info("refining; the bound so far is %.0e", best.radius.max())
-            share = float(np.clip(1 / excess / 4, 1e-12, 0.01))
+            needed_share = 1 / excess
+            share = float(np.clip(needed_share / 4, *_SHARES_LEFT))
             correction = self._proposal.correction(self._residual.r.high, share)
             corrected = self._residual_of(self._residual.Y + Ball(correction))
             found = residual.by_residual(self._problem, corrected, inverse)

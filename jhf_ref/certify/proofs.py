@@ -69,8 +69,9 @@ class Certifier:
         labels = steps.UnitLabels(problem)
         unit_aim = _in_units(aim, labels)
         unit_enough = unit_aim if enough is None else _in_units(enough, labels)
+        engine = BallEngine(labels, self._floors, unit_aim, unit_enough)
         try:
-            f = self.estimator.run(BallEngine(labels, self._floors, unit_aim, unit_enough))[0]
+            f, _ = self.estimator.run(engine)
         except (NoMinimizerError, NotUniqueError):
             # These refusals are float64's own. On a small graph digits can prove or lift them.
             found = self._by_digits(labels)
@@ -106,7 +107,7 @@ class Certifier:
             engine = ScaledEngine(part, self._floors, needed, eliminates)
             with suppress(UnprovedError, NoMinimizerError, NotUniqueError):
                 with np.errstate(all="ignore"):
-                    f = self.estimator.run(engine)[0]
+                    f, _ = self.estimator.run(engine)
                 yield Proved(steps.on_all_vertices(problem, self.estimator, f), engine.chance)
         for bits in _DEEP_BITS:
             if self._has_digits and part.n**3 * bits <= _MAX_DEEP_WORK:
@@ -135,7 +136,8 @@ class Certifier:
         exact_value = value if value in (None, math.inf) else Fraction(value)
         exact_labels = np.frompyfunc(Fraction, 1, 1)(problem.Y_L)
         exact = problem.dense.with_labels(np.asarray(exact_labels))
-        return to_digits(exact, Estimator(self.estimator.method, exact_value), goal).f
+        estimator = Estimator(self.estimator.method, exact_value)
+        return to_digits(exact, estimator, goal).f
 
 
 def _in_units(radius: Array | float, labels: steps.UnitLabels) -> Array:

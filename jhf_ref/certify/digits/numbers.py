@@ -29,11 +29,12 @@ class Goal:
     @classmethod
     def of(cls, digits: int, scale: Fraction | int) -> "Goal":
         """A goal of at most 10**-digits · min(1, scale), for a positive scale."""
-        return cls(math.ceil(Fraction(10**digits) / min(1, scale)).bit_length())
+        reciprocal = Fraction(10**digits) / min(1, scale)
+        return cls(math.ceil(reciprocal).bit_length())
 
     def is_met_by(self, *balls: Array) -> bool:
         """Whether the balls are small enough that their `radius` is within the goal."""
-        allowed = power_of_two(-self.bits - 2)
+        allowed = power_of_two(-self.bits - 2)  # A quarter leaves room for `allowance`.
         return all(x.is_finite() and x.rad() <= allowed for part in balls for x in part.flat)
 
     def starting_bits(self, values: Array) -> int:
