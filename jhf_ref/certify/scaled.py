@@ -89,7 +89,8 @@ class ScaledEngine:
     def _lift(self, lifting: Lifting, proposal: JointProposal) -> None:
         """Go on until no needed vertex is open, the solver stalls, or the work is spent."""
         n, k = self.part.y.shape
-        products = k * (2 * self.part.W.size + _VERTEX_COST * n)
+        weights = int((self.part.W != 0).sum())
+        products = k * (2 * weights + _VERTEX_COST * n)
         idle_bits = 0
         for count in range(max(1, MAX_PRODUCTS // products)):
             left = np.count_nonzero(lifting.is_open)

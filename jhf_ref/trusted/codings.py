@@ -1,6 +1,6 @@
 """The classes that labels code, and how an answer's class is read from its responses."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,7 +14,8 @@ class Coding:
 
     Those responses' labels are `indicators` @ `values`, and the score of a class is the fit to its
     indicator. There are no indicators if the class is not that of the largest score. `total` is the
-    total score, in halves of a response, where that is known without a solve.
+    total score, in halves of a response, where that is known without a solve. If `components` are
+    listed, the labels of the others are measurements.
     """
 
     responses: slice
@@ -23,6 +24,7 @@ class Coding:
     total: float | None
     level: float = 0.0
     least_tie: float = LEAST_TOLERANCE
+    components: Array | None = None
 
     def picked(self, answer: Array) -> Array:
         """The mask of the classes that an answer ranks first. With a NaN it rules none out."""
@@ -36,15 +38,16 @@ class Coding:
         return own if own.shape[1] > 1 else np.hstack([np.full(own.shape, self.level), own])
 
 
-def codings_in(Y_L: Array, decays: bool) -> list[Coding]:
-    """Every way in which a class is read from these labels; none if they are measurements."""
+def codings_in(Y_L: Array, decays: bool, component: Array) -> list[Coding]:
+    """Every way in which a class is read from these labels, each of which is in a `component`."""
     k = Y_L.shape[1]
     coding = largest_coding(Y_L, decays) if k > 1 else None
     if coding:
         return [coding]
-    candidates = (
-        read(Y_L[:, j], j, decays) for j in range(k) for read in (sign_coding, _level_coding)
-    )
+    candidates = []
+    for j, y in enumerate(Y_L.T):
+        candidates.append(sign_coding(y, j, decays) or _sign_coding_in_parts(y, j, component))
+        candidates.append(_level_coding(y, j, decays))
     return [coding for coding in candidates if coding]
 
 
@@ -71,10 +74,28 @@ def largest_coding(Y_L: Array, decays: bool) -> Coding | None:
 
 def sign_coding(y: Array, j: int, decays: bool) -> Coding | None:
     """Labels of both signs that are codes: one for each sign, or few that repeat."""
-    marks = y[y != 0]
-    count = len(np.unique(marks))
-    if not (y.min() < 0 < y.max() and count <= max(2, len(marks) / 2)):
-        return None
+    is_coded = _signed_groups(y, np.zeros(len(y), dtype=int)).size
+    return _by_sign(y, j, decays) if is_coded else None
+
+
+def _sign_coding_in_parts(y: Array, j: int, component: Array) -> Coding | None:
+    """A component has the classes that it would have alone, whatever labels the others have."""
+    coded = _signed_groups(y, component)
+    return replace(_by_sign(y, j, decays=True), components=coded) if coded.size else None
+
+
+def _signed_groups(y: Array, group: Array) -> Array:
+    """The groups in which the labels are codes for a sign."""
+    marks = np.bincount(group, weights=y != 0)
+    pairs = np.unique(group + 1j * y)  # Complex numbers sort as pairs, far faster than rows do.
+    owner = pairs.real.astype(int)
+    negative = np.bincount(owner, weights=pairs.imag < 0)
+    positive = np.bincount(owner, weights=pairs.imag > 0)
+    are_few = negative + positive <= np.maximum(2, marks / 2)
+    return np.flatnonzero((negative > 0) & (positive > 0) & are_few)
+
+
+def _by_sign(y: Array, j: int, decays: bool) -> Coding:
     indicators = np.column_stack([np.maximum(-y, 0), np.maximum(y, 0)])
     total = _constant_total(indicators, 1 / 2, decays)
     return Coding(slice(j, j + 1), indicators, np.array([[-1.0], [1.0]]), total)

@@ -65,13 +65,16 @@ class ClassJudge:
 
     def _by_first(self, coding: Coding, picked: Array) -> Standing:
         problem = self.certifier.problem
-        rows = np.flatnonzero(self.graded)
+        graded = self.graded
+        if coding.components is not None:
+            graded = graded & np.isin(problem.component, coding.components)
+        rows = np.flatnonzero(graded)
         f = self.first.f[rows]
         if coding.indicators is not None and np.array_equal(coding.indicators, problem.Y_L):
             bounds = shares(picked[rows], f)
         else:
             bounds = shares_by_responses(coding, picked[rows], f)
-        unknown = Range(np.zeros(problem.n), np.where(self.graded, math.inf, 0.0))
+        unknown = Range(np.zeros(problem.n), np.where(graded, math.inf, 0.0))
         tie = max(self.tolerance, coding.least_tie)
         responses = self.first.f.middle[:, coding.responses]
         return Standing(unknown.meet(rows, bounds), tie, responses, self.first.chance)

@@ -88,7 +88,7 @@ def verify(
     do_classes_count = not scores_only and scores.verdict != "wrong"
     has_class = scores.graded.all(axis=1) & ~problem.unreachable
     judge = ClassJudge(certifier, scores.true, has_class, tolerance, is_thorough=do_classes_count)
-    codings = codings_in(problem.Y_L, estimator.decays)
+    codings = codings_in(problem.Y_L, estimator.decays, problem.component[problem.labeled])
     standings = [judge.standing(coding, coding.picked(given.unrounded)) for coding in codings]
     on_classes = _verdict_on_classes(standings) if do_classes_count else "right"
     verdict = verdict_on_all([scores.verdict, on_classes])

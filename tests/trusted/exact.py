@@ -15,6 +15,7 @@ from scipy import sparse
 from jhf_ref.arithmetic.rational import NOT_PSD, RationalMatrix, definiteness
 from jhf_ref.problem import Problem
 from jhf_ref.trusted import UnprovedError
+from jhf_ref.trusted.codings import codings_in
 
 U = Fraction(1, 2**53)  # the unit of round-off
 LEAST = 5e-324
@@ -170,3 +171,7 @@ def arb_holds(values, truth, within=None):
     pairs = zip(values.flat, np.asarray(truth).flat, strict=True)
     is_held = all(abs(as_fraction(x.mid()) - due) <= as_fraction(x.rad()) for x, due in pairs)
     return is_held and (within is None or all(x.rad() <= within for x in values.flat))
+
+
+def connected_codings(Y_L, decays):
+    return codings_in(Y_L, decays, np.zeros(len(Y_L), dtype=int))

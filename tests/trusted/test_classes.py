@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from jhf_ref.trusted.classes import Range, shares, shares_by_responses
-from jhf_ref.trusted.codings import Coding, codings_in
+from jhf_ref.trusted.codings import Coding
 from jhf_ref.trusted.enclosure import Enclosure
-from tests.trusted.exact import LEAST, U, column, fractions, quietly
+from tests.trusted.exact import LEAST, U, column, connected_codings, fractions, quietly
 
 pytestmark = quietly
 
@@ -61,7 +61,7 @@ def test_zeros_tie_and_what_is_unknown_is_open():
 )
 @pytest.mark.parametrize("blur", [0, 0.03])
 def test_a_lone_response_gives_the_share_of_its_two_classes(low, high, blur):
-    (coding,) = codings_in(column(low, high), decays=False)
+    (coding,) = connected_codings(column(low, high), decays=False)
     f = low + np.linspace(0, 1, 41)[:, None] * (high - low)
     radius = np.full(f.shape, blur * (high - low))
     for picked in np.eye(2, dtype=bool):
@@ -84,7 +84,7 @@ def test_the_total_of_a_coding_may_have_been_rounded(total, doubt):
 
 
 def test_without_a_total_only_a_lead_is_shown():
-    (coding,) = codings_in(column(-1, 1), decays=True)
+    (coding,) = connected_codings(column(-1, 1), decays=True)
     f = Enclosure(column(1e308, -1e308, 0, -LEAST), column(0, 0, 0, 0))
     low, high = shares_by_responses(coding, np.array([[False, True]] * 4), f)
     assert (low.tolist(), high.tolist()) == ([0] * 4, [0, math.inf, 0, math.inf])

@@ -192,3 +192,21 @@ for verdict, answer in ((jhf.verify, [0, 0.5, 1]), (jhf.verify_classes, [0, 0, 1
 def test_no_verdict_is_given_on_a_processor_that_has_left_the_model(bits, words):
     command = [sys.executable, "-c", FLUSHING.format(bits=bits)]
     assert subprocess.run(command, capture_output=True, text=True).stdout.count(words) == 2
+
+
+@pytest.mark.parametrize("others", [[1e7], [1e7, -1e7], [0.3, -1.7, 2.9]])
+def test_labels_in_another_component_hide_no_sign(others):
+    chain = np.eye(200, k=1) + np.eye(200, k=-1)
+    W = sparse.block_diag([chain, np.ones((len(others), len(others)))], format="csr")
+    y = np.concatenate([ends(200), others])
+    f = jhf.label_spreading(W, y, 0.2).f
+    reversed_far_out = np.where(np.abs(f) < 1e-7, -f, f)
+    assert jhf.verify(W, y, f, method="spreading", alpha=0.2).verdict == "right"
+    report = jhf.verify(W, y, reversed_far_out, method="spreading", alpha=0.2)
+    assert (report.reason, report.changed_classes) == ("classes", (reversed_far_out != f).sum())
+
+
+def test_the_zeros_of_a_dense_graph_cost_no_work(monkeypatch):
+    W, y, f, request = joint()
+    monkeypatch.setattr(scaled, "MAX_PRODUCTS", 10**6)
+    assert jhf.verify(W.toarray(), y, as_floats(f), **request).verdict == "right"
