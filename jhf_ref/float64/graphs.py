@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from jhf_ref import validation
@@ -14,12 +13,11 @@ from jhf_ref.alignment import with_names_of
 from jhf_ref.errors import AccuracyWarning, InvalidInputError, warn
 from jhf_ref.float64.limits import MAX_DENSE_VERTICES, MAX_LINKS, MAX_POINTS, refuse_if_too_large
 from jhf_ref.float64.linalg.arrays import largest
-from jhf_ref.float64.rounding import SMALLEST_NORMAL, sum_error
+from jhf_ref.float64.neighbors import Columns, PointIndex
+from jhf_ref.float64.rounding import SMALLEST_NORMAL
 from jhf_ref.kernels import Kernel, kernel_power
 from jhf_ref.validation import Array, Weights, checked_number, checked_positive, refuse_past
 
-_TREE_DIMENSIONS = 15  # Past this a tree visits nearly every point, and slowly.
-_PAIRS_AT_ONCE = 2_000_000
 _TOP_EXPONENT = 400  # of the scaled points, whose squares then neither overflow nor underflow
 _LEAST_UNIT_EXPONENT = -1000  # The unit itself must be a normal number.
 
@@ -102,7 +100,8 @@ def neighbor_graph(
 
     Row i of A holds the kernel's weights on point i and its nearest points, scaled to unit length,
     and W = (I + AAᵀ)/2. It has a unit diagonal and no eigenvalue below 1/2, so the joint fit is
-    unique at every γ.
+    unique at every γ. Where very many points choose the same neighbor, as among equal rows, they
+    are joined in small connected groups and not in all pairs, so that W stays sparse.
 
     Parameters
     ----------
@@ -139,9 +138,9 @@ def neighbor_graph(
 class NeighborSearch:
     """One search, from which graphs at many bandwidths can be built."""
 
-    _tree: KDTree
+    _index: PointIndex
     _distances: Array
-    _nearest: Array
+    _columns: Columns
 
     def __init__(self, X: Any, neighbors: int) -> None:
         points, self._unit = _checked_points(X, MAX_POINTS, "use fewer points")
@@ -152,81 +151,50 @@ class NeighborSearch:
                 f"not {neighbors!r}"
             )
         refuse_past(n * neighbors, MAX_LINKS, "links to neighbors", "ask for fewer")
-        self._tree = KDTree(points)
-        self._distances, self._nearest = nearest_points(self._tree, points, neighbors + 1)
+        self._index = PointIndex(points, int(neighbors) + 1)
+        self._distances, nearest = self._index.nearest(points)
         # Among many duplicates the search may pass over the point itself.
-        missed = np.flatnonzero((self._nearest != np.arange(n)[:, None]).all(axis=1))
-        self._nearest[missed, 0] = missed
+        missed = np.flatnonzero((nearest != np.arange(n)[:, None]).all(axis=1))
+        nearest[missed, 0] = missed
+        self._columns = Columns.of(nearest)
 
     def graph(self, bandwidth: float | None = None, kernel: Kernel = "exponential") -> Weights:
         """W, as in `neighbor_graph`."""
         A = self.factor(bandwidth, kernel)
-        pattern = self._rows(np.ones(self._nearest.shape, dtype=bool), self._nearest)
         upper = sparse.triu(A @ A.T, 1, format="csr") / 2
-        intended = ((pattern @ pattern.T).nnz - A.shape[0]) // 2
-        _warn_underflow(intended - np.count_nonzero(upper.data >= SMALLEST_NORMAL))
+        if self._may_underflow(A):
+            pattern = self._columns.matrix(np.ones(self._distances.shape))
+            intended = ((pattern @ pattern.T).nnz - A.shape[0]) // 2
+            _warn_underflow(intended - np.count_nonzero(upper.data >= SMALLEST_NORMAL))
         return (upper + upper.T + sparse.eye_array(A.shape[0])).tocsr()
 
     def factor(
         self, bandwidth: float | None = None, kernel: Kernel = "exponential", new: Any = None
     ) -> Weights:
         """A, or the rows that the points `new` would have in it."""
+        if new is None:
+            return self._columns.matrix(self._weights(self._distances, bandwidth, kernel))
+        points, unit = _checked_points(new, MAX_POINTS, "use fewer points")
+        distances, nearest = self._index.nearest(points * (unit / self._unit))
+        if not np.isfinite(distances).all():
+            raise InvalidInputError("a new point is too far from X for float64 to measure")
+        return self._columns.matrix_of_new(self._weights(distances, bandwidth, kernel), nearest)
+
+    def _weights(self, distances: Array, bandwidth: float | None, kernel: Kernel) -> Array:
+        """The kernel's, with each row scaled to unit length."""
         power = kernel_power(kernel)
-        distances, nearest = (self._distances, self._nearest) if new is None else self._find(new)
         if bandwidth is None:
             exponents = (distances / np.maximum(distances[:, -1:], SMALLEST_NORMAL)) ** power
         else:
             exponents = _exponents(distances.copy(), self._unit, bandwidth, power)
         # Measured from the nearest point, a far-off point's weights do not all underflow.
         weights = np.exp(exponents[:, :1] - exponents)
-        return self._rows(weights / np.linalg.norm(weights, axis=1, keepdims=True), nearest)
+        return np.asarray(weights / np.linalg.norm(weights, axis=1, keepdims=True))
 
-    def _find(self, new: Any) -> tuple[Array, Array]:
-        points, unit = _checked_points(new, MAX_POINTS, "use fewer points")
-        points *= unit / self._unit
-        distances, nearest = nearest_points(self._tree, points, self._nearest.shape[1])
-        if not np.isfinite(distances).all():
-            raise InvalidInputError("a new point is too far from X for float64 to measure")
-        return distances, nearest
-
-    def _rows(self, weights: Array, nearest: Array) -> Weights:
-        starts = np.arange(0, nearest.size + 1, nearest.shape[1], dtype=np.int32)
-        columns = nearest.ravel().astype(np.int32)
-        return sparse.csr_array((weights.ravel(), columns, starts), (len(nearest), self._tree.n))
-
-
-@np.errstate(all="ignore")
-def nearest_points(tree: KDTree, points: Array, count: int) -> tuple[Array, Array]:
-    """What `tree.query` gives for the `count` nearest; in many dimensions by matrix products."""
-    if tree.m <= _TREE_DIMENSIONS or count >= tree.n:
-        return tree.query(points, count, workers=-1)  # type: ignore[no-any-return]
-    center = tree.data.mean(axis=0)
-    known = tree.data - center
-    new = points - center
-    squares = (known * known).sum(axis=1)
-    distances = np.empty((len(new), count))
-    nearest = np.empty((len(new), count), dtype=np.intp)
-    step = max(1, _PAIRS_AT_ONCE // tree.n)
-    for start in range(0, len(new), step):
-        rows = slice(start, start + step)
-        # ‖y‖² − 2x·y ranks the points y by their distance from x. It cancels, so it only picks the
-        # nearest ones, whose distances are then measured directly.
-        ranks = (-2 * new[rows]) @ known.T
-        ranks += squares
-        picked = np.argpartition(ranks, count, axis=1)[:, : count + 1]
-        ranks = np.take_along_axis(ranks, picked, axis=1)
-        picked = picked[:, :count]
-        found = np.linalg.norm(tree.data[picked] - points[rows, None], axis=2)
-        order = np.argsort(found, axis=1, kind="stable")
-        distances[rows] = np.take_along_axis(found, order, axis=1)
-        nearest[rows] = np.take_along_axis(picked, order, axis=1)
-        # Where round-off or a tie leaves the set in doubt, the tree decides.
-        doubt = 4 * sum_error(tree.m) * ((new[rows] ** 2).sum(axis=1) + squares.max())
-        is_clear = ranks[:, count] - ranks[:, :count].max(axis=1) > doubt
-        unclear = start + np.flatnonzero(~is_clear)
-        if unclear.size:
-            distances[unclear], nearest[unclear] = tree.query(points[unclear], count, workers=-1)
-    return distances, nearest
+    def _may_underflow(self, A: Weights) -> bool:
+        """Whether some weight of W can be below the normal range, or one of A is lost already."""
+        entries = self._distances.size + self._columns.bridges.size
+        return bool(A.nnz < entries or A.data.min() ** 2 / 2 < SMALLEST_NORMAL)
 
 
 def lazy_graph(A: Any, loops: float = 4.0) -> Any:

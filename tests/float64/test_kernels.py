@@ -13,7 +13,8 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 import jhf_ref as jhf
-from jhf_ref.float64.graphs import NeighborSearch, nearest_points
+from jhf_ref.float64.graphs import NeighborSearch
+from jhf_ref.float64.neighbors import nearest_points
 from tests.repeats import examples
 
 LINE = [[0], [1], [3], [7]]
