@@ -21,21 +21,6 @@ def literal_clamped(W, y):
     return f
 
 
-def literal_cross_validation(W, y, gammas, folds):
-    """One solve for each fold and γ. ΔS is formed once, and its blocks once for each fold."""
-    labeled, S = np.flatnonzero(~np.isnan(y)), W / W.sum(axis=1)[:, None]
-    K, predictions = (np.diag(W.sum(axis=1)) - W) @ S, np.empty((len(gammas), len(labeled)))
-    for fold in range(folds):
-        Y, hidden = y.copy(), labeled[fold::folds]
-        Y[hidden] = np.nan
-        U = np.isnan(Y)
-        K_UU, pull, identity = K[np.ix_(U, U)], -K[np.ix_(U, ~U)] @ Y[~U], np.eye(U.sum())
-        for g, gamma in enumerate(gammas):
-            Y[U] = np.linalg.solve(K_UU + gamma * identity, pull)
-            predictions[g, fold::folds] = S[hidden] @ Y
-    return predictions
-
-
 def label_propagation(W, y):
     """scikit-learn's clamped fit for labels ±1, with its default stopping rule."""
     classes = np.where(np.isnan(y), -1, y > 0)

@@ -1,7 +1,4 @@
-"""The graphs of the sparse benchmarks. Each has about n vertices, in random order.
-
-All but `squared` have loops of twice the degree.
-"""
+"""The graphs of the sweep. Each has about n vertices, in random order."""
 
 import math
 
@@ -75,9 +72,51 @@ def power_law(n):
     return attached(n, 3)
 
 
-def labels(n, count):
-    """±1 at the first vertices, which lie anywhere."""
-    return np.where(np.arange(n) < count, (-1.0) ** np.arange(n), np.nan)
+def thin(n):
+    """A ladder with uneven rungs and rails."""
+    i = np.append(np.arange(n - 1), np.arange(n - 2))
+    j = np.append(np.arange(1, n), np.arange(2, n))
+    return graph(n, i, j, 10 ** np.random.default_rng(0).uniform(-2, 0, len(i)))
 
 
-ALL = (uneven_grid, image, tree, power_law, planar, squared, ten_dimensions)
+def ties(n):
+    """`neighbor_graph` of rows whose three columns take a few values each."""
+    return jhf.neighbor_graph(np.random.default_rng(0).integers(4, size=(n, 3)), 5)
+
+
+def directed(n):
+    """Each point averages its 6 nearest, as in scikit-learn's `kernel="knn"`."""
+    X = np.random.default_rng(0).random((n, 3))
+    others = KDTree(X).query(X, 7)[1][:, 1:]
+    return sparse.csr_array((np.ones(6 * n), (np.arange(n).repeat(6), others.ravel())), (n, n))
+
+
+def dense(n):
+    return jhf.kernel_graph(np.random.default_rng(0).normal(size=(n, 6)), 1.5)
+
+
+def narrow(n):
+    return jhf.kernel_graph(np.random.default_rng(0).normal(size=(n, 2)), 0.15)
+
+
+def labels(n, count, classes):
+    """Signs for one class, and otherwise indicators, at the first vertices, which lie anywhere."""
+    y = np.full((n, classes), np.nan)
+    codes = np.arange(count)
+    y[:count] = np.eye(classes)[codes % classes] if classes > 1 else (-1.0) ** codes[:, None]
+    return y
+
+
+SPARSE = (
+    planar,
+    squared,
+    uneven_grid,
+    image,
+    thin,
+    tree,
+    power_law,
+    ten_dimensions,
+    ties,
+    directed,
+)
+DENSE = (dense, narrow)

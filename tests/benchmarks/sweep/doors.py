@@ -1,0 +1,99 @@
+"""Each way into the package, beside the same work by a plain solver.
+
+A door takes a `Row`, W, y and a scratch folder. It returns our work, and a function from a plain fit
+to theirs. Both return scores that can be compared.
+"""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from typer.testing import CliRunner
+
+import jhf_ref as jhf
+from jhf_ref.cli.main import app
+from jhf_ref.estimators import JointHarmonicClassifier
+
+FOLDS = 5
+
+
+def function(row, W, y, folder):
+    return lambda: row.estimator.fit(jhf, W, y).f, lambda plain: plain(row.value, W, y)
+
+
+def verify(row, W, y, folder):
+    f = row.estimator.fit(jhf, W, y).f
+
+    def ours():
+        verdict = jhf.verify(W, y, f, method=row.method, **row.estimator.keywords).verdict
+        assert verdict == "right", verdict
+        return f
+
+    return ours, lambda plain: plain(row.value, W, y)
+
+
+def path(row, W, y, folder):
+    def ours():
+        return np.hstack([fit.f for fit in jhf.joint_harmonic_path(W, y, row.grid)])
+
+    return ours, lambda plain: np.hstack([plain(gamma, W, y) for gamma in row.grid])
+
+
+def cross_validate(row, W, y, folder):
+    labeled = np.flatnonzero(~np.isnan(y[:, 0]))
+    grid = {f"{name}s": row.grid for name in row.estimator.keywords}
+
+    def theirs(plain):
+        predictions = np.empty((len(row.grid), len(labeled), y.shape[1]))
+        for fold in range(FOLDS):
+            rest, hidden = y.copy(), labeled[fold::FOLDS]
+            rest[hidden] = np.nan
+            predictions[:, fold::FOLDS] = [plain(value, W, rest)[hidden] for value in row.grid]
+        return predictions
+
+    return lambda: jhf.cross_validate(W, y, method=row.method, **grid).predictions, theirs
+
+
+def classifier(row, W, y, folder):
+    settings = {"method": row.method, "kernel": "precomputed", "loops": None, "cv": None}
+    model = JointHarmonicClassifier(**settings, **row.estimator.keywords)
+
+    def ours():
+        return model.fit(W, classes_of(y)).scores_.reshape(y.shape)
+
+    return ours, lambda plain: plain(row.value, W, y)
+
+
+def command(row, W, y, folder):
+    """`jhf solve` on a table and an edge list, beside `read_csv`, a solve and `to_csv`."""
+    table, edges, output = (folder / name for name in ("table.csv", "edges.csv", "output.csv"))
+    upper = sparse.triu(sparse.coo_array(W), format="coo")
+    ends = {"source": upper.row, "target": upper.col, "weight": upper.data}
+    pd.DataFrame(ends).to_csv(edges, index=False)
+    pd.DataFrame({"y": classes_of(y)}).astype("Int64").to_csv(table, index_label="id")
+    line = f"solve {table} --label y --edges {edges} --task classification --method {row.method}"
+    line += f" --folds 0 --output {output}"
+    line += "".join(f" --{name} {value}" for name, value in row.estimator.keywords.items())
+
+    def ours():
+        output.unlink(missing_ok=True)
+        result = CliRunner().invoke(app, line)
+        assert result.exit_code == 0, result.output
+
+    def theirs(plain):
+        rows, links = pd.read_csv(table), pd.read_csv(edges)
+        half = sparse.csr_array((links.weight, (links.source, links.target)), W.shape)
+        whole = half + half.T - sparse.diags_array(half.diagonal())
+        rows["score"] = plain(row.value, whole if sparse.issparse(W) else whole.toarray(), y).max(
+            axis=1
+        )
+        rows.to_csv(output)
+
+    return ours, theirs
+
+
+def classes_of(y):
+    codes = y.argmax(axis=1) if y.shape[1] > 1 else y[:, 0] > 0
+    return np.where(np.isnan(y[:, 0]), np.nan, codes)
+
+
+ALL = (function, verify, path, cross_validate, classifier, command)
