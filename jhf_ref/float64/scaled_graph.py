@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import blas
 
 from jhf_ref.float64 import limits
 from jhf_ref.float64.linalg.arrays import product
@@ -123,6 +124,8 @@ class ScaledGraph:
         """WV, for V of shape (n, k)."""
         if self.is_sparse:
             return np.asarray(self.W @ (V * self.scale))
+        if V.shape[1] == 1:  # A matrix product would first copy all of W into panels.
+            return np.asarray(blas.dgemv(1.0, self.W.T, V[:, 0] * self.scale, trans=1))[:, None]
         return product(self.W, V * self.scale)
 
     def smooth(self, V: Array) -> Array:

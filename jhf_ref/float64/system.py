@@ -33,6 +33,8 @@ class Route(StrEnum):
 
     AVERAGE = "joint/average"
     CHOLESKY = "joint/cholesky"
+    REFINED = "joint/refined"
+    SINGLE = "joint/single_precision"
     LU = "joint/lu"
     SIGNED_GTH = "joint/signed_gth"
     PSEUDOINVERSE = "joint/pseudoinverse"
@@ -42,6 +44,7 @@ class Route(StrEnum):
     MINRES = "joint/minres"
     PATH_CHOLESKY = "path/cholesky"
     PATH_TRIDIAGONAL = "path/tridiagonal"
+    PATH_REFINED = "path/refined"
     GTH = "clamped/gth"
     SPARSE_GTH = "clamped/sparse_gth"
     CLAMPED_JACOBI = "clamped/jacobi"
@@ -56,6 +59,7 @@ class Route(StrEnum):
     SPREADING_CG = "spreading/cg"
     FOLDS_CHOLESKY = "folds/cholesky"
     FOLDS_TRIDIAGONAL = "folds/tridiagonal"
+    FOLDS_REFINED = "folds/refined"
     FOLDS_ITERATION = "folds/jacobi"
     FOLDS_REDUCED = "folds/reduced"
 

@@ -184,6 +184,7 @@ def trials(seed: int) -> Iterator[Trial]:
     # So narrow a kernel spoils the solve that the folds share, and its estimate must show that.
     yield cross(Route.FOLDS_CHOLESKY, enclosed(graphs.kernel, 68, 0.05, count=6))
     yield from _decaying_trials(random)
+    yield from _refined_trials(random)
 
 
 def _decaying_trials(random: np.random.Generator) -> Iterator[Trial]:
@@ -221,6 +222,25 @@ def _decaying_trials(random: np.random.Generator) -> Iterator[Trial]:
         yield Trial(Route.DIRECTED_SPARSE_GTH, partial(Trap, n, 0.51), method="clamped")
     yield Trial(Route.DIRECTED_SPARSE_GTH, partial(Trap, 200, 0.9999), method="clamped")
     yield Trial(Route.DIRECTED_SPARSE_GTH, partial(Trap, 20_000, 0.9), method="clamped")
+
+
+def _refined_trials(random: np.random.Generator) -> Iterator[Trial]:
+    """Dense kernels on which a factor alone is not accurate enough."""
+
+    def kernel(n: int, bandwidth: float, count: int, k: int = 1) -> Builder:
+        y = partial(graphs.labels, random, n, count, k)
+        return lambda: Instance("a kernel", graphs.kernel(random, n, bandwidth), y())
+
+    for n in _around(limits.STRIP_ROWS):
+        wide = kernel(n, 100.0, 8, k=2)
+        yield Trial(Route.REFINED, wide)
+        for count in _around(limits.TRIDIAGONAL_FROM - 1):
+            grid = tuple(np.logspace(-8, -4, count))
+            yield Trial(Route.PATH_REFINED, wide, grid)
+            yield Trial(Route.FOLDS_REFINED, wide, grid, cross_validated=True)
+    for unlabeled in _around(limits.SINGLE_FROM - 1):
+        yield Trial(Route.SINGLE, kernel(unlabeled + 10, 1.0, 10))
+    yield Trial(Route.SINGLE, kernel(limits.SINGLE_FROM + 50, 0.3, 50, k=2), (0.01,))
 
 
 def _around(threshold: int) -> tuple[int, int]:

@@ -10,6 +10,7 @@ from scipy import sparse
 
 import jhf_ref as jhf
 from jhf_ref.float64 import limits
+from jhf_ref.float64.joint import single_precision
 from jhf_ref.paper import QUANTITY_NAMES
 
 DIGITS = 25
@@ -41,6 +42,11 @@ def treated_as_large(rescued=0):
         RESCUED_SPARSE_VERTICES=rescued,
         PATIENCE=0,
     )
+
+
+def single_precision_first():
+    """Try float32 on every dense graph, however small, and however unlikely it is to serve."""
+    return patch.object(single_precision, "_is_worth_trying", return_value=True)
 
 
 def outcome(estimator, *arguments, **options):
@@ -101,6 +107,11 @@ def judge_estimator(case, name, *arguments, W=None, **options):
 
 def judge_joint(case, **options):
     return [judge_estimator(case, "joint_harmonic", case.gamma, **options)]
+
+
+def judge_single_precision(case):
+    with single_precision_first():
+        return judge_joint(case)
 
 
 def judge_saddle(case):

@@ -72,7 +72,7 @@ def test_the_estimate_is_seldom_far_above_the_error_and_few_problems_are_decline
 
 
 def test_a_warning_gives_the_size_the_cause_and_the_remedy():
-    W, y = ordinary(12, bandwidth=100, kernel="gaussian")
+    W, y = ordinary(30, bandwidth=100, kernel="gaussian")
     message = (
         r"fit at γ = 1e-11 may be wrong by as much as \d.\de-0\d: .*wide kernel.*jhf.reference"
     )

@@ -13,7 +13,7 @@ from jhf_ref.problem import Problem
 def test_it_solves_an_ordinary_path(weight, saddle):
     W, y = np.eye(5) + weight * (np.eye(5, k=1) + np.eye(5, k=-1)), [1, None, None, 3, None]
     system = System.of(Problem.of(W, y))
-    verdict = solve_by_cholesky(system, np.zeros(3))
+    verdict = solve_by_cholesky(system, np.zeros(3), 1e-12)
     expected = jhf.exact.joint_harmonic(W, y, allow_saddle=True)
     assert verdict.indefinite == expected.saddle == saddle
     f = verdict.solution.f * system.units

@@ -85,7 +85,7 @@ def test_every_vertex_may_be_labeled_and_the_graph_sparse(method, form):
 def test_all_folds_and_gammas_come_from_one_decomposition(folds):
     with (
         patch.object(held_out, "solve", side_effect=AssertionError),
-        patch.object(gamma_path.lapack, "dpotrf", side_effect=AssertionError),
+        patch.object(gamma_path.DeltaS, "factored", side_effect=AssertionError),
         patch.object(gamma_path.lapack, "dsytrd", wraps=gamma_path.lapack.dsytrd) as reduce,
     ):
         jhf.cross_validate(*ordinary(60), np.logspace(-2, 2, 20), folds)
@@ -196,12 +196,12 @@ def test_one_label_is_too_few():
         jhf.cross_validate(*ordinary(3))
 
 
-def test_a_caller_that_settles_for_fewer_digits_is_spared_the_separate_solves():
+def test_a_caller_that_settles_for_fewer_digits_is_spared_the_refinement():
     (W, y), grid = ordinary(10, bandwidth=30, kernel="gaussian"), [1e-6, 1]
-    with patch.object(held_out, "solve", wraps=held_out.solve) as separate:
-        rough, _ = outcome(validated, W, y, grid, 2, JOINT, SolverOptions(tolerance=1e-6))
-        assert not separate.called
-        jhf.cross_validate(W, y, grid, 2)
-        assert separate.called
+    rough, _ = outcome(validated, W, y, grid, 2, JOINT, SolverOptions(tolerance=1e-6))
+    refined = jhf.cross_validate(W, y, grid, 2)
+    assert rough.routes == ("folds/cholesky",)
+    assert refined.routes == ("folds/cholesky", "folds/refined")
     truth = refitted(W, y, grid[0], [[0, 6], [3, 9]])
     assert error(rough.predictions[0], truth) <= rough.error_estimate[0] < 1e-5
+    assert error(refined.predictions[0], truth) <= refined.error_estimate[0] < 1e-11

@@ -29,7 +29,7 @@ def test_each_fit_is_the_exact_one_in_the_order_of_the_grid(n, grid):
 def test_a_long_grid_takes_one_decomposition():
     with (
         patch.object(gamma_path, "solve_joint", side_effect=AssertionError),
-        patch.object(gamma_path.lapack, "dpotrf", side_effect=AssertionError),
+        patch.object(gamma_path.DeltaS, "factored", side_effect=AssertionError),
         patch.object(gamma_path.lapack, "dsytrd", wraps=gamma_path.lapack.dsytrd) as reduce,
     ):
         jhf.joint_harmonic_path(*ordinary(60), np.logspace(-2, 2, 20))

@@ -102,8 +102,7 @@ def _share_factors(
             break
         bordered = BorderedFolds(system, K, shifts, folds, tolerance)
         for gamma in unsure:
-            pairs = zip(shared[gamma], bordered.solve(gamma), strict=True)
-            shared[gamma] = [old or new for old, new in pairs]
+            shared[gamma] = bordered.solve(gamma, shared[gamma])
     return shared
 
 

@@ -1,19 +1,20 @@
 """The dense matrix K = ΔS, and the joint fit by LAPACK's factorization of H = K_UU + γI."""
 
-import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import blas, eigvalsh, lapack
 
-from jhf_ref.float64.linalg.arrays import largest
+from jhf_ref.float64.joint.refinement import FirstSolve
 from jhf_ref.float64.linalg.krylov import Map
-from jhf_ref.float64.rounding import NEUMANN_LIMIT, factorization_error
+from jhf_ref.float64.rounding import factorization_error
 from jhf_ref.float64.scaled_graph import ScaledGraph
-from jhf_ref.float64.system import ILL_CONDITIONED, Route, Solution, System, Verdict
+from jhf_ref.float64.system import Route, System, Verdict
 from jhf_ref.validation import Array
 
-PROBES = 8
+# In float32, adding and subtracting this zeroes a weight below 2⁻⁵⁵. Subnormal products are slow.
+_FLUSH = 2.0**-30
 
 
 @dataclass(frozen=True)
@@ -33,38 +34,62 @@ class DeltaS:
     def factored(self, penalty: Array | float) -> Map | None:
         """The inverse of K + γI, unless that is not positive definite. K is overwritten."""
         self.K[np.diag_indices_from(self.K)] += penalty
-        factor, failed = lapack.dpotrf(self.K, lower=1, overwrite_a=1, clean=0)
-        return None if failed else lambda B: lapack.dpotrs(factor, B, lower=1)[0]
+        potrf, potrs = lapack.get_lapack_funcs(("potrf", "potrs"), (self.K,))
+        factor, failed = potrf(self.K, lower=1, overwrite_a=1, clean=0)
+        return None if failed else lambda B: potrs(factor, B, lower=1)[0]
 
     def symmetric(self) -> Array:
         return np.asarray(np.tril(self.K) + np.tril(self.K, -1).T)
 
 
-def delta_s(graph: ScaledGraph, vertices: Array, *, from_laplacian: bool = False) -> DeltaS:
-    """K on the increasing `vertices`, as X − XD⁻¹X.
+def delta_s(
+    graph: ScaledGraph,
+    vertices: Array,
+    *,
+    from_laplacian: bool = False,
+    single_in: float | None = None,
+) -> DeltaS:
+    """K on the increasing `vertices`, as X − XD⁻¹X; in float32 if `single_in` gives it a unit.
 
     Both X = W and X = Δ give K. The smaller cancels less: Δ on a narrow kernel, W on a wide one.
     """
     from_laplacian |= bool(graph.Delta_diagonal[vertices].sum() < graph.loops[vertices].sum())
     diagonal, sign = (-graph.Delta_diagonal, -1.0) if from_laplacian else (graph.loops, 1.0)
-    K = np.zeros((len(vertices),) * 2, order="F")
+    unit = single_in or 1.0
+    K = np.zeros((len(vertices),) * 2, np.float32 if single_in else float, order="F")
+    syrk = blas.get_blas_funcs("syrk", (K,))
+    roots = np.sqrt(graph.degrees / unit).astype(K.dtype)
     for rows, strip in graph.strips():
         np.fill_diagonal(strip[:, rows], diagonal[rows])
+        if single_in:
+            strip = np.multiply(strip, 1 / unit, out=np.empty(strip.shape, K.dtype))
+            strip += _FLUSH
+            strip -= _FLUSH
         X = strip.take(vertices, axis=1)
         start, stop = np.searchsorted(vertices, [rows.start, rows.stop])
         K.T[start:stop, start:] += sign * X[vertices[start:stop] - rows.start, start:]
-        X /= np.sqrt(graph.degrees[rows, None])
-        K = blas.dsyrk(-1.0, X.T, beta=1.0, c=K, lower=1, overwrite_c=1)
-    return DeltaS(K, (np.maximum(np.abs(diagonal), graph.strongest) + graph.underflow)[vertices])
+        X /= roots[rows, None]
+        K = syrk(-1.0, X.T, beta=1.0, c=K, lower=1, overwrite_c=1)
+    row_scale = np.maximum(np.abs(diagonal), graph.strongest) + graph.underflow
+    return DeltaS(K, row_scale[vertices] / unit)
 
 
-def solve_by_cholesky(system: System, penalty: Array) -> Verdict:
-    """The fit, if H is invertible by a margin that round-off cannot close. A saddle takes LU."""
+def solve_by_cholesky(system: System, penalty: Array, goal: float) -> Verdict:
+    """The fit, if H is invertible by a margin that round-off cannot close. A saddle takes LU.
+
+    A minimizer whose error may be above `goal` is refined, if that brings it there.
+    """
     K_UU = delta_s(system.graph, system.unlabeled)
     row_scale = K_UU.row_scale + penalty
     inverse = K_UU.factored(penalty)
     if inverse:
-        return Verdict(False, solve_and_estimate(system, Route.CHOLESKY, inverse, row_scale))
+        first = FirstSolve.of(system, inverse, row_scale)
+        if first is None:
+            return Verdict(False, None)
+        found = first.solution(Route.CHOLESKY)
+        if found.error > goal:
+            found = first.refined(Route.REFINED, inverse, penalty, goal) or found
+        return Verdict(False, replace(found, correct=padded_solver(system, inverse)))
 
     H = delta_s(system.graph, system.unlabeled).symmetric()
     rows = row_scale[:, None]
@@ -74,35 +99,15 @@ def solve_by_cholesky(system: System, penalty: Array) -> Verdict:
     def solve(B: Array) -> Array:
         return np.asarray(lapack.dgetrs(factor, order, B / rows)[0])
 
-    saddle = None if failed else solve_and_estimate(system, Route.LU, solve, row_scale)
-    return Verdict(saddle is not None, saddle and replace(saddle, saddle=True))
+    saddle = None if failed else FirstSolve.of(system, solve, row_scale)
+    if saddle is None:
+        return Verdict(False, None)
+    return Verdict(True, replace(saddle.solution(Route.LU), saddle=True))
 
 
-def solve_and_estimate(
-    system: System, route: Route, solve: Map, row_scale: Array
-) -> Solution | None:
-    """The fit by `solve`, or None if round-off in H could make H singular.
-
-    Round-off moves row i of H by about `noise`·row_scale[i]. Solving for a few right-hand sides of
-    that size shows how far such a change carries into Y and into f.
-    """
-    noise = factorization_error(system.n)
-    solved = solve(np.hstack([probes(len(row_scale)) * row_scale[:, None], system.right_side]))
-    responses = system.on_U(solved[:, :PROBES])
-    Y = system.Y(solved[:, PROBES:])
-    if not noise * largest(responses) < NEUMANN_LIMIT or largest(Y) == math.inf:
-        return None
-    smoothed = system.graph.smooth(np.hstack([responses, Y]))
-    Y_error = noise * largest(responses) * largest(Y)
-    error = (noise * largest(smoothed[:, :PROBES]) + system.averaging_error) * largest(Y)
-    return Solution(route, smoothed[:, PROBES:], error, ILL_CONDITIONED, Y, Y_error)
-
-
-def probes(rows: int) -> Array:
-    """A constant column and seeded random ones."""
-    columns = np.random.default_rng(0).standard_normal((rows, PROBES))
-    columns[:, 0] = 1
-    return columns
+def padded_solver(system: System, inverse: Map) -> Callable[[Array, float], Array]:
+    """`inverse` as a `Solution` offers it: with a row for every vertex, and for any tolerance."""
+    return lambda B, _: system.on_U(inverse(B[system.unlabeled]))
 
 
 def threshold_by_eigenvalue(system: System) -> tuple[float, float]:

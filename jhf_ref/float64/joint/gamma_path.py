@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from scipy.linalg import lapack
 
 from jhf_ref.float64 import limits
-from jhf_ref.float64.joint.cholesky import DeltaS, delta_s, solve_and_estimate
+from jhf_ref.float64.joint.cholesky import DeltaS, delta_s
+from jhf_ref.float64.joint.refinement import FirstSolve
 from jhf_ref.float64.joint.routes import solve_joint
 from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.linalg.krylov import Map
@@ -92,8 +94,10 @@ def solve_path(system: System, grid: list[float], options: SolverOptions) -> lis
             with np.errstate(all="ignore"):
                 found = {gamma: _shifted(system, shifts, gamma) for gamma in finite - set(solved)}
             solved |= {gamma: solution for gamma, solution in found.items() if solution}
-    solutions = (solved.get(gamma) or solve_joint(system, gamma, options) for gamma in grid)
-    return [tails.joint(system, gamma, found) for gamma, found in zip(grid, solutions, strict=True)]
+    for gamma in grid:
+        if gamma not in solved:  # Each solver that was kept would hold a factor.
+            solved[gamma] = replace(solve_joint(system, gamma, options), correct=None)
+    return [tails.joint(system, gamma, solved[gamma]) for gamma in grid]
 
 
 def _shifted(system: System, shifts: Shifts, gamma: float) -> Solution | None:
@@ -101,13 +105,16 @@ def _shifted(system: System, shifts: Shifts, gamma: float) -> Solution | None:
     solve = shifts.solver(penalty)
     if solve is None:
         return None
-    found = solve_and_estimate(
-        system,
-        Route(f"path/{shifts.name}"),
-        lambda B: shifts.back(solve(shifts.into(B))),
-        shifts.row_scale + penalty,
-    )
-    if found is None or not found.error <= limits.good_enough(system.n):
+
+    def inverse(B: Array) -> Array:
+        return shifts.back(solve(shifts.into(B)))
+
+    first = FirstSolve.of(system, inverse, shifts.row_scale + penalty)
+    if first is None:
         return None
+    found = first.solution(Route(f"path/{shifts.name}"))
+    goal = limits.good_enough(system.n)
+    if not found.error <= goal:
+        return first.refined(Route.PATH_REFINED, inverse, penalty, goal)
     # On a dense graph a factorization is cheaper than a sweep of the tail.
     return found if found.route.keeps_small_entries or doubt.keeps_classes(system, found) else None

@@ -2,7 +2,8 @@
 
 | W | first | if that is not accurate |
 |---|---|---|
-| dense | `cholesky`, the fastest | `signed_gth`, which keeps weak links, at six times the cost |
+| dense | `cholesky`, with `refinement` | `signed_gth`, which keeps weak links, slowly |
+| dense and large | `single_precision`, the fastest | as a smaller one |
 | sparse | `sparse`, which forms no matrix | as a dense graph, if it is small enough |
 
 Before either, unlabeled vertices with equal rows of W are merged. A singular H goes to the
@@ -20,6 +21,7 @@ from jhf_ref.float64 import limits
 from jhf_ref.float64.joint.cholesky import solve_by_cholesky, threshold_by_eigenvalue
 from jhf_ref.float64.joint.pseudoinverse import solve_by_pseudoinverse
 from jhf_ref.float64.joint.signed_gth import solve_by_signed_gth
+from jhf_ref.float64.joint.single_precision import solve_in_single_precision
 from jhf_ref.float64.joint.sparse import solve_by_iteration, threshold_by_lanczos
 from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.scaled_graph import ScaledGraph
@@ -73,11 +75,11 @@ def solve_joint(system: System, gamma: float, options: SolverOptions) -> Solutio
 
 def _first_accurate_route(system: System, gammas: Array, options: SolverOptions) -> Verdict:
     """Try the routes from the fastest on, for a penalty of `gammas` on the unlabeled vertices."""
+    enough = max(limits.good_enough(system.n), options.tolerance)
 
     def settles(verdict: Verdict) -> bool:
         if verdict.indefinite and not options.saddle:
             return True
-        enough = max(limits.good_enough(system.n), options.tolerance)
         return verdict.solution is not None and verdict.solution.error <= enough
 
     penalty = system.graph.scaled(gammas)
@@ -86,9 +88,13 @@ def _first_accurate_route(system: System, gammas: Array, options: SolverOptions)
         if settles(iterated) or system.n > limits.RESCUED_SPARSE_VERTICES:
             return iterated
         system = system.dense()
-    factored = solve_by_cholesky(system, penalty)
+    if quick := solve_in_single_precision(system, penalty, enough):
+        return Verdict(False, quick)
+    factored = solve_by_cholesky(system, penalty, enough)
     if settles(factored):
         return factored
+    if factored.solution:  # Its factor would hold memory that the elimination needs.
+        factored = Verdict(factored.indefinite, replace(factored.solution, correct=None))
     eliminated = solve_by_signed_gth(system, penalty)
     if factored.solution is None or eliminated.solution is None:
         return factored if factored.solution else eliminated

@@ -50,6 +50,14 @@ def two_sum(a: Array, b: Array) -> tuple[Array, Array]:
     return total, (a - (total - b_rounded)) + (b - b_rounded)
 
 
+def two_product(a: Array, b: Array) -> tuple[Array, Array]:
+    """The rounded ab and its exact error, by Dekker's algorithm."""
+    rounded = a * b
+    a_high, a_low = _halves(a)
+    b_high, b_low = _halves(b)
+    return rounded, a_high * b_high - rounded + a_high * b_low + a_low * b_high + a_low * b_low
+
+
 def _halves(a: Array) -> tuple[Array, Array]:
     """Two numbers of 26 bits that sum to a, by Veltkamp's splitting. Products of such are exact."""
     shifted = (2.0**27 + 1) * a

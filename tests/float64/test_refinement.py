@@ -1,0 +1,85 @@
+"""The accurate residual on a dense graph, and the routes that refine with it."""
+
+from fractions import Fraction
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+import jhf_ref as jhf
+from jhf_ref.float64 import limits
+from jhf_ref.float64.joint import single_precision
+from jhf_ref.float64.joint.residual import accurately_smoothed
+from jhf_ref.float64.scaled_graph import ScaledGraph
+from tests.float64 import judging
+from tests.float64.hard_graphs import cases, ordinary
+from tests.float64.judging import error, outcome, single_precision_first
+from tests.repeats import examples
+
+rational = np.vectorize(Fraction, otypes=[object])
+
+
+@pytest.mark.parametrize("bandwidth", [0.01, 0.3, 100])
+@pytest.mark.parametrize("spread", [1, 1e-9])
+def test_the_residual_is_within_its_bounds_of_the_exact_one(bandwidth, spread):
+    random = np.random.default_rng(0)
+    graph = ScaledGraph(jhf.kernel_graph(random.normal(size=(20, 2)), bandwidth))
+    Y = 1 + spread * random.normal(size=(20, 2))
+    with patch.object(limits, "STRIP_ROWS", 7):
+        found = accurately_smoothed(graph, Y)
+    W = rational(graph.W * graph.scale)
+    degrees = W.sum(axis=1)[:, None]
+    f = W @ rational(Y) / degrees
+    Delta_f = degrees * f - W @ f
+    size = np.abs(Y).max()
+    assert (abs(rational(found.f) - f) <= found.f_error * size + abs(f) / 2**53).all()
+    allowed = found.Delta_error[:, None] * size + abs(Delta_f) / 2**53
+    assert (abs(rational(found.Delta_f) - Delta_f) <= allowed).all()
+    assert (found.Delta_error < 1e-18 * graph.strongest).all()
+
+
+def test_refinement_restores_the_digits_that_a_wide_kernel_costs():
+    W, y = ordinary(12, bandwidth=100, kernel="gaussian")
+    truth = jhf.reference.joint_harmonic(W, y, 1e-11)
+    fit = jhf.joint_harmonic(W, y, 1e-11)
+    on_path = jhf.joint_harmonic_path(W, y, [1e-11, 1])[0]
+    assert (fit.route, on_path.route) == ("joint/refined", "path/refined")
+    for each in (fit, on_path):
+        assert error(each.f, truth.f) <= each.error_estimate < 1e-11
+        assert error(each.y, truth.y) <= each._y_error
+
+
+@pytest.mark.parametrize("gamma", [0, 1e-4, 10])
+@pytest.mark.parametrize("scale", [1e-200, 1, 1e200])
+def test_single_precision_gives_the_digits_of_double(gamma, scale):
+    W, y = ordinary(40)
+    y = np.column_stack([y, 1e-30 * (1 + y**2)])
+    with single_precision_first():
+        fit = jhf.joint_harmonic(W * scale, y, gamma * scale)
+    truth = jhf.reference.joint_harmonic(W * scale, y, gamma * scale).f
+    assert fit.route == "joint/single_precision"
+    assert error(fit.f, truth) <= fit.error_estimate < 1e-10
+    assert error(fit.f[:, 1], truth[:, 1]) < 1e-40
+
+
+def test_single_precision_accepts_no_matrix_that_only_its_round_off_makes_definite():
+    """Two loops are lightened until H has an eigenvalue of about −1e-9."""
+    factored = 0
+    for seed in range(20):
+        X = np.random.default_rng(seed).normal(size=(30, 3))
+        X[-1] = X[-2]
+        W = jhf.kernel_graph(X, 1.0)
+        W[[-1, -2], [-1, -2]] -= 1e-9
+        y = np.r_[1, -1, np.full(28, np.nan)]
+        made = patch.object(single_precision, "_Refinement", wraps=single_precision._Refinement)
+        with single_precision_first(), made as refinement:
+            assert outcome(jhf.joint_harmonic, W, y)[0] == "no_minimizer"
+        factored += refinement.called
+    assert factored
+
+
+@examples(60)
+@given(cases())
+def test_the_estimates_of_single_precision_hold_on_hard_graphs(case):
+    judging.judge_single_precision(case)
