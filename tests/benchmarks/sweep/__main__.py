@@ -2,10 +2,11 @@
 
     python -m tests.benchmarks.sweep [--sample N] [--seed S] [WORD ...]
 
-A row crosses a door, an estimator and its parameter, a graph, a size, and counts of classes and labels.
-WORDs keep the rows whose names have them all. Times are wall seconds with the default threads, and ours
-include the checks and the estimate. A peer counts only if it is right to 1e-6, and one that takes
-several times as long as we do is stopped. Exit 1 if a row that is not tiny is over 3 times behind.
+A row crosses a door, an estimator and its parameter, a graph, a size, and counts of classes and
+labels. WORDs keep the rows whose names have them all. Times are wall seconds with the default
+threads, and ours include the checks and the estimate. A peer counts only if it is right to 1e-6,
+and one that takes twice as long as we do is stopped. Exit 1 if a row that is not tiny is over 3
+times behind.
 """
 
 import argparse
@@ -143,6 +144,14 @@ def measure(row):
     return seconds, seconds / best, name
 
 
+def warm_up(door):
+    """Load the door's modules here, so that no timed process pays for that."""
+    for graph in (graphs.SPARSE[0], graphs.DENSE[0]):
+        row = Row(door, "joint", 1.0, graph, 200, 1, False)
+        with tempfile.TemporaryDirectory() as folder:
+            door(row, *problem_of(row), Path(folder))[0]()
+
+
 def agree(ours, theirs):
     return (np.abs(ours - theirs) < 1e-6)[~np.isnan(ours)].all()
 
@@ -159,10 +168,13 @@ def main():
         if set(options.words) <= {*str(row).split(), row.method}:
             by_door[row.door].append(row)
     chosen = []
+    rng = random.Random(options.seed)
     for own in by_door.values():
         count = min(len(own), options.sample // len(by_door)) if options.sample else len(own)
-        chosen += random.Random(options.seed).sample(own, count)
+        chosen += rng.sample(own, count)
 
+    for door in by_door:
+        warm_up(door)
     found = {}
     for row in sorted(chosen, key=lambda row: (row.graph.__name__, row.n)):
         seconds, ratio, note = measure(row)

@@ -1,7 +1,7 @@
 """Each way into the package, beside the same work by a plain solver.
 
-A door takes a `Row`, W, y and a scratch folder. It returns our work, and a function from a plain fit
-to theirs. Both return scores that can be compared.
+A door takes a `Row`, W, y and a scratch folder. It returns our work, and a function from a plain
+fit to theirs. Both return scores that can be compared.
 """
 
 import numpy as np
