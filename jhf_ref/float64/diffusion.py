@@ -4,53 +4,106 @@ The matrix is a symmetric M-matrix with condition number at most (1 + α)/(1 −
 """
 
 import math
-from functools import cached_property
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import linalg, sparse
+from scipy.sparse.csgraph import dijkstra
 from scipy.sparse.linalg import cg
 
-from jhf_ref.float64.linalg.arrays import largest
+from jhf_ref.float64 import limits
+from jhf_ref.float64.linalg.arrays import largest, row_sizes
+from jhf_ref.float64.linalg.fill import Fill, step_time
+from jhf_ref.float64.linalg.krylov import Map
+from jhf_ref.float64.linalg.preconditioners import keeps_digits, sparse_lu
 from jhf_ref.float64.rounding import EPSILON, SMALLEST_NORMAL, sum_error
-from jhf_ref.float64.system import Route
+from jhf_ref.float64.system import NEAR_UNDERFLOW, Route, Solution
 from jhf_ref.validation import Array, Weights
+
+_NEAR_ONE = "α is too near 1"
 
 
 class Diffusion:
+    """A dense W is factored. So is a sparse one, if that is quicker for the right-hand sides."""
+
     def __init__(self, W: Weights, alpha: float) -> None:
         self.alpha = alpha
         self._is_sparse = sparse.issparse(W)
-        self.route = Route.SPREADING_CG if self._is_sparse else Route.SPREADING_CHOLESKY
         if W.max() > 2.0**900:  # N has no scale, and a degree must not overflow.
             W = W * 2.0**-100
         scale = sparse.diags_array(W.sum(axis=1) ** -0.5, format="csr")
         self._alpha_N = alpha * (scale @ W @ scale)
         self._terms = np.diff(W.indptr)[:, None] if self._is_sparse else len(W)
 
-    def spread(self, Y: Array) -> tuple[Array, float]:
+    def spread(self, Y: Array) -> Solution:
         """(1 − α)(I − αN)⁻¹Y and its error, which is at most the inverse times |residual|."""
-        B = (1 - self.alpha) * Y
-        X = self.solve(B)
-        residual = np.abs(B - X + self._alpha_N @ X).max(axis=1, keepdims=True)
-        sizes = np.abs(X).max(axis=1, keepdims=True)
+        route, inverse = self._chosen(Y)
+        X = np.empty(Y.shape)
+        residual, sizes = np.zeros((2, len(Y), 1))
+        for block in limits.column_blocks(*Y.shape) if self._is_sparse else [slice(None)]:
+            B = (1 - self.alpha) * Y[:, block]
+            X[:, block] = own = inverse(B)
+            residual = np.maximum(residual, row_sizes(B - own + self._alpha_N @ own))
+            sizes = np.maximum(sizes, row_sizes(own))
         residual += sum_error(self._terms) * (sizes + self._alpha_N @ sizes)
-        return X, 2 * largest(self.solve(residual))
+        if route == Route.SPREADING_CG:
+            # What this leaves adds at most an eighth of the residual, and the inverse is above I.
+            inverse = partial(self._iterate, share=(1 - self.alpha) / 8)
+        found = Solution(route, X, 2 * largest(inverse(residual)), _NEAR_ONE)
+        if route == Route.SPREADING_LU and keeps_digits(1 / (1 - self.alpha)):
+            return replace(found, resolved=NEAR_UNDERFLOW * max(1, largest(sizes)))
+        return found
 
     def solve(self, B: Array) -> Array:
+        _, inverse = self._chosen(B)
+        return inverse(B)
+
+    def _chosen(self, B: Array) -> tuple[Route, Map]:
         if not self._is_sparse:
-            return np.asarray(linalg.cho_solve(self._factor, B, check_finite=False))
+            return Route.SPREADING_CHOLESKY, _cholesky(np.eye(len(B)) - self._alpha_N)
+        if self._is_worth_factoring(B):
+            with suppress(np.linalg.LinAlgError):  # α is within round-off of 1.
+                return Route.SPREADING_LU, sparse_lu(self._A)
+        return Route.SPREADING_CG, self._iterate
+
+    def _is_worth_factoring(self, B: Array) -> bool:
+        """Conjugate gradients divide the error by at least e in 1/arcosh(1/α) steps.
+
+        They reach one hop further in each. Past that they leave a tail to sweep, unlike a factor.
+        """
+        if not self.alpha:
+            return False
+        columns = B.shape[1]
+        steps = -math.log(EPSILON) / math.acosh(max(1 / self.alpha, 1 + EPSILON))
+        factor_steps = Fill.of(self._A).time(columns + 1) / step_time(self._A)
+        if factor_steps <= columns * steps:
+            return True
+        if factor_steps > columns * steps + limits.SWEEP_STEPS * (1 + columns / 10):
+            return False
+        sources = np.flatnonzero(B.any(axis=1))
+        hops = dijkstra(self._alpha_N, indices=sources, unweighted=True, min_only=True, limit=steps)
+        return bool(np.isinf(hops).any())
+
+    def _iterate(self, B: Array, share: float = 0.0) -> Array:
+        """This may leave a residual whose 2-norm is a `share` of the largest entry of B."""
         size = largest(B)
         if not SMALLEST_NORMAL < size < math.inf:
             return np.zeros_like(B)
-        A = sparse.eye_array(len(B), format="csr") - self._alpha_N
         steps = math.ceil(60 / math.sqrt(1 - self.alpha))
-        columns = [cg(A, b, rtol=0, atol=4 * EPSILON, maxiter=steps)[0] for b in B.T / size]
+        left = max(share, 4 * EPSILON)
+        columns = [cg(self._A, b, rtol=0, atol=left, maxiter=steps)[0] for b in B.T / size]
         return np.asarray(size * np.column_stack(columns))
 
     @cached_property
-    def _factor(self) -> tuple[Array, bool]:
-        A = np.eye(len(self._alpha_N)) - self._alpha_N
-        try:
-            return linalg.cho_factor(A, overwrite_a=True, check_finite=False)  # type: ignore[no-any-return]
-        except np.linalg.LinAlgError:  # α is within round-off of 1.
-            return np.full_like(A, np.nan), False
+    def _A(self) -> Weights:
+        return sparse.eye_array(self._alpha_N.shape[0], format="csr") - self._alpha_N
+
+
+def _cholesky(A: Array) -> Map:
+    try:
+        factor = linalg.cho_factor(A, overwrite_a=True, check_finite=False)
+    except np.linalg.LinAlgError:  # α is within round-off of 1.
+        return lambda B: np.full_like(B, np.nan)
+    return lambda B: np.asarray(linalg.cho_solve(factor, B, check_finite=False))

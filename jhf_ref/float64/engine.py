@@ -18,7 +18,6 @@ from jhf_ref.methods import Estimator
 from jhf_ref.problem import Problem
 
 _LARGEST_WEIGHT = 2.0**1000
-_NEAR_ONE = "α is too near 1"
 
 
 def solve(estimator: Estimator, system: System, options: SolverOptions) -> Solution:
@@ -56,11 +55,10 @@ class Float64Engine:
 
     def diffuse(self, x: Solution, alpha: float) -> Solution:
         with np.errstate(all="ignore"):
-            diffusion = Diffusion(self.system.graph.W, alpha)
-            f, error = diffusion.spread(x.f)
+            found = Diffusion(self.system.graph.W, alpha).spread(x.f)
         # The map has a 2-norm of 1, and no smaller max-norm in general.
-        error += math.sqrt(len(f)) * x.error
-        return tails.diffused(self.system, x, alpha, Solution(diffusion.route, f, error, _NEAR_ONE))
+        error = found.error + math.sqrt(len(x.f)) * x.error
+        return tails.diffused(self.system, x, alpha, replace(found, error=error))
 
     def joint(self, gamma: float) -> tuple[Solution, Solution]:
         found = tails.joint(self.system, gamma, solve_joint(self.system, gamma, self.options))

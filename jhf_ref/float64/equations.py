@@ -1,15 +1,17 @@
 """The equations Δf + γY = 0 on U of a sparse graph, which the joint and the clamped fit share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar, Self
 
 import numpy as np
 from scipy import sparse
 
 from jhf_ref.float64 import limits
-from jhf_ref.float64.linalg.accurate import accurate_laplacian, two_sum
+from jhf_ref.float64.linalg.accurate import SplitLaplacian, accurate_laplacian, two_sum
 from jhf_ref.float64.linalg.arrays import largest, padded
+from jhf_ref.float64.linalg.fill import Fill, step_time
 from jhf_ref.float64.linalg.krylov import Map, Operator
 from jhf_ref.float64.linalg.preconditioners import approximate_cholesky, sparse_lu
 from jhf_ref.float64.linalg.wide import Wide, wide_averages, wide_product
@@ -17,6 +19,8 @@ from jhf_ref.float64.rounding import EPSILON, SAMPLING_MARGIN, sum_error
 from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.float64.system import System
 from jhf_ref.validation import Array, Weights
+
+_Laplacian = Callable[[Array, Array | float], Array]  # Δ times the sum of a high and a low part
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,9 +55,9 @@ class Equations:
         """−Δf at `rows`, for a Y that is 0 there."""
         return wide_product(self.graph.edges[rows], Y)
 
-    def smoothing(self, Y: Array) -> Array:
-        """Y − f, accurate to its own last digits."""
-        return np.zeros_like(Y)
+    def accurate_fit(self, Y: Array, laplacian: _Laplacian) -> tuple[Array, Array]:
+        """Y − f, accurate to its own last digits, and Δf."""
+        return np.zeros((1, 1)), laplacian(Y, 0.0)
 
     @cached_property
     def longest_row(self) -> int:
@@ -95,6 +99,29 @@ class Equations:
         U = np.flatnonzero(self.free)
         return self.rows()[:, U] + sparse.diags_array(self.penalty[U, 0])
 
+    @cached_property
+    def fill(self) -> Fill:
+        """Of an exact factor. A held vertex joins no others unless an equation reaches past it."""
+        W = self.graph.W
+        if self.reach == 1:
+            U = np.flatnonzero(self.free)
+            W = W[U][:, U]
+        return Fill.of(W, symmetric=self.graph.is_symmetric, reach=self.reach)
+
+    def factor_steps(self, columns: int) -> float:
+        """How many steps of an iteration on so many columns take as long as an exact factor."""
+        return self.fill.time(2 * columns) / (columns * self.reach * step_time(self.graph.W))
+
+    def is_worth_factoring(self, columns: int) -> bool:
+        """Whether an exact factor is quicker than an approximate one."""
+        steps = limits.APPROXIMATE_STEPS * (1 + 1 / columns)
+        return self.reach * self.factor_steps(columns) <= steps
+
+    def can_be_factored(self) -> bool:
+        """Whether an exact factor is bearable as a last resort."""
+        return self.fill.time(limits.MOST_FILL_COLUMNS) <= limits.LONGEST_FACTORING
+
+    @cached_property
     def exact_inverse(self) -> Map:
         """From a factor. `LinAlgError` unless all its pivots are positive."""
         return self.on_free_vertices(sparse_lu(self.matrix()))
@@ -106,19 +133,33 @@ class Equations:
         leak = rows @ (1.0 - free) + self.penalty[free, 0]
         return self.on_free_vertices(approximate_cholesky(rows[:, free], leak))
 
-    def accurate_residual(self, Y: Array) -> tuple[Array, Array, float]:
+    def accurate_residual(self, Y: Array, allowed: float = 0.0) -> tuple[Array, Array, float]:
         """−(Δf + γY), Y − f, and the round-off of the first in the operator's units.
 
-        That is far below ε. The rounding of Y − f is left out: the residual is that of the f
-        returned.
+        That is far below ε, and is found more quickly if as much as `allowed` will do. The rounding
+        of Y − f is left out: the residual is that of the f returned.
         """
-        smoothing = self.smoothing(Y)
-        f, f_rest = two_sum(Y, -smoothing)
-        Delta_f = accurate_laplacian(self.graph.edges, self.graph.Delta_diagonal, f, f_rest)
+        size = largest(Y)
+        noise = SplitLaplacian.noise(self.longest_row) * size
+        laplacian: _Laplacian
+        if noise <= allowed:
+            laplacian = self._split_laplacian.times
+        else:
+            laplacian = partial(accurate_laplacian, self.graph.edges, self.graph.Delta_diagonal)
+            noise = 4 * sum_error(self.longest_row) ** 2 * size
+        smoothing, image = self.accurate_fit(Y, laplacian)
         # Each of the two terms is rounded once, and so is their sum.
-        terms = (np.abs(Delta_f) + self.penalty * np.abs(Y)) * self.free / self.operator.scale
-        noise = 4 * sum_error(self.longest_row) ** 2 * largest(Y) + 2 * EPSILON * largest(terms)
-        return -(Delta_f + self.penalty * Y) * self.free, smoothing, noise
+        terms = np.abs(image)
+        if self.penalty.any():
+            terms += self.penalty * np.abs(Y)
+            image += self.penalty * Y
+        terms *= self.free / self.scale
+        image *= -1.0 * self.free
+        return image, smoothing, noise + 2 * EPSILON * largest(terms)
+
+    @cached_property
+    def _split_laplacian(self) -> SplitLaplacian:
+        return SplitLaplacian(self.graph.edges, self.graph.Delta_diagonal)
 
     def on_free_vertices(self, inverse: Map) -> Map:
         U = np.flatnonzero(self.free)
@@ -136,9 +177,9 @@ class JointEquations(Equations):
     def fit(self, Y: Array) -> Array:
         return self.graph.smooth(Y)
 
-    def smoothing(self, Y: Array) -> Array:
-        Delta_Y = accurate_laplacian(self.graph.edges, self.graph.Delta_diagonal, Y, 0 * Y)
-        return np.asarray(Delta_Y / self.graph.degrees[:, None])
+    def accurate_fit(self, Y: Array, laplacian: _Laplacian) -> tuple[Array, Array]:
+        smoothing = laplacian(Y, 0.0) / self.graph.degrees[:, None]
+        return smoothing, laplacian(*two_sum(Y, -smoothing))
 
     def inflow(self, rows: Array, Y: Wide) -> Wide:
         edges = self.graph.edges[rows]
@@ -163,16 +204,6 @@ class JointEquations(Equations):
         inverse = super().approximate_inverse()
         loops = 2 * (np.maximum(graph.loops, graph.degrees / 16)[:, None] + self.penalty)
         return lambda R: inverse(R) + R / loops
-
-    def can_be_factored(self) -> bool:
-        """Whether H and its factor stay small, which takes no large hub and no wide separator.
-
-        A level of the breadth-first order is a separator, and so is an edge from each cycle.
-        """
-        graph = self.graph
-        width = min(graph.bandwidth, int(np.count_nonzero(graph.edges.data)) // 2 - graph.n + 1)
-        entries = max((np.diff(graph.W.indptr) ** 2.0).sum(), graph.n * min(width, 100))
-        return bool(width <= limits.WIDEST_SEPARATOR and entries <= limits.MOST_FILL)
 
     def rows(self) -> Weights:
         """From ΔS = Δ − ΔD⁻¹Δ, which has an entry for each walk of two steps."""

@@ -1,7 +1,7 @@
 """The clamped and the Nadaraya-Watson fits, whose weights are never negative.
 
-A dense graph is eliminated without subtraction. A sparse one is iterated on, and eliminated if that
-misses the promised accuracy, as it does across weak links.
+A dense graph is eliminated without subtraction. A sparse one is factored or iterated on, and
+eliminated if that misses the promised accuracy, as it does across weak links.
 """
 
 import math
@@ -11,7 +11,6 @@ import numpy as np
 from scipy import sparse
 
 from jhf_ref.errors import NotUniqueError, Remedy
-from jhf_ref.float64 import limits
 from jhf_ref.float64.equations import Equations
 from jhf_ref.float64.iteration import Solver
 from jhf_ref.float64.linalg import sparse_gth
@@ -19,10 +18,11 @@ from jhf_ref.float64.linalg.arrays import largest, product, row_averages
 from jhf_ref.float64.linalg.directed_gth import Absorbed
 from jhf_ref.float64.linalg.gth import Elimination, eliminate
 from jhf_ref.float64.linalg.krylov import NegativeCurvatureError
+from jhf_ref.float64.linalg.preconditioners import keeps_digits
 from jhf_ref.float64.linalg.wide import Wide, wide_product
 from jhf_ref.float64.rounding import average_error, factorization_error
 from jhf_ref.float64.scaled_graph import ScaledGraph
-from jhf_ref.float64.system import Route, Solution, System
+from jhf_ref.float64.system import NEAR_UNDERFLOW, Route, Solution, System
 from jhf_ref.validation import Array
 
 _TOO_MUCH_FILL = (
@@ -58,11 +58,17 @@ def solve_clamped(system: System, tolerance: float = 0.0) -> Solution:
 def _extend_by_iteration(system: System, goal: float) -> Solution:
     labels = system.Y(0.0)
     try:
-        solver = Solver.chosen(Equations.of(system), limits.FACTOR_STEPS)
+        solver = Solver.chosen(Equations.of(system), labels.shape[1])
         _, f, error = solver.extend(labels, 0.0, goal)
     except NegativeCurvatureError:
         return Solution(Route.CLAMPED_JACOBI, labels, math.inf, _TOO_MUCH_FILL)
-    return Solution(Route(f"clamped/{solver.name}"), f, error, _TOO_MUCH_FILL, correct=solver.solve)
+    route = Route(f"clamped/{solver.name}")
+    found = Solution(route, f, error, _TOO_MUCH_FILL, correct=solver.solve)
+    if route != Route.CLAMPED_LU or not keeps_digits(solver.inverse_norm):
+        return found
+    # An entry is multiplied by weights and by their ratios, which must not underflow either.
+    degrees = system.graph.Delta_diagonal[system.unlabeled]
+    return replace(found, resolved=NEAR_UNDERFLOW * max(degrees.max(), 1) / degrees.min())
 
 
 def extend_by_gth(system: System) -> Solution:

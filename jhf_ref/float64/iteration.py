@@ -1,7 +1,8 @@
-"""A sparse fit by conjugate gradients: the choice of preconditioner, and the error estimate."""
+"""A sparse fit by a factor or by conjugate gradients: which is quicker, and the error estimate."""
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -22,6 +23,9 @@ Solve = Callable[..., Array]  # of a right-hand side and a tolerance
 
 ROUGH = 0.25  # the residual at which a solve is good enough to measure the size of an inverse
 _MOST_REFINEMENTS = 4
+_ROUGH_SOLVES = 12  # A whole solve takes as many steps as so many rough ones.
+_EXACT = 2.0**-14  # A factor whose round-off leaves less of a residual needs no iteration.
+_FEW_COLUMNS = 3  # For these the trial of the diagonal costs no more than predicting the fill.
 
 
 @dataclass(frozen=True)
@@ -44,25 +48,35 @@ class Solver:
         return cls(equations, name, solve, inverse_norm(A, solve(ones, ROUGH / 2), ones))
 
     @classmethod
-    def chosen(cls, equations: Equations, factor_steps: int) -> "Solver":
-        """Conjugate gradients with the diagonal, if that is quick, or with an approximate factor.
+    def chosen(
+        cls, equations: Equations, columns: int = 1, has_fallback: Callable[[], bool] = lambda: True
+    ) -> "Solver":
+        """The quickest for so many columns: the diagonal, an exact factor or an approximate one.
 
         The diagonal is enough where every vertex is a few steps from a label or from γ, as in many
-        dimensions, and that is where a factor is dearest. A solve with the factor is given up
-        after `factor_steps`.
+        dimensions, and that is where a factor is dearest. A solve with the approximate factor is
+        given up early if the caller `has_fallback`, which is asked only then.
         """
         A = equations.operator
         is_penalized = equations.penalty.any()
         max_steps = limits.step_limit(equations.graph.n, equations.graph.W.nnz)
         iterate = partial(conjugate_gradients, A, precondition=A.jacobi, max_steps=max_steps)
-        if is_penalized or _may_be_near_labels(equations):
+        trial_steps = min(max_steps, _trial_steps(equations, columns))
+        if trial_steps:
             ones = A.scale * equations.free
-            X = iterate(ones, ROUGH / 2, max_steps=min(max_steps, limits.JACOBI_TRIAL_STEPS))
+            X = iterate(ones, ROUGH / 2, max_steps=trial_steps)
             norm = inverse_norm(A, X, ones)
             if norm < math.inf:
                 precondition = A.jacobi if is_penalized else _with_slowest_mode(A, X)
                 return cls(equations, "jacobi", partial(iterate, precondition=precondition), norm)
-        iterate = partial(iterate, max_steps=min(max_steps, factor_steps))
+        if equations.is_worth_factoring(columns):
+            with suppress(np.linalg.LinAlgError):
+                inverse = equations.exact_inverse
+                factored = cls.measured(equations, "sparse_lu", lambda B, _: inverse(B))
+                if A.noise * factored.inverse_norm <= _EXACT:
+                    return factored
+        if has_fallback():
+            iterate = partial(iterate, max_steps=min(max_steps, limits.FACTOR_STEPS))
         try:
             solve = partial(iterate, precondition=equations.approximate_inverse())
         except ValueError:  # The weights span more than the range of float64.
@@ -75,6 +89,20 @@ class Solver:
         The error is at most ‖A⁻¹·diag(s)‖∞ times the residual, and `rough_norm` is that norm on
         vectors that oscillate. If the error is past `goal`, iterative refinement follows.
         """
+        blocks = limits.column_blocks(*labels.shape)
+        if len(blocks) == 1:
+            return self._extend_block(labels, rough_norm, goal)
+        Y = np.empty(labels.shape)
+        f = Y if self.equations.reach == 1 else np.empty(labels.shape)
+        errors = np.empty(len(blocks))
+        for j, block in enumerate(blocks):
+            own = np.ascontiguousarray(labels[:, block])
+            Y[:, block], f[:, block], errors[j] = self._extend_block(own, rough_norm, goal)
+        return Y, f, largest(errors)
+
+    def _extend_block(
+        self, labels: Array, rough_norm: float, goal: float
+    ) -> tuple[Array, Array, float]:
         equations = self.equations
         A = self.equations.operator
         smooth = self.equations.fit
@@ -92,7 +120,7 @@ class Solver:
         for _ in range(_MOST_REFINEMENTS):
             if error <= goal:
                 break
-            residual, smoothing, noise = equations.accurate_residual(Y)
+            residual, smoothing, noise = equations.accurate_residual(Y, tolerance / 8)
             correction = self.solve(residual, tolerance)
             refined = gain * (A.residual(correction, residual) + noise) + 2 * EPSILON * largest(Y)
             # An error δ in f adds Δδ to the residual, which only the rough part of H⁻¹ amplifies.
@@ -128,12 +156,24 @@ def sampled_inverse_norm(A: Operator, free: Array, solve: Solve) -> float:
     return largest(X) if largest((B - A.apply(X)) / A.scale) <= tolerance else math.inf
 
 
-def _may_be_near_labels(equations: Equations) -> bool:
-    """False of a thin graph, and of a long one with few labels, where the diagonal is no use."""
+def _trial_steps(equations: Equations, columns: int) -> int:
+    """The steps within which the diagonal must finish a rough solve, to be the quickest."""
+    if not (equations.penalty.any() or _may_be_near_labels(equations)):
+        return 0
     graph = equations.graph
+    if columns <= _FEW_COLUMNS and graph.edges.nnz > limits.THIN_ROWS * graph.n:
+        return limits.JACOBI_TRIAL_STEPS
+    return int(min(limits.JACOBI_TRIAL_STEPS, equations.factor_steps(columns) / _ROUGH_SOLVES))
+
+
+def _may_be_near_labels(equations: Equations) -> bool:
+    """False where the diagonal is no use: on a thin graph, and on a long one with few labels."""
+    graph = equations.graph
+    has_hub = equations.longest_row > limits.HUB_SHARE * graph.n
+    is_thin = graph.edges.nnz <= limits.THIN_ROWS * graph.n and not has_hub
     is_long = graph.n > limits.JACOBI_TRIAL_STEPS * graph.bandwidth
     has_few_labels = graph.n > limits.JACOBI_TRIAL_STEPS**2 * np.count_nonzero(~equations.free)
-    return graph.edges.nnz > limits.THIN_ROWS * graph.n and not (is_long and has_few_labels)
+    return not is_thin and not (is_long and has_few_labels)
 
 
 def _with_slowest_mode(A: Operator, x: Array) -> Map:

@@ -29,6 +29,7 @@ SINGLE_FROM = 1_500  # unlabeled vertices; from here a factor in float32 repays 
 SINGLE_PER_RESPONSE = 50  # if there are also this many for each response
 RANKED_VERTICES = 1_000  # Up to here the rank of a singular H is found exactly.
 CACHED_ENTRIES = 1 << 14  # of a sparse W, split at once for an accurate product
+COLUMN_BLOCK_ENTRIES = 1 << 17  # of the responses that are solved at once, to stay in cache
 FOLD_ENTRIES = 500_000  # in the block of folds and responses that one iteration solves
 
 SMALL_SPARSE_VERTICES = 300  # Up to here a dense factorization is quicker than any iteration.
@@ -39,10 +40,15 @@ PATIENCE = 10**9
 # A rough solve that the diagonal finishes in this many steps makes a factor not worth building.
 JACOBI_TRIAL_STEPS = 40
 THIN_ROWS = 5  # With no more entries a row, the factor is cheaper than that trial.
+HUB_SHARE = 0.05  # of the vertices; one with more neighbors makes a factor slow to order
 BLOCK_TRIAL_STEPS = 150  # Steps on all folds at once are cheaper, and a factor for each is dearer.
+SWEEP_STEPS = 250  # A sweep takes about as long, and a tenth more for each column.
 FACTOR_STEPS = 300  # The approximate factor takes a few dozen, or else an exact one is needed.
-WIDEST_SEPARATOR = 3_000  # in vertices, of a graph whose H may be factored exactly
+WIDEST_SEPARATOR = 10_000  # in vertices; past this a graph is not searched for a cheap factor
+APPROXIMATE_STEPS = 150  # of the diagonal, take as long as the approximate factor or a solve by it
+LONGEST_FACTORING = 3e10  # as `Fill.time` counts, where nothing else has solved the graph
 MOST_FILL = 30_000_000  # entries that a sparse elimination may hold at once
+MOST_FILL_COLUMNS = 4  # A factor may hold that many for each of up to so many columns.
 ITERATION_COST = 400  # of one solve, for each entry of W, if a decomposition costs n³
 
 
@@ -50,6 +56,12 @@ def step_limit(n: int, entries: int) -> int:
     """Enough steps to cross a planar graph of n vertices several times."""
     steps = 1000 + 10 * math.isqrt(n)
     return max(steps, PATIENCE // entries) if n > RESCUED_SPARSE_VERTICES else steps
+
+
+def column_blocks(n: int, columns: int) -> list[slice]:
+    """The responses in blocks. Each has a cache line in a row, and about as many as the others."""
+    count = max(1, columns // max(8, COLUMN_BLOCK_ENTRIES // n))
+    return [slice(j * columns // count, (j + 1) * columns // count) for j in range(count)]
 
 
 def good_enough(n: int) -> float:

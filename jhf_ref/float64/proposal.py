@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 
-from jhf_ref.float64 import limits
 from jhf_ref.float64.directed import Walk
 from jhf_ref.float64.equations import Equations, JointEquations
 from jhf_ref.float64.harmonic import factor_interior, solve_clamped
@@ -78,7 +77,7 @@ class Proposal:
             return self._correct
         if system.graph.is_sparse:
             equations = self._equations.of(system, self._penalty)
-            return Solver.chosen(equations, limits.FACTOR_STEPS).solve
+            return Solver.chosen(equations, system.Y_L.shape[1]).solve
         inverse = self._dense_inverse()
         return lambda B, _: system.on_U(inverse(B[system.unlabeled]))
 

@@ -49,13 +49,16 @@ class Route(StrEnum):
     SPARSE_GTH = "clamped/sparse_gth"
     CLAMPED_JACOBI = "clamped/jacobi"
     CLAMPED_APPROXIMATE = "clamped/approximate_cholesky"
+    CLAMPED_LU = "clamped/sparse_lu"
     SUPERVISED_DENSE = "supervised/dense"
     SUPERVISED_SPARSE = "supervised/sparse"
     DIRECTED_GTH = "directed/gth"
     DIRECTED_SPARSE_GTH = "directed/sparse_gth"
     DIRECTED_BICGSTAB = "directed/bicgstab"
+    DIRECTED_PARTIAL_LU = "directed/partial_lu"
     DIRECTED_LU = "directed/lu"
     SPREADING_CHOLESKY = "spreading/cholesky"
+    SPREADING_LU = "spreading/sparse_lu"
     SPREADING_CG = "spreading/cg"
     FOLDS_CHOLESKY = "folds/cholesky"
     FOLDS_TRIDIAGONAL = "folds/tridiagonal"
@@ -212,6 +215,7 @@ class Solution:
     wide: Wide | None = None
     wide_Y: Wide | None = None
     has_classes: bool = True
+    resolved: float = math.inf  # A solver may vouch for the digits of each entry above this size.
 
     def scores(self) -> Wide:
         return self.wide or Wide.of(self.f)

@@ -81,6 +81,24 @@ def directed(build: Family) -> Family:
     return directed_graph
 
 
+def chained(random: Random, n: int) -> Weights:
+    """A directed expander, and a chain of a tenth of the vertices that leads into it."""
+    core = n - n // 10
+    tails = np.append(np.repeat(np.arange(core), 5), np.arange(core, n))
+    heads = np.append(random.integers(core, size=5 * core), np.arange(core, n) - 1)
+    return sparse.csr_array((random.uniform(0.5, 1, len(tails)), (tails, heads)), (n, n))
+
+
+def tangle(random: Random, n: int, span: int) -> Weights:
+    """A long graph that fills its factor: each vertex has random edges within `span` of it."""
+    tails = np.repeat(np.arange(n - span), 3)
+    heads = tails + random.integers(1, span + 1, len(tails))
+    edges = sparse.coo_array((random.random(len(tails)), (tails, heads)), (n, n))
+    edges += sparse.eye_array(n, k=1)
+    A = sparse.csr_array(edges + edges.T)
+    return A + sparse.diags_array(2 * A.sum(axis=1))
+
+
 def ladder(random: Random, n: int, width: int, decades: float = 0) -> Weights:
     """A strip of a grid with lazy loops, whose weights are spread over so many powers of ten."""
     steps = sorted({1, width})

@@ -134,9 +134,9 @@ def trials(seed: int) -> Iterator[Trial]:
     yield cross(Route.FOLDS_TRIDIAGONAL, enclosed(graphs.plane, 400, count=40, folds=20), many)
     for family in (large.planar, large.hubs):  # The weights span six orders of magnitude.
         uneven = enclosed(graphs.seeded(family, doublings=20), 7_000, k=2)
-        yield Trial(Route.APPROXIMATE, uneven, (0.0, 0.1))
-        yield Trial(Route.CLAMPED_APPROXIMATE, uneven, method="clamped")
-    yield Trial(Route.CLAMPED_APPROXIMATE, enclosed(graphs.outliers, n), method="clamped")
+        yield Trial(Route.SPARSE_LU, uneven, (0.0, 0.1))
+        yield Trial(Route.CLAMPED_LU, uneven, method="clamped")
+    yield Trial(Route.CLAMPED_LU, enclosed(graphs.outliers, n), method="clamped")
     yield Trial(Route.SPARSE_LU, enclosed(graphs.nearly_singular, n, count=2))
 
     # Every method's recipe, against its printed formula where it has one.
@@ -160,8 +160,8 @@ def trials(seed: int) -> Iterator[Trial]:
         yield Trial(Route.JACOBI, enclosed(graphs.expander, n))
     n = 16_385
     plane = enclosed(graphs.plane, n, count=4)
-    yield from all_three(plane, 0.0, Route.APPROXIMATE, Route.CLAMPED_APPROXIMATE)
-    yield Trial(Route.APPROXIMATE, enclosed(graphs.plane, n - 1, count=4, k=2), (1e-4,))
+    yield from all_three(plane, 0.0, Route.APPROXIMATE, Route.CLAMPED_LU)
+    yield Trial(Route.SPARSE_LU, enclosed(graphs.plane, n - 1, count=4, k=2), (1e-4,))
     yield Trial(Route.JACOBI, enclosed(graphs.plane, n, count=n // 20), (0.3,))
     yield Trial(Route.JACOBI, lift("not dominant", n))
     yield Trial(Route.SPARSE_GTH, path(n, 10 ** -random.uniform(1, 30, 39)), method="clamped")
@@ -185,6 +185,7 @@ def trials(seed: int) -> Iterator[Trial]:
     yield cross(Route.FOLDS_CHOLESKY, enclosed(graphs.kernel, 68, 0.05, count=6))
     yield from _decaying_trials(random)
     yield from _refined_trials(random)
+    yield from _factoring_trials(random)
 
 
 def _decaying_trials(random: np.random.Generator) -> Iterator[Trial]:
@@ -208,16 +209,15 @@ def _decaying_trials(random: np.random.Generator) -> Iterator[Trial]:
     yield Trial(Route.PATH_CHOLESKY, strip(200, 1, dense=True), tuple(np.logspace(0, 10, 11)))
     yield cross(Route.FOLDS_CHOLESKY, strip(200, 1, dense=True), (1.0, 1e30))
     yield Trial(Route.SPREADING_CHOLESKY, strip(400, 1, dense=True), (0.01,), "spreading")
-    yield Trial(Route.APPROXIMATE, strip(400, 1, 6), (1e-3,))
+    yield Trial(Route.SPARSE_LU, strip(400, 1, 6), (1e-3,))
     yield Trial(Route.JACOBI, strip(2_000, 1), (10.0,))
     yield cross(Route.FOLDS_ITERATION, strip(2_000, 2, 1), (1.0, 100.0))
-    yield Trial(Route.SPREADING_CG, strip(2_000, 3, 2), (0.2,), "spreading")
-    yield cross(Route.SPREADING_CG, strip(2_000, 1), (0.01, 0.5), "spreading")
+    yield Trial(Route.SPREADING_LU, strip(2_000, 3, 2), (0.2,), "spreading")
+    yield cross(Route.SPREADING_LU, strip(2_000, 1), (0.01, 0.5), "spreading")
     for method in ("clamped", "soft", "semi_supervised"):
-        yield Trial(Route.CLAMPED_JACOBI, strip(4_000, 2, zeros=True), (1.0,), method)
-    # These are too wide for the windows of their tails to be factored.
+        yield Trial(Route.CLAMPED_LU, strip(4_000, 2, zeros=True), (1.0,), method)
     yield Trial(Route.JACOBI, strip(12_800, 160), (1.0,))
-    yield Trial(Route.SPREADING_CG, strip(12_800, 160, 2), (0.2,), "spreading")
+    yield Trial(Route.SPREADING_LU, strip(12_800, 160, 2), (0.2,), "spreading")
     for n in _around(limits.RESCUED_SPARSE_VERTICES):
         yield Trial(Route.DIRECTED_SPARSE_GTH, partial(Trap, n, 0.51), method="clamped")
     yield Trial(Route.DIRECTED_SPARSE_GTH, partial(Trap, 200, 0.9999), method="clamped")
@@ -241,6 +241,48 @@ def _refined_trials(random: np.random.Generator) -> Iterator[Trial]:
     for unlabeled in _around(limits.SINGLE_FROM - 1):
         yield Trial(Route.SINGLE, kernel(unlabeled + 10, 1.0, 10))
     yield Trial(Route.SINGLE, kernel(limits.SINGLE_FROM + 50, 0.3, 50, k=2), (0.01,))
+
+
+def _factoring_trials(random: np.random.Generator) -> Iterator[Trial]:
+    """Graphs on both sides of the choice of an exact factor, and responses in several blocks."""
+
+    def responses() -> Instance:
+        n = limits.COLUMN_BLOCK_ENTRIES // 8
+        y = np.full((n, 17), np.nan)
+        y[:: n // 100] = random.uniform(-1, 1, y[:: n // 100].shape)
+        return Instance("a ladder with many responses", graphs.ladder(random, n, 2, 1), y)
+
+    def tangle(kind: type[Instance], decades: float = 0, outliers: float = 0) -> Builder:
+        def build() -> Instance:
+            n = 12_000
+            spans = np.where(np.arange(n) % 200 == 100, max(decades, outliers), decades)
+            sizes = sparse.diags_array(10 ** random.uniform(-spans, 0), format="csr")
+            W = sizes @ graphs.tangle(random, n, 600) @ sizes
+            y = np.r_[1, np.full(n - 2, np.nan), -0.5]
+            return kind("a tangle", (W + W.T) / 2, y)
+
+        return build
+
+    def long_path() -> Instance:
+        """Its walks are so long that the residual needs twice the working precision."""
+        y = np.r_[1, np.full(19_998, np.nan), -0.5]
+        return Instance("a long path", graphs.ladder(random, len(y), 1, 2), y)
+
+    def chained() -> Instance:
+        y = np.append(graphs.labels(random, 9_000, 100), np.full(1_000, np.nan))
+        return Instance("an expander with a chain", graphs.chained(random, len(y)), y)
+
+    yield Trial(Route.CLAMPED_LU, responses, method="clamped")
+    yield Trial(Route.CLAMPED_LU, long_path, method="clamped")
+    yield Trial(Route.SPARSE_LU, responses, (1e-4,))
+    yield Trial(Route.SPREADING_LU, responses, (0.99,), "spreading")
+    yield Trial(Route.DIRECTED_PARTIAL_LU, chained, method="clamped")
+    # A tangle is iterated on, and so are the windows of its tails.
+    yield Trial(Route.CLAMPED_APPROXIMATE, tangle(Instance, 3), method="clamped")
+    yield Trial(Route.CLAMPED_APPROXIMATE, tangle(Instance, outliers=60), method="clamped")
+    yield Trial(Route.APPROXIMATE, tangle(Instance, 1), (0.0, 1e-4))
+    yield Trial(Route.JACOBI, tangle(Decaying), (10.0,))
+    yield Trial(Route.SPREADING_CG, tangle(Decaying), (0.05,), "spreading")
 
 
 def _around(threshold: int) -> tuple[int, int]:

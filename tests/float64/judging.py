@@ -49,6 +49,11 @@ def single_precision_first():
     return patch.object(single_precision, "_is_worth_trying", return_value=True)
 
 
+def never_factored():
+    """Send graphs with little fill down the routes of those with much."""
+    return patch.object(limits, "APPROXIMATE_STEPS", 0)
+
+
 def outcome(estimator, *arguments, **options):
     """The answer or the code of the refusal, and whether an `AccuracyWarning` came with it."""
     with accuracy_warnings() as caught:

@@ -2,6 +2,7 @@
 
 import math
 import tracemalloc
+from contextlib import nullcontext
 from fractions import Fraction
 from unittest.mock import patch
 
@@ -18,7 +19,7 @@ from jhf_ref.float64.system import System
 from jhf_ref.problem import Problem
 from tests.float64 import judging
 from tests.float64.hard_graphs import cases, ordinary
-from tests.float64.judging import error, treated_as_large
+from tests.float64.judging import error, never_factored, treated_as_large
 from tests.repeats import examples
 
 
@@ -31,16 +32,23 @@ def cloud(n):
     return jhf.neighbor_graph(X, 4), np.where(np.arange(n) % 5, np.nan, X[:, 0] - 0.5)
 
 
+FACTORED_OR_NOT = pytest.mark.parametrize("setting", [nullcontext, never_factored])
+
+
+@FACTORED_OR_NOT
 @examples(60)
 @given(cases(most=12))
-def test_the_joint_iteration_is_right_or_says_that_it_is_not(case):
-    judging.judge_sparse_joint(case)
+def test_the_joint_iteration_is_right_or_says_that_it_is_not(setting, case):
+    with setting():
+        judging.judge_sparse_joint(case)
 
 
+@FACTORED_OR_NOT
 @examples(50)
 @given(cases(most=12))
-def test_the_clamped_fit_is_right_to_1e_12_on_any_sparse_graph(case):
-    judging.judge_sparse_clamped(case)
+def test_the_clamped_fit_is_right_to_1e_12_on_any_sparse_graph(setting, case):
+    with setting():
+        judging.judge_sparse_clamped(case)
 
 
 @pytest.mark.parametrize("gamma", [0, 0.1, math.inf])
@@ -116,6 +124,7 @@ def test_scores_far_from_every_label_keep_their_signs():
     assert_allclose(fit.f, truth, rtol=1e-4)
 
 
+@pytest.mark.filterwarnings("ignore:.*wrong classes")
 def test_an_iteration_that_is_cut_short_warns():
     W, y = cloud(3_000)
     with (
@@ -163,7 +172,10 @@ def test_the_estimate_covers_equal_weights_which_all_round_the_same_way(estimato
 
 @pytest.mark.parametrize(("weight", "route"), [(0.25, "approximate_cholesky"), (0.5, "sparse_lu")])
 def test_a_long_path_needs_no_dense_rescue(weight, route):
-    fit = jhf.joint_harmonic(chain(np.full(4_999, weight)), np.r_[1, np.full(4_998, np.nan), -1])
+    with never_factored():
+        fit = jhf.joint_harmonic(
+            chain(np.full(4_999, weight)), np.r_[1, np.full(4_998, np.nan), -1]
+        )
     assert (fit.route, fit.definiteness) == (f"joint/{route}", "established")
     assert np.abs(fit.f + fit.f[::-1]).max() <= min(2 * fit.error_estimate, 1e-11)
     assert fit.error_estimate < 1e-10
@@ -181,9 +193,14 @@ def test_the_random_factor_leaves_the_global_seed_and_the_signs_of_tiny_scores_a
     assert 0 < f.min() < 1e-20
 
 
-def test_a_path_whose_labels_alternate_at_one_end_needs_no_dense_rescue():
-    fit = jhf.joint_harmonic(chain(np.full(5_999, 0.25)), np.r_[1, -1, 1, np.full(5_997, np.nan)])
-    assert fit.route == "joint/approximate_cholesky"
+@pytest.mark.parametrize(
+    ("setting", "route"), [(nullcontext, "sparse_lu"), (never_factored, "approximate_cholesky")]
+)
+def test_a_path_whose_labels_alternate_at_one_end_needs_no_dense_rescue(setting, route):
+    y = np.r_[1, -1, 1, np.full(5_997, np.nan)]
+    with setting():
+        fit = jhf.joint_harmonic(chain(np.full(5_999, 0.25)), y)
+    assert fit.route == f"joint/{route}"
     assert np.ptp(fit.f[2:]) <= 2 * fit.error_estimate < 1e-10
 
 
@@ -206,22 +223,26 @@ OUTLIERS = np.where(np.arange(2_500) % 97 == 50, 10 ** (-200 * RANDOM[:2_500]), 
         pytest.param(lambda i, j: OUTLIERS[i] * OUTLIERS[j], id="outliers", marks=pytest.mark.slow),
     ],
 )
-def test_uneven_weights_need_no_elimination(weights):
+@FACTORED_OR_NOT
+def test_uneven_weights_need_no_elimination(setting, weights):
     W, y = grid(50, weights), np.r_[1, np.full(48, np.nan), -0.3, np.full(2_450, np.nan)]
-    fit, eliminated = jhf.clamped_harmonic(W, y), jhf.clamped_harmonic(W.toarray(), y)
-    assert fit.route == "clamped/approximate_cholesky"
+    with setting():
+        fit = jhf.clamped_harmonic(W, y)
+    eliminated = jhf.clamped_harmonic(W.toarray(), y)
+    assert fit.route in ("clamped/approximate_cholesky", "clamped/sparse_lu")
     assert np.abs(fit.f - eliminated.f).max() - 1e-14 <= fit.error_estimate < 1e-12
 
 
-def test_the_accurate_residual_is_within_its_bound():
+@pytest.mark.parametrize(("allowed", "most"), [(0, 1e-26), (1e-15, 1e-19)])
+def test_the_accurate_residual_is_within_its_bound(allowed, most):
     random = np.random.default_rng(0)
     A = np.triu(10 ** random.uniform(-9, 0, (30, 30)))
     W, y = sparse.csr_array(A + A.T), np.r_[1, -0.3, np.full(28, np.nan)]
     system = System.of(Problem.of(W, y))
     Y = jhf.joint_harmonic(W, y, allow_saddle=True).y[system.vertices, None]
     equations = JointEquations.of(system)
-    residual, smoothing, noise = equations.accurate_residual(Y)
+    residual, smoothing, noise = equations.accurate_residual(Y, allowed)
     exactly = np.vectorize(Fraction)
     f, edges = exactly(Y) - exactly(smoothing), exactly(system.graph.edges.toarray())
     true = (edges * (f.T - f)).sum(axis=1, keepdims=True) * equations.free
-    assert (abs(true - exactly(residual)) / equations.operator.scale).max() <= noise < 1e-26
+    assert (abs(true - exactly(residual)) / equations.operator.scale).max() <= noise < most

@@ -7,6 +7,7 @@ from scipy import sparse
 
 import jhf_ref as jhf
 from jhf_ref.estimators import JointHarmonicClassifier
+from jhf_ref.float64 import limits
 from jhf_ref.float64.tails import steps, windows
 from tests.float64 import tridiagonal as true
 from tests.float64.tridiagonal import ends, path, signs
@@ -79,7 +80,8 @@ def test_harmonic_fits_behind_labels_of_zero(form):
 @pytest.mark.parametrize("solver", ["iteration", "elimination"])
 def test_each_solver_of_a_window(monkeypatch, solver, is_directed):
     if solver == "iteration":
-        monkeypatch.setattr(windows, "_THIN", -1)
+        monkeypatch.setattr(limits, "APPROXIMATE_STEPS", 0)
+        monkeypatch.setattr(windows, "_by_factor", None)
         monkeypatch.setattr(windows, "_by_elimination", None)
     else:
         monkeypatch.setattr(windows, "_ACCURATE", -1)
@@ -135,7 +137,7 @@ def test_a_tail_that_cannot_be_solved_draws_a_warning(monkeypatch):
     monkeypatch.setattr(windows, "_inverse", lambda _: np.zeros_like)
     monkeypatch.setattr(windows, "_by_elimination", lambda *_: None)
     with pytest.warns(jhf.AccuracyWarning, match="wrong classes where the scores are tiny"):
-        jhf.label_spreading(uneven(400, 0), ends(400), 0.2)
+        jhf.label_spreading(uneven(400, 0), ends(400), 0.02)
 
 
 @pytest.mark.parametrize(("n", "drift"), [(200, 0.9999), (6002, 0.51), (40_000, 0.9)])

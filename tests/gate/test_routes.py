@@ -12,6 +12,7 @@ from jhf_ref.float64.cross_validation import held_out
 from jhf_ref.float64.equations import Equations
 from jhf_ref.float64.iteration import Solver
 from jhf_ref.float64.linalg import sparse_gth
+from jhf_ref.float64.linalg.accurate import SplitLaplacian
 from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.float64.tails.sweep import _Sweep
 from jhf_ref.methods import estimator_of
@@ -48,7 +49,12 @@ def first_failure(route):
             "301 vertices",
         ),
         (
-            "clamped/approximate_cholesky",
+            "clamped/sparse_lu",
+            (SplitLaplacian, "times", "product += self._rest @ high", "pass"),
+            "7,000 vertices",
+        ),
+        (
+            "clamped/sparse_lu",
             (equations, "accurate_laplacian", "(term - coarse) + ", ""),
             "7,000 vertices",
         ),
@@ -64,8 +70,8 @@ def first_failure(route):
         ),
         (
             "joint/approximate_cholesky",
-            (Solver, "extend", "(Y - smoothing) + smooth(correction)", "Y + correction"),
-            "7,000 vertices",
+            (Solver, "_extend_block", "(Y - smoothing) + smooth(correction)", "Y + correction"),
+            "16,385 vertices",
         ),
         (
             "spreading/cholesky",

@@ -1,4 +1,4 @@
-"""The joint fit on a large sparse graph, by conjugate gradients, or by MINRES at a saddle."""
+"""The joint fit on a large sparse graph, by a factor or conjugate gradients; MINRES at a saddle."""
 
 import math
 from contextlib import suppress
@@ -59,12 +59,13 @@ def solve_by_iteration(system: System, penalty: Array, options: SolverOptions) -
 
     try:
         # Where W is nearly singular the iteration crawls, and an exact factor may be quicker.
-        can_factor = H.can_be_factored()
-        found = minimized(Solver.chosen(H, limits.FACTOR_STEPS if can_factor else steps))
-        if can_factor and found.error > max(goal, limits.WARN_PAST):
+        found = minimized(Solver.chosen(H, system.Y_L.shape[1], H.can_be_factored))
+        is_factored = found.route == Route.SPARSE_LU
+        enough = limits.good_enough(graph.n) if is_factored else limits.WARN_PAST
+        if found.error > max(goal, enough) and H.can_be_factored():
             with suppress(np.linalg.LinAlgError):
                 solve = partial(conjugate_gradients, H.operator, max_steps=min(steps, _EXACT_STEPS))
-                solve = partial(solve, precondition=H.exact_inverse())
+                solve = partial(solve, precondition=H.exact_inverse)
                 exact = minimized(Solver.measured(H, "sparse_lu", solve))
                 found = exact if exact.error <= found.error else found
         return Verdict(False, found)

@@ -1,13 +1,63 @@
-"""A product with a sparse Laplacian in twice the working precision."""
+"""Products with a sparse Laplacian in more than the working precision."""
 
 import numpy as np
+from scipy import sparse
 
 from jhf_ref.float64 import limits
 from jhf_ref.float64.linalg.arrays import largest
+from jhf_ref.float64.rounding import sum_error
 from jhf_ref.validation import Array, Weights
 
+_LEADING_BITS = 25
 
-def accurate_laplacian(edges: Weights, diagonal: Array, high: Array, low: Array) -> Array:
+
+class SplitLaplacian:
+    """Δ = Δ₀ + Δ₁, for products with 20 more bits at a tenth of the cost of `accurate_laplacian`.
+
+    Δ₀ has the weights rounded to 25 bits of their row's sum, and v₀ is v rounded to 25 bits of its
+    norm. Every partial sum of Δ₀v₀ is then under 2⁵² steps of one grid, so it is exact.
+    """
+
+    def __init__(self, edges: Weights, diagonal: Array) -> None:
+        leading = _leading(edges.data, diagonal.repeat(np.diff(edges.indptr)))
+        self._leading = _laplacian(edges, leading)
+        self._rest = _laplacian(edges, edges.data - leading)
+
+    def times(self, high: Array, low: Array | float) -> Array:
+        """Δ(high + low), as Δ₀v₀ + (Δ₀(v − v₀) + Δ₁v), for a `low` under ε‖high‖."""
+        leading = _leading(high, largest(high))
+        rest = high - leading
+        rest += low
+        product: Array = self._leading @ rest
+        product += self._rest @ high
+        product += self._leading @ leading
+        return product
+
+    @staticmethod
+    def noise(terms: int) -> float:
+        """The error in a row of so many terms, over ‖v‖Δ_ii, besides the rounding of the result.
+
+        A row of |Δ₀| sums to under 4Δ_ii, and one of |Δ₁| to under 2·terms·2⁻²⁵Δ_ii. The
+        diagonal of Δ₁ is a rounded sum itself, and its product with `low` is left out.
+        """
+        return float(2 * sum_error(terms) * (2 * terms + 4) * 2.0**-_LEADING_BITS)
+
+
+def _leading(values: Array, bound: Array | float) -> Array:
+    """`values` rounded to the multiples of 2⁻²⁵ times the power of two above `bound`."""
+    shift = np.ldexp(1.5, np.frexp(bound)[1] + 52 - _LEADING_BITS)
+    rounded: Array = values + shift
+    rounded -= shift
+    return rounded
+
+
+def _laplacian(edges: Weights, weights: Array) -> Weights:
+    """The Laplacian of the same edges with other weights."""
+    W = sparse.csr_array((weights, edges.indices, edges.indptr), edges.shape)
+    return sparse.diags_array(W.sum(axis=1), format="csr") - W
+
+
+def accurate_laplacian(edges: Weights, diagonal: Array, high: Array, low: Array | float) -> Array:
     """Δ(high + low), whose row i is Σ w_ij(v_i − v_j), in twice the working precision.
 
     Each term is split exactly into a rounded part and an error. The rounded parts of a row are put
@@ -20,6 +70,7 @@ def accurate_laplacian(edges: Weights, diagonal: Array, high: Array, low: Array)
     as documented at https://docs.rs/accurate.
     """
     product = np.empty(high.shape)
+    low = np.broadcast_to(low, high.shape)
     grids = np.ldexp(1.0, np.frexp(4 * largest(high) * diagonal)[1])
     rows = max(1, limits.CACHED_ENTRIES * len(high) // edges.nnz)
     for start in range(0, len(high), rows):

@@ -49,6 +49,11 @@ def laplacian(W: Array) -> Array:
     return Delta
 
 
+def row_sizes(X: Array) -> Array:
+    """The max-norm of each row, as a column. NumPy is slow to reduce short rows in C order."""
+    return np.asarray(np.abs(X, order="F").max(axis=1, keepdims=True))
+
+
 def largest(values: Array) -> float:
     """The max-norm, which is infinite if an entry is NaN."""
     norm = float(np.abs(values).max(initial=0.0))

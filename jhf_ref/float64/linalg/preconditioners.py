@@ -9,10 +9,12 @@ from scipy.sparse import linalg
 
 from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.linalg.krylov import Map
+from jhf_ref.float64.rounding import EPSILON
 from jhf_ref.validation import Array, Weights
 
 _WIDEST_RANGE = 1e16  # of degrees, that one solve with the approximate factor can serve
 _NEGLIGIBLE = 1e-3
+_KEPT_DIGITS = 1e-7  # a tenth of the lead that counts as a tie
 
 
 def approximate_cholesky(edges: Weights, leak: Array) -> Map:
@@ -67,10 +69,20 @@ def _exactly_summable(r: Array, diagonal: Array) -> Iterator[Array]:
         r = r - part
 
 
+def keeps_digits(inverse_norm: float) -> bool:
+    """Whether `sparse_lu` of an M-matrix leaves every entry of a solution its leading digits.
+
+    Only its pivots come from subtractions. Their round-off acts as a leak of about ε at each step
+    of a walk, and a walk that ends in a normal float has under about 10³·`inverse_norm` steps.
+    """
+    return 1e3 * EPSILON * inverse_norm <= _KEPT_DIGITS
+
+
 def sparse_lu(M: Weights) -> Map:
     """M⁻¹ by SuperLU, with pivots from the diagonal. `LinAlgError` unless they are all positive."""
-    try:
-        factor = linalg.splu(M.tocsc(), "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
+    options = {"SymmetricMode": True}
+    try:  # Narrow panels and no padding of supernodes take up to half the time on graphs.
+        factor = linalg.splu(M.tocsc(), "MMD_AT_PLUS_A", 0, relax=1, panel_size=4, options=options)
     except RuntimeError as singular:
         raise np.linalg.LinAlgError from singular
     if (factor.perm_r != factor.perm_c).any() or not (factor.U.diagonal() > 0).all():

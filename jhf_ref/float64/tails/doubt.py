@@ -49,7 +49,7 @@ def resolved_above(found: Solution) -> float:
     """The size from which the scores of `found` are accurate enough to build on."""
     if found.route.keeps_small_entries:
         return found.underflow
-    return min(_RESOLVED * max(found.error, found.Y_error), _LARGE)
+    return min(_RESOLVED * max(found.error, found.Y_error), _LARGE, found.resolved)
 
 
 def is_in_doubt(system: System, group: Group, response: Solution, fit: Solution) -> bool:

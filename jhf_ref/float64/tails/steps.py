@@ -49,6 +49,7 @@ def diffused(system: System, x: Solution, alpha: float, found: Solution) -> Solu
 
 def joint(system: System, gamma: float, found: Solution) -> Solution:
     """`found` has the f and Y of Proposition 12."""
+    found = replace(found, correct=None)  # A path of fits would otherwise keep a factor for each γ.
     labels = Solution(Route.AVERAGE, system.Y(0.0), 0.0)
     if found.route == Route.AVERAGE:
         return averaged(system, labels, found, decays=True)

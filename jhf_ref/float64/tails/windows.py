@@ -12,7 +12,6 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse.csgraph import reverse_cuthill_mckee
 from scipy.sparse.linalg import LinearOperator, bicgstab, splu
 
 from jhf_ref.float64 import limits
@@ -32,7 +31,6 @@ ITERATED_DEPTH = 100
 _CONVERGED = 2.0**-40  # of the largest entry, for the residual
 _ACCURATE = 1e-8
 
-_THIN = 150  # Up to this bandwidth a factor is cheaper than the iterations that it replaces.
 _MOST_PRODUCTS = 10**8  # of two weights, in forming a window's matrix
 _REFINED = 2.0**-50  # of the largest entry: a residual above this is worth another solve
 _MOST_REFINEMENTS = 3
@@ -51,12 +49,12 @@ class Solved(NamedTuple):
 
 
 def solve_window(window: Equations, B: Array, scale: Array) -> Solved:
-    """By a factor if the window is thin, and otherwise by an iteration; or else by elimination.
+    """By a factor if its fill is small, and otherwise by an iteration; or else by elimination.
 
     B has the right-hand sides of the rows around the window too, and `scale` their sizes.
     """
     try:
-        first = _by_factor if _is_thin(window) else _by_iteration
+        first = _by_factor if window.is_worth_factoring(B.shape[1]) else _by_iteration
         solved = first(window, B, scale)
     except NegativeCurvatureError:  # At a saddle only a factor will do.
         solved = _by_factor(window, B, scale)
@@ -94,7 +92,7 @@ def _by_elimination(window: Equations, B: Array, scale: Array) -> Solved | None:
 def _by_iteration(window: Equations, B: Array, scale: Array) -> Solved:
     steps = limits.step_limit(window.graph.n, window.graph.W.nnz)
     if window.graph.is_symmetric:
-        solver = Solver.chosen(window, steps)
+        solver = Solver.chosen(window, B.shape[1], has_fallback=lambda: False)
     else:
         solver = Solver.measured(window, "bicgstab", lambda R, _: _bicgstab(window, R, steps))
     Y = np.zeros_like(B)
@@ -130,19 +128,6 @@ def _beyond_round_off(window: Equations, Y: Array, B: Array) -> Array:
     return np.where(is_explained, 0.0, residual)
 
 
-def _is_thin(window: Equations) -> bool:
-    """Whether the window has a small bandwidth or few cycles, and no hub that fills its matrix."""
-    W = window.graph.W
-    lengths = np.diff(W.indptr)
-    if _products(window) > _MOST_PRODUCTS:
-        return False
-    cycles = np.count_nonzero(window.graph.edges.data) // 2 - window.graph.n + 1
-    if window.graph.is_symmetric and cycles <= _THIN:
-        return True
-    place = np.argsort(reverse_cuthill_mckee(W, symmetric_mode=window.graph.is_symmetric))
-    return bool(np.abs(np.repeat(place, lengths) - place[W.indices]).max() <= _THIN)
-
-
 def _products(window: Equations) -> float:
     return float((np.diff(window.graph.W.indptr).astype(float) ** window.reach).sum())
 
@@ -150,7 +135,7 @@ def _products(window: Equations) -> float:
 def _inverse(window: Equations) -> Map:
     """From a factor without row swaps, which keeps small entries; at a saddle, with them."""
     with suppress(np.linalg.LinAlgError):
-        return window.exact_inverse()
+        return window.exact_inverse
     with suppress(RuntimeError):  # The matrix is singular to round-off.
         return window.on_free_vertices(splu(window.matrix().tocsc()).solve)
     return np.zeros_like
