@@ -80,7 +80,7 @@ class Diffusion:
         factor_steps = Fill.of(self._A).time(columns + 1) / step_time(self._A)
         if factor_steps <= columns * steps:
             return True
-        if factor_steps > columns * steps + limits.SWEEP_STEPS * (1 + columns / 10):
+        if factor_steps > columns * steps + limits.SWEEP_STEPS * (1 + columns / 3):
             return False
         sources = np.flatnonzero(B.any(axis=1))
         hops = dijkstra(self._alpha_N, indices=sources, unweighted=True, min_only=True, limit=steps)

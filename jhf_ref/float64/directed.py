@@ -165,5 +165,5 @@ class Walk:
 def _inverse(A: Weights) -> Map:
     """An M-matrix needs no pivoting, and its pivots are positive."""
     with suppress(np.linalg.LinAlgError):  # The matrix is singular to round-off.
-        return sparse_lu(A)
+        return sparse_lu(A, check_signs=False)
     return np.zeros_like

@@ -119,12 +119,13 @@ class Equations:
 
     def can_be_factored(self) -> bool:
         """Whether an exact factor is bearable as a last resort."""
-        return self.fill.time(limits.MOST_FILL_COLUMNS) <= limits.LONGEST_FACTORING
+        fits = self.fill.entries <= limits.MOST_FILL * limits.MOST_FILL_MULTIPLE
+        return fits and self.fill.factoring <= limits.LONGEST_FACTORING
 
     @cached_property
     def exact_inverse(self) -> Map:
-        """From a factor. `LinAlgError` unless all its pivots are positive."""
-        return self.on_free_vertices(sparse_lu(self.matrix()))
+        """From a factor. `LinAlgError` if its pivots show that the matrix is not definite."""
+        return self.on_free_vertices(sparse_lu(self.matrix(), check_signs=self.reach > 1))
 
     def approximate_inverse(self) -> Map:
         """From an approximate factor of Δ_UU + γI."""

@@ -42,13 +42,13 @@ JACOBI_TRIAL_STEPS = 40
 THIN_ROWS = 5  # With no more entries a row, the factor is cheaper than that trial.
 HUB_SHARE = 0.05  # of the vertices; one with more neighbors makes a factor slow to order
 BLOCK_TRIAL_STEPS = 150  # Steps on all folds at once are cheaper, and a factor for each is dearer.
-SWEEP_STEPS = 250  # A sweep takes about as long, and a tenth more for each column.
+SWEEP_STEPS = 100  # A sweep takes about as long, and a third more for each column.
 FACTOR_STEPS = 300  # The approximate factor takes a few dozen, or else an exact one is needed.
 WIDEST_SEPARATOR = 10_000  # in vertices; past this a graph is not searched for a cheap factor
 APPROXIMATE_STEPS = 150  # of the diagonal, take as long as the approximate factor or a solve by it
 LONGEST_FACTORING = 3e10  # as `Fill.time` counts, where nothing else has solved the graph
 MOST_FILL = 30_000_000  # entries that a sparse elimination may hold at once
-MOST_FILL_COLUMNS = 4  # A factor may hold that many for each of up to so many columns.
+MOST_FILL_MULTIPLE = 4  # A factor may hold a quarter of that for each solve, up to this multiple.
 ITERATION_COST = 400  # of one solve, for each entry of W, if a decomposition costs n³
 
 

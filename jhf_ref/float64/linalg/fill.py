@@ -35,9 +35,9 @@ class Fill(NamedTuple):
         # A hub is read again for each of its neighbors, by the ordering or by a product.
         degrees = np.diff(links.indptr).astype(float)
         pairs = float((degrees**2).sum())
-        if reach > 1:  # Separators are thicker, and the neighbors of a vertex form a clique.
+        if reach > 1:  # Separators are thicker, and a product joins the neighbors of each vertex.
             entries = max(reach**2 * entries, pairs)
-            work = reach**3 * work + float((degrees**3).sum()) / 3
+            work = reach**3 * work + float((degrees**3).sum()) / 3 + 200 * pairs
         return cls(W.shape[0], entries, work + 4 * pairs)
 
     @property
@@ -47,7 +47,7 @@ class Fill(NamedTuple):
 
     def time(self, solves: int) -> float:
         """To factor, and to solve so many columns. Infinite if the factor is too large to hold."""
-        if self.entries > limits.MOST_FILL * min(solves, limits.MOST_FILL_COLUMNS):
+        if self.entries > limits.MOST_FILL * min(solves / 4, limits.MOST_FILL_MULTIPLE):
             return math.inf
         return self.factoring + solves * (5 * self.rows + self.entries)
 

@@ -78,13 +78,18 @@ def keeps_digits(inverse_norm: float) -> bool:
     return 1e3 * EPSILON * inverse_norm <= _KEPT_DIGITS
 
 
-def sparse_lu(M: Weights) -> Map:
-    """M⁻¹ by SuperLU, with pivots from the diagonal. `LinAlgError` unless they are all positive."""
+def sparse_lu(M: Weights, *, check_signs: bool = True) -> Map:
+    """M⁻¹ by SuperLU, with pivots from the diagonal. `LinAlgError` unless they are all positive.
+
+    Reading their signs copies the factor. An M-matrix has a pivot below 0 only if it is singular to
+    round-off, so a caller that measures the norm of the inverse can do without.
+    """
     options = {"SymmetricMode": True}
     try:  # Narrow panels and no padding of supernodes take up to half the time on graphs.
         factor = linalg.splu(M.tocsc(), "MMD_AT_PLUS_A", 0, relax=1, panel_size=4, options=options)
     except RuntimeError as singular:
         raise np.linalg.LinAlgError from singular
-    if (factor.perm_r != factor.perm_c).any() or not (factor.U.diagonal() > 0).all():
+    has_zero_pivot = (factor.perm_r != factor.perm_c).any()
+    if has_zero_pivot or (check_signs and not (factor.U.diagonal() > 0).all()):
         raise np.linalg.LinAlgError("a pivot is not positive")
     return lambda R: np.asarray(factor.solve(R))
