@@ -9,7 +9,7 @@ from hypothesis import given
 
 import jhf_ref as jhf
 from jhf_ref.float64 import limits
-from jhf_ref.float64.joint import single_precision
+from jhf_ref.float64.joint import cholesky, single_precision
 from jhf_ref.float64.joint.residual import accurately_smoothed
 from jhf_ref.float64.scaled_graph import ScaledGraph
 from tests.float64 import judging
@@ -48,6 +48,20 @@ def test_refinement_restores_the_digits_that_a_wide_kernel_costs():
     for each in (fit, on_path):
         assert error(each.f, truth.f) <= each.error_estimate < 1e-11
         assert error(each.y, truth.y) <= each._y_error
+
+
+def test_a_fit_with_a_tail_is_measured_and_keeps_its_small_entries():
+    X = np.r_[np.random.default_rng(0).normal(size=(38, 2)), [[14, 0], [0, 20]]]
+    W = jhf.kernel_graph(X, 2.0, kernel="gaussian")
+    y = np.r_[1, -1, 1, -1, np.full(36, np.nan)]
+    with patch.object(cholesky, "_improved", wraps=cholesky._improved) as improved:
+        fit = jhf.joint_harmonic(W, y, 1e-4)
+    truth = jhf.reference.joint_harmonic(W, y, 1e-4, digits=120).f.astype(float)
+    assert improved.called
+    assert fit.route == "joint/cholesky"
+    assert np.abs(truth).min() < 1e-20
+    assert error(fit.f, truth) <= fit.error_estimate < 1e-11
+    assert fit.f == pytest.approx(truth, rel=1e-9, abs=0)
 
 
 @pytest.mark.parametrize("gamma", [0, 1e-4, 10])

@@ -8,7 +8,7 @@ from scipy.linalg import lapack
 
 from jhf_ref.float64.joint.cholesky import DeltaS
 from jhf_ref.float64.joint.gamma_path import Shifts, Tridiagonal
-from jhf_ref.float64.joint.refinement import PROBES, FirstSolve, probes
+from jhf_ref.float64.joint.refinement import PROBES, FirstSolve, is_final, probes
 from jhf_ref.float64.linalg.arrays import largest, product
 from jhf_ref.float64.linalg.krylov import Map
 from jhf_ref.float64.rounding import NEUMANN_LIMIT, factorization_error
@@ -113,8 +113,8 @@ class BorderedFolds:
         first = FirstSolve.of(fold, inverse, _ROUNDINGS * (row_scale + gamma))
         if first is None:
             return None
-        found = first.refined(Route.FOLDS_REFINED, inverse, gamma, self.tolerance)
-        return found and found.at(hidden)
+        found = first.refined(Route.FOLDS_REFINED, inverse, gamma)
+        return found.at(hidden) if is_final(fold, found, self.tolerance) else None
 
     def _error(self, x_F: Array, x_U: Array, smoothed: Array) -> float:
         """As in `FirstSolve`, with the root mean square of Y_U, which Q preserves."""

@@ -6,15 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.linalg import blas, eigvalsh, lapack
 
-from jhf_ref.float64.joint.refinement import FirstSolve
+from jhf_ref.float64.joint.refinement import FirstSolve, is_final
+from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.linalg.krylov import Map
-from jhf_ref.float64.rounding import factorization_error
+from jhf_ref.float64.rounding import SAMPLING_MARGIN, factorization_error
 from jhf_ref.float64.scaled_graph import ScaledGraph
-from jhf_ref.float64.system import Route, System, Verdict
+from jhf_ref.float64.system import Route, Solution, System, Verdict
 from jhf_ref.validation import Array
 
 # In float32, adding and subtracting this zeroes a weight below 2⁻⁵⁵. Subnormal products are slow.
 _FLUSH = 2.0**-30
+_TAIL_MOVE = 1e-7  # A lead of a millionth of the scores must survive round-off, at any size.
+_MEASURED_ERROR = 1e-10  # An estimate that is this sharp must itself keep the promise.
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,7 @@ def delta_s(
 def solve_by_cholesky(system: System, penalty: Array, goal: float) -> Verdict:
     """The fit, if H is invertible by a margin that round-off cannot close. A saddle takes LU.
 
-    A minimizer whose error may be above `goal` is refined, if that brings it there.
+    A minimizer whose error may be above `goal` is refined.
     """
     K_UU = delta_s(system.graph, system.unlabeled)
     row_scale = K_UU.row_scale + penalty
@@ -88,7 +91,7 @@ def solve_by_cholesky(system: System, penalty: Array, goal: float) -> Verdict:
             return Verdict(False, None)
         found = first.solution(Route.CHOLESKY)
         if found.error > goal:
-            found = first.refined(Route.REFINED, inverse, penalty, goal) or found
+            found = _improved(first, first.refined(Route.REFINED, inverse, penalty))
         return Verdict(False, replace(found, correct=padded_solver(system, inverse)))
 
     H = delta_s(system.graph, system.unlabeled).symmetric()
@@ -103,6 +106,22 @@ def solve_by_cholesky(system: System, penalty: Array, goal: float) -> Verdict:
     if saddle is None:
         return Verdict(False, None)
     return Verdict(True, replace(saddle.solution(Route.LU), saddle=True))
+
+
+def _improved(first: FirstSolve, refined: Solution) -> Solution:
+    """The `refined` fit, if it is the better one and has no tail.
+
+    Only the first is known to keep the digits of a tail. Its distance from the refined one measures
+    its error, which spares an elimination if the tail is well conditioned too.
+    """
+    found = first.solution(Route.CHOLESKY)
+    if is_final(first.system, refined, found.error):
+        return refined
+    error = refined.error + SAMPLING_MARGIN * largest(found.f - refined.f)
+    Y_error = refined.Y_error + SAMPLING_MARGIN * largest(found.Y - refined.Y)
+    if first.Y_move <= _TAIL_MOVE and error <= min(found.error, _MEASURED_ERROR):
+        return replace(found, error=error, Y_error=Y_error)
+    return found
 
 
 def padded_solver(system: System, inverse: Map) -> Callable[[Array, float], Array]:

@@ -9,13 +9,12 @@ from scipy.linalg import lapack
 
 from jhf_ref.float64 import limits
 from jhf_ref.float64.joint.cholesky import DeltaS, delta_s
-from jhf_ref.float64.joint.refinement import FirstSolve
+from jhf_ref.float64.joint.refinement import FirstSolve, is_final
 from jhf_ref.float64.joint.routes import solve_joint
 from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.linalg.krylov import Map
 from jhf_ref.float64.rounding import SAMPLING_MARGIN
 from jhf_ref.float64.system import Route, Solution, SolverOptions, System
-from jhf_ref.float64.tails import doubt
 from jhf_ref.float64.tails import steps as tails
 from jhf_ref.validation import Array
 
@@ -115,6 +114,5 @@ def _shifted(system: System, shifts: Shifts, gamma: float) -> Solution | None:
     found = first.solution(Route(f"path/{shifts.name}"))
     goal = limits.good_enough(system.n)
     if not found.error <= goal:
-        return first.refined(Route.PATH_REFINED, inverse, penalty, goal)
-    # On a dense graph a factorization is cheaper than a sweep of the tail.
-    return found if found.route.keeps_small_entries or doubt.keeps_classes(system, found) else None
+        found = first.refined(Route.PATH_REFINED, inverse, penalty)
+    return found if is_final(system, found, goal) else None

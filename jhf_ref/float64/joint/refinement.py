@@ -67,15 +67,13 @@ class FirstSolve:
         route: Route,
         solve: Map,
         penalty: Array | float,
-        goal: float,
         *,
         roughness: float = 1.0,
         left: float = 0.0,
-    ) -> Solution | None:
-        """The corrected fit, unless its error is above `goal` or may hide a class.
+    ) -> Solution:
+        """The fit, corrected by `solve` from an accurate residual.
 
-        `solve` has `roughness` times the round-off of a factorization, and errs by `left` more. On
-        a dense graph another factorization is cheaper than a sweep of the tail.
+        `solve` has `roughness` times the round-off of a factorization, and errs by `left` more.
         """
         system = self.system
         U = system.unlabeled
@@ -94,5 +92,14 @@ class FirstSolve:
         Y_error = self.Y_move * moved + left + EPSILON * size
         averaging = system.averaging_error * (1 + largest(correction)) + smoothed.f_error * size
         error = self.f_move * moved + left + averaging + 2 * EPSILON * size
-        found = Solution(route, f, error, ILL_CONDITIONED, Y, Y_error)
-        return found if error <= goal and doubt.keeps_classes(system, found) else None
+        return Solution(route, f, error, ILL_CONDITIONED, Y, Y_error)
+
+
+def is_final(system: System, found: Solution, goal: float) -> bool:
+    """Whether the error is within `goal` and hides no class.
+
+    On a dense graph another factorization is cheaper than a sweep of the tail.
+    """
+    if not found.error <= goal:
+        return False
+    return found.route.keeps_small_entries or doubt.keeps_classes(system, found)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from jhf_ref.float64 import limits
 from jhf_ref.float64.linalg.accurate import two_product, two_sum
 from jhf_ref.float64.linalg.arrays import product
 from jhf_ref.float64.rounding import factorization_error, sum_error
@@ -53,7 +54,8 @@ def accurately_smoothed(graph: ScaledGraph, Y: Array) -> Smoothed:
 
     # A row of ΔV rounds four sums of n terms: two rests, each in the diagonal and beside it. A term
     # is at most 2⁻ᵇ times the row's strongest edge, and sum_error is twice a sum's error.
-    rounding = 2 * sum_error(graph.n) * graph.n * 2.0**-bits * graph.strongest
+    depth = min(graph.n, limits.STRIP_ROWS) + graph.n // limits.STRIP_ROWS
+    rounding = 2 * sum_error(depth) * graph.n * 2.0**-bits * graph.strongest
     f_error = rounding / graph.degrees
     # The error in f passes through Δ: at most `rounding` by its diagonal, and W·f_error beside it.
     Delta_error = 2 * rounding + graph.times(f_error[:, None])[:, 0]
@@ -67,15 +69,17 @@ def _laplacian_times(graph: ScaledGraph, V: Array, V_rest: Array, bits: int) -> 
     ones = np.ones((graph.n, 1))
     V_coarse = _coarse(V, np.abs(V).max(axis=0), bits)
     V_fine = (V - V_coarse) + V_rest
-    for_coarse = np.asfortranarray(np.hstack([ones, V_coarse, V_fine]))
-    for_fine = np.asfortranarray(np.hstack([ones, V + V_rest]))
-    by_coarse = np.empty(for_coarse.shape)
-    by_fine = np.empty(for_fine.shape)
+    for_coarse = np.ascontiguousarray(np.hstack([ones, V_coarse, V_fine]))
+    for_fine = np.ascontiguousarray(np.hstack([ones, V + V_rest]))
+    by_coarse = np.zeros(for_coarse.shape)
+    by_fine = np.zeros(for_fine.shape)
     for rows, strip in graph.strips():
-        coarse = _coarse(strip, graph.strongest[rows, None], bits)
-        strip -= coarse
-        by_coarse[rows] = product(coarse, for_coarse)
-        by_fine[rows] = product(strip, for_fine)
+        # Square tiles stay in cache, and a term meets fewer roundings than in one long sum.
+        for start in range(0, graph.n, limits.STRIP_ROWS):
+            columns = slice(start, start + limits.STRIP_ROWS)
+            coarse = _coarse(strip[:, columns], graph.strongest[rows, None], bits)
+            by_coarse[rows] += product(coarse, for_coarse[columns])
+            by_fine[rows] += product(strip[:, columns] - coarse, for_fine[columns])
     diagonal = by_coarse[:, :1]
     diagonal_rest = by_fine[:, :1]
     exact = diagonal * V_coarse - by_coarse[:, 1 : k + 1]

@@ -11,7 +11,7 @@ import numpy as np
 
 from jhf_ref.float64 import limits
 from jhf_ref.float64.joint.cholesky import delta_s, padded_solver
-from jhf_ref.float64.joint.refinement import FirstSolve
+from jhf_ref.float64.joint.refinement import FirstSolve, is_final
 from jhf_ref.float64.linalg.krylov import Map
 from jhf_ref.float64.system import Route, Solution, System, unit_of
 from jhf_ref.validation import Array
@@ -19,8 +19,8 @@ from jhf_ref.validation import Array
 _WEAKEST_EDGE = 2.0**-20  # that a vertex may hang by, beside the largest degree
 _PULL_PER_DEGREE = 2.0**-44  # A vertex's edges to the labels must weigh this share of its degree,
 _PULL_PER_PENALTY = 2.0**-26  # and this share of γ.
-_FIRST_CONTRACTION = 2.0**-6
-_CONTRACTION = 0.25  # Each later step must shrink so, and then all the rest is below the last.
+_CONTRACTION = 0.25  # Each step must shrink so, and then all later ones sum to less than the last.
+_ROUGH = 2.0**-13  # the last step of a first solve, beside the solution
 _LEFT = 2.0**-40  # of the error in Y, for labels of unit size
 
 
@@ -42,10 +42,12 @@ def solve_in_single_precision(system: System, penalty: Array, goal: float) -> So
         first = FirstSolve.of(system, H.rough_solve, row_scale)
         if first is None:
             return None
-        found = first.refined(Route.SINGLE, H.solve, penalty, goal, roughness=roughness, left=_LEFT)
+        found = first.refined(Route.SINGLE, H.solve, penalty, roughness=roughness, left=_LEFT)
     except np.linalg.LinAlgError:
         return None
-    return found and replace(found, correct=padded_solver(system, H.rough_solve))
+    if not is_final(system, found, goal):
+        return None
+    return replace(found, correct=padded_solver(system, H.rough_solve))
 
 
 def _is_worth_trying(system: System, penalty: Array) -> bool:
@@ -73,21 +75,22 @@ class _Refinement:
     unit: float
 
     def rough_solve(self, B: Array) -> Array:
-        """H⁻¹B after one step, which shows how well the factor serves."""
+        """H⁻¹B to four digits or more, and so with at least one step that tests the factor."""
         X = self._step(B)
-        step = self._step(B - self._times(X))
-        if not (_sizes(step) <= _FIRST_CONTRACTION * _sizes(X)).all():
-            raise np.linalg.LinAlgError("float32 is too coarse for H")
-        return np.asarray(X + step)
+        return self._refined(B, X, _ROUGH * _sizes(X))
 
     def solve(self, B: Array) -> Array:
         """H⁻¹B, to within `_LEFT` and the round-off of a residual."""
-        X = step = self._step(B)
-        while not _sizes(step).max() <= _LEFT:
-            allowed = np.maximum(_CONTRACTION * _sizes(step), _LEFT)
+        return self._refined(B, self._step(B), _LEFT)
+
+    def _refined(self, B: Array, X: Array, left: Array | float) -> Array:
+        sizes = _sizes(X)
+        while not (sizes <= left).all():
+            allowed = np.maximum(_CONTRACTION * sizes, left)
             step = self._step(B - self._times(X))
-            if not (_sizes(step) < allowed).all():
-                raise np.linalg.LinAlgError("the refinement has stalled")
+            sizes = _sizes(step)
+            if not (sizes <= allowed).all():
+                raise np.linalg.LinAlgError("float32 is too coarse for H")
             X = X + step
         return X
 
