@@ -15,6 +15,8 @@ from scipy import sparse
 import jhf_ref as jhf
 from jhf_ref.float64 import harmonic, limits
 from jhf_ref.float64.equations import JointEquations
+from jhf_ref.float64.linalg import sparse_gth
+from jhf_ref.float64.linalg.wide import Wide
 from jhf_ref.float64.system import System
 from jhf_ref.problem import Problem
 from tests.float64 import judging
@@ -246,3 +248,15 @@ def test_the_accurate_residual_is_within_its_bound(allowed, most):
     f, edges = exactly(Y) - exactly(smoothing), exactly(system.graph.edges.toarray())
     true = (edges * (f.T - f)).sum(axis=1, keepdims=True) * equations.free
     assert (abs(true - exactly(residual)) / equations.operator.scale).max() <= noise < most
+
+
+@pytest.mark.parametrize("symmetric", [True, False])
+def test_many_rounds_of_elimination_agree_with_a_plain_solve(symmetric):
+    random = np.random.default_rng(0)
+    upper = sparse.triu(grid(30, lambda i, j: 1.0 + i % 7), 1)
+    order = random.permutation(900)
+    links = sparse.csr_array(upper + upper.T * (1 if symmetric else 2))[order][:, order]
+    boundary = random.random((900, 3))
+    A = np.diag(links.sum(axis=1) + boundary[:, 0]) - links.toarray()
+    found = sparse_gth.solve(links, Wide.of(boundary), symmetric=symmetric)
+    assert_allclose(found.X, np.linalg.solve(A, boundary[:, 1:]), rtol=1e-12)

@@ -41,14 +41,8 @@ class Elimination:
         return np.asarray(self.signs * self.R.diagonal() ** 2)
 
     def underflow(self, largest_degree: float) -> float:
-        """How far underflow may have moved an average that is solved for with this factor.
-
-        An entry of the factor that underflows loses one subnormal unit, times the root of a degree
-        when it is multiplied out. Beside the least pivot, that counts like one more rounding.
-        """
-        loss = math.ulp(0.0) * max(1.0, math.sqrt(largest_degree))
         least_pivot = np.abs(self.pivots).min(initial=math.inf)
-        return float(factorization_error(len(self.R)) * (loss / least_pivot / EPSILON))
+        return underflow_error(len(self.R), least_pivot, largest_degree)
 
     def forward(self, B: Array) -> Array:
         """R⁻ᵀB."""
@@ -60,6 +54,16 @@ class Elimination:
 
     def solve(self, B: Array) -> Array:
         return self.backward(self.signs[:, None] * self.forward(B))
+
+
+def underflow_error(rows: int, least_pivot: float, largest_degree: float) -> float:
+    """How far underflow may have moved an average that is solved for by symmetric elimination.
+
+    An entry of the factor that underflows loses one subnormal unit, times the root of a degree
+    when it is multiplied out. Beside the least pivot, that counts like one more rounding.
+    """
+    loss = math.ulp(0.0) * max(1.0, math.sqrt(largest_degree))
+    return float(factorization_error(rows) * (np.divide(loss, least_pivot) / EPSILON))
 
 
 def eliminate(weights: Array, leak: Array) -> Elimination:

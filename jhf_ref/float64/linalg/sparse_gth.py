@@ -1,19 +1,20 @@
 """GTH elimination of a sparse graph, directed or not, by rounds of independent sets.
 
-The weights are `Wide`. Against a drift, the chance that a walk escapes falls exponentially with the
-distance. On a long graph it underflows, though the ratio of two such chances is the answer.
+A directed graph's weights are `Wide`. Against a drift, the chance that a walk escapes falls
+exponentially with the distance. On a long graph it underflows, though the ratio of two such chances
+is the answer. A symmetric graph has no drift, and its floats are four times as quick.
 """
 
 import math
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from jhf_ref.float64 import limits
 from jhf_ref.float64.linalg.directed_gth import Absorbed, solve_directed
-from jhf_ref.float64.linalg.gth import eliminate
+from jhf_ref.float64.linalg.gth import eliminate, underflow_error
 from jhf_ref.float64.linalg.wide import Wide
 from jhf_ref.validation import Array, Weights
 
@@ -26,24 +27,19 @@ def solve(links: Weights, boundary: Wide, *, symmetric: bool) -> Absorbed | None
 
     The first column of `boundary` has its row sums, and the others are the right-hand sides.
     """
-    entries = links.tocoo()
-    rows = _Rows.merged(entries.row, entries.col, Wide.of(entries.data), boundary)
+    rows = _Edges.of(links, boundary) if symmetric else _Arcs.of(links, boundary)
     rounds = []
     work = 0
     random = np.random.default_rng(0)
-    while rows.count and not rows.is_filled:
-        pattern = rows.matrix(np.ones(len(rows.heads)))
+    while rows.count and not _is_filled(pattern := rows.pattern):
         gone = _independent_set(pattern if symmetric else (pattern + pattern.T).tocsr(), random)
-        products = np.diff(rows.starts)[rows.heads[gone[rows.heads]]].sum()
-        work += len(rows.heads)
-        if len(rows.heads) + products > limits.MOST_FILL or work > _MAX_WORK:
+        work += pattern.nnz
+        if pattern.nnz + rows.held_products(gone) > limits.MOST_FILL or work > _MAX_WORK:
             return None
-        rows = rows.normalized(gone)
-        own_links = rows.matrix(rows.weights.floats())[gone][:, ~gone]
-        rounds.append(_Round(gone, own_links, rows.boundary[gone, 1:].floats()))
-        rows = rows.without(gone)
+        removed, rows = rows.without(gone)
+        rounds.append(removed)
 
-    X, underflow = _solve_rest(rows, symmetric)
+    X, underflow = rows.solve() if rows.count else (boundary.mantissa[:0, 1:], rows.underflow)
     for gone, own_links, right_side in reversed(rounds):
         later = X
         X = np.empty((len(gone), later.shape[1]))
@@ -52,30 +48,19 @@ def solve(links: Weights, boundary: Wide, *, symmetric: bool) -> Absorbed | None
     return Absorbed(X, underflow)
 
 
-def _solve_rest(rows: "_Rows", symmetric: bool) -> Absorbed:
-    """As a dense matrix."""
-    if not rows.count:
-        return Absorbed(rows.boundary.mantissa[:, 1:], 0.0)
-    if not symmetric:
-        rows = rows.normalized(np.ones(rows.count, dtype=bool))
-    weights = rows.matrix(rows.weights.floats()).toarray()
-    boundary = rows.boundary.floats()
-    if not symmetric:
-        return solve_directed(weights, boundary)
-    largest_degree = (weights.sum(axis=1) + boundary[:, 0]).max()
-    try:
-        factor = eliminate(weights, boundary[:, 0])
-    except np.linalg.LinAlgError:  # A pivot has underflowed.
-        return Absorbed(np.zeros_like(boundary[:, 1:]), math.inf)
-    return Absorbed(factor.solve(boundary[:, 1:]), factor.underflow(largest_degree))
+def _is_filled(pattern: Weights) -> bool:
+    count = pattern.shape[0]
+    return bool(count <= limits.RESCUED_SPARSE_VERTICES and pattern.nnz > _FILLED_ROW * count)
 
 
 def _independent_set(edges: Weights, random: np.random.Generator) -> Array:
     """The mask of vertices with fewer edges than each of their neighbors; chance breaks ties."""
     counts = np.diff(edges.indptr)
     rank = 1 / (1 + counts + random.random(len(counts)))
-    rivals = sparse.csr_array((rank[edges.indices], edges.indices, edges.indptr), edges.shape)
-    return np.asarray(rank > rivals.max(axis=1).toarray())
+    linked = np.flatnonzero(counts)
+    rivals = np.zeros(len(counts))
+    rivals[linked] = np.maximum.reduceat(rank[edges.indices], edges.indptr[linked])
+    return np.asarray(rank > rivals)
 
 
 class _Round(NamedTuple):
@@ -87,8 +72,74 @@ class _Round(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class _Rows:
-    """The links among the vertices that are left, sorted by their tails, with no loops."""
+class _Edges:
+    """The symmetric links among the vertices that are left, with no loops.
+
+    The whole graph's `vertices` and degrees, and the least pivot so far, bound what underflow cost.
+    """
+
+    pattern: Weights
+    boundary: Array
+    vertices: int
+    largest_degree: float
+    least_pivot: float = math.inf
+
+    @classmethod
+    def of(cls, links: Weights, boundary: Wide) -> "_Edges":
+        edges = _without_loops(links)
+        floats = boundary.floats()
+        return cls(edges, floats, len(floats), float((edges.sum(axis=1) + floats[:, 0]).max()))
+
+    @property
+    def count(self) -> int:
+        return len(self.boundary)
+
+    @property
+    def underflow(self) -> float:
+        return underflow_error(self.vertices, self.least_pivot, self.largest_degree)
+
+    def held_products(self, gone: Array) -> int:
+        """SciPy adds up a round's products as it forms them."""
+        return 0
+
+    def without(self, gone: Array) -> tuple[_Round, "_Edges"]:
+        """With an independent set eliminated."""
+        links = self.pattern[gone][:, ~gone]
+        own = self.boundary[gone]
+        pivots = links.sum(axis=1) + own[:, 0]
+        roots = np.sqrt(pivots)
+        half = _divided(links, roots)
+        edges = self.pattern[~gone][:, ~gone] + _without_loops(half.T.tocsr() @ half)
+        boundary = self.boundary[~gone] + half.T @ (own / roots[:, None])
+        least_pivot = min(self.least_pivot, pivots.min())
+        rest = replace(self, pattern=edges, boundary=boundary, least_pivot=least_pivot)
+        return _Round(gone, _divided(links, pivots), own[:, 1:] / pivots[:, None]), rest
+
+    def solve(self) -> Absorbed:
+        """As a dense matrix."""
+        try:
+            factor = eliminate(self.pattern.toarray(), self.boundary[:, 0])
+        except np.linalg.LinAlgError:  # A pivot has underflowed.
+            return Absorbed(np.zeros_like(self.boundary[:, 1:]), math.inf)
+        underflow = self.underflow + factor.underflow(self.largest_degree)
+        return Absorbed(factor.solve(self.boundary[:, 1:]), underflow)
+
+
+def _without_loops(links: Weights) -> Weights:
+    return sparse.csr_array(links - sparse.diags_array(links.diagonal()))
+
+
+def _divided(links: Weights, by_row: Array) -> Weights:
+    divided = links.copy()  # SciPy may sort indices in place, so none are shared.
+    divided.data /= by_row.repeat(np.diff(links.indptr))
+    return divided
+
+
+@dataclass(frozen=True, eq=False)
+class _Arcs:
+    """The directed links among the vertices that are left, sorted by their tails, with no loops."""
+
+    underflow: ClassVar[float] = 0.0
 
     tails: Array
     heads: Array
@@ -96,7 +147,12 @@ class _Rows:
     boundary: Wide
 
     @classmethod
-    def merged(cls, tails: Array, heads: Array, weights: Wide, boundary: Wide) -> "_Rows":
+    def of(cls, links: Weights, boundary: Wide) -> "_Arcs":
+        entries = links.tocoo()
+        return cls.merged(entries.row, entries.col, Wide.of(entries.data), boundary)
+
+    @classmethod
+    def merged(cls, tails: Array, heads: Array, weights: Wide, boundary: Wide) -> "_Arcs":
         """With loops dropped, and parallel links added up."""
         count = len(boundary.mantissa)
         proper = np.flatnonzero(tails != heads)
@@ -117,21 +173,35 @@ class _Rows:
         return np.searchsorted(self.tails, np.arange(self.count + 1))
 
     @property
-    def is_filled(self) -> bool:
-        is_small = self.count <= limits.RESCUED_SPARSE_VERTICES
-        return is_small and len(self.heads) > _FILLED_ROW * self.count
+    def pattern(self) -> Weights:
+        return self.matrix(np.ones(len(self.heads)))
 
     def matrix(self, values: Array) -> Weights:
         return sparse.csr_array((values, self.heads, self.starts), (self.count, self.count))
 
-    def normalized(self, chosen: Array) -> "_Rows":
+    def normalized(self, chosen: Array) -> "_Arcs":
         """Each row of this mask scaled so that its links and its leak sum to 1."""
         pivots = self.weights.sums(self.starts) + self.boundary[:, 0]
         pivots[~chosen] = Wide.of(1.0)
         weights = self.weights / pivots[self.tails]
-        return _Rows(self.tails, self.heads, weights, self.boundary / pivots[:, None])
+        return _Arcs(self.tails, self.heads, weights, self.boundary / pivots[:, None])
 
-    def without(self, gone: Array) -> "_Rows":
+    def held_products(self, gone: Array) -> int:
+        """All of a round's are formed before any is added up."""
+        return int(np.diff(self.starts)[self.heads[gone[self.heads]]].sum())
+
+    def without(self, gone: Array) -> tuple[_Round, "_Arcs"]:
+        """With an independent set eliminated."""
+        rows = self.normalized(gone)
+        links = rows.matrix(rows.weights.floats())[gone][:, ~gone]
+        return _Round(gone, links, rows.boundary[gone, 1:].floats()), rows.bypassing(gone)
+
+    def solve(self) -> Absorbed:
+        """As a dense matrix."""
+        rows = self.normalized(np.ones(self.count, dtype=bool))
+        return solve_directed(rows.matrix(rows.weights.floats()).toarray(), rows.boundary.floats())
+
+    def bypassing(self, gone: Array) -> "_Arcs":
         """With an independent set of normalized rows eliminated."""
         starts = self.starts
         into = np.flatnonzero(gone[self.heads])
