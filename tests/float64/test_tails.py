@@ -179,3 +179,13 @@ def test_an_offset_in_the_labels_costs_no_digits(method):
     plain, offset = (estimator.fit(jhf, W, start + ends(200, 0, 1)) for start in (0, 1e9))
     assert abs(offset.f - 1e9 - plain.f).max() <= np.spacing(1e9)
     assert jhf.verify(W, 1e9 + ends(200, 0, 1), offset.f, method=method)
+
+
+@pytest.mark.parametrize("form", [sparse.csr_array, lambda W: W.toarray()])
+def test_a_tail_that_the_last_bits_of_the_loops_decide_draws_a_warning(form):
+    A = sparse.csr_array(path(np.resize([1, 1, 1e-3, 1e-3], 319)))
+    with pytest.warns(jhf.AccuracyWarning, match="wrong classes where the scores are tiny"):
+        jhf.joint_harmonic(form(jhf.lazy_graph(A, loops=1)), ends(320), 0.1)
+    W = jhf.lazy_graph(A, loops=1.001)
+    fit = jhf.joint_harmonic(form(W), ends(320), 0.1)
+    assert np.array_equal(np.sign(fit.f), signs(true.joint(W, ends(320), 0.1)))

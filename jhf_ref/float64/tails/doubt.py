@@ -12,6 +12,7 @@ _RESOLVED = 2.0**24
 # Below this many times the error, even a clear lead may not survive an average with its neighbors.
 _TINY = 2.0**10
 _LARGE = 2.0**-8  # beside labels of unit size: solving again could gain nothing
+_CANCELLED = 2.0**-30  # A smaller share of its terms leaves a difference under seven digits.
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +71,29 @@ def keeps_held_out_classes(system: System, held_out: Solution, rows: Array) -> b
     """The same for a fit that is known only at `rows`."""
     groups = groups_of(system, decays=True)
     return not any(_hides_a_lead(group.scores(held_out.f, rows), held_out) for group in groups)
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def rests_on_cancellation(system: System, found: Solution) -> bool:
+    """Whether a joint fit has a tail whose classes the last bits of W may decide.
+
+    K_ij has the term W_ij(1 − S_ii − S_jj), which cancels if the odds of staying at i and at j are
+    reciprocal, as where loops are half of each degree. Its round-off may outweigh a tiny score.
+    """
+    graph = system.graph
+    log_odds = np.log(graph.loops) - np.log(graph.Delta_diagonal)
+    if log_odds.min() > _CANCELLED or log_odds.max() < -_CANCELLED:
+        return False
+    sizes = np.abs(found.f).max(axis=1)
+    is_tiny = sizes < _TINY * found.error
+    if not is_tiny.any():
+        return False
+    around = graph.smooth(np.abs(found.Y).max(axis=1, keepdims=True))[:, 0]
+    rows = np.flatnonzero(is_tiny & (around < _RESOLVED * found.error))
+    places, heads = graph.W[rows].nonzero()
+    tails = rows[places]
+    cancels = np.abs(log_odds[tails] + log_odds[heads]) < _CANCELLED
+    return bool((cancels & (tails != heads)).any())
 
 
 def _hides_a_lead(scores: Array, found: Solution) -> bool:

@@ -55,6 +55,8 @@ def joint(system: System, gamma: float, found: Solution) -> Solution:
         return averaged(system, labels, found, decays=True)
     if found.route == Route.PSEUDOINVERSE:  # No window of a singular H need have a solution.
         return found
+    if doubt.rests_on_cancellation(system, found):
+        found = replace(found, has_classes=False)
     if gamma * system.graph.scale > LARGEST_PENALTY:
         found = replace(found, underflow=_ABOVE_CAPPED_PENALTY)
 
@@ -70,7 +72,8 @@ def joint(system: System, gamma: float, found: Solution) -> Solution:
     if Y.wide is None:
         return found
     floor = doubt.resolved_above(found)
-    found = replace(found, Y=Y.f, Y_error=Y.error, wide_Y=Y.wide, has_classes=Y.has_classes)
+    has_classes = found.has_classes and Y.has_classes
+    found = replace(found, Y=Y.f, Y_error=Y.error, wide_Y=Y.wide, has_classes=has_classes)
     return averaged(system, Y, found, decays=gamma > 0, floor=floor)
 
 
