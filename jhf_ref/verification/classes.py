@@ -53,10 +53,11 @@ class ClassJudge:
         for proved in self.certifier.ever_closer(coding.indicators, found.undecided):
             rows = np.flatnonzero(found.undecided)
             scores = proved.f[rows]
+            closer = shares(picked[rows], scores)
             found = replace(
                 found,
-                shares=found.shares.meet(rows, shares(picked[rows], scores)),
-                f=_sharpened(found.f, coding, proved.f),
+                shares=found.shares.meet(rows, closer),
+                f=_sharpened(found.f, coding, proved.f, rows[closer.low > found.tie]),
                 chance=max(found.chance, proved.chance),
             )
             if not (self.is_thorough and found.undecided.any()):
@@ -80,10 +81,10 @@ class ClassJudge:
         return Standing(unknown.meet(rows, bounds), tie, responses, self.first.chance)
 
 
-def _sharpened(f: Array, coding: Coding, scores: Enclosure) -> Array:
-    """The responses to show: from `scores`, wherever those are good to six digits."""
+def _sharpened(f: Array, coding: Coding, scores: Enclosure, changed: Array) -> Array:
+    """The responses to show: from `scores`, where they have six digits or show a lost class."""
     sizes = np.abs(scores.middle).max(axis=1)
-    rows = np.flatnonzero(scores.radius.max(axis=1) <= 1e-6 * sizes)
+    rows = np.union1d(np.flatnonzero(scores.radius.max(axis=1) <= 1e-6 * sizes), changed)
     known = scores[rows]
     f = f.copy()
     f[rows] = Wide.of(known.middle @ coding.values, known.exponent).narrowed(SMALLEST_NORMAL)

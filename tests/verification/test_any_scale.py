@@ -210,3 +210,14 @@ def test_the_zeros_of_a_dense_graph_cost_no_work(monkeypatch):
     W, y, f, request = joint()
     monkeypatch.setattr(scaled, "MAX_PRODUCTS", 10**6)
     assert jhf.verify(W.toarray(), y, as_floats(f), **request).verdict == "right"
+
+
+def test_a_lost_sign_is_shown_beside_the_true_one():
+    A = sparse.csr_array(path(np.resize([0.1, 1, 1, 0.1, 0.1], 59)))
+    W, y = jhf.lazy_graph(A, loops=1), ends(60)
+    y[14] = 0
+    f = true.joint(W, y, 0.1)
+    rounded = as_floats(f)
+    report = jhf.verify(W, y, np.where(np.abs(rounded) < 1e-9, -rounded, rounded), 0.1)
+    assert report.reason == "classes"
+    assert np.array_equal(np.sign(report.f), signs(f))
