@@ -205,3 +205,19 @@ def test_a_caller_that_settles_for_fewer_digits_is_spared_the_refinement():
     truth = refitted(W, y, grid[0], [[0, 6], [3, 9]])
     assert error(rough.predictions[0], truth) <= rough.error_estimate[0] < 1e-5
     assert error(refined.predictions[0], truth) <= refined.error_estimate[0] < 1e-11
+
+
+def test_refining_a_fit_with_duplicate_rows_in_components_of_different_scales():
+    x = np.r_[0, 0, 0, 0, np.linspace(0.2, 1, 6)]
+    block = jhf.kernel_graph(x[:, None], 30)
+    W = linalg.block_diag(block, block)
+    own = np.r_[np.full(7, np.nan), 1, -1, 1]
+    y = np.r_[own, 1e-9 * own]
+    fit = jhf.joint_harmonic(W, y, 1e-7)
+    assert error(fit.f, jhf.reference.joint_harmonic(W, y, 1e-7).f) <= fit.error_estimate
+    with patch.object(held_out, "_share_factors", return_value={1e-7: [None] * 6}):
+        found = jhf.cross_validate(W, y, [1e-7], folds=6)
+    for i, prediction in zip(found.labeled, found.predictions[0], strict=True):
+        rest = np.where(np.arange(20) == i, np.nan, y)
+        true = jhf.reference.joint_harmonic(W, rest, 1e-7).f[i]
+        assert abs(prediction - true) <= found.error_estimate[0]

@@ -147,7 +147,12 @@ def _merged(system: System, first: Array) -> tuple[System, Array, Array]:
     shrink = min(1.0, system.graph.scale)
     W = system.graph.W[np.ix_(kept, kept)] * (shrink * sizes[:, None]) * sizes
     graph = ScaledGraph(W.tocsr().sorted_indices() if system.graph.is_sparse else W)
-    labeled = place[system.labeled]
-    vertices = system.vertices[kept]
-    smaller = replace(system, graph=graph, labeled=labeled, vertices=vertices)
+    smaller = replace(
+        system,
+        graph=graph,
+        labeled=place[system.labeled],
+        units=system.units_at(kept),
+        vertices=system.vertices[kept],
+        read=None if system.read is None else place[system.read],
+    )
     return smaller, place, shrink * sizes[smaller.unlabeled]
