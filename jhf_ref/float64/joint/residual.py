@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jhf_ref.float64 import limits
-from jhf_ref.float64.linalg.accurate import two_product, two_sum
+from jhf_ref.float64.linalg.accurate import leading_part, two_product, two_sum
 from jhf_ref.float64.linalg.arrays import product
 from jhf_ref.float64.rounding import factorization_error, sum_error
 from jhf_ref.float64.scaled_graph import ScaledGraph
@@ -67,7 +67,7 @@ def _laplacian_times(graph: ScaledGraph, V: Array, V_rest: Array, bits: int) -> 
     """Δ(V + V_rest), where `V_rest` is of the size of round-off."""
     k = V.shape[1]
     ones = np.ones((graph.n, 1))
-    V_coarse = _coarse(V, np.abs(V).max(axis=0), bits)
+    V_coarse = leading_part(V, np.abs(V).max(axis=0), bits)
     V_fine = (V - V_coarse) + V_rest
     for_coarse = np.ascontiguousarray(np.hstack([ones, V_coarse, V_fine]))
     for_fine = np.ascontiguousarray(np.hstack([ones, V + V_rest]))
@@ -77,7 +77,7 @@ def _laplacian_times(graph: ScaledGraph, V: Array, V_rest: Array, bits: int) -> 
         # Square tiles stay in cache, and a term meets fewer roundings than in one long sum.
         for start in range(0, graph.n, limits.STRIP_ROWS):
             columns = slice(start, start + limits.STRIP_ROWS)
-            coarse = _coarse(strip[:, columns], graph.strongest[rows, None], bits)
+            coarse = leading_part(strip[:, columns], graph.strongest[rows, None], bits)
             by_coarse[rows] += product(coarse, for_coarse[columns])
             by_fine[rows] += product(strip[:, columns] - coarse, for_fine[columns])
     diagonal = by_coarse[:, :1]
@@ -86,11 +86,3 @@ def _laplacian_times(graph: ScaledGraph, V: Array, V_rest: Array, bits: int) -> 
     rest = diagonal * V_fine - by_coarse[:, k + 1 :]
     rest += diagonal_rest * for_fine[:, 1:] - by_fine[:, 1:]
     return _Product(exact, rest, diagonal, diagonal_rest)
-
-
-def _coarse(values: Array, size: Array, bits: int) -> Array:
-    """The nearest multiples of 2⁻ᵇ times the first power of two above `size`."""
-    shift = np.ldexp(1.5, np.frexp(size)[1] + 52 - bits)
-    coarse: Array = values + shift
-    coarse -= shift
-    return coarse

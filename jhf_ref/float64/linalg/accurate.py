@@ -19,13 +19,13 @@ class SplitLaplacian:
     """
 
     def __init__(self, edges: Weights, diagonal: Array) -> None:
-        leading = _leading(edges.data, diagonal.repeat(np.diff(edges.indptr)))
+        leading = leading_part(edges.data, diagonal.repeat(np.diff(edges.indptr)), _LEADING_BITS)
         self._leading = _laplacian(edges, leading)
         self._rest = _laplacian(edges, edges.data - leading)
 
     def times(self, high: Array, low: Array | float) -> Array:
         """Δ(high + low), as Δ₀v₀ + (Δ₀(v − v₀) + Δ₁v), for a `low` under ε‖high‖."""
-        leading = _leading(high, largest(high))
+        leading = leading_part(high, largest(high), _LEADING_BITS)
         rest = high - leading
         rest += low
         product: Array = self._leading @ rest
@@ -43,9 +43,9 @@ class SplitLaplacian:
         return float(2 * sum_error(terms) * (2 * terms + 4) * 2.0**-_LEADING_BITS)
 
 
-def _leading(values: Array, bound: Array | float) -> Array:
-    """`values` rounded to the multiples of 2⁻²⁵ times the power of two above `bound`."""
-    shift = np.ldexp(1.5, np.frexp(bound)[1] + 52 - _LEADING_BITS)
+def leading_part(values: Array, bound: Array | float, bits: int) -> Array:
+    """`values` rounded to the multiples of 2^−`bits` times the power of two above `bound`."""
+    shift = np.ldexp(1.5, np.frexp(bound)[1] + 52 - bits)
     rounded: Array = values + shift
     rounded -= shift
     return rounded
