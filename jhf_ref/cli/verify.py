@@ -17,6 +17,7 @@ from jhf_ref.errors import InvalidInputError, JhfError, Remedy, needs_extra
 from jhf_ref.files.options import FileOptions
 from jhf_ref.files.writing import refuse_overwriting, refuse_unwritable, write_whole
 from jhf_ref.methods import METHODS, PARAMETERS
+from jhf_ref.oracle.options import Precision
 
 _STATUS = {"right": 0, "wrong": 1, "undecided": 3}
 _PICTURES = (".png", ".svg", ".pdf")
@@ -52,6 +53,7 @@ def verify(
     tolerance: Annotated[
         float, typer.Option(help="The error allowed, as a share of the labels' scale.")
     ] = 1e-6,
+    precision: Annotated[Precision, typer.Option(help="The round-off to allow.")] = "float64",
     scores_only: Annotated[
         bool, typer.Option("--scores-only", help="Let a class change if the scores are right.")
     ] = False,
@@ -81,7 +83,8 @@ def verify(
         flags = {name: getattr(options, name) for name in PARAMETERS}
         given = {name: value for name, value in flags.items() if value is not None}
         estimator, _ = checked_request(method, given.pop("gamma", 0), tolerance, given)
-        asked = {"method": method, "tolerance": tolerance, **estimator.keywords}
+        asked: dict[str, Any] = {"method": method, "tolerance": tolerance, "precision": precision}
+        asked |= estimator.keywords
         if classes and (plot or scores_only):
             raise InvalidInputError("--plot and --scores-only are for scores, not for --classes")
         refuse_overwriting([json, plot], [graph, labels, answer])

@@ -10,12 +10,14 @@ from jhf_ref.diagnosis import Cause
 from jhf_ref.diagnosis.evidence import EXPLANATIONS, likely_cause
 from jhf_ref.diagnosis.iterations import is_unconverged_vote
 from jhf_ref.methods.declared import Keywords
+from jhf_ref.oracle.options import Precision
 from jhf_ref.trusted.codings import Coding, codings_in
 from jhf_ref.trusted.rounding import check_processor
 from jhf_ref.trusted.verdict import Verdict, verdict_on, verdict_on_all
 from jhf_ref.validation import Array
 from jhf_ref.verification.classes import ClassJudge, Standing
 from jhf_ref.verification.inputs import checked_request, given_classes, given_scores
+from jhf_ref.verification.precision import check_precision, tolerance_in
 from jhf_ref.verification.report import ROUGH, WORST, Miss, ResponseError, Verification
 from jhf_ref.verification.scores import AIM, judge_scores
 
@@ -32,6 +34,7 @@ def verify(
     *,
     method: str = "joint",
     tolerance: float = 1e-6,
+    precision: Precision = "float64",
     scores_only: bool = False,
     **parameters: Unpack[Keywords],
 ) -> Verification:
@@ -49,6 +52,9 @@ def verify(
     tolerance : float
         The error that is allowed in a response, as a share of its scale. That is its largest
         absolute label, or its labels' spread if that is less, in each connected component.
+    precision : {"float64", "float32"}
+        With "float32" the tolerance is raised to the round-off of a sound solver in single
+        precision on this graph, but not past 0.01.
     scores_only : bool
         Where the labels are classes, an answer that changes one is wrong, even if its scores are
         within the tolerance. This judges the scores alone.
@@ -79,9 +85,11 @@ def verify(
     """
     check_processor()
     estimator, tolerance = checked_request(method, gamma, tolerance, parameters)
+    check_precision(precision)
     _log.info("checking the input")
     given = given_scores(W, y, f, estimator)
     problem = given.problem
+    tolerance = tolerance_in(precision, tolerance, problem, estimator)
     certifier = Certifier(problem, estimator)
     scores = judge_scores(certifier, given, tolerance)
 
@@ -149,13 +157,14 @@ def verify_classes(
     *,
     method: str = "joint",
     tolerance: float = 1e-6,
+    precision: Precision = "float64",
     **parameters: Unpack[Keywords],
 ) -> Verification:
     """Prove whether each predicted class is the one whose indicator gets the largest score.
 
     Parameters
     ----------
-    W, gamma, method, **parameters
+    W, gamma, method, precision, **parameters
         As in `verify`.
     labels : array_like of shape (n,)
         Class names, with None or NaN at the unlabeled vertices.
@@ -189,9 +198,11 @@ def verify_classes(
     """
     check_processor()
     estimator, tolerance = checked_request(method, gamma, tolerance, parameters)
+    check_precision(precision)
     _log.info("checking the input")
     given = given_classes(W, labels, predicted, estimator)
     problem = given.problem
+    tolerance = tolerance_in(precision, tolerance, problem, estimator)
     coding = Coding(slice(None), problem.Y_L, np.eye(len(given.classes)), total=None)
     tie = max(tolerance, coding.least_tie)
     certifier = Certifier(problem, estimator)
