@@ -13,7 +13,7 @@ import typer
 from jhf_ref.console.command import fail
 from jhf_ref.console.options import with_options
 from jhf_ref.console.wording import say
-from jhf_ref.errors import InvalidInputError, JhfError, Remedy, needs_extra
+from jhf_ref.errors import InvalidInputError, JhfError, NotCertifiedError, Remedy, needs_extra
 from jhf_ref.files.options import FileOptions
 from jhf_ref.files.writing import refuse_overwriting, refuse_unwritable, write_whole
 from jhf_ref.methods import METHODS, PARAMETERS
@@ -62,6 +62,9 @@ def verify(
         typer.Option(metavar="A,B", help="The answer's columns, in the order of the labels'."),
     ] = None,
     json: Annotated[Path | None, _file("--json", "Save the verdict as JSON.")] = None,
+    certificate: Annotated[
+        Path | None, _file("--certificate", "Save a proof that anyone can check, as JSON.")
+    ] = None,
     plot: Annotated[Path | None, _file("--plot", "Draw the error, as .png, .svg or .pdf.")] = None,
     *,
     options: _Options,
@@ -87,8 +90,8 @@ def verify(
         asked |= estimator.keywords
         if classes and (plot or scores_only):
             raise InvalidInputError("--plot and --scores-only are for scores, not for --classes")
-        refuse_overwriting([json, plot], [graph, labels, answer])
-        refuse_unwritable([json, plot])
+        refuse_overwriting([json, certificate, plot], [graph, labels, answer])
+        refuse_unwritable([json, certificate, plot])
         if plot:
             if plot.suffix.lower() not in _PICTURES:
                 raise InvalidInputError(f"--plot must end in one of {', '.join(_PICTURES)}")
@@ -114,6 +117,12 @@ def verify(
         contents: dict[Path, str | bytes] = {json: as_json(report)} if json else {}
         if plot:
             contents[plot] = picture(plot, draw_errors, report, f)
+        if certificate:
+            try:
+                with _progress():
+                    contents[certificate] = report.certificate()
+            except NotCertifiedError as none:
+                say(f"{certificate} is not written; {none}")
         write_whole(contents)
     except AsymmetryError as refusal:
         fail(under_name(refusal, graph))

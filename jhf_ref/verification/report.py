@@ -2,18 +2,24 @@
 
 import json
 import math
+import os
 import sys
 from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from jhf_ref import __version__
+from jhf_ref.certificates import Question, certificate_of
 from jhf_ref.diagnosis import Cause
+from jhf_ref.errors import NotCertifiedError
+from jhf_ref.files.writing import write_whole
 from jhf_ref.trusted.verdict import Verdict
 from jhf_ref.validation import Array
 
 FORMAT = 1
 WORST = 5
+_HASH_DIGITS = 16  # that the summary shows
 ROUGH = 1e-3  # A true fit that is known no better than this share of its scale is not shown.
 
 
@@ -73,6 +79,14 @@ class Verification:
         The entries of a wrong answer that are furthest off, at most five.
     cause : (name, explanation) or None
         A known bug that gives this answer. It is not proved.
+    method : str
+        The estimator that the answer was held against.
+    parameters : dict
+        Its parameter by name, if it has one.
+    tolerance : float
+        The tolerance that was applied, after any allowance for float32.
+    input_hash : str
+        The SHA-256 of W, the labels and the answer, which a certificate's checker prints too.
 
     Examples
     --------
@@ -95,9 +109,23 @@ class Verification:
     obstacles: tuple[str, ...]
     directed: bool
     f: Array = field(repr=False)
+    input_hash: str
+    _question: Question = field(repr=False)
     worst: tuple[Miss, ...] = ()
     cause: Cause | None = None
     classes: tuple[Any, ...] | None = None
+
+    @property
+    def method(self) -> str:
+        return self._question.estimator.method.name
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        return self._question.estimator.keywords
+
+    @property
+    def tolerance(self) -> float:
+        return self._question.tolerance
 
     @property
     def error_lower(self) -> float:
@@ -116,6 +144,33 @@ class Verification:
         __tracebackhide__ = True  # pytest then shows the caller's line, not this one
         if not self:
             raise AssertionError(str(self))
+
+    def certificate(self) -> str:
+        """The problem, the answer, the verdict and a witness of it, as JSON.
+
+        The checker, `jhf_ref/trusted/check_certificate.py`, has accepted it.
+
+        Raises
+        ------
+        NotCertifiedError
+            If there is none, with the reason.
+
+        Examples
+        --------
+        >>> import json, jhf_ref as jhf
+        >>> report = jhf.verify([[1, 1], [1, 1]], [2, None], [2, 3], method="clamped")
+        >>> certificate = json.loads(report.certificate())
+        >>> certificate["verdict"], certificate["answer"]
+        ('wrong', [2.0, 3.0])
+        """
+        if self._question.input_hash() != self.input_hash:  # The report holds the caller's own W.
+            raise NotCertifiedError("there is no certificate: W has changed since the verdict")
+        suspect = self.worst[0][:2] if self.worst else None
+        return certificate_of(self._question, self.verdict, suspect)
+
+    def save_certificate(self, path: str | os.PathLike[str]) -> None:
+        """Write the `certificate` to a file. If there is none, no file is written."""
+        write_whole({Path(path): self.certificate()})
 
     def __bool__(self) -> bool:
         return self.verdict == "right"
@@ -136,6 +191,7 @@ class Verification:
             chance = f"its chance of error is {self.chance_of_error:.0e}"
             lines.append(f"definiteness was shown by a random test; {chance}")
         lines += [f"no closer bound: {obstacle}" for obstacle in self.obstacles]
+        lines.append(self._terms())
         if self.worst:
             lines.append("furthest off, counting from 0:")
         lines += [f"  {self._missed(miss)}" for miss in self.worst]
@@ -143,6 +199,11 @@ class Verification:
             explanation = self.cause.explanation if self.cause else "no known slip"
             lines.append(f"likely cause: {explanation}")
         return "\n".join(lines)
+
+    def _terms(self) -> str:
+        terms = {"method": self.method, **self.parameters, "tolerance": self.tolerance}
+        terms["input sha256"] = self.input_hash[:_HASH_DIGITS]
+        return ", ".join(f"{name} {value}" for name, value in terms.items())
 
     def _counts(self) -> list[str]:
         graded = f"graded: {self.graded:,} of {self.entries:,} entries"
@@ -227,7 +288,9 @@ def _plain(value: Any) -> Any:
     if isinstance(value, float):
         return None if math.isnan(value) else max(-_LARGEST, min(value, _LARGEST))
     if hasattr(value, "_asdict"):
-        return {key: _plain(each) for key, each in value._asdict().items()}
+        value = value._asdict()
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
     return [_plain(each) for each in value] if isinstance(value, tuple) else value
 
 
@@ -236,4 +299,5 @@ _SAVED = (
     *("verdict", "scores_verdict", "reason", "error_lower", "error_upper", "allowed", "responses"),
     *("graded", "entries", "changed_classes", "undecided_classes", "lost_below"),
     *("chance_of_error", "obstacles", "directed", "classes", "worst", "cause"),
+    *("method", "parameters", "tolerance", "input_hash"),
 )

@@ -5,6 +5,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from jhf_ref.certificates import Judged, Question
 from jhf_ref.certify import Certifier
 from jhf_ref.diagnosis import Cause
 from jhf_ref.diagnosis.evidence import EXPLANATIONS, likely_cause
@@ -129,6 +130,8 @@ def verify(
         cause = likely_cause(problem, estimator, given.answer, scores.true.f.middle)
     if on_classes == "undecided":
         obstacles = obstacles or (_UNRESOLVED,)
+    judged: Judged = "scores and classes" if do_classes_count else "scores"
+    question = Question(problem, estimator, tolerance, judged, given.unrounded.copy())
     return Verification(
         verdict=verdict,
         scores_verdict=scores.verdict,
@@ -145,6 +148,8 @@ def verify(
         f=problem.shaped_like_y(shown),
         worst=worst,
         cause=cause,
+        input_hash=question.input_hash(),
+        _question=question,
     )
 
 
@@ -221,6 +226,8 @@ def verify_classes(
     obstacles = true.obstacles
     if verdict == "undecided":
         obstacles = obstacles or (_UNRESOLVED,)
+    numbers = np.where(given.picked.any(axis=1), given.picked.argmax(axis=1), np.nan)
+    question = Question(problem, estimator, tolerance, "classes", numbers[:, None], given.classes)
     return Verification(
         verdict=verdict,
         scores_verdict=None,
@@ -238,6 +245,8 @@ def verify_classes(
         worst=tuple(worst),
         cause=cause,
         classes=given.classes,
+        input_hash=question.input_hash(),
+        _question=question,
     )
 
 

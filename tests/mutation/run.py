@@ -38,10 +38,12 @@ class Target:
     tests: Callable[[Path], tuple[str, ...]]
     variants: Callable = variants
     imports: tuple[str, ...] = SLOW_IMPORTS  # They are made once, and must not load the files.
+    left_out: tuple[str, ...] = ()
 
     @property
     def paths(self):
-        return [path for pattern in self.patterns for path in sorted(self.folder.glob(pattern))]
+        found = (path for pattern in self.patterns for path in sorted(self.folder.glob(pattern)))
+        return [path for path in found if path.name not in self.left_out]
 
 
 def own_tests(path):
@@ -67,6 +69,7 @@ TARGETS = {
         own_tests,
         weakenings,
         ("flint", "mpmath", "scipy.linalg", "jhf_ref.fit", "jhf_ref.arithmetic.rational"),
+        left_out=("check_certificate.py",),
     ),
 }
 

@@ -9,12 +9,16 @@ ROOT = Path(__file__).parents[2]
 KERNEL = ROOT / "jhf_ref/trusted"
 PAGE = (ROOT / "docs/trust.md").read_text(encoding="utf-8")
 SECTION = PAGE.split("## The kernel behind a verdict")[1].split("\n## ")[0]
-MODULES = [path.relative_to(KERNEL) for path in sorted(KERNEL.glob("**/[!_]*.py"))]
+CHECKER = (
+    KERNEL / "check_certificate.py"
+)  # It stands alone, and no verdict of `verify` rests on it.
+FILES = sorted(set(KERNEL.glob("**/*.py")) - {CHECKER})
+MODULES = [path.relative_to(KERNEL) for path in FILES if path.name != "__init__.py"]
 
 
 def test_the_length_is_true_to_three_percent():
     stated = int(re.search(r"about ([\d,]+) lines", SECTION)[1].replace(",", ""))
-    lines = sum(len(path.read_bytes().splitlines()) for path in KERNEL.glob("**/*.py"))
+    lines = sum(len(path.read_bytes().splitlines()) for path in FILES)
     assert stated == pytest.approx(lines, rel=0.03)
 
 

@@ -1,0 +1,98 @@
+"""What a verdict is about, as a hash and as the fields of a certificate."""
+
+import hashlib
+import math
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from scipy import sparse
+
+from jhf_ref.methods import Estimator
+from jhf_ref.problem import Problem
+from jhf_ref.validation import Array
+from jhf_ref.validation.arrays import as_fraction
+
+Judged: TypeAlias = Literal["scores", "scores and classes", "classes"]
+
+_EDGE = np.dtype([("i", "<i4"), ("j", "<i4"), ("weight", "<f8")])
+_ENTRIES_AT_ONCE = 2**20
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """Whether `answer`, of shape (n, k) and of the caller's type, is the fit to `problem`.
+
+    If `classes` are given, the problem's labels are their indicators, and the answer is a column of
+    their numbers, with NaN for any other.
+    """
+
+    problem: Problem
+    estimator: Estimator
+    tolerance: float
+    judged: Judged
+    answer: Array
+    classes: tuple[Any, ...] | None = None
+
+    @property
+    def y(self) -> Array:
+        """Shaped like the answer, with NaN at the unlabeled vertices."""
+        if self.classes is None:
+            return self.problem.y
+        return self.problem.y @ np.arange(len(self.classes))[:, None]
+
+    def edges(self) -> Iterator[Array]:
+        """The nonzero weights in order, a strip at a time; of a symmetric W, those with i ≤ j."""
+        W = self.problem.W
+        n = self.problem.n
+        height = max(1, _ENTRIES_AT_ONCE * n // W.size)
+        for top in range(0, n, height):
+            strip = sparse.coo_array(W[top : top + height])
+            i = strip.row + top
+            kept = np.flatnonzero(self.problem.directed | (i <= strip.col))
+            edges = np.empty(len(kept), _EDGE)
+            edges["i"] = i[kept]
+            edges["j"] = strip.col[kept]
+            edges["weight"] = strip.data[kept]
+            yield edges
+
+    def input_hash(self) -> str:
+        """The SHA-256 of W, y and the answer, whatever held them."""
+        digest = hashlib.sha256(struct.pack("<ii?", *self.answer.shape, self.problem.directed))
+        for table in (self.y, self.answer.astype(float)):
+            digest.update(np.where(np.isnan(table), math.nan, table).astype("<f8").tobytes())
+        for edges in self.edges():
+            digest.update(edges.tobytes())
+        return digest.hexdigest()
+
+    def fields(self) -> dict[str, Any]:
+        """As JSON values."""
+        is_flat = self.problem.single_response or self.classes is not None
+        y = [None if math.isnan(row[0]) else row[0] if is_flat else row for row in self.y.tolist()]
+        answer = [list(map(_exactly, row)) for row in self.answer.tolist()]
+        return {
+            "judged": self.judged,
+            "method": self.estimator.method.name,
+            "parameters": {name: _exactly(x) for name, x in self.estimator.keywords.items()},
+            "tolerance": self.tolerance,
+            **({} if self.classes is None else {"classes": list(map(str, self.classes))}),
+            "directed": bool(self.problem.directed),
+            "edges": [list(edge) for edges in self.edges() for edge in edges.tolist()],
+            "y": y,
+            "answer": [row[0] for row in answer] if is_flat else answer,
+        }
+
+
+def _exactly(value: Any) -> float | str | None:
+    """A real number of any type, as the checker's `score` reads it."""
+    rounded = float(value)
+    if math.isnan(rounded):
+        return None
+    if math.isinf(rounded):
+        return str(rounded)
+    if isinstance(value, float):
+        return rounded
+    ratio = as_fraction(value)
+    return rounded if ratio == rounded else f"{ratio.numerator:x}/{ratio.denominator:x}"
