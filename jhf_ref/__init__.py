@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from jhf_ref.float64 import neighbor_graph as neighbor_graph
     from jhf_ref.float64 import quantities as quantities
     from jhf_ref.float64.functions import *  # noqa: F403
+    from jhf_ref.shrinking import shrink as shrink
     from jhf_ref.verification import verify as verify
     from jhf_ref.verification import verify_classes as verify_classes
 else:
@@ -62,6 +63,7 @@ else:
                 "quantities",
             ],
             "float64.functions": [method.function for method in METHODS.values()],
+            "shrinking": ["shrink"],
             "verification": ["verify", "verify_classes"],
         },
     )

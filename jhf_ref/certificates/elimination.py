@@ -6,11 +6,15 @@ import math
 from decimal import Decimal
 from typing import NamedTuple
 
+from jhf_ref.certificates.matrices import in_floats, row_sizes
+from jhf_ref.float64.linalg.fill import Fill
 from jhf_ref.trusted import require
 from jhf_ref.trusted.check_certificate import Row
 
-_MAX_WORK = 4 * 10**7  # products of up to `_SHORT` digits: about ten seconds
+_MAX_WORK = 4 * 10**7  # products of up to `_SHORT` digits: under a minute
 _SHORT = 200
+_FORECAST_ERROR = 8  # the factor by which `Fill` may overstate the work
+_TOO_LARGE = "the equations need more digits than float64 has, and are too large for that"
 
 
 class Pivot(NamedTuple):
@@ -26,6 +30,12 @@ class Elimination:
     """The factors of A − shift·diag(A), by least degree first. Each pivot must be positive."""
 
     def __init__(self, A: list[Row], digits: int, shift: Decimal = Decimal(0)) -> None:
+        most_work = _MAX_WORK / math.ceil(digits / _SHORT) ** 2
+        require(
+            Fill.of(in_floats(A, row_sizes(A)), symmetric=False).work
+            <= _FORECAST_ERROR * most_work,
+            _TOO_LARGE,
+        )
         self.context = decimal.Context(digits, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
         with decimal.localcontext(self.context):
             rest = [{j: +Decimal(entry) for j, entry in row.items()} for row in A]
@@ -33,7 +43,7 @@ class Elimination:
                 rest[i][i] *= 1 - shift
                 for j in row:
                     rest[j].setdefault(i, Decimal(0))  # A row then lists its column's entries too.
-            self.pivots = _eliminate(rest, _MAX_WORK / math.ceil(digits / _SHORT) ** 2)
+            self.pivots = _eliminate(rest, most_work)
 
     def solve(self, b: list[int]) -> list[int]:
         """A⁻¹b, rounded to whole numbers."""
@@ -62,9 +72,8 @@ def _eliminate(rest: list[dict[int, Decimal]], work_left: float) -> list[Pivot]:
         row = rest[i]
         if i in pivots or degree != len(row):
             continue
-        # The rows next to this one will be at least as long, less one for each that has gone.
-        require(degree**3 / 3 <= work_left, "the graph is too large to solve in more digits")
         work_left -= degree**2
+        require(work_left >= 0, _TOO_LARGE)
         entry = row.pop(i)
         require(entry > 0, "the equations are singular or indefinite")
         multipliers = {j: rest[j].pop(i) / entry for j in row}

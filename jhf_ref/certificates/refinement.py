@@ -2,41 +2,22 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import chain
 
 import numpy as np
-from scipy import sparse
 from scipy.sparse.linalg import bicgstab
 
 from jhf_ref.certificates.elimination import Elimination, digits_for
-from jhf_ref.float64.linalg.fill import Fill
+from jhf_ref.certificates.matrices import in_floats, is_cheap_to_factor, row_sizes
 from jhf_ref.float64.linalg.krylov import Map
 from jhf_ref.float64.linalg.preconditioners import sparse_lu
 from jhf_ref.trusted import UnprovedError, require
 from jhf_ref.trusted.check_certificate import Row, dot
-from jhf_ref.validation import Weights
 
 _Solver = Callable[[list[int]], list[int]]
 
 _KEPT_BITS = 62  # of the largest entry of a correction
 _LEAST_GAIN = 2  # bits in a round; a solver that gains fewer has stalled
-_SOLVES = 16  # about as many as a witness takes
-_MAX_FACTORING = 3e10  # as `Fill.time` counts
 _MAX_ITERATIONS = 3000
-
-
-def in_floats(A: list[Row], divisors: list[int]) -> Weights:
-    """Each row over its divisor."""
-    entries = [a / divisor for row, divisor in zip(A, divisors, strict=True) for a in row.values()]
-    columns = np.fromiter(chain.from_iterable(A), dtype=np.int32)
-    starts = np.cumsum([0, *map(len, A)], dtype=np.int32)
-    matrix = sparse.csr_array((entries, columns, starts), (len(A), len(A)))
-    matrix.sort_indices()
-    return matrix
-
-
-def is_cheap_to_factor(A: Weights) -> bool:
-    return Fill.of(A, symmetric=False).time(_SOLVES) <= _MAX_FACTORING
 
 
 class Refinement:
@@ -45,7 +26,7 @@ class Refinement:
     def __init__(self, A: list[Row]) -> None:
         require(all(row.get(i, 0) > 0 for i, row in enumerate(A)), "the equations are singular")
         self._A = A
-        self.row_sizes = [sum(map(abs, row.values())) for row in A]
+        self.row_sizes = row_sizes(A)
         self._solvers = self._ever_dearer()
         self._solver = next(self._solvers)
 

@@ -15,7 +15,7 @@ from scipy import sparse
 from scipy.sparse.linalg import spilu
 
 from jhf_ref.certificates.elimination import Elimination, digits_for
-from jhf_ref.certificates.refinement import in_floats, is_cheap_to_factor
+from jhf_ref.certificates.matrices import in_floats, is_cheap_to_factor
 from jhf_ref.trusted import UnprovedError
 from jhf_ref.trusted.check_certificate import MAX_STEPS, Equations, TooLargeError, width
 from jhf_ref.validation import Array, Weights

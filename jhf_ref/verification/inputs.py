@@ -36,12 +36,19 @@ class GivenScores:
 
 @dataclass(frozen=True, eq=False)
 class GivenClasses:
-    """The problem has one indicator for each of the `classes`, and so has the mask `picked`."""
+    """The problem has one indicator for each of the `classes`.
+
+    `numbers` is a column of the answer's places among those, with NaN for any other name.
+    """
 
     problem: Problem
     classes: tuple[Any, ...]
     answer: Array
-    picked: Array
+    numbers: Array
+
+    @property
+    def picked(self) -> Array:
+        return np.asarray(self.numbers == range(len(self.classes)))
 
 
 def given_scores(W: Any, y: Any, f: Any, estimator: Estimator) -> GivenScores:
@@ -52,17 +59,22 @@ def given_scores(W: Any, y: Any, f: Any, estimator: Estimator) -> GivenScores:
 
 
 def given_classes(W: Any, labels: Any, predicted: Any, estimator: Estimator) -> GivenClasses:
-    n = validation.vertex_count(W)
-    names = _names(in_vertex_order(labels, W), n, "labels")
+    classes, numbers = class_numbers(W, labels)
+    n = len(numbers)
     predicted = answer_in_order(predicted, labels, W, ("predicted", "labels"))
     answer = _names(predicted, n, "predicted")
-    classes = _classes_in(names)
-    scores = len(names) * len(classes)
+    scores = n * len(classes)
     validation.refuse_past(scores, MAX_SCORES, "scores", "verify each component on its own")
-    is_gap = np.equal(names, np.array(None))
-    y = np.where(is_gap[:, None], np.nan, _indicators(names, classes))
+    y = np.where(np.isnan(numbers)[:, None], np.nan, numbers[:, None] == range(len(classes)))
     problem = _problem(W, y, estimator)
-    return GivenClasses(problem, classes, answer, _indicators(answer, classes))
+    return GivenClasses(problem, classes, answer, _numbers(answer, classes)[:, None])
+
+
+def class_numbers(W: Any, labels: Any) -> tuple[tuple[Any, ...], Array]:
+    """The classes in order, and each vertex's place among them, or NaN if it is unlabeled."""
+    names = _names(in_vertex_order(labels, W), validation.vertex_count(W), "labels")
+    classes = _classes_in(names)
+    return classes, _numbers(names, classes)
 
 
 def checked_request(
@@ -136,6 +148,6 @@ def _classes_in(labels: Array) -> tuple[Any, ...]:
     return tuple(sorted(found.keys() - {None}, key=lambda x: (isinstance(x, str), x)))
 
 
-def _indicators(names: Array, classes: tuple[Any, ...]) -> Array:
-    column = {name: j for j, name in enumerate(classes)}
-    return np.equal.outer([column.get(name, -1) for name in names], range(len(classes)))
+def _numbers(names: Array, classes: tuple[Any, ...]) -> Array:
+    places = {name: j for j, name in enumerate(classes)}
+    return np.array([places.get(name, np.nan) for name in names], dtype=float)

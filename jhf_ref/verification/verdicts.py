@@ -226,8 +226,7 @@ def verify_classes(
     obstacles = true.obstacles
     if verdict == "undecided":
         obstacles = obstacles or (_UNRESOLVED,)
-    numbers = np.where(given.picked.any(axis=1), given.picked.argmax(axis=1), np.nan)
-    question = Question(problem, estimator, tolerance, "classes", numbers[:, None], given.classes)
+    question = Question(problem, estimator, tolerance, "classes", given.numbers, given.classes)
     return Verification(
         verdict=verdict,
         scores_verdict=None,
