@@ -11,12 +11,12 @@ from scipy import sparse
 
 from jhf_ref.certify.definiteness import Floors
 from jhf_ref.certify.elimination import by_elimination
-from jhf_ref.certify.scaled import by_supersolution
+from jhf_ref.certify.scaled import diffusion_by_entries
 from jhf_ref.errors import NotUniqueError
 from jhf_ref.float64.diffusion import Diffusion
+from jhf_ref.float64.directed_diffusion import DirectedDiffusion
 from jhf_ref.float64.limits import undirected_if_harmless
 from jhf_ref.float64.proposal import DirectedProposal, JointProposal, Proposal
-from jhf_ref.float64.tails.leaky import Leaky
 from jhf_ref.problem import Problem
 from jhf_ref.trusted import UnprovedError, steps
 from jhf_ref.trusted.balls import Ball
@@ -24,6 +24,7 @@ from jhf_ref.trusted.bounds import residual
 from jhf_ref.trusted.bounds.averages import averages, labeled_averages, within_the_labels
 from jhf_ref.trusted.bounds.fixed_point import FixedPoint, diffusion_by_norm
 from jhf_ref.trusted.bounds.residual import Comparison, Floor, Residual
+from jhf_ref.trusted.enclosure import Enclosure
 from jhf_ref.validation import Array
 
 _REFINEMENTS = 4
@@ -84,12 +85,19 @@ class BallEngine:
             proposal = Diffusion(part.W, alpha).solve((1 - alpha) * given.middle)
             return Bound(steps.as_ball(diffusion_by_norm(part, alpha, given, proposal)))
 
-        def entry_by_entry() -> Bound:
-            equation = FixedPoint.diffusion(part, alpha)
-            found = by_supersolution(equation, Leaky.diffusion(part.W, alpha), given)
+        def by_potential() -> Bound:
+            _log.info("solving")
+            solver = DirectedDiffusion(part.W, alpha)
+            both = solver.solve(np.column_stack([(1 - alpha) * given.middle, np.ones(part.n)]))
+            proposal = Enclosure(both[:, :-1], np.zeros_like(given.middle))
+            potential = both[:, -1:]
+            found = FixedPoint.diffusion(part, alpha).by_supersolution(given, proposal, potential)
             return Bound(steps.as_ball(found))
 
-        return x.then(self._best([by_norm, entry_by_entry]))
+        def entry_by_entry() -> Bound:
+            return Bound(steps.as_ball(diffusion_by_entries(part, alpha, given)))
+
+        return x.then(self._best([by_potential if part.directed else by_norm, entry_by_entry]))
 
     def joint(self, gamma: float) -> tuple[Bound, Bound]:
         """Only the fit is bounded: the second value is the labels."""

@@ -69,8 +69,7 @@ class ScaledEngine:
         return Map.labeled_averaging(self.part)(x)
 
     def diffuse(self, x: Enclosure, alpha: float) -> Enclosure:
-        equation = FixedPoint.diffusion(self.part, alpha)
-        return by_supersolution(equation, Leaky.diffusion(self.part.W, alpha), x)
+        return diffusion_by_entries(self.part, alpha, x)
 
     def joint(self, gamma: float) -> tuple[Enclosure, Enclosure]:
         """Only the fit is bounded: the second value is the labels."""
@@ -108,6 +107,11 @@ class ScaledEngine:
             lifting.advance(shift, np.ldexp(correction, shift))
             has_closed_none = np.count_nonzero(lifting.is_open) == left
             idle_bits = idle_bits + shift if has_closed_none else 0
+
+
+def diffusion_by_entries(part: Problem, alpha: float, x: Enclosure) -> Enclosure:
+    solver = Leaky.diffusion(part.W, alpha, directed=part.directed)
+    return by_supersolution(FixedPoint.diffusion(part, alpha), solver, x)
 
 
 def by_supersolution(equation: FixedPoint, solver: Leaky, x: Enclosure) -> Enclosure:

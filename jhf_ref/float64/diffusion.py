@@ -31,10 +31,7 @@ class Diffusion:
     def __init__(self, W: Weights, alpha: float) -> None:
         self.alpha = alpha
         self._is_sparse = sparse.issparse(W)
-        if W.max() > 2.0**900:  # N has no scale, and a degree must not overflow.
-            W = W * 2.0**-100
-        scale = sparse.diags_array(W.sum(axis=1) ** -0.5, format="csr")
-        self._alpha_N = alpha * (scale @ W @ scale)
+        self._alpha_N = alpha * self._normalized(W)
         self._terms = np.diff(W.indptr)[:, None] if self._is_sparse else len(W)
 
     def spread(self, Y: Array) -> Solution:
@@ -59,6 +56,12 @@ class Diffusion:
     def solve(self, B: Array) -> Array:
         _, inverse = self._chosen(B)
         return inverse(B)
+
+    def _normalized(self, W: Weights) -> Weights:
+        if W.max() > 2.0**900:  # N has no scale, and a degree must not overflow.
+            W = W * 2.0**-100
+        scale = sparse.diags_array(W.sum(axis=1) ** -0.5, format="csr")
+        return scale @ W @ scale
 
     def _chosen(self, B: Array) -> tuple[Route, Map]:
         if not self._is_sparse:

@@ -8,6 +8,7 @@ import numpy as np
 from jhf_ref.anchors import anchored
 from jhf_ref.float64.diffusion import Diffusion
 from jhf_ref.float64.directed import solve_directed
+from jhf_ref.float64.directed_diffusion import DirectedDiffusion
 from jhf_ref.float64.harmonic import solve_clamped, solve_supervised
 from jhf_ref.float64.joint.routes import solve_joint
 from jhf_ref.float64.linalg.arrays import padded
@@ -54,8 +55,9 @@ class Float64Engine:
         return tails.averaged(self.system, x, found, over=self.system.labeled)
 
     def diffuse(self, x: Solution, alpha: float) -> Solution:
+        diffusion = DirectedDiffusion if self.system.directed else Diffusion
         with np.errstate(all="ignore"):
-            found = Diffusion(self.system.graph.W, alpha).spread(x.f)
+            found = diffusion(self.system.graph.W, alpha).spread(x.f)
         # The map has a 2-norm of 1, and no smaller max-norm in general.
         error = found.error + math.sqrt(len(x.f)) * x.error
         return tails.diffused(self.system, x, alpha, replace(found, error=error))

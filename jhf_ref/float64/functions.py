@@ -218,6 +218,9 @@ def label_spreading(W: Any, y: Any, alpha: SupportsFloat) -> Fit:
     "Learning with local and global consistency", NIPS 16 (2004). W is used as given, as in
     NetworkX. scikit-learn first drops the loops, and in the end divides each row of f by its sum.
 
+    W may be directed, with W_ij the weight of j in the score of i. D then has W's column sums, and
+    1 for an empty column, as in scikit-learn's `LabelSpreading(kernel="knn")`.
+
     Parameters
     ----------
     W : array_like, sparse matrix or NetworkX graph

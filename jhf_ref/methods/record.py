@@ -36,7 +36,7 @@ class Engine(Protocol[V]):
         """At each vertex that has a labeled neighbor, the weighted average of x over those."""
 
     def diffuse(self, x: V, alpha: Any) -> V:
-        """The f with f = αD^-½·W·D^-½·f + (1 − α)x."""
+        """The f with f = αD^-½·W·D^-½·f + (1 − α)x. For a directed W, D has its column sums."""
 
     def joint(self, gamma: Any) -> tuple[V, V]:
         """The f and Y that minimize objective (24)."""
@@ -76,7 +76,8 @@ class Method:
     is_harmonic: bool = False  # (Δf)_U = 0, and f_L depends on the semi-supervised graph alone.
     keeps_labels: bool = False  # f_L = Y_L, so it says nothing unless some vertex is unlabeled.
     is_local: bool = False  # It reads only each vertex's labeled neighbors.
-    takes_directed: bool = False  # W may be asymmetric: W_ij is j's weight in i's average.
+    takes_directed: bool = False  # W may be asymmetric: W_ij is j's weight in i's score.
+    sums_columns: bool = False  # A directed W is normalized by its columns, not by its rows.
     decays: Callable[[Any], bool] = lambda _: False  # Far from all labels the fit falls to 0.
 
 

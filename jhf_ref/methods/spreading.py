@@ -3,6 +3,9 @@
 It is not from Culp and Ryan's paper, but from Zhou, Bousquet, Lal, Weston and Schölkopf, "Learning
 with local and global consistency", NIPS 16 (2004). W is used as given, as in NetworkX. scikit-learn
 first drops the loops, and in the end divides each row of f by its sum.
+
+W may be directed, with W_ij the weight of j in the score of i. D then has W's column sums, and 1
+for an empty column, as in scikit-learn's `LabelSpreading(kernel="knn")`.
 """
 
 from jhf_ref.methods.record import Method, Parameter, twice
@@ -23,5 +26,7 @@ SPREADING = Method(
     ),
     formula=None,
     recipe=lambda e, alpha: twice(e.diffuse(e.labels, alpha)),
+    takes_directed=True,
+    sums_columns=True,
     decays=lambda _: True,
 )

@@ -4,7 +4,9 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
+from jhf_ref.float64.directed_diffusion import DirectedDiffusion
 from jhf_ref.float64.equations import Equations
 from jhf_ref.float64.linalg.wide import Wide
 from jhf_ref.float64.scaled_graph import ScaledGraph
@@ -37,8 +39,10 @@ class Leaky:
         return cls(graph, leaks, weight, Wide.of(1.0), held)
 
     @classmethod
-    def diffusion(cls, W: Weights, alpha: float) -> "Leaky":
+    def diffusion(cls, W: Weights, alpha: float, *, directed: bool = False) -> "Leaky":
         """P = αD^-½·W·D^-½. For g = D^-½·f that is Δg + (1/α − 1)·Dg = D^½·b/α."""
+        if directed:
+            return cls._directed_diffusion(W, alpha)
         held = np.full(W.shape[0], alpha == 0)
         alpha = alpha or 1.0
         largest_leak = math.frexp(W.max())[1] + W.shape[0].bit_length() - math.frexp(alpha)[1]
@@ -46,6 +50,17 @@ class Leaky:
         degrees = graph.degrees[:, None]
         root = Wide.of(np.sqrt(degrees))
         return cls(graph, (1 - alpha) * (degrees / alpha), root / Wide.of(alpha), root, held)
+
+    @classmethod
+    @np.errstate(all="ignore")
+    def _directed_diffusion(cls, W: Weights, alpha: float) -> "Leaky":
+        """For g = V⁻¹f the weights are V⁻¹PV, and each row leaks what it lacks of 1."""
+        weights, v = DirectedDiffusion(W, alpha).balanced()
+        n = len(v)
+        loops = sparse.eye_array(n)  # They cancel in Δ, and leave no row empty.
+        graph = ScaledGraph(sparse.csr_array(weights + loops), symmetric=False)
+        leak = (1 - weights.sum(axis=1)[:, None]) * graph.scale
+        return cls(graph, leak, Wide.of(graph.scale) / Wide.of(v), Wide.of(v), np.zeros(n, bool))
 
     def solve(self, b: Wide) -> Wide:
         return self.finish(b, b, ~self.held).Y

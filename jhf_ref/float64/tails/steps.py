@@ -41,7 +41,7 @@ def diffused(system: System, x: Solution, alpha: float, found: Solution) -> Solu
     """`found` is the f with f = αD^-½·W·D^-½·f + (1 − α)x."""
 
     def finish(first: Wide, given: Wide, pending: Array) -> Swept:
-        equations = Leaky.diffusion(system.graph.W, alpha)
+        equations = Leaky.diffusion(system.graph.W, alpha, directed=system.directed)
         return equations.finish(first, Wide.of(1 - alpha) * given, pending, system.read)
 
     return _resolved(system, x, found, finish, decays=True)

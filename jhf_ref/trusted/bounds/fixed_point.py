@@ -41,21 +41,30 @@ class FixedPoint:
         left = Factors.row_sums(sparse.hstack([edges, anchors], format="csr")).reciprocal()
         ones = Factors.of(np.ones(problem.n))
         if resistance:
-            return cls._of(left, edges, ones, left.times(Factors.of(tethers)))
-        return cls._of(left.times(Factors.of(1 - on_L)), edges, ones, Factors.of(on_L))
+            return cls._of(left, edges, ones, left.times(Factors.of(tethers)), edges)
+        return cls._of(left.times(Factors.of(1 - on_L)), edges, ones, Factors.of(on_L), edges)
 
     @classmethod
     def diffusion(cls, problem: Problem, alpha: float) -> "FixedPoint":
-        """P = αD^-½·W·D^-½, and B = (1 − α)I."""
-        require(not problem.directed)
+        """P = αC^-½·W·C^-½, and B = (1 − α)I. C has W's column sums, and 1 for an empty column.
+
+        P is similar to αWC⁻¹, whose 1-norm is at most α.
+        """
         W = sparse.csr_array(problem.W)
-        scale = Factors.row_sums(W).root().reciprocal()
+        columns = W
+        if problem.directed:
+            is_empty = (W != 0).sum(axis=0) == 0
+            columns = sparse.csr_array(W.T + sparse.diags_array(is_empty.astype(float)))
+        scale = Factors.row_sums(columns).root().reciprocal()
         left = scale.times(Factors.of(np.full(problem.n, alpha)))
-        return cls._of(left, W, scale, Factors.of(np.full(problem.n, 1 - alpha)))
+        return cls._of(left, W, scale, Factors.of(np.full(problem.n, 1 - alpha)), columns)
 
     @classmethod
-    def _of(cls, left: Factors, W: Weights, right: Factors, diagonal: Factors) -> "FixedPoint":
-        terms = rows.lengths(W).max() + 2  # with a tether and a leak
+    def _of(
+        cls, left: Factors, W: Weights, right: Factors, diagonal: Factors, summed: Weights
+    ) -> "FixedPoint":
+        """The factors come from the row sums of `summed`."""
+        terms = rows.lengths(summed).max() + 2  # with a tether and a leak
         identity = sparse.eye_array(W.shape[0], format="csr")
         ones = Factors.of(np.ones(W.shape[0]))
         return cls(Map.of(left, W, right, terms), Map.of(diagonal, identity, ones, terms))
@@ -88,6 +97,7 @@ class FixedPoint:
 
 def diffusion_by_norm(problem: Problem, alpha: float, x: Enclosure, proposal: Array) -> Enclosure:
     """One radius for all entries, since P is symmetric and (I − P)⁻¹ has the 2-norm 1/(1 − α)."""
+    require(not problem.directed)
     f = Enclosure(proposal, np.zeros_like(proposal))
     r = FixedPoint.diffusion(problem, alpha).residual(x, f)
     norm = math.sqrt(up((r**2).sum()))

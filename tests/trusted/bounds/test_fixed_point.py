@@ -117,9 +117,29 @@ def test_the_entries_count_the_longest_row_with_its_tether_and_leak():
     assert FixedPoint.extension(problem_of(W, {0: 1}), 1.0, 1.0).P.error >= 301 * exact.U
 
 
-def test_spreading_needs_a_symmetric_graph():
+def test_the_bound_by_a_norm_needs_a_symmetric_graph():
+    x = Enclosure.exactly(column(0, 1))
     with unproved():
-        FixedPoint.diffusion(problem_of([[1, 1], [0, 1]], {1: 1}), 0.5)
+        diffusion_by_norm(problem_of([[1, 1], [0, 1]], {1: 1}), 0.5, x, column(0, 0))
+
+
+def test_directed_spreading_divides_by_the_roots_of_the_column_sums():
+    """They are 0, which counts as 1, and then 4 and 9."""
+    W = np.array([[0.0, 3, 2], [0, 0, 7], [0, 1, 0]])
+    problem = problem_of(W, {2: 0.7})
+    P = fractions(W) / np.outer([1, 2, 3], [1, 2, 3]) / 2
+    truth = exact.solve(exact.identity(3) - P, exact.labels_of(problem) / 2)
+    x = Enclosure.exactly(np.nan_to_num(problem.y))
+    proposal = Enclosure(truth.astype(float), np.zeros((3, 1)))
+    found = FixedPoint.diffusion(problem, 0.5).by_supersolution(x, proposal, column(2, 1, 1))
+    assert encloses(found, truth)
+    assert found.radius.max() < 1e-13
+
+
+def test_directed_spreading_allows_for_the_longest_column():
+    W = np.zeros((300, 300))
+    W[:, 0] = 1
+    assert FixedPoint.diffusion(problem_of(W, {0: 1}), 0.5).P.error >= 299 * exact.U
 
 
 def test_a_residual_that_cancels_is_bounded():
