@@ -46,7 +46,11 @@ def check(options: CheckOptions) -> None:
     from jhf_ref.oracle.runs.checking import check
 
     with _unwinding():
-        passed = check(options)
+        passed, failed = check(options)
+        if options.shrink and failed:
+            from jhf_ref.cli.oracle_shrinking import shrink_one
+
+            shrink_one(failed, options)
     raise typer.Exit(0 if passed else 1)
 
 
@@ -71,7 +75,7 @@ def requests(
     from jhf_ref.oracle.programs import protocol
     from jhf_ref.oracle.suite import Suite
 
-    entries = Suite(options).chosen
+    entries = Suite(options).for_features()
     hello = protocol.Hello(name="", ops=[], edges=edges)
     sys.stdout.write(protocol.line(protocol.GREETING))
     for case in filter(hello.can_be_sent, (entry.build() for entry in entries)):

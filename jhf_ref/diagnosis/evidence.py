@@ -9,17 +9,22 @@ from itertools import combinations
 import numpy as np
 from scipy import sparse
 
-from jhf_ref.diagnosis import Cause
+from jhf_ref.diagnosis import Cause, Finding, iterations, nearby, rescalings, slips
+from jhf_ref.diagnosis.conventions import (
+    STOPPED_EARLY,
+    convention_behind,
+    convention_behind_classes,
+)
 from jhf_ref.diagnosis.iterations import has_diverged, is_unconverged
 from jhf_ref.diagnosis.model import ProgramModel, distance
+from jhf_ref.diagnosis.nearby import Posed
+from jhf_ref.diagnosis.rescalings import RESEMBLANCE, ROUND_OFF, Target
 from jhf_ref.diagnosis.slips import SLIPS
 from jhf_ref.methods import Estimator
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array
 
-_RESEMBLANCE = 1e-3  # a cause must leave no more than this share of the error unexplained
 # Round-off, as a share of the labels' scale
-_ROUND_OFF = 2.0**-48
 _SINGLE_ROUND_OFF = 64 * 2.0**-23  # in a residual
 _SINGLE_ERROR = 4 * 2.0**-23  # in an answer, if there is no model to give a residual
 _MOST_PRINTED = 2000  # entries whose decimals are looked at
@@ -33,22 +38,24 @@ EXPLANATIONS = {
     "single-precision": "Single precision is used, in the input, the solve or the output.",
     "digits-lost": "Digits are lost in transport. Print 17 significant digits of each number.",
     "transposed": "The matrix is transposed. Send it row by row.",
-    **{name: slip.__doc__ or name for name, slip in SLIPS.items()},
-    "stopped-early": "An iteration is stopped before it has converged. Tighten its tolerance, "
-    "or allow it more steps. Rescaling the scores to sum to 1 does not make up for them.",
-    "diverged": "An iteration diverges. Jacobi's method and fixed steps need not converge on "
-    "these equations; conjugate gradients and Gauss-Seidel do.",
+    **nearby.EXPLANATIONS,
+    **slips.EXPLANATIONS,
+    **rescalings.EXPLANATIONS,
+    **iterations.EXPLANATIONS,
 }
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """A wrong answer beside the right one. `model` is None if no slip can be simulated.
+    """A wrong answer beside the right one: all of it in `whole`, and its worst response in `got`.
 
-    `round_off` is the error that float64 may leave, and `single_round_off` that of float32. If
-    the latter is not known, the answer's residual stands in for it.
+    `asked` is None if the answer is no fit, and `model` if no slip can be simulated. `round_off` is
+    the error that float64 may leave, and `single_round_off` that of float32. If the latter is not
+    known, the answer's residual stands in for it.
     """
 
+    whole: Target
+    asked: Posed | None
     got: Array
     right: Array
     model: ProgramModel | None
@@ -62,44 +69,55 @@ class Evidence:
     @property
     def slack(self) -> float:
         """How far from the answer a simulation may be, and still explain it."""
-        return _RESEMBLANCE * self.error
+        return RESEMBLANCE * self.error
 
-    def causes(self) -> Iterator[str]:
-        """Each cause that explains the answer by itself, in order of precedence."""
+    def findings(self) -> Iterator[Finding]:
+        """Each that explains the answer by itself, in order of precedence."""
         if self.model and self.model.is_small and self._is_answer_of(self.model):
             # The printed formulas give this answer, so any slip that has no effect here would too.
-            yield "cancellation"
+            yield Finding.of("cancellation")
             return
-        if self._is_single_precision():
-            yield "single-precision"
-        if self._is_rounded():
-            yield "digits-lost"
         is_square = self.right.ndim == 2 and self.right.T.shape == self.got.shape
-        if is_square and distance(self.right.T, self.got) <= self.slack:
-            yield "transposed"
-        has_slip = False
-        for name in filter(self.is_explained_by, SLIPS):
-            has_slip = True
-            yield name
-        if has_slip:
+        in_transport = {
+            "single-precision": self._is_single_precision(),
+            "digits-lost": self._is_rounded(),
+            "transposed": is_square and distance(self.right.T, self.got) <= self.slack,
+        }
+        yield from (Finding.of(name) for name, holds in in_transport.items() if holds)
+        is_explained = any(in_transport.values())
+        for found in filter(None, map(self.by_slips, SLIPS)):
+            is_explained = True
+            yield found
+        if is_explained:
             return
-        if self._bears(has_diverged):
-            yield "diverged"
+        convention = convention_behind(self.whole, self.asked)
+        if convention:
+            yield convention
+        elif self._bears(has_diverged):
+            yield Finding.of("diverged")
         elif self._bears(is_unconverged):
-            yield "stopped-early"
+            yield STOPPED_EARLY
 
-    def pairs(self) -> Iterator[tuple[str, str]]:
+    def pairs(self) -> Iterator[Finding]:
         """The pairs of slips that explain the answer together."""
         is_searched = self.model and self.model.n in _PAIR_SEARCH_VERTICES
         pairs = combinations(SLIPS, 2) if is_searched else _COMMON_PAIRS
-        return (pair for pair in pairs if self.is_explained_by(*pair))
+        return filter(None, (self.by_slips(*pair) for pair in pairs))
 
-    def is_explained_by(self, *slips: str) -> bool:
-        """Whether a program that makes all of these slips would give the answer."""
-        models = [self.model] if self.model else []
-        for name in slips:
+    def by_slips(self, *names: str) -> Finding | None:
+        """The finding, if a program that makes all of these slips would give the answer."""
+        if not self.model:
+            return None
+        models = [self.model]
+        for name in names:
             models = [variant for each in models for variant in SLIPS[name](each, self.got)]
-        return any(map(self._is_answer_of, models))
+        found = next(filter(self._is_answer_of, models), None)
+        if not found:
+            return None
+        if found.gamma == self.model.gamma or found.method is not self.model.method:
+            return Finding(names)
+        symbol = "γ" if found.method.is_joint else "a leak τ"
+        return Finding(names, (nearby.at_value(symbol, found.gamma, self.model.gamma),))
 
     def _is_answer_of(self, model: ProgramModel) -> bool:
         with suppress(np.linalg.LinAlgError):
@@ -110,7 +128,7 @@ class Evidence:
             # On a large graph a wrong answer can have a small residual too, so it must also be
             # far smaller than that of the right answer.
             miss = model.residual(self.got, of_interest=self.slack)
-            return miss <= self.slack and miss < _RESEMBLANCE * model.residual(self.right)
+            return miss <= self.slack and miss < RESEMBLANCE * model.residual(self.right)
         return False
 
     @cached_property
@@ -128,7 +146,7 @@ class Evidence:
             with suppress(np.linalg.LinAlgError):
                 if model and self._backward_error(model) <= _SINGLE_ROUND_OFF:
                     # A faint slip, or an iteration's last steps, leave as small a residual.
-                    has_slip = any(map(self.is_explained_by, SLIPS))
+                    has_slip = any(map(self.by_slips, SLIPS))
                     return not (has_slip or self._bears(is_unconverged))
         if not model or self.error > np.sqrt(_SINGLE_ROUND_OFF) * distance(model.y, 0):
             return False
@@ -177,33 +195,47 @@ class Evidence:
 
 @np.errstate(all="ignore")
 def likely_cause(problem: Problem, estimator: Estimator, got: Array, true: Array) -> Cause | None:
-    """The known slip that turns the fit `true` into `got`, if any.
+    """The bug or the convention that turns the fit `true` into `got`, if one is found.
 
-    Both have a column for each response, and the one with the largest error is examined. Two
-    slips at once are named "first + second".
+    Both have a column for each response.
     """
+    whole = Target(got, true)
+    asked = Posed.of(problem, estimator)
     determined = ~np.isnan(true[:, 0])
-    if not np.isfinite(got[determined]).all() or not np.isfinite(estimator.penalty):
-        return None
+    if not np.isfinite(got[determined]).all():  # It may be undetermined on another graph.
+        return _cause(None if np.isinf(got).any() else convention_behind(whole, asked))
+    worst = whole.errors.argmax()
+    own = got[:, worst]
+    right = true[:, worst]
     if estimator.method.is_local:
-        got = np.where(determined[:, None], got, np.nan)
+        own = np.where(determined, own, np.nan)
     elif not determined.all():
         problem = problem.reachable_part
-        got = got[determined]
-        true = true[determined]
-    worst = np.nanmax(abs(got - true), axis=0).argmax()
+        own = own[determined]
+        right = right[determined]
     model = ProgramModel.of(estimator, problem.W, problem.labeled, problem.Y_L[:, worst])
     scale = distance(problem.Y_L[:, worst], 0)
-    round_off = _ROUND_OFF * scale
     single = None if model else _SINGLE_ERROR * scale
-    evidence = Evidence(got[:, worst], true[:, worst], model, round_off, single)
-    if not evidence.error > round_off:
+    evidence = Evidence(whole, asked, own, right, model, ROUND_OFF * scale, single)
+    if not evidence.error > evidence.round_off:
         return None
-    for name in evidence.causes():
-        return Cause(name, EXPLANATIONS[name])
-    for first, second in evidence.pairs():
-        return Cause(f"{first} + {second}", f"{EXPLANATIONS[first]} {EXPLANATIONS[second]}")
-    return None
+    return _cause(next(evidence.findings(), None) or next(evidence.pairs(), None))
+
+
+@np.errstate(all="ignore")
+def likely_cause_of_classes(
+    problem: Problem, estimator: Estimator, picked: Array, graded: Array
+) -> Cause | None:
+    """The same for the classes in the mask `picked`, at the vertices in the mask `graded`."""
+    picked = picked | ~graded[:, None]
+    return _cause(convention_behind_classes(Posed.of(problem, estimator), picked))
+
+
+def _cause(found: Finding | None) -> Cause | None:
+    if not found:
+        return None
+    sentences = [*(EXPLANATIONS[name] for name in found.names), *found.details]
+    return Cause(" + ".join(found.names), " ".join(sentences))
 
 
 def _single(values: Array | sparse.csr_array) -> Array:

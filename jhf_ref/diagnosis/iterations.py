@@ -1,24 +1,27 @@
-"""The marks that an iteration leaves on an answer when it diverges or is stopped early.
+"""The usual iterations, and the marks that others leave when they diverge or are stopped early.
 
-A small residual is not one of them: slightly wrong weights leave one too. The thresholds are
+A small residual is no such mark: slightly wrong weights leave one too. The thresholds are
 heuristic, and a wrong guess changes no verdict.
 """
 
 from collections.abc import Iterator
-from itertools import chain, islice
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse.linalg import LinearOperator, cg
+from scipy import sparse
+from scipy.sparse.linalg import LinearOperator, cg, splu
 
+from jhf_ref.diagnosis import Finding
 from jhf_ref.diagnosis.model import ProgramModel, distance
-from jhf_ref.methods import CLAMPED, SPREADING, Estimator, Method
-from jhf_ref.problem import Problem
-from jhf_ref.validation import Array
+from jhf_ref.diagnosis.nearby import Posed, on_other_graphs
+from jhf_ref.diagnosis.rescalings import Target
+from jhf_ref.float64.linalg.krylov import Map
+from jhf_ref.methods import CLAMPED, SOFT, SPREADING
+from jhf_ref.validation import Array, Weights
 
 _FEWEST_UNKNOWNS = 3
 _FEWEST_FOR_A_LIKENESS = 30  # In fewer dimensions two vectors can be alike by chance.
-_FEWEST_VOTERS = 6  # Fewer classes could match an iterate by chance.
+_FEWEST_FOR_ORTHOGONALITY = 6
 _MOST_STEPS = 2000
 _MOST_PRODUCTS = 2e9  # of two numbers, in one imitation of label propagation
 _BLOWN_UP = 1e3  # times the labels' scale
@@ -29,8 +32,20 @@ _NEARLY_ORTHOGONAL = 0.1
 _LEAST_ERROR_OVER_STEP = 3
 _MOST_TURNED = 0.3  # the share of a slow mode that two steps of the walk may turn aside
 _LEAST_UNLIKE_A_RIDGE = 0.05  # the share of a step that no ridge may explain
-_TIE = 1e-9  # as a share of the largest score
-_VOTE_COST = 16  # A step of `is_unconverged_vote` is charged this many products for each weight.
+_STEP_COST = 8  # A step of a run, with what reads it, is charged so many products for each weight.
+_SETTLED = 1e-9
+_MOST_ITERATED_WEIGHTS = 3 * 10**7
+_MOST_SWEPT_WEIGHTS = 10**6
+_ITERATED = (CLAMPED, SOFT, SPREADING)
+_TINY = np.finfo(float).tiny
+
+EXPLANATIONS = {
+    "not-normalized": "W is used in place of D^-½·W·D^-½.",
+    "stopped-early": "An iteration is stopped before it has converged. Tighten its tolerance, "
+    "or allow it more steps. Rescaling the scores to sum to 1 does not make up for them.",
+    "diverged": "An iteration diverges. Jacobi's method and fixed steps need not converge on "
+    "these equations; conjugate gradients and Gauss-Seidel do.",
+}
 
 
 def has_diverged(model: ProgramModel, got: Array, right: Array, slack: float) -> bool:
@@ -71,10 +86,7 @@ def is_unconverged(model: ProgramModel, got: Array, right: Array, slack: float) 
     b = -(U * model.gradient(model.with_labels()))
     residual = U * model.gradient(Y)
 
-    # Conjugate gradients from zero keep x ⊥ r, whatever the preconditioner. For another x,
-    # x·r = b·e + e·r has the size of its terms.
-    size_of_terms = max(float(np.linalg.norm(b * error)), 10 * error @ residual)
-    overlap = abs(x @ residual) / size_of_terms
+    overlap = _overlap(x, error, residual, b)
     if overlap < _ORTHOGONAL:
         return True
     if U.sum() < _FEWEST_FOR_A_LIKENESS:
@@ -83,7 +95,7 @@ def is_unconverged(model: ProgramModel, got: Array, right: Array, slack: float) 
     # Sweeps leave the residual in the slowest modes of the walk on U. It is then far smaller
     # than the error, and two more steps of the walk keep its direction.
     loops = model.W.diagonal()
-    strength = np.maximum(model.degrees - loops, np.finfo(float).tiny)
+    strength = np.maximum(model.degrees - loops, _TINY)
     step = residual / strength
     walked = step
     for _ in range(2):
@@ -147,42 +159,93 @@ def _unexplained(vector: Array, *basis: Array) -> float:
     return float(np.linalg.norm(rest) / np.linalg.norm(vector))
 
 
-def _propagation(problem: Problem, _: None) -> Iterator[list[Array]]:
-    """F_U ← (SF)_U."""
-    W = problem.W
-    degrees = W.sum(axis=1)[:, None]
-    Y = np.nan_to_num(problem.y)
-    F = Y
-    while True:
-        yield [F]
-        F = np.where(problem.is_labeled[:, None], Y, W @ F / degrees)
+class Run(NamedTuple):
+    """The iterates of one way to run an estimator's usual iteration, and how it departs from it."""
+
+    finding: Finding
+    iterates: Iterator[Array]
 
 
-def _spreading(problem: Problem, alpha: float) -> Iterator[list[Array]]:
-    """F ← αNF + (1 − α)Y, which scikit-learn starts from Y and NetworkX from 0."""
-    W = problem.W
-    Y = np.nan_to_num(problem.y)
-    root = np.sqrt(problem.W.sum(axis=1))[:, None]
-    runs = [Y, (1 - alpha) * Y]
-    while True:
-        yield runs
-        runs = [alpha * (W @ (F / root)) / root + (1 - alpha) * Y for F in runs]
+def usual_runs(asked: Posed) -> Iterator[Run]:
+    """Stationary iterations, from the starts and with the steps that libraries and people use."""
+    method = asked.estimator.method
+    if method not in _ITERATED or asked.W.size > _MOST_ITERATED_WEIGHTS:
+        return
+    Y = np.nan_to_num(asked.y)
+    A, b = _system(asked)
+    if method is CLAMPED:  # label propagation
+        for guess in (0, 0.5, np.nanmean(asked.y, axis=0)):
+            yield Run(Finding(), _iterates(A, b, np.where(asked.is_labeled[:, None], Y, guess)))
+    if method is SPREADING:
+        yield from _runs_of_spreading(asked)
+    diagonal = A.diagonal()[:, None]
+    if not (diagonal > 0).all():
+        return
+    start = Y if method is CLAMPED else 0 * Y
+    if (diagonal != 1).any():
+        yield Run(Finding(), _iterates(A, b, start, lambda R: R / diagonal))  # Jacobi
+    if A.size <= _MOST_SWEPT_WEIGHTS:
+        lower = splu(sparse.tril(A, format="csc"), "NATURAL", diag_pivot_thresh=0)
+        yield Run(Finding(), _iterates(A, b, start, lower.solve))  # Gauss-Seidel
 
 
-_USUAL_ITERATIONS: dict[Method, Any] = {CLAMPED: _propagation, SPREADING: _spreading}
+def _runs_of_spreading(asked: Posed) -> Iterator[Run]:
+    """scikit-learn starts from Y and drops loops, NetworkX from 0, and PyTorch Geometric clips."""
+    Y = np.nan_to_num(asked.y)
+    for posed in (asked, *on_other_graphs(asked, ["dropped-diagonal"])):
+        A, b = _system(posed)
+        yield from (Run(posed.finding, _iterates(A, b, start)) for start in (Y, 0 * Y))
+    clipped = Finding.of("clipped", "Each step is clipped to [0, 1].")
+    for posed in (asked, *on_other_graphs(asked, ["ignored-weights"])):
+        yield Run(posed.finding.then(clipped), _iterates(*_system(posed), Y, clips=True))
+    A = sparse.eye_array(len(Y)) - asked.estimator.value * asked.W
+    yield Run(Finding.of("not-normalized").then(clipped), _iterates(A, b, Y, clips=True))
 
 
-def is_unconverged_vote(problem: Problem, estimator: Estimator, picked: Array) -> bool:
-    """Whether the classes `picked` have the largest scores at some step of the usual iteration."""
-    iteration = _USUAL_ITERATIONS.get(estimator.method)
-    if not iteration or len(problem.unlabeled) < _FEWEST_VOTERS:
+def _system(asked: Posed) -> tuple[Weights, Array]:
+    """The A and b with Af = b."""
+    value = asked.estimator.value
+    Y = np.nan_to_num(asked.y)
+    identity = sparse.eye_array(len(Y), format="csr")
+    degrees = asked.degrees[:, 0]
+    if asked.estimator.method is SPREADING:
+        return identity - value * asked.normalized(), (1 - value) * Y
+    if asked.estimator.method is SOFT:
+        return sparse.diags_array(asked.is_labeled + value * degrees) - value * asked.W, Y
+    return identity - sparse.diags_array(~asked.is_labeled / degrees.clip(_TINY)) @ asked.W, Y
+
+
+def _iterates(
+    A: Weights, b: Array, F: Array, inverse: Map = np.asarray, *, clips: bool = False
+) -> Iterator[Array]:
+    """F ← F + inverse(b − AF), until no row changes in its leading digits or the work is spent."""
+    for _ in range(_affordable_steps(_STEP_COST * (A.size + F.size) * F.shape[1])):
+        before = F
+        F = F + inverse(b - A @ F)
+        if clips:
+            F = F.clip(0, 1)
+        yield F
+        if not (abs(F - before) > _SETTLED * abs(F).max(axis=1, keepdims=True)).any():
+            return
+
+
+def is_conjugate_iterate(asked: Posed, target: Target) -> bool:
+    """For the estimators that solve one symmetric system on all vertices, by the worst response."""
+    is_symmetric = asked.estimator.method in (SOFT, SPREADING)
+    if not is_symmetric or len(asked.y) < _FEWEST_FOR_ORTHOGONALITY:
         return False
-    steps = _affordable_steps(_VOTE_COST * problem.W.size * problem.Y_L.shape[1])
-    for F in chain.from_iterable(islice(iteration(problem, estimator.value), steps)):
-        best = F.max(axis=1, keepdims=True)
-        agrees = (picked & (F >= best * (1 - _TIE))).any(axis=1).all()
-        # The vertices that no step has reached all get one class, as they do from `argmax`.
-        unreached = best[:, 0] == 0
-        if agrees and picked[unreached].all(axis=0).any():
-            return True
-    return False
+    A, b = _system(asked)
+    worst = target.errors.argmax()
+    x = np.nan_to_num(target.got[:, worst])
+    error = x - np.nan_to_num(target.true[:, worst])
+    return bool(x.any()) and _overlap(x, error, A @ error, b[:, worst]) < _ORTHOGONAL
+
+
+def _overlap(x: Array, error: Array, residual: Array, b: Array) -> float:
+    """|x·r| over the size of its terms.
+
+    Conjugate gradients from zero keep x ⊥ r, whatever the preconditioner. For another x,
+    x·r = b·e + e·r has the size of its terms.
+    """
+    size_of_terms = max(np.linalg.norm(b * error), 10 * error @ residual)
+    return float(abs(x @ residual) / size_of_terms)

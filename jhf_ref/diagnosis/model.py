@@ -51,8 +51,8 @@ class ProgramModel:
 
     @classmethod
     def of(cls, estimator: Estimator, W: Weights, L: Array, y: Array) -> "ProgramModel | None":
-        """None for a method that has no model. Only its lost digits can then be diagnosed."""
-        is_modeled = estimator.method in _MODELED
+        """None for an estimator that has no model, and so no slips."""
+        is_modeled = estimator.method in _MODELED and estimator.penalty < np.inf
         return cls(estimator.method, W, L, y, estimator.penalty) if is_modeled else None
 
     def but(self, **changes: Any) -> "ProgramModel":

@@ -5,13 +5,13 @@ it. Those can be given to another slip.
 """
 
 from collections.abc import Callable, Iterator
-from functools import partial, wraps
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
-from scipy import sparse
 
 from jhf_ref.diagnosis.model import ProgramModel
+from jhf_ref.diagnosis.nearby import GRAPHS
 from jhf_ref.methods import CLAMPED, JOINT, SUPERVISED, Method
 from jhf_ref.validation import Array
 
@@ -22,18 +22,19 @@ _Slip: TypeAlias = Callable[[ProgramModel, Array], Iterator[ProgramModel]]
 
 # In order of precedence. Those that read their size off the wrong answer come last.
 SLIPS: dict[str, _Slip] = {}
+EXPLANATIONS: dict[str, str] = {}
 
 
 def _slip(name: str, *methods: Method) -> Callable[[_Slip], _Slip]:
     """Register a slip of these methods, or of all. Its docstring is what the user reads."""
 
     def register(slip: _Slip) -> _Slip:
-        @wraps(slip)
         def variants(m: ProgramModel, f: Array) -> Iterator[ProgramModel]:
             if not methods or m.method in methods:
                 yield from slip(m, f)
 
         SLIPS[name] = variants
+        EXPLANATIONS[name] = slip.__doc__ or name
         return slip
 
     return register
@@ -47,17 +48,12 @@ def _centered(m: ProgramModel, f: Array) -> Iterator[ProgramModel]:
     yield m.but(y=m.y - mean)
 
 
-@_slip("dropped-diagonal")
-def _dropped_diagonal(m: ProgramModel, f: Array) -> Iterator[ProgramModel]:
-    """The diagonal of W is dropped. Loops cancel in Δ, but they count in D and S."""
-    yield m.but(W=m.W - sparse.diags_array(m.W.diagonal()))
+def _on_other_graph(name: str, m: ProgramModel, f: Array) -> Iterator[ProgramModel]:
+    return (m.but(W=W) for W in GRAPHS[name](m.W))
 
 
-@_slip("forced-diagonal")
-def _forced_diagonal(m: ProgramModel, f: Array) -> Iterator[ProgramModel]:
-    """The diagonal of W is set to 1, or 1 is added to it. W is to be used as given."""
-    for added in (1 - m.W.diagonal(), np.ones(m.n)):
-        yield m.but(W=m.W + sparse.diags_array(added))
+# These are nearby problems too. As slips they pair with others, and need no solve on a large graph.
+SLIPS |= {name: partial(_on_other_graph, name) for name in GRAPHS}
 
 
 @_slip("normalized-laplacian", JOINT, CLAMPED)
@@ -163,5 +159,6 @@ def _jitter(m: ProgramModel, f: Array) -> Iterator[ProgramModel]:
 @_slip("gamma-scaled", JOINT)
 def _scaled_gamma(m: ProgramModel, f: Array) -> Iterator[ProgramModel]:
     """γ is scaled or otherwise transformed. The matrix to invert is (ΔS)_UU + γI."""
-    if m.gamma > 0:
-        yield m.but(gamma=m.apparent_gamma(f))
+    gamma = m.apparent_gamma(f)
+    if m.gamma > 0 or gamma > _LARGEST_JITTER:
+        yield m.but(gamma=gamma)

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+import numpy as np
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, WrapValidator
 
 from jhf_ref.errors import HarnessError
 from jhf_ref.files.writing import write_whole
@@ -17,6 +18,32 @@ class Document(BaseModel):
     """Nothing is coerced: "1" and true are not numbers, nor is NaN, and no key is unknown."""
 
     model_config = ConfigDict(strict=True, allow_inf_nan=False, extra="forbid", frozen=True)
+
+
+def by_depth(*types: Any) -> WrapValidator:
+    """For a union of lists that are nested 1, 2, ... deep, which the first entry tells apart.
+
+    pydantic would try each in turn, and report a matrix's fault as that of a vector.
+    """
+    config = ConfigDict(strict=True, allow_inf_nan=False)
+    adapters = [TypeAdapter(each, config=config) for each in types]
+
+    def validate(value: Any, _: object) -> Any:
+        depth = 0
+        inner = value
+        while depth < len(adapters) and isinstance(inner, list):
+            depth += 1
+            inner = inner[0] if inner else None
+        return adapters[max(depth - 1, 0)].validate_python(value)
+
+    return WrapValidator(validate)
+
+
+def with_nulls(values: Any) -> Any:
+    """An array as nested lists, with None for NaN and for a masked entry."""
+    x = np.ma.asarray(values)
+    is_nan = x.data != x.data  # `np.isnan` refuses an array of objects.
+    return np.where(np.ma.getmaskarray(x) | is_nan, np.array(None), x.data).tolist()
 
 
 def parse_json(text: str | bytes) -> Any:

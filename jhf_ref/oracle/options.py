@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias, get_args
 
 from typer import Argument, Option
 
 from jhf_ref.errors import HarnessError
 from jhf_ref.files.options import FileOptions
 
+Feature: TypeAlias = Literal["responses", "directed"]
+FEATURES: tuple[Feature, ...] = get_args(Feature)
 Precision: TypeAlias = Literal["float64", "float32"]
 _Words: TypeAlias = list[str] | None
 _File: TypeAlias = Path | None
+_Numbers: TypeAlias = list[float] | None
 
 
 def _repeatable(flag: str, metavar: str, meaning: str) -> Any:
@@ -19,6 +22,7 @@ def _repeatable(flag: str, metavar: str, meaning: str) -> Any:
 
 
 _OP = _repeatable("--op", "NAME", "Only this operation; it must be declared.")
+_FEATURE = _repeatable("--feature", "NAME", "responses or directed; it must be declared.")
 _COMMAND = Argument(metavar="-- COMMAND", help="The program to grade. No shell is involved.")
 
 
@@ -30,15 +34,18 @@ class Selection(FileOptions):
         _Words, _repeatable("--tier", "TIER", "core (the default), hard, refusal, real or large.")
     ] = None
     ops: Annotated[_Words, _OP] = None
+    features: Annotated[_Words, _FEATURE] = None
     patterns: Annotated[_Words, _repeatable("--case", "ID", "Only this id; * matches any.")] = None
     vectors: Annotated[
         list[Path] | None, _repeatable("--vectors", "FILE", "Cases such as those that fuzz saved.")
     ] = None
     graph: Annotated[_File, Option(help="Your own W: .npz, .npy, .mtx or an edge list.")] = None
     labels: Annotated[_File, Option(help="Its y: .npy or text, with gaps where unlabeled.")] = None
-    gammas: Annotated[
-        list[float] | None, _repeatable("--gamma", "X", "The γ for --graph; 0 by default.")
-    ] = None
+    gammas: Annotated[_Numbers, _repeatable("--gamma", "X", "γ for --graph; 0 by default.")] = None
+    etas: Annotated[_Numbers, _repeatable("--eta", "X", "η for --graph; 1 by default.")] = None
+    alphas: Annotated[_Numbers, _repeatable("--alpha", "X", "α for --graph; 0.8 by default.")] = (
+        None
+    )
     scores_only: Annotated[
         bool, Option("--scores-only", help="Leave out the cases on the signs of tiny scores.")
     ] = False
@@ -68,6 +75,8 @@ class CheckOptions(GradingOptions, Selection):
     known_failures: Annotated[_File, Option(help="A TOML file of ids and reasons.")] = None
     write_known_failures: Annotated[_File, Option(help="Record here how each case fails.")] = None
     save: Annotated[_File, Option(help="Write the graded cases here as vectors.")] = None
+    shrink: Annotated[_File, Option(help="Write a shrunk failure here as a Python script.")] = None
+    shrink_seconds: Annotated[float, Option(min=0, help="The time limit of --shrink.")] = 120
     json: Annotated[_File, Option(help="Write the report here as JSON.")] = None
     junit: Annotated[_File, Option(help="Write the report here as JUnit XML.")] = None
     verbose: Annotated[bool, Option("--verbose", help="Show every failure, not ten.")] = False

@@ -8,7 +8,7 @@ from pathlib import Path
 from jhf_ref.errors import HarnessError
 from jhf_ref.oracle.documents import write
 from jhf_ref.oracle.large import tier as large
-from jhf_ref.oracle.options import Selection
+from jhf_ref.oracle.options import FEATURES, Selection
 from jhf_ref.oracle.own_graph import on_own_graph
 from jhf_ref.oracle.vectors.cases import LazyCase, VectorFile
 from jhf_ref.oracle.vectors.operations import OPERATIONS
@@ -28,6 +28,8 @@ class Suite:
         self._ops = options.ops or []
         self._patterns = options.patterns or []
         require_among(self._ops, OPERATIONS, "operation")
+        require_among(options.features or [], FEATURES, "feature")
+        self._features = options.features or []
         self._offered = _offered(options)
         self.chosen = [entry for entry in self._offered if self._is_chosen(entry)]
         if options.scores_only:
@@ -38,6 +40,15 @@ class Suite:
             raise HarnessError(f"no case in the chosen vectors matches {what}")
         if len({entry.id for entry in self.chosen}) < len(self.chosen):
             raise HarnessError("two of the chosen files have a case with the same id")
+
+    def for_features(self) -> list[LazyCase]:
+        """The chosen cases for a solver that has just the features in the options."""
+        entries = [x for x in self.chosen if set(x.features) <= set(self._features)]
+        if self.unused_by(entries) or not entries:
+            missing = {name for entry in self.chosen for name in entry.features}
+            names = " and ".join(sorted(missing - set(self._features)))
+            raise HarnessError(f"the chosen cases need the feature {names}; ask for it")
+        return entries
 
     def unused_by(self, entries: Sequence[LazyCase]) -> list[str]:
         """The operations and patterns that none of `entries` answers to."""
@@ -78,12 +89,20 @@ def shipped(tier: str) -> list[LazyCase]:
 
 
 def export(folder: Path) -> list[Path]:
-    """Copy the stored vectors and their schema into `folder`."""
-    names = [f"{name}.json" for name in (*STORED_TIERS, "schema")]
-    texts = {folder / name: (DATA / name).read_text(encoding="utf-8") for name in names}
-    # The default tier has each W written out, so that a reader needs no recipe.
-    core = VectorFile(format=1, cases=[entry.build() for entry in shipped("core")])
-    texts[folder / "core.json"] = core.text()
+    """Write the stored vectors and their schema into `folder`.
+
+    Cases that need a feature have a file of their own, which a reader without it never opens.
+    """
+    texts = {folder / "schema.json": (DATA / "schema.json").read_text(encoding="utf-8")}
+    for tier in STORED_TIERS:
+        stored = VectorFile.read(DATA / f"{tier}.json")
+        # The default tier has each W written out, so that a reader needs no recipe.
+        cases = [entry.build() for entry in stored.entries()] if tier == "core" else stored.cases
+        for name, has_features in ((tier, False), (f"{tier}-features", True)):
+            part = [case for case in cases if bool(case.features) == has_features]
+            used = {case.graph for case in part}
+            graphs = {key: graph for key, graph in stored.graphs.items() if key in used}
+            texts[folder / f"{name}.json"] = VectorFile(format=1, graphs=graphs, cases=part).text()
     for path, text in texts.items():
         if path.is_file() and path.read_text("utf-8", "replace") != text:
             raise HarnessError(f"exporting would replace {path}; remove it, or name another folder")

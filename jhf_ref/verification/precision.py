@@ -24,12 +24,8 @@ def tolerance_in(
     if precision == "float64":
         return tolerance
     from jhf_ref.oracle.large.tier import condition  # pydantic is slow to import.
-    from jhf_ref.oracle.vectors.operations import Edges, Input
 
-    edges = Edges.of(problem.W + problem.W.T if problem.directed else problem.W)
-    labeled = problem.labeled.tolist()
-    given = Input.model_validate({"n": problem.n, "edges": edges, "labeled": labeled})
-    growth = math.sqrt(given.most_neighbors)
+    growth = math.sqrt((problem.W != 0).sum(axis=1).max())
     if estimator.penalty < math.inf:  # At infinity the fit is one product.
-        growth = max(growth, condition(given, estimator))
+        growth = max(growth, condition(problem, estimator))
     return max(tolerance, min(_SINGLE_ROUND_OFF * growth, _MOST_ROUND_OFF))

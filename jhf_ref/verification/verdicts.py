@@ -7,9 +7,7 @@ import numpy as np
 
 from jhf_ref.certificates import Judged, Question
 from jhf_ref.certify import Certifier
-from jhf_ref.diagnosis import Cause
-from jhf_ref.diagnosis.evidence import EXPLANATIONS, likely_cause
-from jhf_ref.diagnosis.iterations import is_unconverged_vote
+from jhf_ref.diagnosis.evidence import likely_cause, likely_cause_of_classes
 from jhf_ref.methods.declared import Keywords
 from jhf_ref.oracle.options import Precision
 from jhf_ref.trusted.codings import Coding, codings_in
@@ -220,9 +218,7 @@ def verify_classes(
     changed = int(standing.changed.sum())
     furthest = np.argsort(-low, kind="stable")[: min(WORST, changed)].tolist()
     worst = [Miss(i, 0, given.answer[i], given.classes[standing.f[i].argmax()]) for i in furthest]
-    cause = None
-    if changed and is_unconverged_vote(problem, estimator, given.picked | ~graded[:, None]):
-        cause = Cause("stopped-early", EXPLANATIONS["stopped-early"])
+    cause = likely_cause_of_classes(problem, estimator, given.picked, graded) if changed else None
     obstacles = true.obstacles
     if verdict == "undecided":
         obstacles = obstacles or (_UNRESOLVED,)

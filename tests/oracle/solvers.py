@@ -50,9 +50,27 @@ class Literal:
         return {"f": self.solve(onto_L.T @ onto_L + eta * self.laplacian(W), onto_L.T @ y)}
 
     def label_spreading(self, W, labeled, y, alpha):
-        root, identity = np.sqrt(W.sum(axis=1)), np.eye(len(W))
+        sums, identity = W.sum(axis=0), np.eye(len(W))
+        root = np.sqrt(np.where(sums > 0, sums, 1))
         A = identity - alpha * W / np.outer(root, root)
         return {"f": self.solve(A, (1 - alpha) * identity[:, labeled] @ y)}
+
+    def joint_harmonic_path(self, gammas, **given):
+        return {"f": [self.joint_harmonic(gamma=gamma, **given)["f"] for gamma in gammas]}
+
+    def joint_harmonic_held_out(self, W, labeled, y, gammas, folds):
+        f = np.full((len(gammas), *y.shape), np.nan)
+        for fold in folds:
+            hidden = np.isin(labeled, fold)
+            fits = self.joint_harmonic_path(gammas, W=W, labeled=labeled[~hidden], y=y[~hidden])
+            f[:, hidden] = np.array(fits["f"])[:, labeled[hidden]]
+        return {"f": f}
+
+    def soft_harmonic_predict(self, similarities, **given):
+        return {"f": self.smoother(similarities) @ self.soft_harmonic(**given)["f"]}
+
+    def semi_supervised_harmonic_predict(self, similarities, **given):
+        return {"f": self.smoother(similarities) @ self.semi_supervised_harmonic(**given)["f"]}
 
     def __getattr__(self, op):
         """An operation on classes is its method's fit to each class's indicator."""
@@ -185,7 +203,7 @@ class Theorem21(Literal):
         return {"matrix": self.parts(W, labeled, gamma)[0]}
 
     def joint_harmonic(self, W, labeled, y, gamma):
-        f = np.zeros(len(W))
+        f = np.zeros((len(W), *y.shape[1:]))
         f[labeled], f[rest(W, labeled)] = (part @ y for part in self.parts(W, labeled, gamma))
         return {"f": f}
 

@@ -46,11 +46,12 @@ def test_thirty_steps_are_named():
         oracle.check(case, thirty)
 
 
-def own_case(folder, W, y, ending):
+def own_case(folder, W, y, ending, *features):
     sparse.save_npz(folder / "W.npz", W)
     np.save(folder / "y.npy", y)
     entries = Suite(Selection(graph=folder / "W.npz", labels=folder / "y.npy", gammas=[5])).chosen
-    return next(entry for entry in entries if entry.id.endswith(ending)).build()
+    chosen = (x for x in entries if x.id.endswith(ending) and x.features == [*features])
+    return next(chosen).build()
 
 
 @pytest.mark.parametrize("labels", [(1, -1), (1 / 3, -1 / 2)])

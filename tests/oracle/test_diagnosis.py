@@ -24,7 +24,7 @@ def replies(cases, change):
 
 def noise(size):
     generator = np.random.default_rng(0)
-    return lambda f: f * (1 + size * generator.standard_normal(len(f)))
+    return lambda f: f * (1 + size * generator.standard_normal(f.shape))
 
 
 @pytest.mark.parametrize(

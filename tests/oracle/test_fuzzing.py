@@ -13,6 +13,7 @@ from hypothesis.errors import Flaky
 from jhf_ref import oracle
 from jhf_ref.methods import PARAMETERS
 from jhf_ref.oracle.generate.cases import UnfairCaseError, case_of
+from jhf_ref.oracle.options import FEATURES
 from jhf_ref.oracle.programs import protocol, server
 from jhf_ref.oracle.runs import in_process
 from jhf_ref.oracle.runs.fuzzing import Fuzzer
@@ -76,7 +77,7 @@ class OwnServer:
 @pytest.mark.parametrize("op", OPERATIONS)
 def test_our_own_server_passes_with_any_seed(op):
     for seed in range(12):
-        assert Fuzzer(OwnServer(), seed).smallest_failure(op, 10) is None
+        assert Fuzzer(OwnServer(), seed, features=FEATURES).smallest_failure(op, 10) is None
         if op in FITS:
             assert Fuzzer(OwnServer(), seed).smallest_large_failure(op, 2, 40) is None
 
@@ -84,6 +85,7 @@ def test_our_own_server_passes_with_any_seed(op):
 @pytest.mark.parametrize("op", [op for op in OPERATIONS if "labeled" in OPERATIONS[op].inputs])
 def test_a_drawn_graph_with_no_label_is_passed_over(op):
     given = {"W": np.eye(2), "labeled": [], "y": [], "similarities": [[1, 1]]}
+    given |= {"gammas": [1], "folds": []}
     given |= {name: parameter.grid[0] for name, parameter in PARAMETERS.items()}
     with pytest.raises(UnfairCaseError):
         case_of("fuzz", op, "no-label", "", **given)

@@ -173,13 +173,13 @@ PROGRAMS = {
     "faint noise": (noise(1e-6), SETTINGS + AVERAGE, None),
     "loud noise": (noise(0.1), SETTINGS + AVERAGE, None),
     "one wrong vertex": (then(lambda f, y: f + 1e-3 * (np.arange(len(f)) == 5)), SETTINGS, None),
-    "scaled": (then(lambda f, y: 1.01 * f), SETTINGS + AVERAGE, None),
+    "scaled": (then(lambda f, y: 1.01 * f), SETTINGS + AVERAGE, "scaled"),
     "scaled on U": (then(lambda f, y: f + 0.01 * f * np.isnan(y)), SETTINGS, None),
     "zeros": (then(lambda f, y: 0 * f), SETTINGS + AVERAGE, None),
     "a gap": (then(lambda f, y: np.append(np.nan, f[1:])), SETTINGS, None),
     "one wrong edge": (heavier_edge, SETTINGS, None),
     "coarse weights": (coarse_weights, SETTINGS, None),
-    "a ridge by degree": (degree_ridge, SETTINGS[::2], None),
+    "a ridge by degree": (degree_ridge, SETTINGS[2:], "leak"),
     "right": (fit, SETTINGS + AVERAGE, None),
 }
 # fmt: on

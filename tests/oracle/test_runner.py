@@ -30,7 +30,7 @@ MISBEHAVIORS = {
     result('{"f": [null, 0.42857142857142855]}'): "f[0] is null",
     result('{"f": [true, false]}'): "valid number",
     result('{"f": ["0.7142857142857143", "0.42857142857142855"]}'): "valid number",
-    result('{"f": [[0.7142857142857143], [0.42857142857142855]]}'): "valid number",
+    result('{"f": [[0.7142857142857143], [0.42857142857142855]]}'): "2 rows of 1, not 2 entries",
     result('{"f": [0.7142857142857143]}'): "wrong shape: 1 entries, not 2",
     result('{"f": []}'): "wrong shape",
     result('{"f": null}'): "has no f",
@@ -177,7 +177,10 @@ def test_what_was_not_graded_is_said(jhf_oracle, three_cases, puppet):
     options = [*three_cases, "--tier", "hard", "--case", "*[zP]/[abco]*"]
     run = jhf_oracle("check", *options, *puppet("say(right)", hello))
     assert (run.status, run.statuses) == (0, ["passed"] * 3 + ["skipped"] * 2)
-    assert "(operation not declared): P" in run.output
+    assert "P" in run.report["untested"]["ops"]
+    assert "joint_harmonic" not in run.report["untested"]["ops"]
+    assert "Gamma_LL_gamma, P, kernel_graph." in run.output
+    assert "Features not tested: responses, directed." in run.output
     assert "(no such operation): sort" in run.output
     assert "3 passed, 2 skipped" in run.output
 

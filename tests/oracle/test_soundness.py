@@ -13,20 +13,21 @@ from jhf_ref import oracle
 from jhf_ref.diagnosis.evidence import EXPLANATIONS
 from jhf_ref.oracle.generate.cases import case_of
 from jhf_ref.oracle.grading.grade import grade
+from jhf_ref.oracle.options import FEATURES
 from jhf_ref.oracle.programs import protocol
 from jhf_ref.oracle.runs import in_process
 from jhf_ref.oracle.runs.causes import diagnose
 from jhf_ref.oracle.suite import STORED_TIERS, shipped
 from jhf_ref.oracle.vectors.operations import OPERATIONS
-from tests.oracle import by_hand
+from tests.oracle import by_hand, by_hand_many, corpus
 from tests.oracle.bugs import BUGS
-from tests.oracle.solvers import SOUND, Literal
+from tests.oracle.solvers import SOUND, Literal, ScoreEquations, Theorem21
 from tests.repeats import slow, with_repeats
 
 
 @cache
-def cases(tier, op):
-    return sorted(oracle.cases(tier, op=op), key=lambda case: case.input.size)
+def cases(tier, op, features=()):
+    return sorted(oracle.cases(tier, op=op, features=features), key=lambda case: case.input.size)
 
 
 def stored(tier, larger):
@@ -37,8 +38,8 @@ def stored(tier, larger):
     return chosen
 
 
-def answers(solver, tier, op):
-    return [(case, answer(solver, case)) for case in cases(tier, op)]
+def answers(solver, tier, op, features=()):
+    return [(case, answer(solver, case)) for case in cases(tier, op, features)]
 
 
 def answer(solver, case):
@@ -55,8 +56,9 @@ def faults(pairs):
 
 @pytest.mark.parametrize("solver", with_repeats(SOUND, SOUND[1:]))
 def test_sound_solvers_pass_core_with_room_to_spare(solver):
-    pairs = [pair for op in OPERATIONS for pair in answers(getattr(solver(), op), "core", op)]
-    assert len(pairs) == len(oracle.cases("core"))
+    features = FEATURES if solver in (Literal, ScoreEquations, Theorem21) else ("responses",)
+    pairs = [x for op in OPERATIONS for x in answers(getattr(solver(), op), "core", op, features)]
+    assert len(pairs) == len(oracle.cases("core", features=features))
     assert faults(pairs) == {}
     assert max(grade(*pair).ratio or 0 for pair in pairs) < 0.1
 
@@ -66,6 +68,14 @@ def test_sound_solvers_pass_core_with_room_to_spare(solver):
 def test_solvers_written_by_hand_pass_core(name):
     for op in ("joint_harmonic", "clamped_harmonic"):
         assert max(grade(*pair).ratio for pair in answers(by_hand.SOLVERS[name], "core", op)) < 0.5
+
+
+@pytest.mark.parametrize("name", by_hand_many.SOLVERS)
+def test_solvers_of_many_fits_written_by_hand_pass_core(name):
+    solver, op, features = by_hand_many.SOLVERS[name]
+    pairs = answers(solver, "core", op, tuple(features))
+    assert faults(pairs) == {}
+    assert max(grade(*pair).ratio for pair in pairs) < 0.5
 
 
 JOINT = "joint_harmonic"
@@ -124,7 +134,10 @@ def test_a_planted_bug_fails_core_and_gets_its_own_diagnosis(name, enough):
 
 
 def test_every_slip_has_a_planted_bug():
-    assert {bug.slip for bug in BUGS.values()} >= set(EXPLANATIONS) - {"cancellation"}
+    planted = {bug.slip for bug in BUGS.values()}
+    programs = [program for group in corpus.GROUPS.values() for program in group.values()]
+    planted |= {name for program in programs for name in program.causes.split()}
+    assert planted >= set(EXPLANATIONS) - {"cancellation"}
 
 
 def test_the_formulas_as_printed_fail_every_hard_estimate_by_cancellation():
@@ -149,10 +162,11 @@ def test_every_output_is_held_to_its_tolerance(tier, larger):
         right = {name: x.array() for name, x in case.expected.items()}
         for name in right.keys() - {"classes"}:
             expected = case.expected[name]
-            for entry in np.flatnonzero(np.isfinite(right[name]))[-1:]:
+            for entry in np.flatnonzero(np.isfinite(right[name]) & (expected.shares() > 0))[-1:]:
                 for share, passes in ((0.5, True), (-1.5, False)):
                     moved = right[name].copy()
-                    moved.flat[entry] += share * expected.tolerance
+                    limits = np.broadcast_to(expected.tolerance * expected.shares(), moved.shape)
+                    moved.flat[entry] += share * limits.flat[entry]
                     result = protocol.as_result(right | {name: moved})
                     fault = grade(case, protocol.reply_in({"id": "", "result": result})).fault
                     assert (fault is None) == passes, (case, name)

@@ -38,7 +38,8 @@ def in_float32(solver_class, op):
             return super().extend(K, L, U, y).astype("f4")
 
     def solver(**given):
-        rounded = {k: x if k in ("labeled", "kernel") else np.float32(x) for k, x in given.items()}
+        exact = ("labeled", "kernel", "folds")
+        rounded = {k: x if k in exact else np.float32(x) for k, x in given.items()}
         return getattr(Rounded(), op)(**rounded)
 
     return solver

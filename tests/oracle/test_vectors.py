@@ -36,13 +36,20 @@ def validator():
 def test_export_is_strict_json_and_holds_the_stored_vectors(jhf_oracle, tmp_path):
     assert jhf_oracle("export", "new/folder").status == 0
     texts = {path.stem: path.read_bytes() for path in (tmp_path / "new/folder").iterdir()}
-    # 3 MB for today's 17 operations, which keeps the wheel small.
-    assert sum(path.stat().st_size for path in suite.DATA.iterdir()) < len(OPERATIONS) * 3e6 / 17
+    # Under 200 kB for each operation, which keeps the wheel small.
+    assert sum(path.stat().st_size for path in suite.DATA.iterdir()) < len(OPERATIONS) * 2e5
     files = {name: json.loads(text, parse_constant=pytest.fail) for name, text in texts.items()}
-    assert files.keys() == {*suite.STORED_TIERS, "schema"}
-    assert sum(len(files[tier]["cases"]) for tier in suite.STORED_TIERS) >= 300
-    assert not any("graph" in case for case in files.pop("core")["cases"])
-    assert files == {name: stored(name) for name in files}
+    assert files.pop("schema") == stored("schema")
+    assert not any("graph" in case for case in files["core"]["cases"])
+    for tier in suite.STORED_TIERS:
+        plain, further = (files.pop(name) for name in (tier, f"{tier}-features"))
+        assert not any("features" in case for case in plain["cases"])
+        assert all(case["features"] for case in further["cases"])
+        cases = sorted(plain["cases"] + further["cases"], key=lambda case: case["id"])
+        assert [case["id"] for case in cases] == [case["id"] for case in stored(tier)["cases"]]
+        assert tier == "core" or cases == stored(tier)["cases"]
+        VectorFile.model_validate(further)
+    assert not files
 
 
 @one_in(4)

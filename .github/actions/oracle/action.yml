@@ -11,6 +11,9 @@ inputs:
   ops:
     description: The operations that the program must declare and pass. If empty, all it declares.
     default: ""
+  features:
+    description: Any of responses and directed, which the program must then declare.
+    default: ""
   precision:
     description: float64 or float32, the round-off to allow the program.
     default: float64
@@ -26,11 +29,17 @@ inputs:
   gammas:
     description: The values of gamma for that graph, separated by spaces or commas. If empty, 0.
     default: ""
+  etas:
+    description: The values of eta for that graph. If empty, 1.
+    default: ""
+  alphas:
+    description: The values of alpha for that graph. If empty, 0.8.
+    default: ""
   known-failures:
     description: A TOML file of ids and reasons.
     default: ""
   timeout:
-    description: Seconds for each reply, per 100,000 weights.
+    description: Seconds for each reply, per 25,000 weights.
     default: "10"
   json:
     description: Where to write the report as JSON.
@@ -72,11 +81,14 @@ runs:
         ORACLE_COMMAND: ${{ inputs.command }}
         ORACLE_TIERS: ${{ inputs.tiers }}
         ORACLE_OPS: ${{ inputs.ops }}
+        ORACLE_FEATURES: ${{ inputs.features }}
         ORACLE_PRECISION: ${{ inputs.precision }}
         ORACLE_TOLERANCE: ${{ inputs.tolerance }}
         ORACLE_GRAPH: ${{ inputs.graph }}
         ORACLE_LABELS: ${{ inputs.labels }}
         ORACLE_GAMMAS: ${{ inputs.gammas }}
+        ORACLE_ETAS: ${{ inputs.etas }}
+        ORACLE_ALPHAS: ${{ inputs.alphas }}
         ORACLE_KNOWN_FAILURES: ${{ inputs.known-failures }}
         ORACLE_TIMEOUT: ${{ inputs.timeout }}
         ORACLE_JSON: ${{ inputs.json }}

@@ -14,7 +14,9 @@ def given(name: str) -> str:
 
 def options() -> list[str]:
     """Each value is joined to its option, so that none can pass for another option."""
-    lists = [("tier", given("tiers")), ("op", given("ops")), ("gamma", given("gammas"))]
+    lists = [
+        (name, given(f"{name}s")) for name in ("tier", "op", "feature", "gamma", "eta", "alpha")
+    ]
     pairs = [(name, word) for name, text in lists for word in text.replace(",", " ").split()]
     singles = (
         "precision",

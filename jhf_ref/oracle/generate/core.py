@@ -1,17 +1,28 @@
 """The tier that any sound float64 solver passes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from jhf_ref.kernels import Kernel
 from jhf_ref.methods import METHODS
-from jhf_ref.oracle.generate import AVERAGE, CLAMPED, ESTIMATORS, HARMONIC_MATRICES, JOINT, SOLVES
+from jhf_ref.oracle.generate import (
+    AVERAGE,
+    CLAMPED,
+    ESTIMATORS,
+    HARMONIC_MATRICES,
+    HELD_OUT,
+    JOINT,
+    PATH,
+    SOFT_PREDICTIONS,
+    SOLVES,
+    SPREADING,
+)
 from jhf_ref.oracle.generate import graphs as g
 from jhf_ref.oracle.generate.cases import Scene, case_of, vector_file
 from jhf_ref.oracle.grading.grade import ILL_CONDITIONED
-from jhf_ref.oracle.large.graphs import Stream, planar
+from jhf_ref.oracle.large.graphs import Stream, directed, planar
 from jhf_ref.oracle.vectors.cases import Recipe, SparseRecipe, VectorFile
 from jhf_ref.oracle.vectors.operations import FITS, OPERATIONS, Edges
 from jhf_ref.validation import Array
@@ -186,6 +197,94 @@ _SEVERAL_CLASSES = [
           g.cloud(12, 92, 0.3), {1: 0, 3: 0, 4: 0, 7: 0, 8: 1, 10: 2}, CLASSES, (0,)),
 ]
 
+_HUB = g.from_edges(31, *((0, leaf, 1) for leaf in range(1, 31)), loop=0)
+_SPOKES = {leaf: float(leaf > 16) for leaf in range(1, 30)}
+_CLIPPED = "Clipping the scores to the labels' range, which that of a hub exceeds."
+_OF_SPREADING = [
+    Scene("hub", _CLIPPED, _HUB, dict.fromkeys(range(1, 22), 1.0) | {22: 0.0}, [SPREADING]),
+    Scene("hub", _CLIPPED, _HUB, {leaf: 0.3 - 2 * x for leaf, x in _SPOKES.items()}, [SPREADING],
+          alphas=(0.2, 0.9), variant="both-signs"),
+    Scene("hub", _CLIPPED, _HUB, {leaf: 1 - x for leaf, x in _SPOKES.items()},
+          [f"{SPREADING}_classes"], features=["responses"]),
+    Scene("any-alpha", "Swapping α and 1 − α, or keeping α within limits.",
+          g.cloud(7, 93), {0: 1, 2: -0.7, 5: 1.9}, [SPREADING], alphas=(0, 1e-6, 0.2, 0.5, 0.999)),
+]
+
+_SEVERAL = (*FITS, "predict", *SOFT_PREDICTIONS, PATH, HELD_OUT)
+_ITERATED = (*SOLVES, "soft_harmonic", SPREADING, PATH, HELD_OUT)
+# Labels in the first part spread at once, and those in the second slowly.
+_QUICK_AND_SLOW = g.apart(g.cloud(4, 101), g.path(*[0.375] * 11))
+_COLUMNS = [
+    Scene("columns", "Reading y, or writing f, by columns in place of rows.", g.cloud(7, 94),
+          {5: (2, 0.1, -1), 0: (-1, 0.7, 1), 3: (0.5, -1.3, 1), 6: (1, 2.1, -1)}, _SEVERAL,
+          (0.3, 0)),
+    Scene("square-columns", "A dropped transpose, which no shape check finds in a square y.",
+          g.cloud(6, 95), {1: (1, 0.2, -3), 2: (0.7, -1, 2), 4: (-2, 1.1, 0.4)}, _SEVERAL, (0.3,)),
+    Scene("one-column", "A matrix with one column that collapses to a vector.",
+          g.cloud(5, 96), {0: (1.3,), 2: (-1,), 3: (0.4,)}, _SEVERAL, (0.3,)),
+    Scene("zero-column", "Dividing by the norm of a column of zeros, or stopping at that column.",
+          g.cloud(7, 97), {1: (0, 1.1, 0, 2), 2: (0, -1, 0, 0.3), 6: (0, 0.6, 0, 0)}, _SEVERAL,
+          (0.3,)),
+    Scene("unlike-scales", "One norm, tolerance or scale for all columns.", g.cloud(10, 98),
+          {0: (1.1e-9, 3e8, 1), 4: (-2e-9, 1e8, 0.3), 9: (0.7e-9, -2.3e8, -1)}, _SEVERAL, (0.01,)),
+    Scene("dependent-columns", "A block iteration that needs independent columns.", g.cloud(8, 99),
+          {0: (1, 1, -2, 0.3), 3: (-0.7, -0.7, 1.4, 1), 5: (2, 2, -4, 0)}, _ITERATED, (0.3,)),
+    Scene("indicators", "Dividing each row by its sum, or taking a row of zeros for no label.",
+          g.cloud(9, 100), {7: (0, 0, 1), 1: (1, 0, 0), 4: (0, 1, 0), 2: (1, 0, 0), 8: (0, 0, 0)},
+          [*FITS], (0.3,)),
+    Scene("quick-and-slow", "Stopping when the first column, the last or any one has converged.",
+          _QUICK_AND_SLOW, {0: (1, 0, 2), 1: (-1, 0, 0.3), 4: (0, 1.7, 0), 15: (0, -1, 0)},
+          _ITERATED, (0.01,), folds=[[0, 15], [4, 1]]),
+    Scene("slow-and-small", "Stopping when the largest column has converged.",
+          _QUICK_AND_SLOW, {0: (1e7, 0), 1: (-3e6, 0), 4: (0, 1.7e-7), 15: (0, -1e-7)},
+          _ITERATED, (0.01,), folds=[[0, 15], [4, 1]]),
+    Scene("many-columns", "More columns than vertices, or a wrong last block of columns.",
+          g.cloud(4, 102), {0: g.uniform(103, 33) + 0.1, 2: g.uniform(104, 33) - 1.1},
+          (*ESTIMATORS, SPREADING), (0.3,), alphas=(0.8,)),
+]
+
+_TAKE_DIRECTED = [name for name, method in FITS.items() if method.takes_directed]
+_WITH_CLASSES = [*_TAKE_DIRECTED, *(f"{name}_classes" for name in _TAKE_DIRECTED)]
+_ONE_WAY_RING = np.roll(np.diag([1, 0.5, 2, 0.25, 1, 3, 0.75]), 1, axis=1)
+_DIRECTED = [
+    Scene("directed", "Using Wᵀ, W + Wᵀ, one triangle, or the wrong one of row and column sums.",
+          g.skewed(g.cloud(9, 105), 106), {6: 2, 1: -1, 4: 0.5}, _WITH_CLASSES),
+    Scene("directed-ring", "Taking an edge to have a reverse.", _ONE_WAY_RING, {2: 1, 5: -2},
+          _WITH_CLASSES),
+    Scene("directed-neighbors", "Dividing by a column sum of 0: no point has chosen an outlier.",
+          g.nearest(g.cloud(16, 109), 3), {0: 1, 3: -1, 7: 2, 12: -1}, _WITH_CLASSES),
+    Scene("directed-sink", "Dividing by a row sum of 0, at a label with no edge out.",
+          np.triu(g.cloud(6, 108), 1), {5: 1.3, 2: -1}, _TAKE_DIRECTED),
+    Scene("directed-slightly", "Taking a nearly symmetric W for a symmetric one.",
+          g.cloud(6, 109) * (1 + 2.0**-24 * np.tri(6)), {0: 1, 4: -1.7}, _TAKE_DIRECTED),
+    Scene("directed-minute", "Testing symmetry with an absolute tolerance.",
+          1e-20 * g.skewed(g.cloud(6, 110), 111), {1: 1, 3: -0.6}, _TAKE_DIRECTED),
+    Scene("directed-columns", "Transposing W along with y.", g.skewed(g.cloud(6, 112), 113),
+          {0: (1, 0, 3e-7), 5: (-0.4, 0, 1e-7), 2: (2, 0, -1e-7)}, _TAKE_DIRECTED),
+]
+
+_GRID = (0.3, 0, 40, 1e-6, 0.3, 4)
+_MANY_FITS = [
+    Scene("unsorted-grid", "Sorting the values of γ, dropping a repeat, or adding them up.",
+          g.cloud(8, 114), {6: 1, 0: -1, 3: 0.4, 5: 2}, (PATH, HELD_OUT), _GRID),
+    Scene("one-gamma", "A grid of one value that collapses.",
+          g.cloud(6, 115), {1: 1, 2: -1, 4: 0.7}, (PATH, HELD_OUT), (0.3,)),
+    Scene("long-grid", "Another method for many values, or a start that is kept as converged.",
+          g.cloud(9, 116), {0: 1, 4: -1, 7: 0.6}, (PATH, HELD_OUT),
+          [1 + k * 2.0**-20 for k in range(3)] + [4.0**k for k in range(-10, 8)]),
+    Scene("leave-one-out", "A shortcut for ridge regression, which hiding a label is not.",
+          g.cloud(8, 117), {7: 1, 2: -1, 4: 1.7, 0: -0.3}, [HELD_OUT],
+          folds=[[2], [7], [0], [4]]),
+    Scene("uneven-folds", "Leaving out one label at a time, or folds that are taken for equal.",
+          g.cloud(10, 118), {v: (-1) ** v * (1 + v / 7) for v in (9, 1, 2, 4, 5, 8)}, [HELD_OUT],
+          folds=[[8, 1, 5, 9, 2], [4]]),
+    Scene("two-components", "Assuming that the graph is connected.",
+          g.apart(g.cloud(4, 27), g.cloud(4, 28)), {0: 1, 2: -1, 5: 0.5, 7: -2}, (PATH, HELD_OUT),
+          folds=[[0, 7], [2, 5]]),
+    Scene("all-but-one", "Counting on more than one unlabeled vertex.",
+          g.cloud(5, 119), {0: 1, 1: -1, 3: 0.3, 4: 1}, (PATH, HELD_OUT)),
+]
+
 # Coordinates are short dyadic numbers, so that |x|² + |y|² − 2x·y is exact, and sound, here.
 _POINTS = [
     ("plane", "Squaring the distance or not, or a factor of 2 in the bandwidth.",
@@ -291,6 +390,34 @@ def _of_every_method(midsize: dict[str, Scene]) -> Iterator[Scene]:
     yield replace(midsize["planar-277"], catches=catches, ops=common, labels={7: 1, 9: 0, 99: 2})
 
 
+def _again(scenes: Mapping[str, Scene], names: str, ops: Sequence[str]) -> Iterator[Scene]:
+    return (replace(scenes[name], ops=ops) for name in names.split())
+
+
+def _of_further_operations(scenes: Mapping[str, Scene]) -> Iterator[Scene]:
+    """The scenes of single fits whose faults the other operations can have too."""
+    scales = "huge-responses tiny-responses huge-weights minute-weights"
+    labels = "zero-is-a-label minus-one-is-a-label offset-responses"
+    shapes = "uneven-diagonal no-loops faint-edges long-path star isolated-label two-components"
+    yield from _again(scenes, f"{scales} {labels} {shapes} same-graph-a same-graph-b", [SPREADING])
+    solvers = "row-swaps duplicates unweighted same-graph-a same-graph-b"
+    yield from _again(scenes, f"{scales} {labels} {solvers} long-path", [PATH, HELD_OUT])
+    yield from _again(scenes, f"planar-72 {ILL_CONDITIONED}-6", [PATH])
+    yield from _again(scenes, "dense-141", [HELD_OUT])
+    new_cases = "rows-of-W faint-similarities one-new-case labels-unsorted two-components"
+    yield from _again(scenes, f"{new_cases} tiny-responses", SOFT_PREDICTIONS)
+    yield replace(scenes["planar-277"], ops=[SPREADING], alphas=(0.999,))
+    plane = scenes["planar-72"]
+    columns = {v: (1e-8 * y, 0, abs(y) * 1e5) for v, y in plane.labels.items()}
+    catches = "One stopping rule for columns of unlike scales."
+    yield replace(
+        plane, catches=catches, labels=columns, ops=[*SOLVES, SPREADING], variant="columns"
+    )
+    catches = "Conjugate gradients or Cholesky's method on a W that is not symmetric."
+    W = _shuffled(directed(90, Stream(75)).toarray())
+    yield Scene("directed-90", catches, W, _labels(90, 7), _WITH_CLASSES, alphas=(0.99,))
+
+
 def vectors() -> VectorFile:
     small = [*_POSITIONS, *_RESPONSES, *_PENALTIES, *_WEIGHTS, *_SHAPES, *_SOLVERS, *_NEW_CASES]
     midsize = {scene.name: scene for scene in _midsize()}
@@ -299,4 +426,7 @@ def vectors() -> VectorFile:
         for name, catches, X, bandwidth in _POINTS
         for k in ("exponential", "gaussian")
     )
-    return vector_file("core", [*small, *midsize.values(), *_of_every_method(midsize)], kernels)
+    by_name = {scene.name: scene for scene in small} | midsize
+    reused = [*_of_every_method(midsize), *_of_further_operations(by_name)]
+    others = [*_OF_SPREADING, *_COLUMNS, *_DIRECTED, *_MANY_FITS]
+    return vector_file("core", [*by_name.values(), *reused, *others], kernels)

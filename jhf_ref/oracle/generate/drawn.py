@@ -1,5 +1,6 @@
 """The small inputs that `jhf oracle fuzz` draws with Hypothesis."""
 
+from collections.abc import Collection
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,6 +11,7 @@ from jhf_ref.methods import PARAMETERS
 from jhf_ref.oracle.generate import graphs as shapes
 from jhf_ref.oracle.vectors.operations import OPERATIONS
 from jhf_ref.strategies import PSD_FAMILIES, graphs
+from jhf_ref.validation import Array
 
 Arguments: TypeAlias = dict[str, Any]  # of all operations; each takes its own
 
@@ -22,13 +24,22 @@ _FACTORS = st.sampled_from([1.7, 0.3, 1e-12, 1e12 / 3])
 
 
 @st.composite
-def variants(draw: st.DrawFn, op: str) -> dict[str, Arguments]:
-    """An input and its images under the invariances, by the words that describe each."""
+def variants(draw: st.DrawFn, op: str, features: Collection[str] = ()) -> dict[str, Arguments]:
+    """An input and what is made of it, by the words that describe each.
+
+    Those are its images under the invariances, and a variant for each of a program's `features`.
+    """
     if "X" in OPERATIONS[op].inputs:
         return {"on fresh points": _points(draw)}
     first = _labeled_graph(draw)
     found = {"on a fresh graph": first}
-    for name, changed in _changes(draw, first).items():
+    changes = _changes(draw, first)
+    operation = OPERATIONS[op]
+    if "responses" in features and "y" in operation.inputs:
+        changes["adding responses"] = {"y": _with_more_responses(draw, first["y"])}
+    if "directed" in features and operation.method and operation.method.takes_directed:
+        changes["giving the edges directions"] = {"W": _directed(draw, first["W"])}
+    for name, changed in changes.items():
         found[f"after {name} on a graph that passed"] = first | changed
     return found
 
@@ -60,8 +71,24 @@ def _labeled_graph(draw: st.DrawFn) -> Arguments:
         "labeled": labeled,
         "y": graph.y[labeled],
         "gamma": gamma,
+        "gammas": [gamma, 4 * gamma + 1, gamma / 2],
+        "folds": [fold.tolist() for fold in (labeled[1::2], labeled[::2]) if fold.size],
         "similarities": similarities,
     }
+
+
+def _with_more_responses(draw: st.DrawFn, y: Array) -> Array:
+    """Beside y, up to three columns, each on a scale of its own or all zeros."""
+    column = st.lists(st.integers(-4, 4), min_size=len(y), max_size=len(y))
+    others = draw(st.lists(st.tuples(_FACTORS, column), max_size=3))
+    return np.column_stack([y, *(factor * np.array(values) for factor, values in others)])
+
+
+def _directed(draw: st.DrawFn, W: Array) -> Array:
+    """Each weight above the diagonal is dropped, kept or changed."""
+    count = W.size
+    factors = draw(st.lists(st.sampled_from([0.5, 0, 1, 3]), min_size=count, max_size=count))
+    return np.asarray(np.tril(W) + np.triu(W * np.reshape(factors, W.shape), 1))
 
 
 def _changes(draw: st.DrawFn, given: Arguments) -> dict[str, Arguments]:
@@ -74,10 +101,15 @@ def _changes(draw: st.DrawFn, given: Arguments) -> dict[str, Arguments]:
         "reordering the vertices": {
             "W": shapes.picked(W, *order),
             "labeled": np.argsort(order)[given["labeled"]],
+            "folds": [np.argsort(order)[fold].tolist() for fold in given["folds"]],
             "similarities": given["similarities"][:, order],
         },
         "negating the labels": {"y": 0 - given["y"]},  # -y would turn 0 into −0.
-        "scaling W and γ together": {"W": factor * W, "gamma": factor * given["gamma"]},
+        "scaling W and γ together": {
+            "W": factor * W,
+            "gamma": factor * given["gamma"],
+            "gammas": factor * np.array(given["gammas"]),
+        },
         "adding a component": {
             "W": shapes.apart(W, shapes.path(draw(_EIGHTHS) / 2)),
             "labeled": np.append(given["labeled"], len(W)),

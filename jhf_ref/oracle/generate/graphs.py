@@ -75,6 +75,17 @@ def rescaled(W: Array, *factors: float) -> Array:
     return np.asarray(W * np.outer(factors, factors))
 
 
+def skewed(W: Array, seed: int) -> Array:
+    """A directed graph: each weight times a factor of its own, from 1/4 to 2."""
+    return np.asarray(W * np.floor(1 + 8 * uniform(seed, *W.shape)) / 4)
+
+
+def nearest(W: Array, count: int) -> Array:
+    """A directed graph: an edge of weight 1 from each vertex to its `count` most similar others."""
+    ranks = np.argsort(np.argsort(np.diag(W.diagonal()) - W, axis=1, kind="stable"), axis=1)
+    return np.asarray(1.0 * (ranks < count))
+
+
 def bridged(first: Array, second: Array, weight: float) -> Array:
     """Two graphs, and one edge from the last vertex of the first to the first of the second."""
     W = apart(first, second)

@@ -1,6 +1,16 @@
 """The tier of well-posed problems on which the formulas, as printed, lose digits."""
 
-from jhf_ref.oracle.generate import HARMONIC_MATRICES, SOLVES
+import numpy as np
+
+from jhf_ref.oracle.generate import (
+    CLAMPED,
+    HARMONIC_MATRICES,
+    HELD_OUT,
+    PATH,
+    SOFT_PREDICTIONS,
+    SOLVES,
+    SPREADING,
+)
 from jhf_ref.oracle.generate import graphs as g
 from jhf_ref.oracle.generate.cases import Scene, case_of, vector_file
 from jhf_ref.oracle.vectors.cases import VectorFile
@@ -35,6 +45,26 @@ _SCENES = [
           g.line([0, 0.5, 1, 1.5, 20], 0.4), {0: 1, 2: -1}, (*SOLVES, "P"), (0,)),
     Scene("heavy-loops", "Subtracting a loop that dwarfs the edges.",
           g.cycle(6, 0.3, loop=1e13), {0: 1, 2: -2}, _ALL, (0, 0.3)),
+    Scene("narrow-kernel-1e-9", "A decomposition of (ΔS)_UU, formed by subtraction.",
+          g.line(_SPOTS, 0.05), {0: 1, 4: -1, 7: 2}, (PATH, HELD_OUT, *SOFT_PREDICTIONS),
+          (1e-9, 0, 1)),
+    Scene("graded-path", "An update or a decomposition that loses the weakest edges.",
+          g.path(1e-3, 1e-40, 1e-10, 3e-40, 1e-20), {0: 1, 5: -1}, (PATH, HELD_OUT), (0, 1e-40)),
+    Scene("weak-bridge-1e-11", "Losing a weak edge, or a small column, in a block of columns.",
+          g.bridged(g.cloud(4, 43, 0.2), g.cloud(4, 44, 0.2), 1e-11),
+          {0: (1, 0, 1e-170), 2: (-0.5, 0, 7e-170)}, SOLVES, (0,), variant="columns"),
+    Scene("directed-trap", "Pivots found by subtraction, where a walk escapes once in 1e14 steps.",
+          g.skewed(g.bridged(g.cloud(4, 43, 0.2), g.cloud(4, 44, 0.2), 1e-14), 47),
+          {0: 1, 2: -0.5}, [CLAMPED]),
+    Scene("degrees-1e-170", "The product of two degrees, which underflows.",
+          g.line(_SPOTS, 0.0025) - np.eye(8), {0: 1, 4: -1, 7: 2}, [SPREADING]),
+    Scene("degrees-1e200", "The product of two degrees, which overflows.",
+          1e200 * g.cloud(6, 48), {0: 1, 4: -1}, [SPREADING]),
+    Scene("graded-degrees", "A floor on the degrees, or a stopping rule on D^-½·f or D^½·f.",
+          g.apart(*(g.cloud(3, 49) * unit for unit in (1, 1e-40, 1e40))), {0: 1, 4: -1, 8: 2},
+          [SPREADING]),
+    Scene("directed-degrees", "The product of two column sums, which underflows.",
+          1e-170 * g.skewed(g.cloud(6, 48), 50), {0: 1, 4: -1}, [SPREADING]),
 ]
 # fmt: on
 

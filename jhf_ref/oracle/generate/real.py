@@ -1,14 +1,20 @@
 """The tier of the paper's data sets at full size."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 import numpy as np
 
 from jhf_ref.experiments import datasets
+from jhf_ref.oracle.generate import CLAMPED, HELD_OUT, JOINT, PATH, SOFT_PREDICTIONS, SPREADING
 from jhf_ref.oracle.generate.cases import Scene, vector_file
-from jhf_ref.oracle.generate.graphs import kernel_recipe
-from jhf_ref.oracle.vectors.cases import Recipe, VectorFile
+from jhf_ref.oracle.generate.graphs import kernel_recipe, nearest
+from jhf_ref.oracle.vectors.cases import Recipe, SparseRecipe, VectorFile
+from jhf_ref.oracle.vectors.operations import Edges
 from jhf_ref.validation import Array
 
 _LABELS = 20
+_NEIGHBORS = 6
 _DECIMALS = 6  # few enough to hide the last bits of standardizing, which vary by platform
 
 # fmt: off
@@ -33,7 +39,22 @@ def vectors() -> VectorFile:
         graph = _recipe(table.standardized(), 1.0, f"{source}; standardized")
         labeled = np.arange(_LABELS) * (len(table.y) // _LABELS) + 1
         scenes.append(_scene(name, graph, table.y, labeled, gammas))
-    return vector_file("real", scenes)
+    spread = [replace(scene, ops=[SPREADING], alphas=(0.99,)) for scene in scenes]
+    thyroid = next(scene for scene in scenes if scene.name == "thyroid")
+    return vector_file("real", [*scenes, *spread, *_further(thyroid)])
+
+
+def _further(scene: Scene) -> Iterator[Scene]:
+    """The other operations, the classes as indicators, and the directed neighbor graph."""
+    assert isinstance(scene.W, Recipe)
+    yield replace(scene, ops=[PATH, HELD_OUT, *SOFT_PREDICTIONS])
+    classes = np.unique([*scene.labels.values()])
+    indicators = {vertex: 1.0 * (classes == y) for vertex, y in scene.labels.items()}
+    one_value = replace(scene, gammas=scene.gammas[1:], alphas=(0.2,))
+    yield replace(one_value, labels=indicators, ops=[JOINT, SPREADING], variant="indicators")
+    W = nearest(np.array(scene.W.W), _NEIGHBORS)
+    neighbors = SparseRecipe(n=len(W), edges=Edges.of(W))
+    yield replace(one_value, name=f"{scene.name}-neighbors", W=neighbors, ops=[CLAMPED, SPREADING])
 
 
 def _recipe(X: Array, bandwidth: float, source: str) -> Recipe:

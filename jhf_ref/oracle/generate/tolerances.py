@@ -10,9 +10,11 @@ import numpy as np
 
 from jhf_ref.arithmetic.numeric import Numeric
 from jhf_ref.methods.record import twice
-from jhf_ref.oracle.generate.truth import MOST_EXACT_VERTICES, outputs, problem_in, rational_paper
+from jhf_ref.oracle.generate import spreading
+from jhf_ref.oracle.generate.truth import MOST_EXACT_VERTICES, outputs, rational_paper
 from jhf_ref.oracle.vectors.operations import Input, Operation
 from jhf_ref.paper import Paper, numeric_graph
+from jhf_ref.problem import Problem
 from jhf_ref.validation import Array, as_fraction
 
 _EPSILON = Fraction(1, 2**52)
@@ -27,9 +29,13 @@ _NUDGE = 1 + 2**-20  # keeps a float that is a power of two from falling on eith
 
 def round_off(operation: Operation, given: Input) -> Fraction:
     """A first-order bound on a backward-stable solver's error, in the max-norm and units of nε."""
+    if given.gammas is not None:
+        return max(round_off(operation, each) for each in given.each_fit())
     g = _formulas(given)
     if operation.method:
-        bound = operation.estimator(given).run(_RoundOff(g))[0]
+        bound = operation.estimator(given).run(
+            _RoundOff(g, given.problem_for(operation.estimator(given)))
+        )[0]
     elif operation.name == "Gamma_LL_gamma":  # Its second inverse amplifies the first one's error.
         first = _amplification(g.Delta.UU @ g.S.UU + g.G, _norm(g.D) + _norm(g.G))
         second = _amplification(g.W_star_LL_gamma + g.Delta_star_LL_gamma, _norm(g.D))
@@ -47,6 +53,7 @@ class _RoundOff:
     """An engine whose value is the bound of `round_off` for the worst solve so far."""
 
     g: Paper[Any]
+    problem: Problem
 
     @property
     def labels(self) -> Any:
@@ -70,7 +77,12 @@ class _RoundOff:
     average = smooth
 
     def diffuse(self, x: Any, alpha: Any) -> Any:
-        raise NotImplementedError("its result is not rational, so no scores of it are stored")
+        """(1 − α)A⁻¹ may make f larger than the labels, at a hub."""
+        A = np.eye(self.problem.n) - alpha * spreading.normalized(self.problem.W)
+        inverse = np.linalg.inv(A)
+        f = (1 - alpha) * inverse @ np.abs(np.nan_to_num(self.problem.y))
+        sizes = np.abs(A) @ f + float(x)
+        return float((inverse @ sizes).max())
 
     def joint(self, gamma: Any) -> tuple[Any, Any]:
         g = self.g
@@ -97,7 +109,7 @@ def entrywise(op: Operation, given: Input, right: dict[str, Array], scale: Fract
     moves = [_EPSILON * scale]
     if given.W:
         for _ in range(_PERTURBATIONS):
-            moved = outputs(op, given.model_copy(update={"W": _perturbed(given, generator)}))
+            moved = outputs(op, given.but(W=_perturbed(given, generator)))
             moves += [size(moved[name] - x) for name, x in right.items() if None not in x]
     return _power_of_two_above(_ENTRYWISE_FACTOR * given.size * max(moves))
 
@@ -121,7 +133,7 @@ class _FloatMatrix(Numeric):
 
 def _formulas(given: Input) -> Paper[Any]:
     if given.size > MOST_EXACT_VERTICES:
-        problem = problem_in(given).reachable_part
+        problem = given.problem().reachable_part
         return Paper(numeric_graph(_FloatMatrix, problem, given.gamma or 0))
     g = rational_paper(given)
     if given.gamma is None or g.H.is_invertible():
@@ -145,7 +157,8 @@ def _perturbed(given: Input, generator: random.Random) -> list[list[Fraction]]:
     for i, j in combinations_with_replacement(range(len(W)), 2):
         change = _EPSILON if generator.random() < 0.5 else -_EPSILON
         W[i][j] *= 1 + change
-        W[j][i] = W[i][j]
+        if i != j:
+            W[j][i] *= 1 + change
     return W
 
 

@@ -19,10 +19,11 @@ from jhf_ref.arithmetic.rational import NOT_PSD, RationalMatrix, definiteness
 from jhf_ref.certify import Certifier
 from jhf_ref.errors import InvalidInputError, JhfError
 from jhf_ref.kernels import Kernel
+from jhf_ref.methods import JOINT, SPREADING
+from jhf_ref.oracle.generate import spreading
 from jhf_ref.oracle.vectors.cases import Expected
-from jhf_ref.oracle.vectors.operations import FITS, Input, Operation, Rows
+from jhf_ref.oracle.vectors.operations import FITS, OPERATIONS, Input, Operation, Rows
 from jhf_ref.paper import Paper, numeric_graph
-from jhf_ref.problem import Problem
 from jhf_ref.reference import Enclosure
 from jhf_ref.validation import Array, as_fraction
 
@@ -30,10 +31,13 @@ _Arrays = dict[str, Array]
 
 MOST_EXACT_VERTICES = 16
 _DIGITS = 90
-_GRID = Fraction(1, 10**70)
-_LEAST_ON_GRID = _GRID * 10**45  # the 40 digits that are stored, and five to round them by
+_PLACES = 70
+_SPREADING_PLACES = 400  # Its scores fall at each hop.
+_SPARE_PLACES = _DIGITS - _PLACES
+_FEWEST_DIGITS = 45  # the 40 that are stored, and five to round them by
 _FORTY_DIGITS = Context(prec=40)
-_CERTIFIED = {x: partial(getattr(reference, x), digits=_DIGITS) for x in (*FITS, "quantities")}
+_RATIONAL = [name for name, method in FITS.items() if method.formula]
+_CERTIFIED = {x: partial(getattr(reference, x), digits=_DIGITS) for x in (*_RATIONAL, "quantities")}
 
 # For classes. The doubt and the ties are shares of the total score.
 _SOUGHT_RADIUS = 1e-15
@@ -51,22 +55,26 @@ def right_answers(op: Operation, given: Input) -> tuple[_Arrays, list[str]]:
         return {}, [refusal.code]
     except JhfError as refusal:
         return _at_singularity(op, given, refusal.code)
-    if given.W and problem_in(given).directed:
-        return right, [InvalidInputError.code]  # No program has to take a directed graph.
     return right, []
-
-
-def problem_in(given: Input, *, rational: bool = False) -> Problem:
-    """The problem in an input that its operation has accepted, so W may be directed."""
-    return Problem.of(given.W, given.responses(), rational=rational, directed=True)
 
 
 def outputs(op: Operation, given: Input) -> _Arrays:
     """The outputs as fractions: exact on a small graph, and certified on a large one."""
+    if given.gammas is not None:
+        fits = [outputs(OPERATIONS[JOINT.function], each)["f"] for each in given.each_fit()]
+        return {"f": _each(as_fraction, given.gathered(fits))}
+    if op.method is SPREADING:
+        estimator = op.estimator(given)
+        f = spreading.fit(
+            given.problem_for(estimator), estimator.value, _SPREADING_PLACES + _SPARE_PLACES
+        )
+        return {"f": _each(partial(_on_grid, places=_SPREADING_PLACES), f)}
     if given.X or given.size <= MOST_EXACT_VERTICES:
         library = SimpleNamespace(kernel_graph=_kernel) if given.X else exact
         return {name: _each(as_fraction, x) for name, x in op.evaluate(library, given).items()}
     found = op.evaluate(SimpleNamespace(**_CERTIFIED), given)
+    if given.has_columns:
+        found.pop("y_u", None)  # The small cases grade it, and here it would double the file.
     arrays = {name: x.value if isinstance(x, Enclosure) else x for name, x in found.items()}
     return {name: _each(_on_grid, x) for name, x in arrays.items()}
 
@@ -74,7 +82,7 @@ def outputs(op: Operation, given: Input) -> _Arrays:
 def lags(op: Operation, given: Input) -> Expected | None:
     """By what share of the total score each class trails the best; None if that is in doubt."""
     try:
-        problem = Problem.of(given.W, given.responses())
+        problem = given.problem_for(op.estimator(given))
         certifier = Certifier(problem, op.estimator(given))
         first = certifier.enclose(_SOUGHT_RADIUS)
     except JhfError:
@@ -96,10 +104,13 @@ def lags(op: Operation, given: Input) -> Expected | None:
     return Expected(tolerance=_TIE, float32_tolerance=_FLOAT32_TIE, values=values)
 
 
-def stored(values: Array, tolerance: float, float32_tolerance: float | None) -> Expected:
+def stored(values: Array, tolerances: list[float], float32_tolerance: float | None) -> Expected:
+    """With a tolerance for each response."""
+    tolerance = max(tolerances)
     return Expected(
         tolerance=tolerance,
         float32_tolerance=float32_tolerance,
+        scales=[each / tolerance for each in tolerances] if min(tolerances) < tolerance else None,
         values=_each(float, values).tolist(),
         digits=_each(_digits, values).tolist(),
     )
@@ -107,7 +118,7 @@ def stored(values: Array, tolerance: float, float32_tolerance: float | None) -> 
 
 def rational_paper(given: Input) -> Paper[RationalMatrix]:
     """The formulas on the components that have a label."""
-    problem = problem_in(given, rational=True).reachable_part
+    problem = given.problem(rational=True).reachable_part
     return Paper(numeric_graph(RationalMatrix, problem, Fraction(given.gamma or 0)))
 
 
@@ -118,7 +129,7 @@ def _at_singularity(op: Operation, given: Input, code: str) -> tuple[_Arrays, li
     although Y_U is not.
     """
     g = rational_paper(given)
-    if not (op.method and op.method.is_joint) or g.H.is_invertible():
+    if not (op.method and "gamma" in op.inputs) or g.H.is_invertible():
         return {}, [code]
     codes = ["not_unique"]
     # Only a PSD W rules out that round-off tips a zero eigenvalue into a real negative one.
@@ -131,16 +142,16 @@ def _at_singularity(op: Operation, given: Input, code: str) -> tuple[_Arrays, li
     return {"f": _each(as_fraction, limit.f)}, codes
 
 
-def _on_grid(value: Any) -> Fraction:
+def _on_grid(value: Any, places: int = _PLACES) -> Fraction:
     """The nearest point of a grid far coarser than the radius and far finer than what is stored.
 
     The last digits of a fit depend on the processor. On the grid, a true zero is zero and a short
     decimal is itself, whichever side they were approached from.
     """
-    snapped = round(as_fraction(value) / _GRID) * _GRID
-    if 0 < abs(snapped) < _LEAST_ON_GRID:
-        raise ArithmeticError(f"{value} is too small to have 40 digits on the grid")
-    return snapped
+    steps = round(as_fraction(value) * 10**places)
+    if 0 < abs(steps) < 10**_FEWEST_DIGITS:
+        raise ArithmeticError("an entry is too small to have 40 digits on the grid")
+    return Fraction(steps, 10**places)
 
 
 def _kernel(X: Rows, bandwidth: float, kernel: Kernel) -> Array:

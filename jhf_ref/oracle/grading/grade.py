@@ -1,7 +1,6 @@
 """How close to the truth an answer has to be, and the verdict on one answer."""
 
 import math
-import sys
 from dataclasses import dataclass, field
 from typing import Any, get_args
 
@@ -12,10 +11,8 @@ from jhf_ref.errors import HarnessError, NotCertifiedError
 from jhf_ref.oracle.documents import excerpt
 from jhf_ref.oracle.options import Precision
 from jhf_ref.oracle.programs.protocol import Answer, Breakdown, Result
-from jhf_ref.oracle.vectors.cases import Case, Expected
-from jhf_ref.trusted.classes import shares
-from jhf_ref.trusted.codings import sign_coding
-from jhf_ref.trusted.enclosure import Enclosure
+from jhf_ref.oracle.vectors.cases import Case
+from jhf_ref.trusted.codings import Coding
 from jhf_ref.trusted.rounding import check_processor
 from jhf_ref.validation import Array
 
@@ -51,34 +48,42 @@ class Standard:
         return ", ".join(f"{k}={x!r}" for k, x in vars(self).items() if x not in ("float64", 0))
 
     def relative(self, case: Case) -> float | None:
-        """The main output's tolerance over the case's scale."""
-        if not case.expected or not case.scale:
+        """The main output's tolerance over the scale, for the response where that is most."""
+        if not case.expected or not case.scale.any():
             return None
-        return self.allowed(case, case.operation.output) / case.scale
+        limits = case.peaks(self.limits(case, case.operation.output))
+        return float(_quotient(limits, case.scale).max())
 
-    def allowed(self, case: Case, output: str) -> float:
-        """The largest error that an entry of `output` may have."""
+    def limits(self, case: Case, output: str) -> Array:
+        """The largest error that each entry of `output` may have, to broadcast against it."""
         expected = case.expected[output]
         round_off = expected.tolerance
         if self.precision == "float32":
             round_off = expected.float32_tolerance or _SINGLE_OVER_DOUBLE * round_off
-        return max(round_off, self.tolerance * case.scale) if self.tolerance else round_off
+        shares = expected.shares()
+        if not self.tolerance:
+            return round_off * shares
+        within_response = _quotient(shares, case.peaks(shares))
+        return np.asarray(
+            np.maximum(round_off * shares, self.tolerance * case.scale * within_response)
+        )
 
     def cannot_grade(self, case: Case) -> str | None:
         """Why a pass of `case` would mean nothing, or a failure would be unfair."""
         if self.precision == "float32" and case.refusals != ["invalid_input"]:
             if case.refusals:
                 return "float32 cannot tell a singular matrix from its neighbors"
-            if not all(map(_fits_float32, case.input.arrays().values())):
+            if not all(map(_fits_float32, case.input.but(folds=None).arrays().values())):
                 return "the input is beyond the range of float32"
         if self.tolerance and ILL_CONDITIONED in case.id:
             return "only an iteration that is run to round-off solves it"
         if case.expected:
             output = case.operation.output
-            least = _LEAST_ANSWER_OVER_TOLERANCE * self.allowed(case, output)
-            largest = case.expected[output].largest()
+            least = _LEAST_ANSWER_OVER_TOLERANCE * case.peaks(self.limits(case, output))
+            largest = case.peaks(case.expected[output].array())
             # An offset that all labels share makes no answer harder to guess.
-            if (min(largest, case.scale) if case.input.y else largest) <= least:
+            is_faint = np.minimum(largest, case.scale) <= least
+            if is_faint.all() or (is_faint & (case.scale > 0)).any():
                 return "too loose to tell right from zeros"
         return None
 
@@ -128,17 +133,16 @@ def _grade_result(case: Case, result: Result, standard: Standard) -> Grade:
     required = case.operation.output
     if required == "classes":
         lags = case.expected[required].array()
-        return _compare_choices(result, lags, standard.allowed(case, required))
+        return _compare_choices(result, lags, float(standard.limits(case, required)))
     grades = {}
     for name, expected in case.expected.items():
         values = getattr(result, name, None)
         if values is not None:
-            grades[name] = _compare(name, values, expected, standard.allowed(case, name))
-    has_classes = required == "f" and result.classes is not None
+            grades[name] = _compare(name, values, expected.array(), standard.limits(case, name))
+    right = case.expected[required].array()
+    has_classes = required == "f" and right.ndim == 1 and result.classes is not None
     if has_classes and (result.f is None or result.has_classes_among()):
-        expected = case.expected["f"]
-        tie = standard.allowed(case, "f") * np.array(expected.scales or 1.0)
-        grades["classes"] = _compare_classes(result, expected.array(), tie)
+        grades["classes"] = _compare_classes(result, right, standard.limits(case, "f"))
     elif required not in grades:
         return Grade(f"the result has no {required}", {f"{required}-missing": 1})
     for name in ("f", "classes"):
@@ -152,27 +156,36 @@ def _grade_result(case: Case, result: Result, standard: Standard) -> Grade:
     )
 
 
-def _compare(name: str, values: list[Any], expected: Expected, tolerance: float) -> Grade:
-    right = expected.array()
-    widths = {len(row) for row in values} if name == "matrix" else set()
-    if (len(values), *widths) != right.shape:
+def as_array(values: Any) -> Array | None:
+    """An output with NaN for null; None if its rows differ in length."""
+    try:
+        return np.array(values, dtype=float)
+    except ValueError:
+        return None
+
+
+def _compare(name: str, values: list[Any], right: Array, limits: Array) -> Grade:
+    """The size of a fault is its error on the scale of the largest labels."""
+    got = as_array(values)
+    if got is None or (got.shape != right.shape and (got.size or right.size)):
         return _misshapen(name, values, right)
-    got = np.array(values, dtype=float)
+    got = got.reshape(right.shape)
     with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
-        errors = np.nan_to_num(abs(got - right) / np.array(expected.scales or 1.0))
-        error = errors.max(initial=0)
-        ratio = min(float(np.nan_to_num(error / tolerance)), sys.float_info.max)
-    faults = {f"{name}-error": float(error)} if error > tolerance else {}
+        errors = np.nan_to_num(abs(got - right))
+        ratios = np.nan_to_num(errors / limits)
+        rescaled = np.nan_to_num(np.where(limits > 0, ratios * limits.max(), errors))
+    ratio = float(ratios.max(initial=0))
+    faults = {f"{name}-error": float(rescaled.max())} if (errors > limits).any() else {}
     misplaced = np.isnan(got) != np.isnan(right)
     if misplaced.any():
         faults[f"{name}-nulls"] = int(misplaced.sum())
         return Grade(_difference(name, got, right, misplaced), faults)
     if not faults:
         return Grade(ratio=None if np.isnan(right).all() else ratio)
-    excess = f"off by {error:.2g}, with a tolerance of {tolerance:.2g}"
-    if expected.scales:
-        excess += ", both on the scale of the largest labels"
-    return Grade(f"{_difference(name, got, right, errors)}: {excess}", faults, ratio)
+    worst = ratios.argmax()
+    limit = np.broadcast_to(limits, right.shape).flat[worst]
+    excess = f"off by {errors.flat[worst]:.2g}, with a tolerance of {limit:.2g}"
+    return Grade(f"{_difference(name, got, right, ratios)}: {excess}", faults, ratio)
 
 
 def _compare_classes(result: Result, right: Array, tie: Array) -> Grade:
@@ -192,24 +205,27 @@ def _compare_classes(result: Result, right: Array, tie: Array) -> Grade:
 
 
 def _changed(case: Case, name: str, result: Result, standard: Standard) -> Grade | None:
-    """The signs that an answer changes although its scores pass, as `verify` judges them."""
+    """The classes that an answer changes although its scores pass, as `verify` judges them.
+
+    The class is the sign of a lone response, or the largest of several.
+    """
     expected = case.expected["f"]
-    y = np.array(case.input.y or [])
-    coding = None if expected.totals is None else sign_coding(y, 0, decays=True)
-    if coding is None:
+    if expected.totals is None:
         return None
-    got = np.array(getattr(result, name), dtype=float)
-    true = expected.array()
-    totals = np.abs(y).max() * np.abs(np.array(expected.totals))
-    sides = np.nan_to_num(np.column_stack([totals - true, totals + true]) / 2)
-    scores = Enclosure(sides, np.full(sides.shape, expected.radius))
-    tie = max(_TIE, standard.relative(case) or 0)
-    changed = shares(coding.picked(got[:, None]), scores).low > tie
+    totals = np.abs(case.input.y or []).max() * np.abs(np.array(expected.totals, dtype=float))
+    got = np.array(getattr(result, name), dtype=float).reshape(len(totals), -1)
+    true = expected.array().reshape(got.shape)
+    reading = Coding(slice(None), None, np.eye(got.shape[1]), None)
+    rivals = reading.rivals(true)
+    least_picked = np.where(reading.picked(got), rivals, math.inf).min(axis=1)
+    lags = rivals.max(axis=1) - least_picked - 2 * expected.radius
+    changed = lags > max(_TIE, standard.relative(case) or 0) * totals
     if not changed.any():
         return None
-    at = int(np.where(changed, np.abs(true), -1).argmax())
+    at = int(np.where(changed, lags, -1).argmax())
     count = int(changed.sum())
-    where = f"{name}[{at}] is {_shown(got[at])}, where f is {_shown(true[at])}"
+    given, due = (", ".join(map(_shown, each[at])) for each in (got, true))
+    where = f"{name}[{at}] is {given}, where f is {due}"
     return Grade(f"{where}: {count} of {len(true)} classes are changed", {"classes": count})
 
 
@@ -232,13 +248,23 @@ def _compare_choices(result: Result, lags: Array, tie: float) -> Grade:
 
 
 def _misshapen(name: str, values: list[Any], right: Array) -> Grade:
-    def shape(values: list[Any]) -> str:
-        widths = sorted({len(row) for row in values if isinstance(row, list)})
-        parts = f"rows of {' or '.join(map(str, widths[:3]))}" if widths else "entries"
-        return f"{len(values)} {parts}"
-
-    fault = f"{name} has the wrong shape: {shape(values)}, not {shape(right.tolist())}"
+    fault = f"{name} has the wrong shape: {_shape(values)}, not {_shape(right.tolist())}"
     return Grade(fault, {f"{name}-shape": 1})
+
+
+def _shape(values: list[Any]) -> str:
+    """Such as "5 entries", "5 rows of 2 or 3", or "4 lists of 5 rows of 2"."""
+    rows = [row for row in values if isinstance(row, list)]
+    if any(row and isinstance(row[0], list) for row in rows):
+        return f"{len(values)} lists of {' or '.join(sorted(set(map(_shape, rows)))[:3])}"
+    widths = sorted(set(map(len, rows)))
+    parts = f"rows of {' or '.join(map(str, widths[:3]))}" if widths else "entries"
+    return f"{len(values)} {parts}"
+
+
+def _quotient(dividends: Array, divisors: Array) -> Array:
+    """With 0 for a response of zeros, which has no scale."""
+    return np.asarray(dividends / np.where(divisors > 0, divisors, math.inf))
 
 
 def _difference(name: str, got: Array, right: Array, badness: Array) -> str:

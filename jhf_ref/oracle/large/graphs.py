@@ -79,6 +79,16 @@ def shuffled(W: Weights, stream: Stream) -> Weights:
     return W[order][:, order]
 
 
+def directed(n: int, stream: Stream) -> Weights:
+    """A planar graph with unequal weights each way, and a one-way edge from most vertices."""
+    W = planar(n, stream)
+    W.data = W.data * (1 + stream.below(4, W.nnz))
+    one_way = sparse.diags_array(stream.below(4, n - 2) / 4, offsets=2)
+    W = sparse.csr_array(W + one_way)
+    W.eliminate_zeros()
+    return W
+
+
 def lifted(W: Weights, copies: int, stream: Stream) -> tuple[Weights, Array]:
     """A shuffled graph with `copies` of each vertex of W, and a row of each vertex's copies.
 
@@ -99,6 +109,12 @@ def lifted(W: Weights, copies: int, stream: Stream) -> tuple[Weights, Array]:
 def responses(count: int, stream: Stream) -> Array:
     """Eighths from 1/2 to 2 in size, of alternating sign."""
     return np.asarray((4 + stream.below(13, count)) * (1 - np.arange(count) % 2 * 2) / 8)
+
+
+def beside_others(y: Array) -> Array:
+    """y, a column of zeros, a minute one with a single label, and a huge one."""
+    single = np.arange(len(y)) == len(y) // 2
+    return np.column_stack([y, np.zeros(len(y)), 1e-11 * single, 3e9 * np.abs(y[::-1])])
 
 
 def _weighted(n: int, i: Array, j: Array, stream: Stream, doublings: int = 0) -> Weights:

@@ -99,8 +99,10 @@ class Program:
     def _reply(self, process: Process, case: Case) -> Answer:
         given = case.input
         weights = given.size**2 if given.edges is None else len(given.edges)
-        seconds = self._timeout * max(1, weights / _WEIGHTS_PER_TIMEOUT)
-        most_bytes = max(MAX_LINE_BYTES, _REPLY_BYTES_PER_VERTEX * given.size)
+        columns = len(given.each_response()) * len(given.gammas or [0])
+        solves = columns * len(given.folds or [0])
+        seconds = self._timeout * max(1, solves * weights / _WEIGHTS_PER_TIMEOUT)
+        most_bytes = max(MAX_LINE_BYTES, _REPLY_BYTES_PER_VERTEX * given.size * columns)
         message = _addressed_to(case, process.receive(seconds, most_bytes))
         if not isinstance(message, Breakdown):
             return protocol.reply_in(message)
@@ -131,8 +133,11 @@ class Transcript:
                     raise ValueError(f"line {number}: {explain(error)}") from None
 
     def answer(self, case: Case, *, last: bool = False) -> Answer:
-        missing = Breakdown("the file has no reply to this case", "missing")
-        return self._replies.get(case.id, missing)
+        why = "the file has no reply to this case"
+        if case.features:
+            options = " ".join(f"--feature {name}" for name in case.features)
+            why += f", which `jhf oracle requests` prints only with {options}"
+        return self._replies.get(case.id, Breakdown(why, "missing"))
 
     def take_log(self) -> str:
         return ""

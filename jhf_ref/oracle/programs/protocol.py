@@ -1,5 +1,6 @@
 """The messages between the oracle and a program: one JSON object a line, each way."""
 
+import json
 import re
 from collections.abc import Collection, Container, Iterator
 from dataclasses import dataclass
@@ -7,16 +8,18 @@ from difflib import get_close_matches
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
-from pydantic import ConfigDict, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 from pydantic_core import to_json
 
 from jhf_ref.errors import HarnessError
-from jhf_ref.oracle.documents import Document, excerpt, explain
+from jhf_ref.oracle.documents import Document, excerpt, explain, with_nulls
 from jhf_ref.oracle.large.graphs import Stream
-from jhf_ref.oracle.vectors.cases import Case
+from jhf_ref.oracle.options import FEATURES
+from jhf_ref.oracle.vectors.cases import Case, LazyCase, Values
 from jhf_ref.oracle.vectors.operations import OPERATIONS, Edges, Input
 
 GREETING = {"op": "hello", "protocol": 1}
+UNDECLARED = "operation not declared"
 
 
 class _Message(Document):
@@ -29,9 +32,31 @@ class Hello(_Message):
 
     name: str
     ops: list[str]
+    features: list[str] = Field(default=[])
     edges: bool = False
     dense: bool = False  # beside `edges`: the program takes W in either form
     protocol: Literal[1] = 1
+
+    @field_validator("features", mode="before")
+    @classmethod
+    def _as_names(cls, value: object) -> object:
+        """A program may use this key for something of its own, which is reported as unknown."""
+        if isinstance(value, list) and all(isinstance(name, str) for name in value):
+            return value
+        return [] if value is None else [json.dumps(value)]
+
+    def lacks(self, entry: LazyCase) -> str | None:
+        """What the program would have to declare to get the case, in words."""
+        if entry.op not in self.ops:
+            return UNDECLARED
+        missing = [name for name in entry.features if name not in self.features]
+        return f"feature {missing[0]} not declared" if missing else None
+
+    def warnings(self) -> Iterator[str]:
+        for name in self.features:
+            if name not in FEATURES:
+                known = json.dumps(FEATURES)
+                yield f"The program declares {excerpt(name)!r}, but the features are {known}."
 
     def can_be_sent(self, case: Case) -> bool:
         """Whether the program can get this W. An edge list cannot hold one that is not square."""
@@ -59,6 +84,14 @@ class Hello(_Message):
                     f"{undeclared[meant]} if that is meant, or name those to grade with --op"
                 )
 
+    def require_features(self, features: Collection[str]) -> None:
+        for name in features:
+            if name not in self.features:
+                raise HarnessError(
+                    f"the feature {name} was asked for, but the program's hello reply does not "
+                    f'have it, as in "features": ["{name}"]'
+                )
+
     def require_edges(self, what: str, otherwise: str) -> None:
         if not self.edges:
             raise HarnessError(
@@ -77,8 +110,8 @@ class Request(_Message):
 class Result(_Message):
     model_config = ConfigDict(extra="allow")  # kept, to point out a misspelled key
 
-    f: list[float | None] | None = None
-    y_u: list[float | None] | None = None
+    f: Values | None = None
+    y_u: Values | None = None
     matrix: list[list[float | None]] | None = None
     classes: Any = None  # checked when graded, since beside f it may be the program's own key
 
@@ -151,11 +184,4 @@ def line(message: dict[str, Any]) -> str:
 
 
 def as_result(outputs: dict[str, Any]) -> dict[str, Any]:
-    """Arrays as nested lists, with null for NaN and for a masked entry."""
-    result = {}
-    for name, values in outputs.items():
-        x = np.ma.asarray(values)
-        is_nan = x.data != x.data  # `np.isnan` refuses an array of objects.
-        gaps = np.ma.getmaskarray(x) | is_nan
-        result[name] = np.where(gaps, np.array(None), x.data).tolist()
-    return result
+    return {name: with_nulls(values) for name, values in outputs.items()}

@@ -7,8 +7,13 @@ from typing import Any
 import jhf_ref
 from jhf_ref.errors import JhfError
 from jhf_ref.oracle.documents import explain, parse_json
+from jhf_ref.oracle.options import FEATURES
 from jhf_ref.oracle.programs.protocol import GREETING, Hello, Request, as_result
 from jhf_ref.oracle.vectors.operations import OPERATIONS, operation_taking
+
+_HELLO = Hello(
+    name="jhf-ref float64", ops=[*OPERATIONS], features=[*FEATURES], edges=True, dense=True
+)
 
 
 def serve(lines: Iterable[bytes]) -> Iterator[str]:
@@ -22,7 +27,7 @@ def _response(line: bytes) -> dict[str, Any]:
     except ValueError as error:
         return {"id": None, "error": f"the request is not JSON: {error}"}
     if message == GREETING:
-        return Hello(name="jhf-ref float64", ops=[*OPERATIONS], edges=True, dense=True).model_dump()
+        return _HELLO.model_dump()
     id = None
     if isinstance(message, dict) and isinstance(message.get("id"), str):
         id = message["id"]

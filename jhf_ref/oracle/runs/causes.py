@@ -7,17 +7,20 @@ from typing import TypeAlias
 
 import numpy as np
 
+from jhf_ref.diagnosis import Finding
+from jhf_ref.diagnosis.conventions import FEWEST_CHANGED, convention_behind_classes
 from jhf_ref.diagnosis.evidence import EXPLANATIONS, Evidence
-from jhf_ref.diagnosis.iterations import is_unconverged_vote
-from jhf_ref.diagnosis.model import ProgramModel, distance
+from jhf_ref.diagnosis.model import MOST_SOLVED_VERTICES, ProgramModel
+from jhf_ref.diagnosis.nearby import Posed
+from jhf_ref.diagnosis.rescalings import Target
 from jhf_ref.oracle.documents import Document, excerpt
-from jhf_ref.oracle.grading.grade import ILL_CONDITIONED, STRICTEST, Standard, grade
+from jhf_ref.oracle.grading.grade import ILL_CONDITIONED, STRICTEST, Standard, as_array, grade
 from jhf_ref.oracle.programs.protocol import Answer, Reply, Result
 from jhf_ref.oracle.vectors.cases import Case
 from jhf_ref.oracle.vectors.operations import FITS, OPERATIONS, Input
-from jhf_ref.problem import Problem
 
 Answers: TypeAlias = Iterable[tuple[Case, Answer]]
+_Findings: TypeAlias = list[tuple[Case, list[Finding]]]  # for each wrong answer
 
 _PAIR_SEARCHES = 4  # wrong answers of an operation, on which every pair of slips is tried
 _BEST_SIZE_FOR_PAIRS = 8  # vertices: quick to search, and too many for a pair to fit by chance
@@ -34,7 +37,7 @@ _COMPLAINT = re.compile("error|exception|panic|fatal|assert", re.IGNORECASE)
 
 
 class Diagnosis(Document):
-    """A slip that reproduces `explained` of the `wrong` numerical answers to an operation."""
+    """A cause that reproduces `explained` of the `wrong` numerical answers to an operation."""
 
     slip: str
     explanation: str
@@ -70,7 +73,7 @@ class Crash(Document):
 
 @np.errstate(all="ignore")
 def diagnose(answers: Answers, standard: Standard = STRICTEST) -> list[Diagnosis]:
-    """For each operation, the slip or two that explain most wrong answers, if that is over half."""
+    """For each operation, the causes that explain most wrong answers, if that is over half."""
     by_op: dict[str, list[tuple[Case, Result]]] = defaultdict(list)
     for case, answer in answers:
         if isinstance(answer, Reply) and answer.result and case.expected:
@@ -79,100 +82,116 @@ def diagnose(answers: Answers, standard: Standard = STRICTEST) -> list[Diagnosis
     of_classes: list[Diagnosis] = []
     for op, results in by_op.items():
         if OPERATIONS[op].output == "classes":
-            of_classes += _stopped_early(op, results, standard)
+            of_classes += _commonest(op, _findings_on_classes(results, standard))
         else:
-            of_scores += _commonest(op, _wrong_scores(results, standard))
+            of_scores += _commonest(op, _findings_on_scores(results, standard))
     return of_scores + of_classes
 
 
-def _wrong_scores(results: list[tuple[Case, Result]], standard: Standard) -> list[Evidence]:
+def _findings_on_classes(results: list[tuple[Case, Result]], standard: Standard) -> _Findings:
+    findings: _Findings = []
+    for case, result in results:
+        faults = grade(case, Reply(id=case.id, result=result), standard).faults
+        if faults.get("classes", 0) >= FEWEST_CHANGED:
+            estimator = case.operation.estimator(case.input)
+            asked = Posed.of(case.input.problem_for(estimator), estimator)
+            picked = np.equal.outer(result.classes, range(asked.y.shape[1]))
+            found = convention_behind_classes(asked, picked)
+            findings.append((case, [found] if found else []))
+    return findings
+
+
+def _findings_on_scores(results: list[tuple[Case, Result]], standard: Standard) -> _Findings:
+    """A pair of slips is tried on all wrong answers if it explains one that nothing else does."""
     wrong = []
     large = 0
     for case, result in results:
         evidence = _evidence(case, result, standard)
-        if evidence is None:
-            continue
-        if evidence.model and not evidence.model.is_small:
-            large += 1
-            if large > _MOST_LARGE:
-                continue
-        wrong.append(evidence)
-    return wrong
-
-
-def _stopped_early(
-    op: str, results: list[tuple[Case, Result]], standard: Standard
-) -> Iterator[Diagnosis]:
-    """The one slip that can be told from classes alone."""
-    is_early = []
-    for case, result in results:
-        if "classes" in grade(case, Reply(id=case.id, result=result), standard).faults:
-            problem = Problem.of(case.input.weights, case.input.responses())
-            estimator = case.operation.estimator(case.input)
-            picked = np.equal.outer(result.classes, range(problem.Y_L.shape[1]))
-            is_early.append(is_unconverged_vote(problem, estimator, picked))
-    if 2 * sum(is_early) > len(is_early):
-        yield Diagnosis(
-            slip="stopped-early",
-            explanation=EXPLANATIONS["stopped-early"],
-            op=op,
-            explained=sum(is_early),
-            wrong=len(is_early),
-        )
-
-
-def _commonest(op: str, wrong: list[Evidence]) -> Iterator[Diagnosis]:
-    causes = [set(evidence.causes()) for evidence in wrong]
-    counts: dict[tuple[str, ...], int] = {
-        (name,): sum(name in each for each in causes) for name in EXPLANATIONS
-    }
-    best = max(counts, key=counts.__getitem__)
-
-    # A second slip is named only if it explains most of what the first one leaves.
-    left = len(wrong) - counts[best]
-    unexplained = [evidence for evidence, each in zip(wrong, causes, strict=True) if not each]
+        is_large = case.input.size > MOST_SOLVED_VERTICES
+        if evidence and not (is_large and large == _MOST_LARGE):
+            wrong.append((case, evidence, list(evidence.findings())))
+            large += is_large
+    unexplained = [evidence for _, evidence, found in wrong if not found]
     unexplained.sort(key=lambda evidence: abs(len(evidence.got) - _BEST_SIZE_FOR_PAIRS))
-    searched = unexplained[:_PAIR_SEARCHES] if 2 * len(unexplained) >= left else []
-    for pair in dict.fromkeys(pair for evidence in searched for pair in evidence.pairs()):
-        count = sum(
-            not each.isdisjoint(pair) or evidence.is_explained_by(*pair)
-            for evidence, each in zip(wrong, causes, strict=True)
-        )
-        if 2 * (len(wrong) - count) < left and count > counts[best]:
-            counts[pair] = count
-            best = pair
+    searched = unexplained[:_PAIR_SEARCHES]
+    for pair in dict.fromkeys(found.names for evidence in searched for found in evidence.pairs()):
+        for _, evidence, found in wrong:
+            found.extend(filter(None, [evidence.by_slips(*pair)]))
+    return [(case, found) for case, _, found in wrong]
 
-    if 2 * counts[best] > len(wrong):
-        for name, other in zip(best, best[::-1], strict=True):
-            yield Diagnosis(
-                slip=name,
-                explanation=EXPLANATIONS[name],
-                op=op,
-                explained=counts[best],
-                wrong=len(wrong),
-                together_with=None if other == name else other,
-            )
+
+def _commonest(op: str, findings: _Findings) -> Iterator[Diagnosis]:
+    """Causes explain an answer if they include one of its findings: the rest have no effect on it.
+
+    Several are named only if they explain most of what the best single one leaves.
+    """
+
+    def count(names: tuple[str, ...]) -> int:
+        return sum(any({*x.names} <= {*names} for x in found) for _, found in findings)
+
+    best: tuple[str, ...] = max(((name,) for name in EXPLANATIONS), key=count)
+    left = len(findings) - count(best)
+    for names in dict.fromkeys(x.names for _, found in findings for x in found):
+        if 2 * (len(findings) - count(names)) < left and count(names) > count(best):
+            best = names
+    if 2 * count(best) <= len(findings):
+        return
+    fitted = (
+        f" In {case.id}: {' '.join(x.details)}"
+        for case, found in findings
+        for x in found
+        if x.names == best and x.details
+    )
+    example = next(fitted, "")
+    for name in best:
+        yield Diagnosis(
+            slip=name,
+            explanation=EXPLANATIONS[name] + (example if name == best[-1] else ""),
+            op=op,
+            explained=count(best),
+            wrong=len(findings),
+            together_with=" + ".join(other for other in best if other != name) or None,
+        )
 
 
 def _evidence(case: Case, result: Result, standard: Standard) -> Evidence | None:
-    """What a diagnosis needs, if the main output's only fault is too large an error."""
+    """What a diagnosis needs, if the main output's only fault is too large an error.
+
+    Of a path, the fit that is furthest off is examined.
+    """
     name = case.operation.output
-    expected = case.expected[name]
-    right = expected.array()
-    try:
-        got = np.array(getattr(result, name), dtype=float)
-    except ValueError:  # Its rows differ in length.
+    right = case.expected[name].array()
+    got = as_array(getattr(result, name))
+    if got is None or got.shape != right.shape or (np.isnan(got) != np.isnan(right)).any():
         return None
-    if got.shape != right.shape or (np.isnan(got) != np.isnan(right)).any():
+    if not (abs(got - right) > standard.limits(case, name)).any():
         return None
-    if distance(got, right) <= standard.allowed(case, name):
-        return None
+    given = case.input
+    is_fit = case.op in FITS
+    if given.gammas and not given.folds:
+        place = np.nan_to_num(abs(got - right) / case.scale).reshape(len(got), -1).max(1).argmax()
+        given = given.each_fit()[place]
+        got = got[place]
+        right = right[place]
+        is_fit = True
+    responses = given.each_response()
+    whole = Target(got.reshape(-1, len(responses)), right.reshape(-1, len(responses)))
+    worst = whole.errors.argmax()
+    round_off, single = (
+        np.broadcast_to(case.peaks(each.limits(case, name)), len(responses))[worst]
+        for each in (STRICTEST, Standard("float32"))
+    )
+    if name == "matrix":
+        return Evidence(whole, None, got, right, None, round_off, single)
+    asked = None
     model = None
-    if case.op in FITS:
-        given = case.input.arrays()
-        estimator = case.operation.estimator(case.input)
-        model = ProgramModel.of(estimator, given["W"], given["labeled"], given["y"])
-    return Evidence(got, right, model, expected.tolerance, Standard("float32").allowed(case, name))
+    if is_fit:
+        estimator = case.operation.estimator(given)
+        asked = Posed.of(given.problem_for(estimator), estimator)
+        alone = responses[worst].arrays()
+        model = ProgramModel.of(estimator, alone["W"], alone["labeled"], alone["y"])
+    own = whole.got[:, worst]
+    return Evidence(whole, asked, own, whole.true[:, worst], model, round_off, single)
 
 
 def looser_settings(answers: Answers, standard: Standard) -> Iterator[Standard]:

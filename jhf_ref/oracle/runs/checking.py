@@ -4,7 +4,7 @@ import shlex
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from jhf_ref import __version__
 from jhf_ref.console.display import progress
@@ -19,7 +19,7 @@ from jhf_ref.oracle.options import CheckOptions
 from jhf_ref.oracle.programs.candidates import Program, Transcript
 from jhf_ref.oracle.programs.protocol import Answer, Hello
 from jhf_ref.oracle.runs import causes
-from jhf_ref.oracle.runs.report import Outcome, Report
+from jhf_ref.oracle.runs.report import Outcome, Report, Untested
 from jhf_ref.oracle.suite import Suite
 from jhf_ref.oracle.vectors.cases import Case, LazyCase, VectorFile
 from jhf_ref.oracle.vectors.operations import OPERATIONS
@@ -28,8 +28,13 @@ _DENSE_ONLY = "grade the tier's dense cases alone, with --case 'large/*/dense-*'
 _Item = TypeVar("_Item")
 
 
-def check(options: CheckOptions) -> bool:
-    """Whether the program passed. The report is shown, and the files are written."""
+class Checked(NamedTuple):
+    passed: bool
+    failed: list[Case]
+
+
+def check(options: CheckOptions) -> Checked:
+    """The report is shown, and the files are written."""
     _check_arguments(options)
     standard = Standard(options.precision, options.tolerance)
     suite = Suite(options)
@@ -48,6 +53,7 @@ def check(options: CheckOptions) -> bool:
     outcomes = []
     with _candidate(options, suite) as candidate:
         candidate.hello.require(options.ops or [])
+        candidate.hello.require_features(options.features or [])
         cases, skipped = _sorted_out(suite, candidate.hello, standard)
         for case in _progress(cases, "grade"):
             start = time.monotonic()
@@ -71,17 +77,20 @@ def check(options: CheckOptions) -> bool:
         files[options.save] = VectorFile(format=1, cases=cases).text()
     write(files)
     report.show(every_failure=options.verbose)
-    return report.passed
+    graded = zip(cases, outcomes, strict=True)
+    return Checked(report.passed, [case for case, outcome in graded if outcome.status == "failed"])
 
 
 def _check_arguments(options: CheckOptions) -> None:
     inputs = [options.results, options.graph, options.labels, *(options.vectors or [])]
     inputs += files_named(options.command or [])
-    reports = [options.json, options.junit, options.save]
+    reports = [options.json, options.junit, options.save, options.shrink]
     refuse_overwriting([*reports, options.write_known_failures], inputs)
     refuse_overwriting(reports, [options.known_failures])  # A list may update itself.
     if bool(options.command) == bool(options.results):
         raise HarnessError("give either a program after --, or a file with --results")
+    if options.shrink and options.results:
+        raise HarnessError("--shrink needs a program to run, not --results")
 
 
 def _candidate(options: CheckOptions, suite: Suite) -> AbstractContextManager[Program | Transcript]:
@@ -111,7 +120,8 @@ def _report(
         tolerance=standard.tolerance,
         unknown_ids=unknown_ids,
         unknown_ops=[excerpt(op) for op in candidate.hello.ops if op not in OPERATIONS],
-        warnings=[*causes.warnings_on(answers), *candidate.warnings],
+        warnings=[*causes.warnings_on(answers), *candidate.warnings, *candidate.hello.warnings()],
+        untested=Untested.after(case for case, _ in answers),
         would_pass_with=[x.options() for x in causes.looser_settings(new_answers, standard)],
         diagnoses=causes.diagnose(new_answers, standard),
         onsets=list(causes.onsets(verdicts)),
@@ -156,14 +166,15 @@ def outcome_of(
 def _sorted_out(suite: Suite, hello: Hello, standard: Standard) -> tuple[list[Case], list[Outcome]]:
     """The cases to send, and the outcomes of those that are skipped."""
     for entry in suite.chosen:
-        if entry.needs_edges and entry.op in hello.ops:
+        if entry.needs_edges and not hello.lacks(entry):
             hello.require_edges(entry.id, "leave it out" if entry.source else _DENSE_ONLY)
     sent = []
     cases = []
     skipped = []
     for entry in _progress(suite.chosen, "prepare"):
-        if entry.op not in hello.ops:
-            skipped.append(_skipped(entry, "operation not declared"))
+        lack = hello.lacks(entry)
+        if lack:
+            skipped.append(_skipped(entry, lack))
             continue
         case = entry.build()
         why = standard.cannot_grade(case)
@@ -182,7 +193,9 @@ def _sorted_out(suite: Suite, hello: Hello, standard: Standard) -> tuple[list[Ca
         why = reasons if any(outcome.op in hello.ops for outcome in skipped) else hello.declared()
         what = f"no case of {', '.join(idle)}" if idle else "no case"
         raise HarnessError(f"{what} was run: {why}")
-    return cases, skipped
+    # Without a feature, the report has the cases that it would have if there were no such thing.
+    unknown = {x.id for x in suite.chosen if not set(x.features) <= set(hello.features)}
+    return cases, [outcome for outcome in skipped if outcome.id not in unknown]
 
 
 def _skipped(entry: LazyCase, why: str) -> Outcome:

@@ -2,7 +2,7 @@
 
 import random
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import cycle
@@ -26,7 +26,7 @@ from jhf_ref.oracle.programs import protocol
 from jhf_ref.oracle.programs.candidates import Program
 from jhf_ref.oracle.runs.causes import diagnose, looser_settings, warnings_on
 from jhf_ref.oracle.runs.checking import outcome_of
-from jhf_ref.oracle.runs.report import show_hints
+from jhf_ref.oracle.runs.report import Untested, show_hints
 from jhf_ref.oracle.suite import require_among
 from jhf_ref.oracle.vectors.cases import Case, VectorFile
 from jhf_ref.oracle.vectors.operations import FITS, MOST_VERTICES_WITHOUT_EDGES, OPERATIONS
@@ -58,7 +58,7 @@ def fuzz(options: FuzzOptions) -> bool:
     standard = Standard(options.precision, options.tolerance)
     require_among(options.ops or [], OPERATIONS, "operation")
     with Program(options.command, options.timeout) as program:
-        fuzzer = Fuzzer(program, seed, standard)
+        fuzzer = Fuzzer(program, seed, standard, program.hello.features)
         for op in _chosen_ops(options, program.hello):
             say(f"Fuzzing {op} with --seed {seed}")
             failure = fuzzer.smallest_failure(op, options.examples)
@@ -67,8 +67,10 @@ def fuzz(options: FuzzOptions) -> bool:
             if failure:
                 _present(failure, fuzzer, options)
                 return False
-    for warning in fuzzer.warnings:
+    for warning in [*fuzzer.warnings, *program.hello.warnings()]:
         show(warning, "yellow")
+    for line in Untested.after(fuzzer.samples.values()).lines():
+        show(line)
     show(f"Graded {', '.join(fuzzer.outputs)} to {standard}.")
     show(f"PASS: {fuzzer.graded} fresh cases, up to {fuzzer.largest:,} vertices", "bold green")
     return True
@@ -114,23 +116,26 @@ class Fuzzer:
     """`graded` counts the answers, and `largest` is the most vertices that one had.
 
     `outputs` and `warnings` are ordered sets. `failures` are all those met while shrinking.
+    `samples` has a graded case for each operation with each set of features.
     """
 
     program: Program
     seed: int
     standard: Standard = STRICTEST
+    features: Sequence[str] = ()
     graded: int = 0
     largest: int = 0
     outputs: dict[str, None] = field(default_factory=dict)
     warnings: dict[str, None] = field(default_factory=dict)
     failures: list[WrongAnswer] = field(default_factory=list)
+    samples: dict[tuple[str, ...], Case] = field(default_factory=dict)
 
     def smallest_failure(self, op: str, examples: int) -> WrongAnswer | None:
         """Try `op` on `examples` inputs and their variants, until one fails."""
 
         @hypothesis.seed(self.seed)
         @hypothesis.settings(_SETTINGS, max_examples=examples)
-        @hypothesis.given(drawn.variants(op))
+        @hypothesis.given(drawn.variants(op, self.features))
         def search(variants: dict[str, drawn.Arguments]) -> None:
             for place, (variant, arguments) in enumerate(variants.items()):
                 name = f"seed-{self.seed}"
@@ -161,13 +166,15 @@ class Fuzzer:
         """
         self.largest = 0
         draw = random.Random(self.seed)
+        parameter = FITS[op].parameter
+        values = parameter.grid if parameter and not FITS[op].is_joint else _LARGE_GAMMAS
         sizes = np.geomspace(most, _FEWEST_SEEDED_VERTICES, examples).round()[::-1]
         sizes = np.append(sizes, [most] * (len(FAMILIES) - 1))  # Each family reaches the full size.
         for n, family in zip(map(int, sizes), cycle(FAMILIES.values())):
-            gamma = draw.choice(_LARGE_GAMMAS)
+            value = draw.choice(values)
             seed = draw.randrange(2**31)
             per = draw.choice(_LABEL_SHARES)
-            fails = partial(self._fails_at, op, family, per, gamma, seed)
+            fails = partial(self._fails_at, op, family, per, value, seed)
             if fails(n):
                 # The bisection's result is not needed, since `_try` keeps each failure.
                 bisect_left(range(n), True, _FEWEST_SEEDED_VERTICES, key=fails)
@@ -179,10 +186,10 @@ class Fuzzer:
     def _smallest(self) -> WrongAnswer | None:
         return min(reversed(self.failures), key=lambda x: x.case.input.size, default=None)
 
-    def _fails_at(self, op: str, family: Family, per: int, gamma: float, seed: int, n: int) -> bool:
+    def _fails_at(self, op: str, family: Family, per: int, value: float, seed: int, n: int) -> bool:
         catches = f"Found by fuzzing, on a {family.__name__} graph."
-        scene = Seeded(f"seed-{self.seed}", catches, family, n, 2 + n // per, (gamma,), seed=seed)
-        entry = next(scene.entries("fuzz", FITS[op]))
+        scene = Seeded(f"seed-{self.seed}", catches, family, n, 2 + n // per, seed=seed)
+        entry = next(scene.entries("fuzz", FITS[op], [value]))
         return self._try(entry.build) == "failed"
 
     def _try(self, build: Callable[[], Case]) -> Literal["passed", "failed", "skipped"]:
@@ -199,6 +206,7 @@ class Fuzzer:
         log = self.program.take_log()
         verdict = grade(case, answer, self.standard)
         self.graded += 1
+        self.samples[case.op, *case.features] = case
         self.largest = max(self.largest, case.input.size)
         self.outputs |= dict.fromkeys(verdict.graded)
         self.warnings |= dict.fromkeys(warnings_on([(case, answer)]))

@@ -1,6 +1,7 @@
 """Grade a Python function on one case, with no subprocess."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -18,6 +19,7 @@ def cases(
     source: str | PathLike[str] = "core",
     *,
     op: str | None = None,
+    features: Collection[str] = (),
     precision: Precision = "float64",
     tolerance: float = 0.0,
 ) -> list[Case]:
@@ -29,6 +31,9 @@ def cases(
         "core", "hard", "refusal", "real" or "large"; or the `Path` of a vector file.
     op : str, optional
         Only the cases of this operation.
+    features : list of str
+        Also the cases that need these: "responses", in which y has a column for each response,
+        and "directed", in which W is asymmetric.
     precision, tolerance
         As in `check`. The cases that cannot be graded under them are left out.
 
@@ -45,23 +50,28 @@ def cases(
     --------
     >>> cases("core", op="P")[0].op
     'P'
+    >>> {case.input.has_columns for case in cases(op="predict", features=["responses"])}
+    {False, True}
     >>> len(cases("hard", precision="float32")) < len(cases("hard"))
     True
     """
     standard = Standard(precision, tolerance)
-    built = (entry.build() for entry in suite_of(source, op).chosen)
+    built = (entry.build() for entry in suite_of(source, op, features).for_features())
     chosen = [case for case in built if not standard.cannot_grade(case)]
     if not chosen:
         raise HarnessError(f"no case of {source} can be graded to {standard}")
     return chosen
 
 
-def suite_of(source: str | PathLike[str], op: str | None) -> Suite:
+def suite_of(source: str | PathLike[str], op: str | None, features: Collection[str]) -> Suite:
     """A string names a tier, and a path a vector file."""
     ops = None if op is None else [op]
+    if isinstance(features, str):
+        raise HarnessError(f"features must be a list, such as [{features!r}]")
+    chosen = Selection(ops=ops, features=[*features])
     if isinstance(source, str):
-        return Suite(Selection(tiers=[source], ops=ops))
-    return Suite(Selection(vectors=[Path(source)], ops=ops))
+        return Suite(replace(chosen, tiers=[source]))
+    return Suite(replace(chosen, vectors=[Path(source)]))
 
 
 def check(

@@ -1,6 +1,6 @@
 """One pytest test for each case, and the diagnosis with which `pytest_plugin` ends the run."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -13,6 +13,7 @@ from jhf_ref.oracle.options import Precision, Selection
 from jhf_ref.oracle.programs.protocol import Reply
 from jhf_ref.oracle.runs.causes import diagnose, looser_settings, warnings_on
 from jhf_ref.oracle.runs.in_process import answer_of, suite_of
+from jhf_ref.oracle.runs.report import Untested
 from jhf_ref.oracle.suite import Suite
 from jhf_ref.oracle.vectors.cases import Case, LazyCase
 
@@ -29,6 +30,7 @@ class CaseCheck:
     standard: Standard
     known: known_lists.KnownFailure | None
     refusals: Mapping[type[Exception], str]
+    untested: Sequence[str]  # the features whose cases the test leaves out
     record: dict[str, Any] | None = None
 
     @property
@@ -51,7 +53,7 @@ class CaseCheck:
             if answer.error is not None:
                 crash = error
         status, explanation = known_lists.status_of(grade(case, answer, self.standard), self.known)
-        self.record = {"id": case.id}
+        self.record = {"id": case.id, "untested": self.untested}
         if status == "known-failure":
             raise KnownFailureError(explanation)
         if status != "failed":
@@ -79,6 +81,7 @@ def parametrize_with_cases(
     op: str,
     tier: str | PathLike[str] = "core",
     *,
+    features: Collection[str] = (),
     precision: Precision = "float64",
     tolerance: float = 0.0,
     known_failures: str | PathLike[str] | None = None,
@@ -95,6 +98,8 @@ def parametrize_with_cases(
         The operation, such as "clamped_harmonic" or "clamped_harmonic_classes".
     tier : str or pathlib.Path
         As `source` in `cases`.
+    features : list of str
+        As in `cases`. The run ends by naming any other for which the operation has cases.
     precision, tolerance
         As in `check`. A case that cannot be graded under them is skipped.
     known_failures : path, optional
@@ -113,23 +118,29 @@ def parametrize_with_cases(
     import pytest
 
     standard = Standard(precision, tolerance)
-    suite = suite_of(tier, op)
+    suite = suite_of(tier, op, features)
     known = known_lists.read(Path(known_failures)) if known_failures else {}
     unknown = known.keys() - suite.all_ids() if known else set()
     if unknown:
         raise HarnessError(f"{known_failures} lists {min(unknown)}, which is no case")
     xfail = pytest.mark.xfail(raises=KnownFailureError, strict=True)
     parameters = []
-    for entry in suite.chosen:
+    untested = sorted({name for entry in suite.chosen for name in entry.features} - {*features})
+    for entry in suite.for_features():
         failure = known.get(entry.id)
-        check = CaseCheck(entry, standard, failure, refusals or {})
+        check = CaseCheck(entry, standard, failure, refusals or {}, untested)
         marks = [xfail(reason=failure.reason)] if failure else []
         parameters.append(pytest.param(check, id=entry.id, marks=marks))
     return pytest.mark.parametrize("check", parameters)
 
 
 def summary(records: Sequence[Mapping[str, Any]]) -> list[str]:
-    """One diagnosis of the failures in the records of one test, from any process."""
+    """One diagnosis of the failures, and what was left out, from the records of one test."""
+    untested = Untested(ops=[], features=records[0]["untested"])
+    return _diagnosis(records) + untested.lines()
+
+
+def _diagnosis(records: Sequence[Mapping[str, Any]]) -> list[str]:
     failed = [record for record in records if "reply" in record]
     if not failed:
         return []

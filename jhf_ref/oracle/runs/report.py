@@ -1,19 +1,23 @@
 """The record of a run: as JSON, as JUnit XML, and as a person sees it."""
 
 from collections import Counter, defaultdict
-from typing import Literal, NamedTuple
+from collections.abc import Iterable
+from typing import Literal, NamedTuple, Self
 
 from pydantic import Field
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 
 from jhf_ref.console.display import show
 from jhf_ref.files.junit import JunitCase, as_junit
 from jhf_ref.oracle.documents import Document, diffable
 from jhf_ref.oracle.grading.grade import Standard
 from jhf_ref.oracle.grading.known_failures import Status
-from jhf_ref.oracle.options import Precision
+from jhf_ref.oracle.options import FEATURES, Precision
+from jhf_ref.oracle.programs.protocol import UNDECLARED
 from jhf_ref.oracle.runs.causes import Crash, Diagnosis, Onset
+from jhf_ref.oracle.vectors.cases import Case
+from jhf_ref.oracle.vectors.operations import OPERATIONS
 
 _FAILURES_IN_FULL = 10
 _JUNIT_OUTCOMES: dict[Status, Literal["passed", "failure", "skipped"]] = {
@@ -57,6 +61,23 @@ class Outcome(Document):
         show("")
 
 
+class Untested(Document):
+    """The operations and the features of which no case was graded."""
+
+    ops: list[str]
+    features: list[str]
+
+    @classmethod
+    def after(cls, graded: Iterable[Case]) -> Self:
+        tested = {name for case in graded for name in (case.op, *case.features)}
+        ops = [op for op in OPERATIONS if op not in tested]
+        return cls(ops=ops, features=[name for name in FEATURES if name not in tested])
+
+    def lines(self) -> list[str]:
+        kinds = {"Operations": self.ops, "Features": self.features}
+        return [f"{kind} not tested: {', '.join(names)}." for kind, names in kinds.items() if names]
+
+
 class Report(Document):
     format: Literal[1]
     version: str | None = None  # of jhf-ref; a report from before 0.2.0 has none
@@ -67,6 +88,7 @@ class Report(Document):
     unknown_ids: list[str]  # listed as known failures, but not the id of any case
     unknown_ops: list[str]  # declared by the program, but not the name of any operation
     warnings: list[str] = Field(default=[])
+    untested: Untested | None = None  # An earlier release's report has none.
     would_pass_with: list[str] = Field(default=[])
     diagnoses: list[Diagnosis]
     onsets: list[Onset] = Field(default=[])
@@ -90,7 +112,13 @@ class Report(Document):
             for each in [*self.cases, *self.faults_of_the_run()]
         ]
         causes = [f"{found.op}: {found.explanation}" for found in self.diagnoses]
-        notes = [self.scope(), *causes, *map(str, self.onsets), *self.warnings]
+        notes = [
+            self.scope(),
+            *self._untested_lines(),
+            *causes,
+            *map(str, self.onsets),
+            *self.warnings,
+        ]
         return as_junit(f"jhf oracle: {self.program}", cases, "\n".join(notes))
 
     def faults_of_the_run(self) -> list[Outcome]:
@@ -152,12 +180,18 @@ class Report(Document):
             show("No known slip explains the wrong answers; `jhf oracle fuzz` finds a small one.")
 
     def _show_not_graded(self) -> None:
-        skipped = [outcome for outcome in self.cases if outcome.status == "skipped"]
+        """The skipped cases of declared operations, and then all that was not tested."""
+        skipped = [x for x in self.cases if x.status == "skipped" and x.explanation != UNDECLARED]
         for why in dict.fromkeys(outcome.explanation for outcome in skipped):
             ops = Counter(outcome.op for outcome in skipped if outcome.explanation == why)
             show(f"Not graded ({why}): {', '.join(f'{op} ({ops[op]})' for op in sorted(ops))}")
+        for line in self._untested_lines():
+            show(line)
         if self.unknown_ops:
             show(f"Not graded (no such operation): {', '.join(self.unknown_ops)}", "yellow")
+
+    def _untested_lines(self) -> list[str]:
+        return self.untested.lines() if self.untested else []
 
     def _show_verdict(self) -> None:
         counts = _counts(self.cases)
@@ -190,7 +224,7 @@ def _table(outcomes: list[Outcome]) -> Table:
     for outcome in outcomes:
         if outcome.status != "skipped":
             groups[outcome.op, outcome.tier].append(outcome)
-    table = Table("operation", "tier", box=None, pad_edge=False)
+    table = Table(Column("operation", no_wrap=True), "tier", box=None, pad_edge=False)
     for heading in ("passed", "failed", "known", "worst error/tolerance"):
         table.add_column(heading, justify="right")
     for (op, tier), group in groups.items():

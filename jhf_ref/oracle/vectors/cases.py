@@ -2,18 +2,19 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Annotated, Literal, Self, TypeAlias
+from typing import Annotated, Literal, Self, TypeAlias, TypeVar
 
 import numpy as np
 from pydantic import ConfigDict, Field, model_validator
 
 from jhf_ref.errors import HarnessError
 from jhf_ref.kernels import Kernel
-from jhf_ref.oracle.documents import Document, diffable, parse_json, reading
+from jhf_ref.oracle.documents import Document, by_depth, diffable, parse_json, reading
+from jhf_ref.oracle.options import Feature
 from jhf_ref.oracle.vectors import operations
 from jhf_ref.oracle.vectors.operations import OPERATIONS, EdgeList, Input, Operation, Rows
 from jhf_ref.trusted.tolerance import LabelRange
@@ -21,6 +22,11 @@ from jhf_ref.validation import Array
 
 Refusal: TypeAlias = Literal["invalid_input", "not_unique", "no_minimizer", "too_large"]
 _Digits: TypeAlias = Annotated[str, Field(pattern=r"^(0|-?[1-9]\.[0-9]{39}e[+-][0-9]+)$")]
+_Share: TypeAlias = Annotated[float, Field(ge=0.0, le=1.0)]
+_Entry = TypeVar("_Entry")
+_Nested: TypeAlias = list[_Entry] | list[list[_Entry]] | list[list[list[_Entry]]]
+_Row: TypeAlias = list[float | None]
+Values: TypeAlias = Annotated[_Nested[float | None], by_depth(_Row, list[_Row], list[list[_Row]])]
 
 
 class Expected(Document):
@@ -33,17 +39,20 @@ class Expected(Document):
     float32_tolerance: float | None = Field(
         default=None, gt=0.0, description="If not 2²⁹ times that."
     )
-    values: list[float | None] | list[list[float | None]]
-    digits: list[_Digits | None] | list[list[_Digits | None]] | None = Field(
+    values: Values
+    digits: _Nested[_Digits | None] | None = Field(
         default=None,
         description="The same values, to 40 significant digits. Large cases have none.",
     )
-    scales: list[Annotated[float, Field(gt=0.0, le=1.0)]] | None = Field(
-        default=None, description="Each entry's share of the tolerance, if components differ."
-    )
-    totals: list[float] | None = Field(
+    scales: list[_Share] | list[list[_Share]] | None = Field(
         default=None,
-        description="If signs are graded, the fit to |y|/max|y|, by which ties are told.",
+        description="Shares of the tolerance, for the last axes of `values`: if responses or "
+        "components differ.",
+    )
+    totals: list[float | None] | None = Field(
+        default=None,
+        description="If classes are graded, each vertex's total score over max|y|, by which ties "
+        "are told. It is null where the labels code no classes.",
     )
     radius: float = Field(default=0.0, ge=0.0, description="With `totals`, the error of `values`.")
 
@@ -52,14 +61,18 @@ class Expected(Document):
         shape = self.array().shape
         if self.digits is not None and shape != np.array(self.digits, dtype=object).shape:
             raise ValueError("values and digits differ in shape")
-        for column in (self.scales, self.totals):
-            if column is not None and shape != (len(column),):
-                raise ValueError("scales and totals must have one entry for each value")
+        if self.scales is not None and self.shares().shape not in (shape[-1:], shape[-2:]):
+            raise ValueError("scales must have one entry for each value, or for each response")
+        if self.totals is not None and len(self.totals) != shape[0]:
+            raise ValueError("totals must have one entry for each vertex")
         return self
 
     def array(self) -> Array:
         """The values, with NaN for null."""
         return np.array(self.values, dtype=float)
+
+    def shares(self) -> Array:
+        return np.array(self.scales or 1.0)
 
     def largest(self) -> float:
         return float(np.nan_to_num(abs(self.array())).max(initial=0))
@@ -80,6 +93,8 @@ class Case(Document):
         For each output, its `values` and their `tolerance`. It is empty if no result is right.
     refusals : list of str
         The codes of the refusals that are right.
+    features : list of str
+        What a program must declare to get the case.
 
     Examples
     --------
@@ -94,6 +109,7 @@ class Case(Document):
     id: str = Field(pattern=r"^[a-z]+/[A-Za-z0-9_./+-]+$", description="Begins with the tier.")
     op: str = Field(json_schema_extra={"enum": [*OPERATIONS]})
     catches: str = Field(description="The bug that the case is there to catch.")
+    features: list[Feature] = Field(default=[], description="A program must declare these.")
     graph: str | None = Field(
         default=None, description="The key in `graphs` that stands for input.W."
     )
@@ -113,6 +129,8 @@ class Case(Document):
         has_only_refusals = self.refusals and not self.expected
         if operation.output not in self.expected and not has_only_refusals:
             raise ValueError(f"a case needs expected.{operation.output}, or only refusals")
+        if self.input.has_columns and "responses" not in self.features:
+            raise ValueError("a y with columns needs the feature responses")
         return self
 
     @property
@@ -124,17 +142,31 @@ class Case(Document):
         return self.id.partition("/")[0]
 
     @property
-    def scale(self) -> float:
-        """What errors are relative to: the labels' scale or, without labels, the answer."""
+    def scale(self) -> Array:
+        """What errors are relative to: each response's scale or, without labels, the answer."""
         if self.input.y:
-            return float(LabelRange.of(np.array(self.input.y)).scale)
-        return self.expected[self.operation.output].largest()
+            return LabelRange.of(np.array(self.input.y)).scale
+        return np.array(self.expected[self.operation.output].largest())
+
+    def peaks(self, values: Array) -> Array:
+        """For each response, the largest size among `values` that are shaped like an output."""
+        sizes = np.nan_to_num(np.abs(values))
+        if self.input.has_columns and sizes.ndim:
+            sizes = sizes.reshape(-1, sizes.shape[-1])
+            return np.asarray(sizes.max(axis=0))
+        return np.asarray(sizes.max(initial=0))
 
     def __str__(self) -> str:
         return self.id
 
     def __repr__(self) -> str:
         return f"Case({self.id!r})"
+
+
+def features_of(has_columns: bool, is_directed: bool) -> list[Feature]:
+    """Those that an input needs."""
+    needs: dict[Feature, bool] = {"responses": has_columns, "directed": is_directed}
+    return [name for name, is_needed in needs.items() if is_needed]
 
 
 @dataclass(frozen=True)
@@ -146,6 +178,7 @@ class LazyCase:
     build: Callable[[], Case]
     needs_edges: bool = False
     source: tuple[str, ...] = ()
+    features: Sequence[Feature] = ()
 
 
 class SparseRecipe(Document):
@@ -211,16 +244,17 @@ class VectorFile(Document):
         return diffable(self.model_dump(exclude_defaults=True)) + "\n"
 
     def entries(self, *source: str) -> list[LazyCase]:
-        return [
-            LazyCase(x.id, x.op, partial(self._expanded, x), x.input.needs_edges, source)
-            for x in self.cases
-        ]
+        return [self._entry(case, source) for case in self.cases]
+
+    def _entry(self, case: Case, source: tuple[str, ...]) -> LazyCase:
+        build = partial(self._expanded, case)
+        return LazyCase(case.id, case.op, build, case.input.needs_edges, source, case.features)
 
     def _expanded(self, case: Case) -> Case:
         """`case` with its W written out."""
         if not case.graph:
             return case
-        given = case.input.model_copy(update={"W": self.graphs[case.graph].W})
+        given = case.input.but(W=self.graphs[case.graph].W)
         return case.model_copy(update={"input": given, "graph": None})
 
 

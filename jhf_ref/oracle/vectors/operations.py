@@ -1,9 +1,9 @@
 """The operations that can be graded, and what each is given.
 
-Each method gives two: its scores, and its classes.
+Each method gives two: its scores, and its classes. One with a soft boundary also predicts.
 """
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Self, TypeAlias
 
@@ -13,9 +13,11 @@ from pydantic import Field, model_validator
 from scipy import sparse
 
 from jhf_ref.errors import InvalidInputError, NotPsdWarning, UnreachableWarning, silenced
+from jhf_ref.float64.sinks import as_read_by
 from jhf_ref.kernels import Kernel
 from jhf_ref.methods import JOINT, METHODS, PARAMETERS, Estimator, Method
-from jhf_ref.oracle.documents import Document
+from jhf_ref.oracle.documents import Document, by_depth
+from jhf_ref.problem import Problem
 from jhf_ref.validation import Array, Weights
 
 MOST_VERTICES_WITHOUT_EDGES = 2000
@@ -72,6 +74,7 @@ def _rectangular(rows: list[list[float]]) -> list[list[float]]:
 
 
 Rows: TypeAlias = Annotated[list[list[float]], pydantic.AfterValidator(_rectangular)]
+_Responses: TypeAlias = Annotated[list[float] | Rows, by_depth(list[float], Rows)]
 _TRIPLE = {"type": "array", "items": {"type": "number"}, "minItems": 3, "maxItems": 3}
 EdgeList: TypeAlias = Annotated[
     Edges,
@@ -86,7 +89,9 @@ class _GraphInput(Document):
     n: int | None = Field(None, ge=1, le=10**8, description="With `edges`, it stands for W.")
     edges: EdgeList | None = Field(None, description="[i, j, weight] for each nonzero entry.")
     labeled: list[int] | None = Field(None, description="0-based vertices.")
-    y: list[float] | None = Field(None, description="The responses, in the order of `labeled`.")
+    y: _Responses | None = Field(
+        None, description="In the order of `labeled`, a response or a row of several."
+    )
     labels: list[Annotated[int, Field(ge=0, lt=1000)]] | None = Field(
         None, description="Classes 0, 1, ..., in place of `y`."
     )
@@ -101,6 +106,8 @@ if not TYPE_CHECKING:  # A field for each method's parameter, which is sent afte
 class Input(_GraphInput):
     """The arguments of an operation. Each operation takes a fixed subset of them."""
 
+    gammas: list[float] | None = Field(None, description="Several values of gamma, in any order.")
+    folds: list[list[int]] | None = Field(None, description="Disjoint lists of labeled vertices.")
     similarities: Rows | None = Field(None, description="A row of n weights for each new case.")
     X: Rows | None = Field(None, description="One point in each row.")
     bandwidth: float | None = None
@@ -126,11 +133,13 @@ class Input(_GraphInput):
         return given if self.edges is None else given | {"edges": self.edges.tolist()}
 
     def arrays(self) -> dict[str, Any]:
-        """The arguments that are present, with a fresh array for each list and for W."""
+        """The arguments that are present, with a fresh array for each list, each fold and W."""
         given = {}
         for name in self.names():
             value = self.weights if name == "W" else getattr(self, name)
-            if isinstance(value, list):
+            if name == "folds":
+                value = [np.array(fold, int) for fold in value]
+            elif isinstance(value, list):
                 value = np.array(value, int if name in ("labeled", "labels") else float)
             given[name] = value
         return given
@@ -156,6 +165,59 @@ class Input(_GraphInput):
         if self.edges is not None:
             return int(np.bincount(self.edges.rows, minlength=1).max())
         return max((len(row) - row.count(0.0) for row in self.W or ()), default=0)
+
+    @property
+    def has_columns(self) -> bool:
+        """Whether y has a row for each label, with a column for each response."""
+        return np.ndim(self.y or []) == 2
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+    def each_response(self) -> list[Self]:
+        """The input with each column of y in turn."""
+        if not self.has_columns:
+            return [self]
+        return [self.but(y=column) for column in np.transpose(self.y or []).tolist()]
+
+    def each_fit(self) -> list[Self]:
+        """The input of each single fit that is asked for: by γ, and then by hidden fold."""
+        if self.gammas is None:
+            return [self]
+        whole = self.but(gammas=None, folds=None)
+        parts = [whole] if self.folds is None else [whole._hiding(x) for x in self._checked_folds()]
+        return [part.but(gamma=gamma) for gamma in self.gammas for part in parts]
+
+    def gathered(self, fits: Sequence[Array]) -> Array:
+        """The output of a path or of held-out fits, from the f of `each_fit`."""
+        f = np.array(fits)
+        if self.folds is None:
+            return f
+        by_fold = f.reshape(-1, len(self.folds), *f.shape[1:])
+        held_out = np.full_like(by_fold[:, 0], np.nan)
+        for place, fold in enumerate(self.folds):
+            held_out[:, fold] = by_fold[:, place, fold]
+        return held_out[:, self.labeled]
+
+    def _checked_folds(self) -> list[list[int]]:
+        folds = self.folds or []
+        hidden = [vertex for fold in folds for vertex in fold]
+        if not hidden or len(set(hidden) & set(self.labeled or [])) < len(hidden):
+            raise InvalidInputError("the folds must be disjoint lists of labeled vertices")
+        return folds
+
+    def _hiding(self, fold: list[int]) -> Self:
+        is_kept = ~np.isin(self.labeled or [], fold)
+        labeled = np.array(self.labeled)[is_kept]
+        return self.but(labeled=labeled.tolist(), y=np.array(self.y)[is_kept].tolist())
+
+    def problem(self, *, rational: bool = False) -> Problem:
+        """For an input that its operation has accepted, so W may be directed."""
+        return Problem.of(self.weights, self.responses(), rational=rational, directed=True)
+
+    def problem_for(self, estimator: Estimator) -> Problem:
+        """The same, as the estimator reads it."""
+        return as_read_by(estimator.method, self.problem(), self.weights)
 
     def responses(self) -> Array:
         """y as the library takes it: NaN where unlabeled, and an indicator for each class."""
@@ -196,22 +258,31 @@ class Operation:
         y = given.responses()
         if not self.method:
             return {"matrix": getattr(library.quantities(W, y, given.gamma or 0), self.name)}
+        if "folds" in self.inputs:
+            found = library.cross_validate(W, y, given.gammas, given.folds)
+            return {"f": found.predictions[:, np.searchsorted(found.labeled, given.labeled or [])]}
+        if "gammas" in self.inputs:
+            return {"f": np.array([x.f for x in library.joint_harmonic_path(W, y, given.gammas)])}
         fit = self.estimator(given).fit(library, W, y)
         if "similarities" in self.inputs:
             return {"f": fit.predict(given.similarities)}
         if self.output == "classes":
             return {"classes": np.argmax(fit.f, axis=1)}
-        return {"f": fit.f, "y_u": fit.y[np.isnan(y)]}
+        return {"f": fit.f, "y_u": np.delete(fit.y, fit.labeled, axis=0)}
 
 
 def _operations() -> Iterator[Operation]:
     graph = ("W", "labeled")
     for method in METHODS.values():
         own = (method.parameter.name,) if method.parameter else ()
-        if method.function in FITS:
-            yield Operation(method.function, (*graph, "y", *own), "f", method)
+        fit = (*graph, "y", *own)
+        yield Operation(method.function, fit, "f", method)
         yield Operation(f"{method.function}_classes", (*graph, "labels", *own), "classes", method)
+        if method.is_harmonic and not method.keeps_labels:
+            yield Operation(f"{method.function}_predict", (*fit, "similarities"), "f", method)
     yield Operation("predict", (*graph, "y", "gamma", "similarities"), "f", JOINT)
+    yield Operation("joint_harmonic_path", (*graph, "y", "gammas"), "f", JOINT)
+    yield Operation("joint_harmonic_held_out", (*graph, "y", "gammas", "folds"), "f", JOINT)
     yield Operation("Delta_star_LL", graph, "matrix")
     yield Operation("M_LL", graph, "matrix")
     yield Operation("Gamma_LL_gamma", (*graph, "gamma"), "matrix")
@@ -219,8 +290,8 @@ def _operations() -> Iterator[Operation]:
     yield Operation("kernel_graph", ("X", "bandwidth", "kernel"), "matrix")
 
 
-# The operations that give a method's scores. Those are stored to 40 digits, so need a formula.
-FITS = {method.function: method for method in METHODS.values() if method.formula}
+# The operations that give a method's scores
+FITS = {method.function: method for method in METHODS.values()}
 OPERATIONS = {operation.name: operation for operation in _operations()}
 
 
