@@ -18,7 +18,10 @@ if TYPE_CHECKING:
     from proofs_check.api import *  # noqa: F403
     from proofs_check.claims.vocabulary import *  # noqa: F403
     from proofs_check.language.claim import *  # noqa: F403
+    from proofs_check.language.hints import *  # noqa: F403
+    from proofs_check.language.numbers import trace
     from proofs_check.language.statements import *  # noqa: F403
+    from proofs_check.language.symbols import *  # noqa: F403
 else:  # Type checkers would take a `__getattr__` to admit any name.
     import lazy_loader
 
@@ -38,9 +41,12 @@ else:  # Type checkers would take a `__getattr__` to admit any name.
                 *("no_loops", "unit_scale"),
             ],
             "language.claim": ["claim"],
+            "language.hints": ["Square", "Inverse"],
+            "language.numbers": ["trace"],
+            "language.symbols": ["Real", "Vector", "Weights", "Subset", "Vertex", "Rest"],
             "language.statements": [
                 *("Equal", "Zero", "PSD", "PD", "Invertible", "SpectrumIn01", "RadiusBelowOne"),
-                *("And", "Either", "Implies", "Iff"),
+                *("Nonnegative", "And", "Either", "Implies", "Iff"),
             ],
         },
     )

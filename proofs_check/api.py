@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from jhf_ref.errors import InvalidInputError
-from proofs_check.algebra.library import Library
+from proofs_check.algebra.library import NO_PROOF, Library
 from proofs_check.claims import CLAIMS
 from proofs_check.claims.standing import OBSTACLES, ONLY_IN_COQ
 from proofs_check.language.case import ExactCase
@@ -32,8 +32,11 @@ class GateReport(Run):
         Whether it was proved for all sizes. A claim that holds and is not proved was tested.
     formulas : dict of str
         For each claim of your own, the formula that was checked, with its hypotheses.
+    open_goals : dict of str
+        For each claim of your own that holds and is not proved, where the prover stopped.
     counterexamples : dict of ExactCase
-        For each claim that a drawn graph refutes, that graph, shrunk: `W`, `y` and `gamma`.
+        For each claim that a drawn graph refutes, that graph, shrunk: `W`, `y`, `gamma`, and
+        the `values` of its symbols.
     """
 
     @property
@@ -49,6 +52,10 @@ class GateReport(Run):
         return {r.claim.id: r.claim.as_checked for r in self.results if r.claim.as_checked}
 
     @property
+    def open_goals(self) -> dict[str, str]:
+        return {r.claim.id: r.open_goal for r in self.results if r.open_goal}
+
+    @property
     def counterexamples(self) -> dict[str, ExactCase]:
         return {r.claim.id: r.failing_case for r in self.results if r.failing_case}
 
@@ -59,6 +66,8 @@ class GateReport(Run):
         lines = []
         for result in self.results:
             details = [*words.as_checked(result.claim), *words.trouble(result)]
+            if result.open_goal:
+                details.append(f"not proved: {result.open_goal}")
             lines.append("\n  ".join([words.one_line(result), *details]))
         return "\n".join([*lines, *self._last_lines()])
 
@@ -75,10 +84,32 @@ class GateReport(Run):
 
 
 class ProofText(str):
-    """A proof's steps. It prints as Markdown, which a notebook renders."""
+    """A proof's steps. It prints as text, and a notebook typesets it.
+
+    Attributes
+    ----------
+    markdown : str
+        What a notebook shows. Each certificate of an identity is folded in it.
+    unfolded : str
+        The text with those certificates.
+    """
+
+    markdown: str
+
+    @classmethod
+    def of(cls, markdown: str) -> "ProofText":
+        text = cls(proof_steps.as_text(markdown, is_unfolded=False))
+        text.markdown = markdown
+        return text
+
+    @property
+    def unfolded(self) -> str:
+        return proof_steps.as_text(self.markdown, is_unfolded=True)
 
     __repr__ = str.__str__
-    _repr_markdown_ = str.__str__
+
+    def _repr_markdown_(self) -> str:
+        return self.markdown
 
 
 def check(
@@ -174,7 +205,9 @@ def proof(id: str | Claim) -> ProofText:
     if claim.id in (*ONLY_IN_COQ, *OBSTACLES):
         why = OBSTACLES.get(claim.id, "Its proof is in Coq.")
         raise InvalidInputError(f"{claim.id} is tested, not proved in Python. {why}")
-    found = _LIBRARY.proof(claim.id) if claim.id in CLAIMS else _LIBRARY.attempt(claim)
-    if found is None:
-        raise InvalidInputError(f"the search finds no proof of {claim.id}, which refutes nothing")
-    return ProofText(proof_steps.page(claim, found))
+    try:
+        found = _LIBRARY.proof(claim.id) if claim.id in CLAIMS else _LIBRARY.attempt(claim)
+    except NO_PROOF as error:
+        cause = f"the search finds no proof of {claim.id}, which refutes nothing"
+        raise InvalidInputError(f"{cause}: {proof_steps.open_goal(claim, error)}") from None
+    return ProofText.of(proof_steps.page(claim, found))

@@ -46,6 +46,7 @@ class ClaimResult:
     inapplicable: Sequence[str] = ()  # why the given graph says nothing about the claim
     left_out: Sequence[Check] = ()  # trials that rounding hid, where a proof or rationals decide
     arguments: Sequence[str] = ()  # with which the command repeats a failure
+    open_goal: str = ""  # where the search for a proof of a user's claim stopped
     seconds: float = field(default=0, compare=False)
 
     @property

@@ -70,5 +70,6 @@ def library():
     from proofs_check.claims import CLAIMS
 
     proofs = Library(CLAIMS.values())
-    proofs.citable("")  # The numbered results are proved now, before a test can alter the search.
+    for id in proofs.citable(""):  # They are proved now, before a test can alter the search.
+        proofs.proof(id)
     return proofs

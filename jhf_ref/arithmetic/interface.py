@@ -45,6 +45,18 @@ class Matrix(ABC):
     def above(self, below: Self) -> Self:
         """This matrix stacked on one whose rows are other parts."""
 
+    @abstractmethod
+    def times(self, number: Self) -> Self:
+        """This matrix multiplied by the entry of a 1 × 1 matrix, whose parts are "1"."""
+
+    @abstractmethod
+    def diagonal_sum(self) -> Self:
+        """The trace, as such a 1 × 1 matrix."""
+
+    def constant(self, value: int | Fraction) -> Self:
+        """A 1 × 1 matrix like this one, with the given entry."""
+        return value * self.identity()
+
     def solve(self, right: Self) -> Self:
         """The inverse times `right`, which numbers can get without forming the inverse."""
         return self.inverse() @ right

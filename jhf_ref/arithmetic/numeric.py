@@ -12,6 +12,7 @@ from jhf_ref.errors import InvalidInputError
 from jhf_ref.validation import Array
 
 Axis: TypeAlias = tuple[tuple[str, int], ...]  # the name and size of each part, in order
+ONE: Axis = (("1", 1),)
 
 
 class Numeric(Matrix):
@@ -73,6 +74,16 @@ class Numeric(Matrix):
 
     def __rmul__(self, scalar: int | Fraction) -> Self:
         return self._like(self.entries * self._converted(np.array([scalar], dtype=object)))
+
+    def times(self, number: Self) -> Self:
+        _require_same(number.rows + number.columns, ONE + ONE)
+        column = (("entries", self.entries.size),)
+        products = type(self)(self.entries.reshape(-1, 1), column, ONE) @ number
+        return self._like(products.entries.reshape(self.entries.shape))
+
+    def diagonal_sum(self) -> Self:
+        _require_same(self.rows, self.columns)
+        return type(self)(self.entries.diagonal()[None], ONE, self.columns).row_sums()
 
     @property
     def T(self) -> Self:
@@ -136,8 +147,7 @@ class Numeric(Matrix):
 
     def row_sums(self) -> Self:
         """diag(A1), the degree matrix of these rows."""
-        one = (("1", 1),)
-        sums = self @ self.of(np.ones((length(self.columns), 1), dtype=int), self.columns, one)
+        sums = self @ self.of(np.ones((length(self.columns), 1), dtype=int), self.columns, ONE)
         return self._diagonal(sums.entries[:, 0])
 
     def diagonal_pseudoinverse(self) -> Self:

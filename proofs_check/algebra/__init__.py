@@ -1,5 +1,5 @@
 """Proofs for all sizes.
 
 Trusted: `letters`, `graph`, `sequents`, `steps` and `checker`; docs/trust.md lists what they
-assume. Untrusted: `search`, `prover` and `scripts`, which only propose steps to the checker.
+assume. `library` says what a proof may cite. All other modules only propose steps to the checker.
 """

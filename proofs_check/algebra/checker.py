@@ -1,13 +1,16 @@
 """The trusted checker. It replays steps, and keeps for each fact what that fact rests on."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import matmul
 from typing import TypeAlias
 
+from jhf_ref.arithmetic.interface import stack
 from proofs_check.algebra import steps
-from proofs_check.algebra.graph import AXIOMS
+from proofs_check.algebra.graph import AXIOMS, GRAPH, Axioms, is_diagonal, row_sums
 from proofs_check.algebra.letters import Expression, letter
-from proofs_check.algebra.sequents import Fact, Sequent, Vanishes, facts, matrices, sequents
+from proofs_check.algebra.sequents import Fact, Sequent, facts, matrices, sequents
 from proofs_check.language import statements as s
 
 Grounds: TypeAlias = frozenset[str]  # names of rules, axioms and cited claims
@@ -27,13 +30,14 @@ def check(
     statement: s.Statement,
     certificate: Sequence[Sequence[steps.Step]],
     earlier: Mapping[str, Theorem],
+    axioms: Axioms = AXIOMS,
 ) -> Theorem:
     """Accept the statement, given one list of steps for each of its sequents, or reject it."""
     to_prove = sequents(statement)
     _require(len(certificate) == len(to_prove), "a sequent has no steps of its own")
     grounds: Grounds = frozenset()
     for sequent, proof in zip(to_prove, certificate, strict=True):
-        context = Context(dict.fromkeys(sequent.assumed, frozenset()), earlier)
+        context = Context(dict.fromkeys(sequent.assumed, frozenset()), earlier, axioms)
         try:
             for step in proof:
                 context.apply(step)
@@ -47,6 +51,7 @@ def check(
 class Context:
     known: dict[Fact, Grounds]
     earlier: Mapping[str, Theorem]
+    axioms: Axioms
 
     def knows(self, wanted: Iterable[Fact]) -> bool:
         return all(fact in self.known for fact in wanted)
@@ -58,14 +63,14 @@ class Context:
     def apply(self, step: steps.Step) -> None:
         match step:
             case steps.Axiom(name):
-                self._learn(AXIOMS[name], {name})
+                self._learn(self.axioms[name], {name})
             case steps.Cite(claim):
                 self._cite(claim)
             case steps.Ideal(target, terms):
-                total = sum((a @ r @ b for a, r, b in terms), 0 * target)
+                total = (0 * target).plus(a @ r @ b for a, r, b in terms)
                 _require(total == target, "the terms do not add up to the target")
-                relations = [r if self.knows(facts(s.Zero(r))) else r.T for _, r, _ in terms]
-                self._learn([s.Zero(target)], self._given(*map(s.Zero, relations)) | {"ideal"})
+                zeros = (self._any_form(*_forms_of_zero(r)) for _, r, _ in terms)
+                self._learn([s.Zero(target)], self._given(*zeros) | {"ideal"})
             case steps.Congruence(target, squares):
                 self._learn([s.PSD(target)], self._sum_of_squares(target, squares) | {"congruence"})
             case steps.Vanishing(squares):
@@ -85,6 +90,18 @@ class Context:
                 self._learn(map(s.Zero, relations), self._given(s.Invertible(X)) | {"naming"})
             case steps.Pencil(A, C, X):
                 self._pencil(A, C, X)
+            case steps.Scaling(x, P):
+                self._learn([s.PSD(P.times(x))], self._given(s.PSD(x), s.PSD(P)) | {"scaling"})
+            case steps.Products():
+                self._products(step)
+            case steps.Monotone(Z, N):
+                _require(is_diagonal(Z + N), "Z may have a positive entry off its diagonal")
+                grounds = self._given(s.PD(Z), s.Nonnegative(N))
+                self._learn([s.Nonnegative(Z.inverse())], grounds | {"monotone"})
+            case steps.Laplacian(N):
+                self._laplacian(N)
+            case steps.Traces(A, B):
+                self._traces(A, B)
             case steps.ShowPositive(condition, fresh, proof):
                 v = self._fresh(fresh, condition.of, condition.form)
                 grounds = self._given(s.PSD(condition.form))
@@ -108,21 +125,46 @@ class Context:
         premises = s.PSD(A), s.PSD(C), s.Invertible(A + C), s.Zero((A + C) @ X - A)
         grounds = self._given(*premises) | {"pencil"}
         self._learn([s.SpectrumIn01(X)], grounds)
-        if s.Invertible(C) in self.known:
+        if self.knows(facts(s.Invertible(C))):
             self._learn([s.RadiusBelowOne(X)], grounds | self._given(s.Invertible(C)))
         if s.RadiusBelowOne(X) in self.known:
             self._learn([s.Invertible(C)], grounds | self._given(s.RadiusBelowOne(X)))
 
+    def _products(self, step: steps.Products) -> None:
+        rest = step.target
+        premises: list[s.Atom] = []
+        for x, factors in step.terms:
+            rest -= reduce(matmul, factors).times(x)
+            premises.append(s.PSD(x))
+            premises += [self._any_form(s.Nonnegative(A), s.Nonnegative(A.T)) for A in factors]
+        grounds = self._given(s.Zero(rest), *premises)
+        self._learn([s.Nonnegative(step.target)], grounds | {"products"})
+
+    def _laplacian(self, N: Expression) -> None:
+        grounds = self._given(s.Nonnegative(N)) | {"laplacian"}
+        E = row_sums(N)
+        sums_agree = s.Equal(E @ GRAPH.ones.part(N.rows), N @ GRAPH.ones.part(N.columns))
+        self._learn([s.Nonnegative(E), s.PSD(E), sums_agree], grounds)
+        if N == N.T:
+            self._learn([s.PSD(E - N), s.PSD(E + N)], grounds)
+
+    def _traces(self, A: Expression, B: Expression) -> None:
+        trace = (A @ B).diagonal_sum()
+        self._learn((s.Equal(trace, X.diagonal_sum()) for X in (B @ A, B.T @ A.T)), {"trace"})
+        if self.knows(facts(s.Zero(A))):
+            self._learn([s.Zero(trace)], self._given(s.Zero(A)) | {"trace"})
+        if self.knows(facts(s.PSD(A)) + facts(s.PSD(B))):
+            self._learn([s.PSD(trace)], self._given(s.PSD(A), s.PSD(B)) | {"trace"})
+
     def _sum_of_squares(self, target: Expression, squares: steps.Squares) -> Grounds:
         total = sum((T.T @ P @ T for T, P in squares), 0 * target)
         _require(bool(squares), "a sum of squares needs a square")
-        middles = [s.PSD(P) for _, P in squares if P != P.identity()]
-        return self._given(s.Zero(target - total), *middles)
+        return self._given(s.Zero(target - total), *(s.PSD(P) for _, P in squares))
 
     def _fresh(self, name: str, square: Expression, *others: Expression) -> Expression:
         """A vector that `square` can multiply, and of which nothing is known."""
-        _require(square.rows == square.columns and len(square.rows) == 1, "not a square block")
-        v = letter(f"fresh {name}", square.rows, "1")
+        _require(square.rows == square.columns, "not a square matrix")
+        v = fresh_vector(name, square.rows)
         mentioned = [square, *others, *(A for fact in self.known for A in matrices(fact))]
         taken = {symbol for A in mentioned for symbol in A.letters()}
         _require(taken.isdisjoint([*v.letters(), *v.T.letters()]), f"{name} is not fresh")
@@ -131,11 +173,15 @@ class Context:
     def _forces_zero(
         self, v: Expression, supposed_zero: list[Expression], proof: Sequence[steps.Step]
     ) -> Grounds:
-        inner = Context(dict(self.known), self.earlier)
+        inner = replace(self, known=dict(self.known))
         inner._learn(map(s.Zero, supposed_zero), frozenset())
         for step in proof:
             inner.apply(step)
-        return inner.grounds([Vanishes(v)])
+        return inner._given(s.Zero(v))
+
+    def _any_form(self, *forms: s.Atom) -> s.Atom:
+        """A known one, if there is one. Each implies the first."""
+        return next((atom for atom in forms if self.knows(facts(atom))), forms[0])
 
     def _given(self, *atoms: s.Atom) -> Grounds:
         return self.grounds([fact for atom in atoms for fact in facts(atom)])
@@ -144,6 +190,15 @@ class Context:
         for atom in atoms:
             for fact in facts(atom):
                 self.known.setdefault(fact, frozenset(grounds))
+
+
+def fresh_vector(name: str, rows: str) -> Expression:
+    return reduce(stack, [letter(f"fresh {name}", row, "1") for row in rows])
+
+
+def _forms_of_zero(A: Expression) -> list[s.Atom]:
+    """xI is zero if x is, even on a part that may be empty."""
+    return [s.Zero(form) for form in (A, A.T, A.as_number()) if form is not None]
 
 
 def _null_and_massless(condition: s.PositiveOnNullSpace, x: Expression) -> list[Expression]:

@@ -15,6 +15,7 @@ from proofs_check.language.statements import (
     Iff,
     Implies,
     Invertible,
+    Nonnegative,
     PositiveOnNullSpace,
     RadiusBelowOne,
     SpectrumIn01,
@@ -29,7 +30,9 @@ class Vanishes:
     block: Expression
 
 
-Fact: TypeAlias = Vanishes | PSD | Invertible | SpectrumIn01 | RadiusBelowOne | PositiveOnNullSpace
+Fact: TypeAlias = (
+    Vanishes | PSD | Nonnegative | Invertible | SpectrumIn01 | RadiusBelowOne | PositiveOnNullSpace
+)
 
 
 @dataclass(frozen=True)
@@ -46,10 +49,27 @@ def facts(atom: Atom) -> list[Fact]:
     """The atom in the checker's terms."""
     match atom:
         case Equal(left, right):
-            return [Vanishes(block) for block in (left - right).nonzero_blocks()]
+            return [Vanishes(_plainest(block)) for block in (left - right).nonzero_blocks()]
         case PD(matrix):
-            return [PSD(matrix), Invertible(matrix)]
+            return facts(PSD(matrix)) + facts(Invertible(matrix))
+        case Invertible(matrix):
+            return [] if matrix.as_constant() else [Invertible(_plainest(matrix))]
+        case PSD(matrix):
+            constant = matrix.as_constant()
+            return [] if constant is not None and constant >= 0 else [PSD(_plainest(matrix))]
+        case Nonnegative(matrix):
+            return [fact for block in matrix.nonzero_blocks() for fact in _signs(block)]
     return [atom]
+
+
+def _signs(block: Expression) -> list[Fact]:
+    return [Nonnegative(block)] if block.as_number() is None else facts(PSD(block))
+
+
+def _plainest(A: Expression) -> Expression:
+    """A fact about xI is one about x, if I has a row. L and U are never empty."""
+    number = A.as_number()
+    return number if number is not None and set(A.rows) <= set("LU") else A
 
 
 def sequents(statement: Statement, assumed: tuple[Atom, ...] = ()) -> list[Sequent]:
@@ -90,8 +110,8 @@ def _sequent(assumed: tuple[Atom, ...], concluded: tuple[Atom, ...]) -> Sequent:
     inverted = {
         block for atom in assumed + concluded for A in matrices(atom) for block in A.inverted
     }
-    goals = [fact for atom in concluded for fact in facts(atom)]
+    goals = [*concluded, *map(Invertible, inverted)]
     return Sequent(
         tuple(fact for atom in assumed for fact in facts(atom)),
-        (*goals, *map(Invertible, inverted)),
+        tuple(fact for atom in goals for fact in facts(atom)),
     )

@@ -60,7 +60,7 @@ class LeftInverse(Step):
 
 @dataclass(frozen=True)
 class Injective(Step):
-    """Rule 4. A square block is invertible if the steps lead from target·v = 0 to v = 0."""
+    """Rule 4. A square matrix is invertible if the steps lead from target·v = 0 to v = 0."""
 
     target: Expression
     fresh: str  # the name of v
@@ -84,6 +84,51 @@ class Pencil(Step):
     A: Expression
     C: Expression
     X: Expression
+
+
+@dataclass(frozen=True)
+class Scaling(Step):
+    """Rule 7. If x ≥ 0 and P is PSD, so is xP."""
+
+    x: Expression
+    P: Expression
+
+
+@dataclass(frozen=True)
+class Products(Step):
+    """Rule 8. A sum of products of nonnegative matrices, times numbers x ≥ 0, is nonnegative.
+
+    A factor counts as nonnegative if its transpose is.
+    """
+
+    target: Expression
+    terms: tuple[tuple[Expression, tuple[Expression, ...]], ...]  # each x with its factors
+
+
+@dataclass(frozen=True)
+class Monotone(Step):
+    """Rule 9. If Z is positive definite, N is nonnegative and Z + N is diagonal, then Z⁻¹ ≥ 0."""
+
+    Z: Expression
+    N: Expression
+
+
+@dataclass(frozen=True)
+class Laplacian(Step):
+    """Rule 10. For a nonnegative N, E = diag(N1) is nonnegative and PSD, and E1 = N1.
+
+    If N is symmetric too, E − N and E + N are PSD.
+    """
+
+    N: Expression
+
+
+@dataclass(frozen=True)
+class Traces(Step):
+    """Rule 11. tr AB = tr BA = tr (AB)ᵀ. It is 0 if A is, and at least 0 if A and B are PSD."""
+
+    A: Expression
+    B: Expression
 
 
 @dataclass(frozen=True)

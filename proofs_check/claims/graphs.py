@@ -17,13 +17,14 @@ from proofs_check.language.statements import (
     Iff,
     Implies,
     Invertible,
+    Nonnegative,
     PositiveOnNullSpace,
     RadiusBelowOne,
     SpectrumIn01,
     Statement,
     Zero,
 )
-from proofs_check.trials.models import exact_model, reweighted
+from proofs_check.trials.models import exact_model
 
 
 @claim("remark-1", "Remark 1", up_to="high-precision")
@@ -182,7 +183,7 @@ def offset_series(g: ExactModel) -> Statement:
         # With ρ < 1 this recursion has one solution, and unrolling it gives the series.
         Equal(g.extension_UL, g.S.UL + g.S.UU @ g.extension_UL),
         Equal(g.W_LUL, g.W_LUL.T),
-        v.is_nonnegative(g.W_LUL),
+        Nonnegative(g.W_LUL),
     )
 
 
@@ -215,7 +216,7 @@ def offset_edges_are_paths(g: ExactModel) -> Statement:
         any(touches[i, list(block)].any() and touches[j, list(block)].any() for block in inside)
         for i, j in product(range(v.label_count(g)), repeat=2)
     ]
-    without_W_LL = reweighted(g, stack(beside(g.I.LL, g.W.LU), g.W.U))
+    without_W_LL = g.replace(W=stack(beside(g.I.LL, g.W.LU), g.W.U))
     return And(list(~g.W_LUL.is_zero.ravel()) == joined, Equal(without_W_LL.W_LUL, g.W_LUL))
 
 

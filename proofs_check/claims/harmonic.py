@@ -21,9 +21,9 @@ from proofs_check.language.statements import (
     Statement,
     Zero,
 )
+from proofs_check.language.symbols import Real, Scope
 
-_EPSILONS = [Fraction(k, 100) for k in range(1, 50)]
-_ETAS = [Fraction(k, 8) * Fraction(2) ** power for k in (5, 6, 7, 8) for power in range(-4, 7)]
+_ANY_ETA = {"eta": Real(above=0)}
 
 
 @claim("eq-14", "Section 4", displays=[14], assuming=[v.labels_reach_all], up_to="exact")
@@ -90,21 +90,28 @@ def cluster_assumption(g: ExactModel) -> Statement:
     return And(respects_clusters(g, g.I.LL), respects_clusters(g, g.M_LL))
 
 
-def _weak_and_strong(g: ExactModel, epsilon: Fraction) -> tuple[RationalMatrix, RationalMatrix]:
+def _weak_and_strong(
+    g: ExactModel | Scope, epsilon: Fraction
+) -> tuple[RationalMatrix, RationalMatrix]:
     weak = np.minimum(g.W.fractions(), np.array(epsilon / len(g.W.entries)))
     W_weak = RationalMatrix.of(weak, g.W.rows, g.W.columns)
     return W_weak, g.W - W_weak
 
 
-@claim("weak-strong-mixture", "Section 4.1", assuming=[v.unit_scale], up_to="exact")
-def weak_strong_mixture(g: ExactModel) -> Statement:
+@claim(
+    "weak-strong-mixture",
+    "Section 4.1",
+    assuming=[v.unit_scale],
+    for_all={"epsilon": Real(above=0, below=1)},
+    up_to="exact",
+)
+def weak_strong_mixture(g: Scope) -> Statement:
     """Splitting W at ε/n makes S a mixture of two smoothers, with at most ε on the weak one."""
-    epsilon = 2 * g.any_number("ε", _EPSILONS)
-    weak, strong = _weak_and_strong(g, epsilon)
+    weak, strong = _weak_and_strong(g, g.epsilon)
     share = inv(g.D) @ weak.row_sums()
     S_weak, S_strong = (solve(W.row_sums(), W) for W in (weak, strong))
     mixture = share @ S_weak + (g.I - share) @ S_strong
-    return And(Equal(g.S, mixture), max(v.values(share)) <= epsilon)
+    return And(Equal(g.S, mixture), max(v.values(share)) <= g.epsilon)
 
 
 def _signs_follow_clusters(g: ExactModel, f: RationalMatrix) -> bool:
@@ -122,10 +129,16 @@ def _signs_follow_clusters(g: ExactModel, f: RationalMatrix) -> bool:
     "It is true of an f that is itself constant on the strong clusters, which the sentence "
     "before it assumes. The paragraph, though, opens and closes on the harmonic estimator.",
 )
-@claim("weak-strong-signs", "Section 4.1", assuming=[v.unit_scale], up_to="exact")
-def weak_strong_signs(g: ExactModel) -> Statement:
+@claim(
+    "weak-strong-signs",
+    "Section 4.1",
+    assuming=[v.unit_scale],
+    for_all={"epsilon": Real(above=0, below=Fraction(1, 2))},
+    up_to="exact",
+)
+def weak_strong_signs(g: Scope) -> Statement:
     """If ε < 1/2, and f is +1 on one strong cluster and −1 elsewhere, then sign(Sf) = f."""
-    _, strong = _weak_and_strong(g, g.any_number("ε", _EPSILONS))
+    _, strong = _weak_and_strong(g, g.epsilon)
     member = v.indicators(g, v.components(strong))
     every_f = RationalMatrix.of(2 * member.fractions() - 1, member.rows, member.columns)
     return bool((v.signs(g.S @ every_f) == v.values(every_f)).all())
@@ -142,13 +155,13 @@ def clamping_is_least_squares(g: AnyModel) -> Statement:
     )
 
 
-def _any_loss(g: AnyModel) -> tuple[Any, Any]:
-    """The matrix of a positive definite quadratic loss, and an η > 0."""
+def _any_loss(g: Scope) -> Any:
+    """The matrix of a positive definite quadratic loss."""
     factor = g.arbitrary("B", "L", "L")
-    return factor.T @ factor + g.I.LL, g.any_number(r"\eta", _ETAS)
+    return factor.T @ factor + g.I.LL
 
 
-def _minimizes_18(g: AnyModel, loss: Any, eta: Fraction, f_L: Any) -> Statement:
+def _minimizes_18(g: AnyModel | Scope, loss: Any, eta: Fraction, f_L: Any) -> Statement:
     (df,) = g.directions("LU")
 
     def objective(Y_L: Any, f: Any) -> Any:
@@ -163,15 +176,15 @@ def semi_supervised_loss(g: AnyModel) -> Statement:
     return _minimizes_18(g, g.W_semi_LL, Fraction(1), g.semi_supervised_boundary)
 
 
-@claim("eq-19", "Section 4.1", displays=[18, 19], assuming=[v.labels_reach_all])
-def eliminating_the_interior(g: AnyModel) -> Statement:
+@claim("eq-19", "Section 4.1", displays=[18, 19], assuming=[v.labels_reach_all], for_all=_ANY_ETA)
+def eliminating_the_interior(g: Scope) -> Statement:
     """A harmonic f has fᵀΔf = f_LᵀΔ*f_L, and the extension of (19)'s solution minimizes (18).
     Each trial draws η and a quadratic loss."""
     every_f = g.harmonic(g.I.LL)
-    loss, eta = _any_loss(g)
+    loss = _any_loss(g)
     return And(
         Equal(every_f.T @ g.Delta @ every_f, g.Delta_star_LL),
-        _minimizes_18(g, loss, eta, g.boundary(loss, eta)),
+        _minimizes_18(g, loss, g.eta, g.boundary(loss, g.eta)),
     )
 
 
@@ -181,12 +194,12 @@ def eliminating_the_interior(g: AnyModel) -> Statement:
     ExactCase.from_edges({"02": "1/2", "12": "1/2"}, [1, -1, None]),
     lambda g: 0 < max(abs(v.values(2 * g.Delta_star_LL @ g.Y_L))) <= 1,
 )
-@claim("clamping-is-optimal", "Section 4.1", assuming=[v.labels_reach_all])
-def clamping_is_optimal(g: AnyModel) -> Statement:
+@claim("clamping-is-optimal", "Section 4.1", assuming=[v.labels_reach_all], for_all=_ANY_ETA)
+def clamping_is_optimal(g: Scope) -> Statement:
     """Clamping solves (19) iff its penalty Y_LᵀΔ*Y_L is 0, iff Y_L ∈ N(Δ*). The paper says so of
     any finite loss and all η at once; each trial draws η and a quadratic loss."""
     return Iff(
-        Equal(g.boundary(*_any_loss(g)), g.Y_L),
+        Equal(g.boundary(_any_loss(g), g.eta), g.Y_L),
         Zero(g.Y_L.T @ g.Delta_star_LL @ g.Y_L),
         Zero(g.Delta_star_LL @ g.Y_L),
     )

@@ -3,10 +3,9 @@
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
-
 from jhf_ref.arithmetic.interface import beside, solve, stack
 from jhf_ref.arithmetic.rational import RationalMatrix
+from jhf_ref.paper import Paper
 from proofs_check.claims import vocabulary as v
 from proofs_check.claims import witnesses
 from proofs_check.language.claim import Erratum, Fault, claim
@@ -18,11 +17,12 @@ from proofs_check.language.statements import (
     Equal,
     Implies,
     Invertible,
+    Nonnegative,
     Statement,
     Zero,
 )
+from proofs_check.language.symbols import Scope, Weights
 from proofs_check.trials.judges import radius_below_one
-from proofs_check.trials.models import reweighted
 
 
 @claim("lemma-20", "Lemma 20", assuming=v.REGULARIZED)
@@ -159,30 +159,29 @@ def sparse_means_slow(g: ExactModel) -> Statement:
     return Implies(floor > 0, lambda: not radius_below_one(1 / floor * g.S.UU))
 
 
-def _denser(g: ExactModel, factor: int | Fraction = 2) -> ExactModel:
-    """The graph with each weight between L and U multiplied by `factor`, up to 1."""
-    raised = np.minimum((factor * g.W.LU).fractions(), 1)
-    W_LU = RationalMatrix.of(raised, g.W.LU.rows, g.W.LU.columns)
-    return reweighted(g, stack(beside(g.W.LL, W_LU), beside(W_LU.T, g.W.UU)))
+def _denser(g: AnyModel | Scope, added_LU: Any) -> Paper[Any]:
+    """The graph with these weights added between L and U."""
+    added = stack(beside(0 * g.W.LL, added_LU), beside(added_LU.T, 0 * g.W.UU))
+    return g.replace(W=g.W + added)
 
 
 @Erratum(
     Fault.READING,
     "A denser W_UL may make the eigenvalue assumptions easier to meet. Read as a rule, and of "
     "(ΔS)_UU ≻ 0, that is false: double the weight in the counterexample.",
-    lambda g: Implies(PD(g.DeltaS.UU), PD(_denser(g).DeltaS.UU)),
+    lambda g: Implies(PD(g.DeltaS.UU), PD(_denser(g, g.W.LU).DeltaS.UU)),
     witnesses.ONE_EDGE,
     "The remark is hedged, and it is right about ρ(S_UU), the condition that it discusses.",
 )
-@claim("denser-is-safer", "Remark 6", assuming=[v.unit_scale], up_to="exact")
-def denser_helps_clamping(g: ExactModel) -> Statement:
+@claim("denser-is-safer", "Remark 6", for_all={"E": Weights()}, up_to="exact")
+def denser_helps_clamping(g: Scope) -> Statement:
     """Raising W_UL lowers S_UU entrywise and raises Δ_UU, so clamping's condition is eased."""
-    denser = _denser(g, g.any_number("factor", [Fraction(k, 4) for k in range(5, 17)]))
-    return And(v.is_nonnegative(g.S.UU - denser.S.UU), PSD(denser.Delta.UU - g.Delta.UU))
+    denser = _denser(g, g.E.LU)
+    return And(Nonnegative(g.S.UU - denser.S.UU), PSD(denser.Delta.UU - g.Delta.UU))
 
 
 @claim("every-bandwidth", "Remark 6", assuming=v.REGULARIZED, up_to="exact")
 def unique_at_every_bandwidth(g: ExactModel) -> Statement:
     """For a PSD kernel γ > 0 gives uniqueness at λ, λ/2 and λ/3, whose W are entrywise powers."""
     powers = (RationalMatrix(g.W.entries**k, g.W.rows, g.W.columns) for k in (1, 2, 3))
-    return And(*(PD(reweighted(g, W).H) for W in powers))
+    return And(*(PD(g.replace(W=W).H) for W in powers))

@@ -4,15 +4,23 @@ from proofs_check.language.claim import NUMBERED
 
 # The claims beyond the Python checker: they rest on the signs of entries, or on components.
 ONLY_IN_COQ = (
-    *("smoother-is-stochastic", "smoother-radius", "eq-7", "eq-8", "eq-9", "offset-degrees"),
+    *("smoother-is-stochastic", "eq-7", "eq-8", "eq-9", "offset-degrees"),
     *("offset-smoother", "smoother-mixture", "null-space-intersection", "eq-15", "unit-radius"),
     *("maximum-principle", "eq-23", "remark-4", "filtered-labels", "joint-maximum-principle"),
-    *("stricter-than-clamping", "supervised-extreme", "eq-19", "clamping-is-optimal"),
+    *("supervised-extreme", "clamping-is-optimal"),
 )
-# With no generalized inverse and no phrase, these say the same in letters as in Coq.
-CITABLE_FROM_COQ = "offset-degrees", "smoother-radius", "eq-15"
+# A user's proof may cite these. With no generalized inverse and no phrase, they say the same in
+# letters as in Coq.
+CITABLE_FROM_COQ = "offset-degrees", "smoother-radius", "eq-9", "eq-15"
 # The claims whose statements are generated.
-PROVED_CLAIMS = (*NUMBERED, "eq-31", *ONLY_IN_COQ)
+PROVED_CLAIMS = (
+    *NUMBERED,
+    "eq-31",
+    "smoother-radius",
+    "stricter-than-clamping",
+    "eq-19",
+    *ONLY_IN_COQ,
+)
 
 # The statements of Further.v, which are written by hand.
 FURTHER = {
@@ -39,8 +47,8 @@ _OBSTACLES = {
         *("remark-2", "remark-3", "offset-paths", "joined-partition", "null-space-dimension"),
         *("free-constants", "regularized-breaks-clusters", "small-gamma-limit"),
     ),
-    "It builds a second graph from the entries of W, and a proof reads only one graph.": (
-        *("weak-strong-mixture", "weak-strong-signs", "denser-is-safer", "every-bandwidth"),
+    "It builds a second graph by cutting or raising each entry of W, which no proof can read.": (
+        *("weak-strong-mixture", "weak-strong-signs", "every-bandwidth"),
     ),
     "It is a sum, a ratio or a bound on single entries, in Python that Coq cannot read.": (
         *("weights-from-smoother", "diagonal-dominance", "eq-32", "harmonic-part-vanishes"),
@@ -48,7 +56,5 @@ _OBSTACLES = {
     ),
     "One direction needs the directions of a form to span the space. In a proof they are any "
     "matrix, for which it is false.": ("eq-36", "saddle-point"),
-    "It inverts the whole of S or W, and the Python checker inverts only blocks. It has no Coq "
-    "proof yet.": ("remark-1",),
 }
 OBSTACLES = {id: obstacle for obstacle, ids in _OBSTACLES.items() for id in ids}

@@ -27,6 +27,7 @@ from proofs_check.language.statements import (
     UniqueMinimum,
     Zero,
 )
+from proofs_check.language.symbols import Scope
 
 Partition: TypeAlias = set[frozenset[int]]
 
@@ -131,7 +132,6 @@ def fit_and_smoothness(loss: Any, laplacian: Any) -> Callable[[Any, Any], Any]:
     return lambda y, f: (y - f).T @ loss @ (y - f) + f.T @ laplacian @ f
 
 
-@singledispatch
 def is_nonnegative(A: RationalMatrix) -> bool:
     return bool((A.entries >= 0).all())
 
@@ -174,7 +174,7 @@ def components(W: RationalMatrix) -> Partition:
     return {frozenset(np.flatnonzero(component == k).tolist()) for k in range(count)}
 
 
-def indicators(g: ExactModel, blocks: Partition) -> RationalMatrix:
+def indicators(g: ExactModel | Scope, blocks: Partition) -> RationalMatrix:
     """One column for each set of vertices."""
     ordered = sorted(blocks, key=min)
     member = np.zeros((len(g.W.entries), len(ordered)), dtype=int)
@@ -224,6 +224,6 @@ def is_shrunken(v: RationalMatrix, whole: RationalMatrix) -> bool:
 
 # These dispatch on their first argument, so that Coq's matrix type can print them by name.
 PHRASES = (
-    *(is_nonnegative, is_stochastic, no_row_is_zero, within, is_shrunken),
+    *(is_stochastic, no_row_is_zero, within, is_shrunken),
     *(every_component_has_a_label, no_more_components_than_labels),
 )

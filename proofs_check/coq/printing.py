@@ -1,7 +1,7 @@
 """The paper's formulas and the claims as Coq sources. A changed formula changes the theorem."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from functools import partial
@@ -12,8 +12,10 @@ from jhf_ref.arithmetic.interface import Matrix
 from jhf_ref.paper import QUANTITY_NAMES, Graph, Paper
 from proofs_check.claims import vocabulary as v
 from proofs_check.language import statements as s
-from proofs_check.language.claim import Claim
+from proofs_check.language.claim import Claim, Hypothesis
 from proofs_check.language.model import GraphModel
+from proofs_check.language.numbers import Number
+from proofs_check.language.symbols import Real, Symbols, Vector
 
 _SIZES = {"L": "l", "U": "u", "Y": "1", "1": "1", "T": "t"}
 _SUM, _PRODUCT, _APPLICATION, _ATOM = range(4)
@@ -37,6 +39,9 @@ End OnAGraph.
 _ATOMS = {
     s.PSD: "psd",
     s.PD: "pd",
+    s.AtLeastZero: "0 <=",
+    s.AboveZero: "0 <",
+    s.Nonnegative: "is_nonnegative",
     s.Invertible: "invertible",
     s.SpectrumIn01: "spectrum_in_01",
     s.RadiusBelowOne: "radius_below_one",
@@ -48,7 +53,8 @@ _ATOMS = {
 class Term(Matrix):
     """A matrix that writes down what is done to it as a term of MathComp.
 
-    Coq checks the shapes; the parts are kept only to tell which block is asked for.
+    Coq checks the shapes; the parts are kept only to tell which block is asked for. A term
+    with no parts is a number.
     """
 
     text: str
@@ -71,10 +77,18 @@ class Term(Matrix):
         text = f"{self.text} - {other.within(_PRODUCT)}"
         return _built(text, self.rows, self.columns, _SUM, self, other)
 
-    def __mul__(self, other: "Term") -> "Term":
-        """A name for a number, times a matrix."""
-        text = f"({self.text} *: {other.within(_APPLICATION)})"
-        return _built(text, other.rows, other.columns, _ATOM, other)
+    def times(self, number: "Term") -> "Term":
+        operator = "*:" if self.rows else "*"
+        text = f"({number.within(_APPLICATION)} {operator} {self.within(_APPLICATION)})"
+        return _built(text, self.rows, self.columns, _ATOM, number, self)
+
+    def diagonal_sum(self) -> "Term":
+        return applied("mxtrace", "", "", self)
+
+    def constant(self, value: int | Fraction) -> "Term":
+        top, bottom = abs(Fraction(value)).as_integer_ratio()
+        size = Term(f"{top}%:R" if bottom == 1 else f"({top}%:R / {bottom}%:R)", "", "")
+        return -size if value < 0 else size
 
     def __rmul__(self, scalar: int | Fraction) -> "Term":
         if scalar == 1:
@@ -171,9 +185,24 @@ class CoqModel(GraphModel[Term]):
     def directions(self, *rows: str) -> tuple[Term, ...]:
         return tuple(self.arbitrary(f"along_{parts}", parts, "T") for parts in rows)
 
-    def any_number(self, name: str, choices: Sequence[Fraction]) -> Term:
-        self.numbers.add(name.lstrip("\\"))
-        return Term(name.lstrip("\\"), "", "")
+    @property
+    def gamma(self) -> Number:
+        raise TypeError("Coq's penalty G is any matrix, so it has no γ")
+
+    def symbol(self, name: str, symbols: Symbols) -> Term | Number:
+        symbol = symbols[name]
+        if isinstance(symbol, Real):
+            self.numbers.add(name)
+            return Number(Term(name, "", ""))
+        if isinstance(symbol, Vector):
+            return self.arbitrary(name, symbol.part)
+        raise TypeError(f"Vocabulary.v has no word for {symbol}")
+
+    def degrees(self, A: Term) -> Term:
+        return applied("row_sums", A.rows, A.rows, A)
+
+    def _pseudoinverse(self, diagonal: Term) -> Term:
+        return applied("diagonal_pseudoinverse", diagonal.rows, diagonal.rows, diagonal)
 
 
 @dataclass(frozen=True)
@@ -219,23 +248,29 @@ def statements(claims: Iterable[Claim]) -> str:
     return _FILE.format(source="proofs_check.claims", imports="Vocabulary Paper", body=body)
 
 
+def hypotheses(claim: Claim) -> list[Hypothesis]:
+    """Those on the graph. A symbol's range goes with its quantifier."""
+    return [each for each in claim.assuming if not each.is_range]
+
+
 def _statement(claim: Claim) -> str:
     g = CoqModel()
     name = coq_name(claim)
-    text = _owing(claim.with_hypotheses(g), set())
+    ranges = [_literal(each.on(g)) for each in claim.assuming if each.is_range]
+    claim = replace(claim, assuming=hypotheses(claim))
+    text = " -> ".join([*ranges, _owing(claim.with_hypotheses(g), set())])
     binders = "".join(f" ({A.text} : {A.type})" for A in g.variables.values())
     if any(A.columns == "T" for A in g.variables.values()):
         binders = " (t : nat)" + binders
     for number in sorted(g.numbers):
         binders = f"{binders} ({number} : R)"
-        text = f"0 < {number} -> {text}"
-    hypotheses = _all(_literal(hypothesis.formula(g)) for hypothesis in claim.assuming)
+    applies = _all(_literal(hypothesis.on(g)) for hypothesis in claim.assuming)
     words = claim.text.replace("*", "⋆").replace('"', "'")  # so that they stay within the comment
     if binders:
         text = f"forall{binders}, {text}"
     lines = [f"Definition {name} : Prop := {text}."]
     if claim.assuming:
-        lines.append(f"Definition {name}_applies : Prop := {hypotheses}.")
+        lines.append(f"Definition {name}_applies : Prop := {applies}.")
     comment = fill(f"(** {claim.where}: {words} *)", 100, subsequent_indent="    ")
     return "\n".join([comment, *map(_wrapped, lines)])
 

@@ -1,15 +1,18 @@
 """A graph as the search holds it: in floats, and in factors that can be moved one at a time."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from jhf_ref.problem import Problem
 from jhf_ref.validation import Array
-from proofs_check.language.case import ExactCase
+from proofs_check.language.case import ExactCase, restricted
+from proofs_check.trials.values import Point
 
 _LEAST_WEIGHT = 2.0**-100  # A smaller one would only slow the rationals.
 
@@ -28,6 +31,7 @@ class Candidate:
     scale: float
     y: Array  # NaN on U
     gamma: float
+    values: Mapping[str, Any] = field(default_factory=dict)  # of a claim's symbols
 
     @classmethod
     def normalized(cls, shape: Array, y: Array, gamma: float) -> "Candidate":
@@ -42,7 +46,7 @@ class Candidate:
         loops = shape.diagonal().copy()
         np.fill_diagonal(shape, 1)
         y = np.array(case.y, dtype=float)
-        return cls(shape, loops, np.ones(case.n), scale, y, float(case.gamma))
+        return cls(shape, loops, np.ones(case.n), scale, y, float(case.gamma), dict(case.values))
 
     @property
     def n(self) -> int:
@@ -72,7 +76,12 @@ class Candidate:
             factors = _rationals(self.factors)
             W = W * np.outer(_rational(self.scale) * factors, factors)
         y = tuple(None if np.isnan(label) else _rational(label) for label in self.y)
-        return ExactCase(tuple(map(tuple, W)), y, _rational(self.gamma))
+        return ExactCase(tuple(map(tuple, W)), y, _rational(self.gamma)).with_values(self.values)
+
+    def point(self) -> Point:
+        labeled = np.flatnonzero(~np.isnan(self.y))
+        problem = Problem(self.W, labeled, self.y[labeled, None], single_response=True)
+        return Point(problem, _rational(self.gamma), self.values)
 
     def on(self, vertices: Sequence[int]) -> "Candidate":
         """The graph on these vertices, of which some may be repeated."""
@@ -83,6 +92,7 @@ class Candidate:
             loops=self.loops[kept],
             factors=self.factors[kept],
             y=self.y[kept],
+            values={name: restricted(value, kept) for name, value in self.values.items()},
         )
 
 

@@ -7,6 +7,8 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from random import Random
 
+import numpy as np
+
 from proofs_check.claims import CLAIMS, witnesses
 from proofs_check.claims.vocabulary import gamma_is_positive, gamma_is_zero, no_loops, unit_scale
 from proofs_check.counterexamples import draws, moves
@@ -18,6 +20,7 @@ _SMALL_SIZES = 2, 3, 3, 3, 4, 4, 4, 5, 5, 6, 6, 7, 8, 9, 10, draws.SMALL_VERTICE
 # The shares of the draws, and of the steps, that change the loops, the factors or the scale.
 _REWEIGHTED_DRAWS = 0.35
 _REWEIGHTING_STEPS = 0.12
+_SYMBOL_STEPS = 0.3  # the share that changes the value of a symbol, if the claim has one
 
 
 class Domain:
@@ -38,16 +41,25 @@ class Domain:
         return _small_draw(seed, index, self.most_vertices)
 
     def step(self, random: Random, old: Candidate, may_reweight: bool) -> Candidate:
+        if old.values and random.random() < _SYMBOL_STEPS:
+            return moves.with_another_value(random, old, self.claim.symbols)
         if may_reweight and not self._is_normalized and random.random() < _REWEIGHTING_STEPS:
             return moves.reweighted(random, old)
         return moves.moved(random, old, self.most_vertices)
 
     def nearest(self, candidate: Candidate) -> Candidate:
         """The graph, changed as little as it takes to meet the hypotheses that are built in."""
+        candidate = self._with_hypotheses(candidate)
+        if self.claim.symbols:
+            return replace(candidate, values=candidate.point().values(self.claim.symbols))
+        return candidate
+
+    def _with_hypotheses(self, candidate: Candidate) -> Candidate:
         if self._has_no_loops:
             candidate = draws.without_loops(candidate)
         if self._is_normalized and not candidate.is_normalized:
-            candidate = Candidate.normalized(candidate.shape, candidate.y, candidate.gamma)
+            ones = np.ones(candidate.n)
+            candidate = replace(candidate, loops=ones, factors=ones, scale=1.0)
         if self._is_gamma_zero and candidate.gamma:
             return _at_gamma(candidate, 0)
         if self._is_gamma_positive and not candidate.gamma:

@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from proofs_check.language.numbers import Number
 from proofs_check.trials.float_balls import EPSILON, FloatBalls
 
 # A tie has no distance, since a matrix that is singular on every graph would hide all the rest.
@@ -36,14 +37,14 @@ class Record:
         self.formula += 1
         self.matrices.clear()
 
-    def entries(self, matrix: FloatBalls) -> Any:
+    def entries(self, matrix: FloatBalls, rows: slice = slice(None)) -> Any:
         number = self.matrices.setdefault(matrix.middle.tobytes(), len(self.matrices))
         origin = frozenset([(self.formula, number)])
 
         def entry(value: float, radius: float) -> Entry:
             return Entry(value, radius, origin, self.decisions)
 
-        return np.frompyfunc(entry, 2, 1)(matrix.middle, matrix.radius)
+        return np.frompyfunc(entry, 2, 1)(matrix.middle[rows], matrix.radius[rows])
 
 
 class Entry:
@@ -63,7 +64,7 @@ class Entry:
         return Entry(float(number), 0, frozenset(), self._decisions)
 
     def _combined(self, operation: Callable[[float, float], float], other: Any) -> Any:
-        if isinstance(other, np.ndarray | FloatBalls):
+        if isinstance(other, np.ndarray | FloatBalls | Number):
             return NotImplemented
         other = self._as_entry(other)
         value = operation(self.value, other.value)
@@ -73,12 +74,12 @@ class Entry:
         return Entry(value, from_left + from_right, origin, self._decisions)
 
     def _reflected(self, operation: Callable[[float, float], float], other: Any) -> Any:
-        if isinstance(other, np.ndarray | FloatBalls):
+        if isinstance(other, np.ndarray | FloatBalls | Number):
             return NotImplemented
         return self._as_entry(other)._combined(operation, self)
 
     def _compared(self, relation: Callable[[float, float], bool], other: Any) -> Any:
-        if isinstance(other, np.ndarray):
+        if isinstance(other, np.ndarray | Number):
             return NotImplemented
         other = self._as_entry(other)
         gap = self.value - other.value

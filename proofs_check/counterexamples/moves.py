@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from random import Random
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from jhf_ref.strategies.families import near_singular
 from jhf_ref.validation import Array
 from proofs_check.counterexamples import draws
 from proofs_check.counterexamples.candidate import Candidate, as_shape, with_unit_diagonal
+from proofs_check.language.symbols import Subset, Symbols
 
 _NEARLY_ZERO = 2.0**-40  # for an eigenvalue of a shape
 _LARGEST = 2.0**100  # for γ, a scale or a factor; more would only slow the rationals
@@ -40,10 +42,39 @@ def reweighted(random: Random, old: Candidate) -> Candidate:
     return _take(_REWEIGHTINGS, random, old, old.n)
 
 
+def with_another_value(random: Random, old: Candidate, symbols: Symbols) -> Candidate:
+    """One symbol is drawn afresh, or else moved a little."""
+    name = random.choice(list(old.values))
+    others = {other: value for other, value in old.values.items() if other != name}
+    if isinstance(symbols[name], Subset) or random.random() < 0.2:
+        point = replace(old.point(), given=others, turn=random.getrandbits(32))
+        return replace(old, values=point.values(symbols))
+    return replace(
+        old, values=others | {name: _nudged(old.values[name], _step(random, old, old.n))}
+    )
+
+
+def _nudged(value: Any, step: _Step) -> Any:
+    """All of it is scaled, or one entry is shifted or cleared. A matrix stays symmetric."""
+    entries = np.array(value, dtype=float)
+    if entries.ndim == 0:
+        return Fraction(float(np.sign(entries) * _stretched(abs(entries), step)) or step.size)
+    if step.random.random() < 0.2:
+        return np.sign(entries) * _stretched(abs(entries), step)
+    place = (step.i, step.random.choice([step.i, step.j, step.j]))[: entries.ndim]
+    shifted = entries[place] + step.size * (abs(entries).max() or 1)
+    entries[place] = entries[place[::-1]] = step.random.choice([0, shifted, shifted, shifted])
+    return entries if entries.ndim == 1 else np.maximum(entries, 0)
+
+
 def _take(moves: dict[_Move, int], random: Random, old: Candidate, most_vertices: int) -> Candidate:
+    step = _step(random, old, most_vertices)
+    return draws.pick(random, moves)(old, step)
+
+
+def _step(random: Random, old: Candidate, most_vertices: int) -> _Step:
     i, j = random.sample(range(old.n), 2)
-    size = random.gauss() * 2 ** random.uniform(-7, 2)
-    return draws.pick(random, moves)(old, _Step(random, i, j, size, most_vertices))
+    return _Step(random, i, j, random.gauss() * 2 ** random.uniform(-7, 2), most_vertices)
 
 
 def _change_gamma(old: Candidate, step: _Step) -> Candidate:

@@ -6,13 +6,10 @@ that the screen suspects is tried in rationals.
 
 from contextvars import ContextVar
 from enum import Enum, auto
-from fractions import Fraction
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from jhf_ref.paper import numeric_graph
-from jhf_ref.problem import Problem
 from jhf_ref.validation import Array
 from proofs_check.counterexamples.candidate import Candidate
 from proofs_check.counterexamples.entries import TIE, Decisions, Record
@@ -46,11 +43,15 @@ class ScreenMatrix(FloatBalls):
         return np.asarray(_RECORD.get().entries(self))
 
 
+class _ScreenModel(NumericModel[ScreenMatrix]):
+    @property
+    def gamma(self) -> Any:
+        """An entry, so that a comparison with it is recorded."""
+        return _RECORD.get().entries(self.G, slice(1))[0, 0]
+
+
 def screen_model(candidate: Candidate) -> NumericModel[ScreenMatrix]:
-    labeled = np.flatnonzero(~np.isnan(candidate.y))
-    problem = Problem(candidate.W, labeled, candidate.y[labeled, None], single_response=True)
-    graph = numeric_graph(ScreenMatrix, problem, Fraction(candidate.gamma))
-    return NumericModel(graph, salt(candidate.y, candidate.gamma))
+    return _ScreenModel.at(candidate.point(), ScreenMatrix, salt(candidate.y, candidate.gamma))
 
 
 def screened(claim: Claim, g: NumericModel[ScreenMatrix]) -> tuple[Outcome, Decisions]:
@@ -75,7 +76,7 @@ class _Screening:
         _RECORD.set(self.record)
         evaluation = Evaluation(self._decide)
         for hypothesis in claim.assuming:
-            if not evaluation.holds(hypothesis.formula(g)):
+            if not evaluation.holds(hypothesis.on(g)):
                 return Outcome.OUTSIDE
             # To break a hypothesis that is met would gain nothing.
             for made in self.record.decisions.values():
@@ -112,6 +113,9 @@ def _distance(atom: s.Atom, truth: bool) -> float:
             else:
                 margins = values / abs(values).max()
             margins = margins[abs(values) > 4 * A.radius.sum(axis=1).max()]
+        case s.Nonnegative(A):
+            sizes = sum(map(abs, A.terms)) if A.terms else abs(A.middle).max()
+            margins = (A.middle / sizes)[abs(A.middle) > 4 * A.radius]
         case s.Invertible(A):
             values = np.linalg.svdvals(A.middle)
             margins = values / values[0]

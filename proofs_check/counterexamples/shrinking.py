@@ -1,20 +1,33 @@
 """A counterexample made readable: few vertices, and short numbers."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from typing import TypeAlias
+
+import numpy as np
 
 from proofs_check.language.case import MAX_EXACT_VERTICES, ExactCase
 
 _Fails: TypeAlias = Callable[[ExactCase], object]
 
-_FEWEST_VERTICES = 3  # On two, every block is a scalar, which shows little of why a claim fails.
 _BITS = 1, 2, 3, 4, 6, 8, 12, 16, 24
 
 
 def shrunk(case: ExactCase, fails: _Fails) -> ExactCase:
-    """Drop runs of vertices, then round all numbers, then each, for as long as the case fails."""
+    """Drop vertices and round numbers for as long as the case fails. No vertex is left idle."""
     case = _with_fewer_vertices(case, fails)
+    while True:
+        rounded = _with_shorter_numbers(case, fails)
+        if rounded == case:
+            return case
+        case = _with_fewer_vertices(rounded, fails)  # Rounding may have cut a vertex off.
+        if case == rounded:
+            return case
+
+
+def _with_shorter_numbers(case: ExactCase, fails: _Fails) -> ExactCase:
+    """Round all numbers, and then each."""
     case = _first_failing([_with_largest_weight_one(case)], case, fails)
     roundings = (_replaced(case, {x: _rounded(x, bits) for x in _numbers(case)}) for bits in _BITS)
     case = _first_failing(roundings, case, fails)
@@ -29,15 +42,24 @@ def shrunk(case: ExactCase, fails: _Fails) -> ExactCase:
 
 def _with_fewer_vertices(case: ExactCase, fails: _Fails) -> ExactCase:
     run = case.n // 2
-    while run > case.n // 32:  # A graph that stays large is unreadable anyway, and slow to try.
+    while run:
         before = case.n
         for start in reversed(range(0, case.n, run)):
-            part = case.without(range(start, start + run))
-            if _FEWEST_VERTICES <= part.n < case.n:
-                case = _first_failing([part], case, fails)
+            if start < case.n:
+                case = _first_failing(_without(case, range(start, start + run)), case, fails)
         if case.n == before:
             run //= 2
     return case
+
+
+def _without(case: ExactCase, vertices: range) -> Iterator[ExactCase]:
+    """If they were all of L or of U, another vertex takes their role."""
+    part = case.without(vertices)
+    if 0 < part.y.count(None) < part.n:
+        yield part
+    elif part.n <= MAX_EXACT_VERTICES:
+        for i in range(part.n):
+            yield replace(part, y=(*part.y[:i], case.y[vertices.start], *part.y[i + 1 :]))
 
 
 def _first_failing(tries: Iterable[ExactCase], case: ExactCase, fails: _Fails) -> ExactCase:
@@ -57,17 +79,23 @@ def _with_largest_weight_one(case: ExactCase) -> ExactCase:
     """γ is scaled with W, which leaves the fit as it is."""
     largest = max(map(max, case.W))
     W = tuple(tuple(x / largest for x in row) for row in case.W)
-    return ExactCase(W, case.y, case.gamma / largest)
+    return replace(case, W=W, gamma=case.gamma / largest)
 
 
 def _numbers(case: ExactCase) -> set[Fraction]:
-    return {x for row in (*case.W, case.y, [case.gamma]) for x in row if x is not None} - {0, 1}
+    values = (np.ravel(value) for _, value in case.values)
+    return {x for row in (*case.W, case.y, [case.gamma], *values) for x in row if x is not None} - {
+        0,
+        1,
+    }
 
 
 def _replaced(case: ExactCase, new: dict[Fraction, Fraction]) -> ExactCase:
     W = tuple(tuple(new.get(x, x) for x in row) for row in case.W)
     y = tuple(None if x is None else new.get(x, x) for x in case.y)
-    return ExactCase(W, y, new.get(case.gamma, case.gamma))
+    each = np.frompyfunc(lambda x: new.get(x, x), 1, 1)
+    values = {name: each(np.array(value, dtype=object)) for name, value in case.values}
+    return ExactCase(W, y, new.get(case.gamma, case.gamma)).with_values(values)
 
 
 def _rounded(x: Fraction, bits: int) -> Fraction:

@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Container
-from dataclasses import dataclass
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Self
 
@@ -12,6 +12,7 @@ import numpy as np
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.problem import Problem
 from jhf_ref.validation import checked_gamma, refuse_past, vertex_count
+from proofs_check.language import drawing
 
 MAX_EXACT_VERTICES = 16
 # No exponent, which would let a short text stand for an enormous number.
@@ -28,6 +29,9 @@ class ExactCase:
     y : tuple of n Fractions
         None marks an unlabeled vertex.
     gamma : Fraction
+    values : tuple of pairs
+        The name and value of each of a claim's symbols: a Fraction, or a tuple or a matrix of
+        them over all n vertices. A subset is a mask of 0 and 1.
 
     Examples
     --------
@@ -38,6 +42,7 @@ class ExactCase:
     W: tuple[tuple[Fraction, ...], ...]
     y: tuple[Fraction | None, ...]
     gamma: Fraction
+    values: tuple[tuple[str, Any], ...] = ()
 
     @classmethod
     def of(cls, W: Any, y: Any, gamma: Any) -> Self:
@@ -63,14 +68,27 @@ class ExactCase:
         try:
             fields = json.loads(text, parse_int=str, parse_float=str, parse_constant=str)
             W, y, gamma = (_numbers(fields[name]) for name in ("W", "y", "gamma"))
-        except (ValueError, TypeError, KeyError, RecursionError) as error:
+            values = {name: _numbers(value) for name, value in fields.get("values", {}).items()}
+            values = {name: _frozen(value) for name, value in values.items()}
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
             raise InvalidInputError(
                 f'a case is JSON with "W", "y" and "gamma", and numbers such as "1/3": {error}'
             ) from None
-        return cls.of(W, y, gamma)
+        case = cls.of(W, y, gamma)
+        for name, value in values.items():
+            if set(np.shape(value)) - {case.n} or np.ndim(value) > 2:
+                raise InvalidInputError(f"{name} needs one number, or one for each vertex or pair")
+        return case.with_values(values)
+
+    def as_fields(self) -> dict[str, Any]:
+        fields = {"W": self.W, "y": self.y, "gamma": self.gamma}
+        return fields | {"values": dict(self.values)} if self.values else fields
 
     def to_json(self) -> str:
-        return json.dumps(vars(self), default=str, separators=(",", ":"))
+        return json.dumps(self.as_fields(), default=str, separators=(",", ":"))
+
+    def with_values(self, values: Mapping[str, Any]) -> "ExactCase":
+        return replace(self, values=tuple((name, _frozen(x)) for name, x in values.items()))
 
     def problem(self) -> Problem:
         labeled = [i for i, label in enumerate(self.y) if label is not None]
@@ -82,12 +100,13 @@ class ExactCase:
         return len(self.y)
 
     def at_gamma(self, gamma: Fraction | int | str) -> "ExactCase":
-        return ExactCase(self.W, self.y, Fraction(gamma))
+        return replace(self, gamma=Fraction(gamma))
 
     def without(self, vertices: Container[int]) -> "ExactCase":
         kept = [i for i in range(self.n) if i not in vertices]
         W = tuple(tuple(self.W[i][j] for j in kept) for i in kept)
-        return ExactCase(W, tuple(self.y[i] for i in kept), self.gamma)
+        values = {name: restricted(value, kept) for name, value in self.values}
+        return ExactCase(W, tuple(self.y[i] for i in kept), self.gamma).with_values(values)
 
     def __hash__(self) -> int:
         # A case is looked up once for each claim, and a `Fraction` is slow to hash.
@@ -99,9 +118,19 @@ class ExactCase:
         return self.y.count(None) >= 2 and len(set(self.y) - {None}) >= 2
 
     def __str__(self) -> str:
-        rows = ", ".join(f"[{', '.join(map(str, row))}]" for row in self.W)
-        labels = ", ".join("?" if label is None else str(label) for label in self.y)
-        return f"W = [{rows}], y = [{labels}], γ = {self.gamma}"
+        values = (f"{name} = {drawing.value(value)}" for name, value in self.values)
+        return ", ".join([drawing.graph(self.W, self.y), f"γ = {self.gamma}", *values])
+
+
+def restricted(value: Any, vertices: list[int]) -> Any:
+    """A symbol's value on these vertices."""
+    return np.asarray(value)[np.ix_(*[vertices] * np.ndim(value))] if np.ndim(value) else value
+
+
+def _frozen(value: Any) -> Any:
+    if np.ndim(value):
+        return tuple(map(_frozen, value))
+    return Fraction(np.asarray(value).item())
 
 
 def _numbers(value: Any) -> Any:

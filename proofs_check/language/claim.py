@@ -1,18 +1,22 @@
 """A claim: one statement, its hypotheses, and what else is recorded about it."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import partial
 from inspect import getdoc
 from typing import Any, Literal, TypeAlias, get_args
 
 from jhf_ref.errors import InvalidInputError
+from jhf_ref.paper import QUANTITY_NAMES
 from proofs_check.language.binding import Recorded, Watched, bound
 from proofs_check.language.case import ExactCase
+from proofs_check.language.hints import Inverse, Square
+from proofs_check.language.model import GraphModel
 from proofs_check.language.statements import And, Implies, Statement
+from proofs_check.language.symbols import Real, Symbols, checked, scoped
 
 # The paper's numbered results.
 NUMBERED = (
@@ -25,6 +29,7 @@ Arithmetic: TypeAlias = Literal["exact", "high-precision", "float64"]
 Formula: TypeAlias = Callable[[Any], Statement]  # from a model to what is said of it
 # Set while a file is read, so that no claim is lost to a reused name or a loop.
 MADE: ContextVar[list["Claim"]] = ContextVar("made")
+_TAKEN = frozenset(["W", "G", "I", "Y_L", "ones", "graph", *QUANTITY_NAMES, *dir(GraphModel)])
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,11 @@ class Hypothesis:
     failure: str  # how to say that a graph misses it
     about_gamma: bool = False
     evidence: Callable[[Any], str] = lambda _: ""  # more to say of a dense float W that misses it
+    symbols: Symbols = field(default_factory=dict, compare=False)  # those of its claim
+    is_range: bool = False  # of a `Real`
+
+    def on(self, model: Any) -> Statement:
+        return self.formula(scoped(model, self.symbols))
 
 
 class Fault(Enum):
@@ -91,6 +101,11 @@ class Claim:
     examples: Sequence[Example] = ()
     is_legible: bool = True  # whether its formula, typeset, helps a reader
     file: str = ""  # of a user's claim, if the command read it from one
+    symbols: Symbols = field(default_factory=dict)
+    hints: Sequence["Hint"] = ()
+
+    def __hash__(self) -> int:
+        return hash((self.id, self.formula))
 
     @property
     def is_numbered(self) -> bool:
@@ -129,29 +144,47 @@ class Claim:
             str(each.formula) if isinstance(each.formula, Recorded | Watched) else each.text
             for each in self.assuming
         ]
-        return f"{self.formula}, assuming {'; '.join(assumed)}" if assumed else str(self.formula)
+        clauses = [str(self.formula), self.quantifiers]
+        if assumed:
+            clauses.append(f"assuming {'; '.join(assumed)}")
+        return ", ".join(filter(None, clauses))
+
+    @property
+    def quantifiers(self) -> str:
+        listed = ", ".join(f"{name} ({symbol})" for name, symbol in self.symbols.items())
+        return f"for all {listed}" if listed else ""
 
     def conclusion(self, model: Any) -> Statement:
         if self.formula is None:
             raise TypeError(f"{self.id} says nothing of graphs in general")
-        return self.formula(model)
+        return self.formula(scoped(model, self.symbols))
 
     def with_hypotheses(self, model: Any) -> Statement:
         if not self.assuming:
             return self.conclusion(model)
-        premise = And(*(hypothesis.formula(model) for hypothesis in self.assuming))
+        premise = And(*(hypothesis.on(model) for hypothesis in self.assuming))
         return Implies(premise, self.conclusion(model))
 
 
+Hint: TypeAlias = Claim | Square | Inverse
+
+
 def claim(
-    id: str, where: str = "", *, assuming: Sequence[Hypothesis | Formula] = (), **details: Any
+    id: str,
+    where: str = "",
+    *,
+    assuming: Sequence[Hypothesis | Formula] = (),
+    for_all: Symbols | None = None,
+    using: Sequence[Hint] = (),
+    **details: Any,
 ) -> Callable[[Formula], Claim]:
     """Make a claim of a function, for `proofs_check.check`. Nothing is registered.
 
     The function gets a graph `g` of any size, and returns a statement such as ``PSD(g.Delta)``.
     Its docstring is the statement in words. `g` has the matrices of `jhf_ref.quantities`, and
     `W`, `I`, `Y_L` and the penalty ``G`` = γI. They have ``@``, ``+``, ``-``, ``.T``,
-    ``.inverse()``, the blocks ``.LL`` to ``.UU``, and multiples by an integer or `Fraction`.
+    ``.inverse()``, the blocks ``.LL`` to ``.UU``, and multiples by a number.
+    `g.gamma` is γ, and ``g.replace(W=..., gamma=..., Y_L=...)`` has the matrices of another graph.
 
     The function and its hypotheses are bound now, to the values that their variables have now.
     Every report prints the formula that results.
@@ -164,6 +197,11 @@ def claim(
         Its place in a paper.
     assuming : sequence, optional
         Its hypotheses: those of `proofs_check`, such as `w_is_psd`, or functions like the claim's.
+    for_all : dict, optional
+        Its symbols by name: each a `Real`, `Vector`, `Weights`, `Subset`, `Vertex` or `Rest`. The
+        function, its hypotheses and its hints read them as attributes of `g`.
+    using : sequence, optional
+        Hints for the prover: a `Square`, an `Inverse`, or a claim of your own to cite.
     **details
         Further fields of `Claim`, which the gate's own claims use.
 
@@ -189,10 +227,14 @@ def claim(
     """
     if not (isinstance(id, str) and re.fullmatch(r"[\w.-]+", id)):
         raise InvalidInputError(f'a claim needs a name, as in @claim("my-bound"), not {id!r}')
-    hypotheses = list(map(_hypothesis, assuming))
+    symbols = checked(for_all or {}, _TAKEN)
+    hypotheses = [*_ranges(symbols), *(_hypothesis(each, symbols) for each in assuming)]
+    if not (isinstance(using, Sequence) and all(isinstance(hint, Hint) for hint in using)):
+        raise InvalidInputError("using is a list of claims, Square(...) and Inverse(...)")
+    details |= {"symbols": symbols, "hints": tuple(using)}
 
     def made(formula: Formula) -> Claim:
-        new = Claim(id, where, _words(formula), bound(formula), hypotheses, **details)
+        new = Claim(id, where, _words(formula), bound(formula, symbols), hypotheses, **details)
         MADE.get([]).append(new)
         return new
 
@@ -204,15 +246,29 @@ def particular(id: str, where: str) -> Callable[[Callable[[], None]], Claim]:
     return lambda said: Claim(id, where, _words(said), None)
 
 
-def _hypothesis(given: Hypothesis | Formula) -> Hypothesis:
+def _ranges(symbols: Symbols) -> Iterator[Hypothesis]:
+    for name, symbol in symbols.items():
+        if isinstance(symbol, Real) and symbol.bounds:
+            text = symbol.range_of(name)
+            yield Hypothesis(
+                text,
+                partial(symbol.in_range, name),
+                f"{name} is not in its range, {text}",
+                about_gamma="gamma" in symbol.bounds,
+                symbols=symbols,
+                is_range=True,
+            )
+
+
+def _hypothesis(given: Hypothesis | Formula, symbols: Symbols) -> Hypothesis:
     if isinstance(given, Hypothesis):
         return given
     if not callable(given):
         raise InvalidInputError(f"a hypothesis is a function of the graph, not {given!r}")
-    formula = bound(given)
+    formula = bound(given, symbols)
     text = _words(given).removesuffix(".") or str(formula)
     # It may read γ, so it is decided afresh for each.
-    return Hypothesis(text, formula, f"the graph misses: {text}", about_gamma=True)
+    return Hypothesis(text, formula, f"the graph misses: {text}", about_gamma=True, symbols=symbols)
 
 
 def _words(formula: object) -> str:

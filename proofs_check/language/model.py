@@ -1,15 +1,14 @@
 """What a claim may read: the paper's quantities, and the things that it quantifies over."""
 
+import dataclasses
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import replace
-from fractions import Fraction
 from functools import cached_property
 from typing import Any, TypeAlias
 
 from jhf_ref.arithmetic.interface import M
 from jhf_ref.arithmetic.rational import RationalMatrix
 from jhf_ref.paper import Paper, predict
+from proofs_check.language.symbols import Symbols
 
 
 class GraphModel(Paper[M], ABC):
@@ -17,9 +16,22 @@ class GraphModel(Paper[M], ABC):
     def arbitrary(self, name: str, rows: str, columns: str = "Y") -> M:
         """Any matrix of this shape: a free letter in a proof, seeded integers in a trial."""
 
+    @property
     @abstractmethod
-    def any_number(self, name: str, choices: Sequence[Fraction]) -> Any:
-        """A positive factor of matrices: a symbol in TeX or Coq, one of `choices` in a trial."""
+    def gamma(self) -> Any:
+        """γ as a number."""
+
+    @abstractmethod
+    def symbol(self, name: str, symbols: Symbols) -> Any:
+        """The number or matrix that stands for one of a claim's symbols."""
+
+    @abstractmethod
+    def degrees(self, A: M) -> M:
+        """diag(A1), the diagonal matrix of A's row sums."""
+
+    @abstractmethod
+    def _pseudoinverse(self, diagonal: M) -> M:
+        """Remark 4's generalized inverse."""
 
     @abstractmethod
     def directions(self, *rows: str) -> tuple[M, ...]:
@@ -47,7 +59,24 @@ class GraphModel(Paper[M], ABC):
         return predict(self.W @ self.S, self.D, self.Y(self.Y_hat_U))
 
     def with_penalty(self, G: M) -> Paper[M]:
-        return Paper(replace(self.graph, G=G))
+        return Paper(dataclasses.replace(self.graph, G=G))
+
+    def replace(self, *, W: M | None = None, gamma: Any = None, Y_L: M | None = None) -> Paper[M]:
+        """The paper's formulas on the same vertices, with other weights, γ or labels."""
+        changes = {} if W is None else self._read_from(W)
+        if gamma is not None:
+            changes["G"] = gamma * self.I.UU
+        if Y_L is not None:
+            changes["Y_L"] = Y_L
+        return Paper(dataclasses.replace(self.graph, **changes))
+
+    def _read_from(self, W: M) -> dict[str, M]:
+        fields = {"W": W, "D": self.degrees(W)}
+        for at in ("LL", "LU", "UL", "UU"):
+            fields[f"D_tilde_{at}"] = self.degrees(getattr(W, at))
+        for at in ("LL", "LU", "UL"):
+            fields[f"D_tilde_{at}_pinv"] = self._pseudoinverse(fields[f"D_tilde_{at}"])
+        return fields
 
 
 AnyModel: TypeAlias = GraphModel[Any]

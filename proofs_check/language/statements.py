@@ -6,38 +6,63 @@ from inspect import cleandoc
 from types import FunctionType
 from typing import Any, TypeAlias, TypeVar
 
+from jhf_ref.arithmetic.interface import Matrix
 from jhf_ref.errors import InvalidInputError
 
 _T = TypeVar("_T")
 _SQUARE = "matrix : matrix of the graph, of shape (m, m)"
 _PARTS = "*parts : statements, or functions of no argument that return one"
-_SECTIONS = """
+_PARAMETERS = """
 
 Parameters
 ----------
-{parameters}
+{}"""
+_EXAMPLES = """
 
 Examples
 --------
->>> from proofs_check import check, claim
->>> true = claim("example")(lambda g: {example})
+>>> from proofs_check import *
+>>> said = lambda g: {example}
+>>> true = claim("example"{options})(said)
 >>> check(true, W=[[1, 0.5], [0.5, 1]], labeled=[0]).passed
 True
 """
 
 
-def _documented(example: str, parameters: str = _SQUARE) -> Callable[[_T], _T]:
-    """Add the sections that the docstrings of all public statements share."""
+def documented(example: str, parameters: str = _SQUARE, options: str = "") -> Callable[[_T], _T]:
+    """Add the sections that the docstrings of all public statements and symbols share."""
 
-    def add(statement: _T) -> _T:
-        sections = _SECTIONS.format(parameters=parameters, example=example)
-        statement.__doc__ = cleandoc(statement.__doc__ or "") + sections
-        return statement
+    def add(thing: _T) -> _T:
+        listed = _PARAMETERS.format(parameters) if parameters else ""
+        examples = _EXAMPLES.format(example=example, options=options)
+        thing.__doc__ = cleandoc(thing.__doc__ or "") + listed + examples
+        return thing
 
     return add
 
 
+class Boxed:
+    """A number that is held as a 1 × 1 matrix. A statement about it is one about that matrix."""
+
+    def __init__(self, matrix: Any) -> None:
+        self.matrix = matrix
+
+    def like(self, number: Any) -> Any:
+        """Another number as a matrix of the same type."""
+        if isinstance(number, Boxed):
+            return number.matrix
+        if isinstance(number, Matrix):
+            raise TypeError("a number and a matrix cannot be added or compared; multiply I by it")
+        return self.matrix.constant(number)
+
+
 class _Undecided:
+    def __post_init__(self) -> None:
+        operands = vars(self)
+        number = next((each for each in operands.values() if isinstance(each, Boxed)), None)
+        if number is not None:
+            operands.update({name: number.like(each) for name, each in operands.items()})
+
     def __bool__(self) -> bool:
         # Python's `a and b` would drop a unseen.
         raise InvalidInputError(
@@ -46,16 +71,16 @@ class _Undecided:
         )
 
 
-@_documented("Equal(g.D @ g.S, g.W)", "left, right : matrices of the graph, of one shape")
+@documented("Equal(g.D @ g.S, g.W)", "left, right : matrices of the graph, of one shape")
 @dataclass(frozen=True)
 class Equal(_Undecided):
-    """Two matrices are equal."""
+    """Two matrices are equal, or two numbers."""
 
     left: Any
     right: Any
 
 
-@_documented("Zero(g.Delta @ g.ones)", "matrix : matrix of the graph, of any shape")
+@documented("Zero(g.Delta @ g.ones)", "matrix : matrix of the graph, of any shape")
 def Zero(matrix: Any) -> Equal:
     """A matrix is zero. This returns an `Equal`."""
     return Equal(matrix, 0 * matrix)
@@ -66,27 +91,40 @@ class _Property(_Undecided):
     matrix: Any
 
 
-@_documented("PSD(g.Delta)")
+@documented("PSD(g.Delta)")
 class PSD(_Property):
     """A matrix is symmetric and positive semidefinite."""
 
 
-@_documented("PD(g.D)")
+@documented("PD(g.D)")
 class PD(_Property):
     """A matrix is symmetric and positive definite."""
 
 
-@_documented("Invertible(g.Delta.UU)")
+class AtLeastZero(PSD):
+    """What `>=` and `<=` make of two numbers."""
+
+
+class AboveZero(PD):
+    """What `>` and `<` make of two numbers."""
+
+
+@documented("Nonnegative(g.S)", "matrix : matrix of the graph, of any shape")
+class Nonnegative(_Property):
+    """No entry of a matrix is negative."""
+
+
+@documented("Invertible(g.Delta.UU)")
 class Invertible(_Property):
     """A matrix has an inverse."""
 
 
-@_documented("SpectrumIn01(g.S)")
+@documented("SpectrumIn01(g.S)")
 class SpectrumIn01(_Property):
     """Every eigenvalue is real and lies in [0, 1]."""
 
 
-@_documented("RadiusBelowOne(g.S.UU)")
+@documented("RadiusBelowOne(g.S.UU)")
 class RadiusBelowOne(_Property):
     """Every eigenvalue has modulus below 1."""
 
@@ -138,22 +176,22 @@ def _refuse_twins(functions: list[FunctionType]) -> None:
             )
 
 
-@_documented("And(PD(g.D), PSD(g.Delta))", _PARTS)
+@documented("And(PD(g.D), PSD(g.Delta))", _PARTS)
 class And(Compound):
     """All parts hold. They are read in order, up to the first that is false."""
 
 
-@_documented("Either(PD(g.Delta), PD(g.D))", _PARTS)
+@documented("Either(PD(g.Delta), PD(g.D))", _PARTS)
 class Either(Compound):
     """Some part holds."""
 
 
-@_documented("Iff(PD(g.W), Invertible(g.S))", _PARTS)
+@documented("Iff(PD(g.W), Invertible(g.S))", _PARTS)
 class Iff(Compound):
     """The parts are all true or all false. The trials must see both."""
 
 
-@_documented("Implies(PSD(g.W), PSD(g.DeltaS))", "premise, conclusion : statements")
+@documented("Implies(PSD(g.W), PSD(g.DeltaS))", "premise, conclusion : statements")
 class Implies(Compound):
     """The conclusion holds wherever the premise does. The trials must see it do so.
 
@@ -175,7 +213,14 @@ class UniqueMinimum(And):
 
 
 Atom: TypeAlias = (
-    Equal | PSD | PD | Invertible | SpectrumIn01 | RadiusBelowOne | PositiveOnNullSpace
+    Equal
+    | PSD
+    | PD
+    | Nonnegative
+    | Invertible
+    | SpectrumIn01
+    | RadiusBelowOne
+    | PositiveOnNullSpace
 )
 # A bool is an entrywise or combinatorial fact that has been decided on exact numbers.
 Statement: TypeAlias = Atom | Compound | bool

@@ -70,7 +70,7 @@ def section(result: ClaimResult, in_notebook: bool = False) -> str:
     parts.append(f"{words.source(claim)}: **{words.verdict(result)}**. {statement}")
     # Entrywise and combinatorial claims have only their words.
     if claim.formula and claim.up_to != "exact" and claim.is_legible:
-        parts.append(_display(_rows(claim.formula(tex.TexModel())), in_notebook))
+        parts.append(_display(_rows(claim.conclusion(tex.TexModel())), in_notebook))
     facts = []
     for heading, text in words.facts(result):
         is_code = text == claim.as_checked

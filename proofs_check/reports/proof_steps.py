@@ -1,124 +1,235 @@
-"""An accepted proof, step by step, as Markdown for a notebook."""
+"""An accepted proof, step by step, as Markdown; and the goal at which a search gave up."""
 
-from collections.abc import Iterable, Iterator
-from functools import cache, reduce
+import re
+from collections.abc import Iterator, Sequence
+from functools import reduce
 from operator import matmul
+from textwrap import indent
 
-from jhf_ref.arithmetic.interface import M
+from jhf_ref.arithmetic.interface import stack
+from jhf_ref.console.wording import counted
 from proofs_check.algebra import steps
-from proofs_check.algebra.graph import GRAPH, LetterModel
-from proofs_check.algebra.letters import Expression, Inverse, Letter
-from proofs_check.algebra.library import Proof
+from proofs_check.algebra.automatic import OpenGoalError
+from proofs_check.algebra.checker import Context, fresh_vector
+from proofs_check.algebra.graph import GRAPH_AT_GAMMA
+from proofs_check.algebra.letters import ONE, Expression
+from proofs_check.algebra.library import Proof, UnprovedLemmaError
+from proofs_check.algebra.sequents import Fact, Sequent, Vanishes, matrices
+from proofs_check.language import statements as s
 from proofs_check.language.claim import Claim
-from proofs_check.language.model import GraphModel
 from proofs_check.reports import markdown, tex, words
+from proofs_check.reports.notation import Notation
 
-_MOST_CHARACTERS = 130  # of TeX; a longer sum would not fit a line, and is only counted
 _STANDING = "W is symmetric and nonnegative, with positive degrees"
-_AXIOMS = {
-    "degrees": "D_LL and D_UU are positive definite",
-    "edge sum": "D − W and D̃_UU − W_UU are PSD",
-    "partial degrees": "D̃_UL is PSD",
-    "row sums": "each block of D̃ has the row sums of its block of W",
-}
 
 
 def page(claim: Claim, proof: Proof) -> str:
+    """Each identity's certificate is in a <details> element, which a reader can unfold."""
     assumed = "; ".join(filter(None, [_STANDING, words.assumptions(claim)]))
-    parts = [markdown.prose(f"{claim.id}: {claim.text} It assumes: {assumed}.")]
+    parts = [markdown.prose(" ".join(f"{claim.id}: {claim.text} It assumes: {assumed}.".split()))]
     if claim.as_checked:
         parts.append(f"Checked: {markdown.literal(claim.as_checked)}")
-    for number, certificate in enumerate(proof.certificate, start=1):
-        parts.append(f"Part {number} of {len(proof.certificate)}:")
-        parts.append("\n".join(_lines(step for step in certificate if _is_used(step, proof))))
-    parts.append(f"It trusts: {', '.join(proof.trusts)}.")
+    writer = _Writer(Notation(claim, proof.model.graph))
+    shown = zip(proof.theorem.sequents, proof.certificate, strict=True)
+    for number, (sequent, certificate) in enumerate(shown, start=1):
+        if len(proof.certificate) > 1:
+            given = " and ".join(map(writer.fact, dict.fromkeys(sequent.assumed))) or "nothing"
+            parts.append(f"**Part {number} of {len(proof.certificate)}**, given {given}.")
+        writer.uses = _uses(sequent, certificate, proof)
+        parts += writer.items(certificate) or ["Expanding what is given and claimed shows it."]
+    parts.append(f"It trusts: {', '.join(proof.trusts) or 'the letters alone'}.")
     return "\n\n".join(parts)
 
 
-def _is_used(step: steps.Step, proof: Proof) -> bool:
-    """A script may take an axiom or cite a claim, and then need nothing from it."""
-    if isinstance(step, steps.Cite):
-        return step.claim in proof.cites
-    return not isinstance(step, steps.Axiom) or step.name in proof.trusts
+def _uses(
+    sequent: Sequent, certificate: Sequence[steps.Step], proof: Proof
+) -> dict[int, list[Fact]]:
+    """By each step's `id`: those of the facts that it gives on which a goal rests."""
+    context = Context(
+        dict.fromkeys(sequent.assumed, frozenset()), proof.earlier, proof.model.axioms()
+    )
+    given: dict[str, tuple[steps.Step, Fact]] = {}
+    for step in certificate:
+        before = len(context.known)
+        context.apply(step)
+        for fact in list(context.known)[before:]:
+            mark = f"fact {len(given)}"
+            given[mark] = step, fact
+            context.known[fact] |= {mark}
+    needed = context.grounds(sequent.goals)
+    uses: dict[int, list[Fact]] = {}
+    for step, fact in (pair for mark, pair in given.items() if mark in needed):
+        uses.setdefault(id(step), []).append(fact)
+    return uses
 
 
-def _lines(certificate: Iterable[steps.Step]) -> Iterator[str]:
-    for step in dict.fromkeys(certificate):  # a citation may be repeated
-        yield f"1. {_sentence(step)}"
-        if isinstance(step, steps.Injective | steps.ShowPositive):
-            yield from (f"    {line}" for line in _lines(step.steps))
+def as_text(page: str, *, is_unfolded: bool) -> str:
+    """The page for a terminal."""
+    if not is_unfolded:
+        page = re.sub(r"(?s)\n\n *<details>.*?</details>", "", page)
+    page = re.sub(r"\n\n *</details>|</?(details|summary)>", "", page)
+    pieces = re.split(r"(?<!\\)\$\$?(.+?)\$\$?", page)
+    pieces[1::2] = map(tex.as_text, pieces[1::2])
+    pieces[::2] = (re.sub(r"\\(.)|<(sub)>|</sub>", _unescaped, each) for each in pieces[::2])
+    return re.sub(r"\n\n(?= +\S|\d+\. )", "\n", "".join(pieces))
 
 
-def _sentence(step: steps.Step) -> str:
+def _unescaped(match: re.Match[str]) -> str:
+    return "_" if match[2] else match[1] or ""
+
+
+def open_goal(claim: Claim, error: BaseException | None) -> str:
+    """Why a user's claim has no proof."""
+    if isinstance(error, UnprovedLemmaError):
+        return f"{error}, since {open_goal(error.lemma, error.__cause__)}"
+    if isinstance(error, OpenGoalError):
+        goal = _Writer(Notation(claim, GRAPH_AT_GAMMA)).fact(error.goal)
+        return f"this goal is left open: {tex.as_text(goal.strip('$'))}"
+    return str(error)
+
+
+class _Writer:
+    def __init__(self, notation: Notation) -> None:
+        self._written = notation
+        self.uses: dict[int, list[Fact]] = {}
+        self._scaled: dict[Expression, tuple[Expression, Expression]] = {}
+
+    def fact(self, fact: Fact) -> str:
+        written = [self._written(A) for A in matrices(fact)]
+        is_number = matrices(fact)[0].rows == "1"
+        if isinstance(fact, Vanishes):
+            return f"${written[0].text} = 0$"
+        if isinstance(fact, s.Invertible) and is_number:
+            return rf"${written[0].text} \ne 0$"
+        kind = s.AtLeastZero if isinstance(fact, s.PSD) and is_number else type(fact)
+        return f"${tex.written(kind(*written))}$"
+
+    def items(self, certificate: Sequence[steps.Step]) -> list[str]:
+        """A step that only prepares another is shown with that one."""
+        ideals = {each.target: each for each in certificate if isinstance(each, steps.Ideal)}
+        served = {block for step in certificate for block in _identity(step).nonzero_blocks()}
+        items = []
+        for step in certificate:
+            if isinstance(step, steps.Scaling):
+                self._note(step)
+            elif isinstance(step, steps.Ideal):
+                if step.target not in served:
+                    items.append([self._sentence(step), self._details([step])])
+            elif not isinstance(step, steps.Naming):
+                used = [ideals[A] for A in _identity(step).nonzero_blocks() if A in ideals]
+                items.append([self._sentence(step), self._details(used)])
+                if isinstance(step, steps.Injective | steps.ShowPositive):
+                    items[-1] += self.items(step.steps)
+        bodies = (indent("\n\n".join(filter(None, item)), "    ").lstrip() for item in items)
+        return [f"{number}. {body}" for number, body in enumerate(bodies, start=1)]
+
+    def _note(self, step: steps.Scaling) -> None:
+        self._written.name(step.P.times(step.x), self._written(step.P).times(self._written(step.x)))
+        if step.x != ONE:
+            self._scaled[step.P.times(step.x)] = step.x, step.P
+
+    def _math(self, A: Expression) -> str:
+        return f"${self._written(A).text}$"
+
+    def _sentence(self, step: steps.Step) -> str:
+        math = self._math
+        used = ", ".join(map(self.fact, self.uses.get(id(step), [])))
+        match step:
+            case steps.Axiom(name):
+                return f"*Axiom* ({name}): {used}."
+            case steps.Cite(claim):
+                return f"*Cite* {markdown.prose(claim)}: {used}."
+            case steps.Ideal(target):
+                return f"*Ideal:* {self.fact(Vanishes(target))}."
+            case steps.Congruence(target, squares):
+                identity = f"{self._written(target).text} = {self._squares(squares).text}"
+                return f"*Congruence:* this is PSD, as a sum of squares.\n\n$${identity}$$"
+            case steps.Vanishing(squares):
+                return f"*Vanishing:* ${self._squares(squares).text} = 0$, so each term is 0."
+            case steps.LeftInverse(target, left):
+                return f"*Invertibility:* {math(target)} has the left inverse {math(left)}."
+            case steps.Injective(target, fresh):
+                self._written.name(fresh_vector(fresh, target.rows), tex.Tex("z"))
+                return f"*Invertibility:* any null vector $z$ of {math(target)} is 0."
+            case steps.Pencil(A, C):
+                return f"*Pencil* of {math(A)} and {math(C)}: {used}."
+            case steps.Products(target, terms):
+                products = (self._product(x, factors) for x, factors in terms)
+                identity = f"{self._written(target).text} = {sum(products, tex.ZERO).text}"
+                return f"*Products:* this is nonnegative, as each factor is.\n\n$${identity}$$"
+            case steps.Monotone(Z):
+                return (
+                    f"*Monotone:* {math(Z)} is positive definite, with no positive entry off its "
+                    "diagonal, so its inverse is nonnegative."
+                )
+            case steps.Laplacian(N):
+                return f"*Laplacian* of the weights {math(N)}: {used}."
+            case steps.Traces(A, B):
+                return f"*Trace* of {math(A)} times {math(B)}: {used}."
+            case steps.ShowPositive():
+                return "*Reading of (8):* any null vector $z$ of no mass is 0."
+            case steps.UsePositive(_, x):
+                return f"*Reading of (8):* {math(x)} is a null vector of no mass, so it is 0."
+        raise TypeError(f"{step} is not a step")
+
+    def _product(self, x: Expression, factors: Sequence[Expression]) -> tex.Tex:
+        return reduce(matmul, map(self._written, factors)).times(self._written(x))
+
+    def _squares(self, squares: steps.Squares) -> tex.Tex:
+        terms: list[tuple[Expression, ...]] = [
+            (*self._scaled.get(P, (ONE, P)), T) for T, P in squares
+        ]
+        total = tex.ZERO
+        for x, P, T in self._joined(terms):
+            factor = self._written(T)
+            square = self._written(P) if T == T.identity() else factor.T @ self._written(P) @ factor
+            total += square.enclosed().times(self._written(x))
+        return total
+
+    def _joined(self, terms: list[tuple[Expression, ...]]) -> Iterator[tuple[Expression, ...]]:
+        """A square on L and one on U make one on all vertices, if that is shorter to write."""
+        while terms:
+            x, P, T = terms.pop(0)
+            for other in [term for term in terms if P.rows + term[1].rows == "LU" and term[0] == x]:
+                both = stack(T, other[2])
+                if "pmatrix" not in self._written(both).text:
+                    terms.remove(other)
+                    whole = both.identity()
+                    P = stack(P @ whole.L, other[1] @ whole.U)
+                    T = both
+                    break
+            yield x, P, T
+
+    def _details(self, ideals: Sequence[steps.Ideal]) -> str:
+        if not ideals:
+            return ""
+        terms = [term for ideal in ideals for term in ideal.terms]
+        relations = {
+            r: tex.Tex(f"r_{{{k}}}") for k, r in enumerate(dict.fromkeys(r for _, r, _ in terms), 1)
+        }
+        lines = [f"- ${name.text} = {self._written(r).text} = 0$" for r, name in relations.items()]
+        for ideal in ideals:
+            lines.append(f"- {self._math(ideal.target)} is the sum of:")
+            for a, r, b in ideal.terms:
+                left, right = (
+                    tex.IDENTITY if A == A.identity() else self._written(A) for A in (a, b)
+                )
+                lines.append(f"    - ${(left @ relations[r] @ right).text}$")
+        summary = f"The certificate: {counted(len(terms), 'multiple')} of what is known to be 0"
+        return f"<details><summary>{summary}</summary>\n\n" + "\n".join(lines) + "\n\n</details>"
+
+
+def _identity(step: steps.Step) -> Expression:
+    """The difference that the checker must know to be zero before it takes the step."""
     match step:
-        case steps.Axiom(name):
-            return f"*Axiom* ({name}), taken on trust: {markdown.prose(_AXIOMS[name])}."
-        case steps.Cite(claim):
-            return f"*Cite* {claim}."
-        case steps.Ideal(target, terms):
-            return f"*Ideal:* {_math(target)} is 0, by a certificate of length {len(terms)}."
         case steps.Congruence(target, squares):
-            return f"*Congruence:* {_math(target)} is PSD, from {_middles(squares)}."
-        case steps.Vanishing(squares):
-            return f"*Vanishing:* a sum of squares on {_middles(squares)} is 0, so each term is."
+            return sum((-T.T @ P @ T for T, P in squares), target)
+        case steps.Vanishing(((T, P), *squares)):
+            return sum((-T.T @ P @ T for T, P in squares), -T.T @ P @ T)
+        case steps.Products(target, terms):
+            return sum((-reduce(matmul, factors).times(x) for x, factors in terms), target)
         case steps.LeftInverse(target, left):
-            return f"*Invertibility:* {_math(target)} has the left inverse {_math(left)}."
-        case steps.Injective(target):
-            return f"*Invertibility:* any null vector $v$ of {_math(target)} is 0, by these steps:"
-        case steps.Naming(target):
-            return f"*Naming:* {_math(target)} is invertible, so its inverse cancels it."
+            return left @ target - target.identity()
         case steps.Pencil(A, C, X):
-            return f"*Pencil* of {_math(A)} and {_math(C)}: {_math(X)} has its spectrum in [0, 1]."
-        case steps.ShowPositive():
-            return "*Reading of (8):* any null vector $v$ of no mass is 0, by these steps:"
-        case steps.UsePositive(_, x):
-            return f"*Reading of (8):* {_math(x)} is a null vector of no mass, so it is 0."
-    raise TypeError(f"{step} is not a step")
-
-
-def _middles(squares: steps.Squares) -> str:
-    return " and ".join(dict.fromkeys(_math(P) for _, P in squares))
-
-
-def _math(A: Expression) -> str:
-    text = written(A).text
-    return f"${text}$" if len(text) <= _MOST_CHARACTERS else f"a matrix of {len(A.terms)} terms"
-
-
-def written(A: Expression) -> tex.Tex:
-    if A in _names():
-        return _names()[A]
-    terms = []
-    for word, a in A.terms:
-        product = reduce(matmul, map(_letter, word.letters), tex.IDENTITY)
-        terms.append(product if a == 1 else a * product)
-    return sum(sorted(terms, key=lambda t: (t.text[0] == "-", len(t.text), t.text)), tex.ZERO)
-
-
-def _letter(letter: Letter | Inverse) -> tex.Tex:
-    if isinstance(letter, Inverse):
-        return written(letter.of).inverse()
-    name = letter.name.removesuffix("ᵀ").removeprefix("any ").replace("D̃", r"\tilde D")
-    if name.startswith("fresh"):
-        name = "v"
-    base, _, subscript = name.partition("_")
-    symbol = tex.Tex(base).part(subscript) if subscript else tex.Tex(base)
-    return symbol.T if letter.name.endswith("ᵀ") else symbol
-
-
-@cache
-def _names() -> dict[Expression, tex.Tex]:
-    """The paper's names for the expressions that its formulas expand to."""
-    names: dict[Expression, tex.Tex] = {}
-    for A, name in zip(_named(LetterModel(GRAPH)), _named(tex.TexModel()), strict=True):
-        names.setdefault(A, name)
-        if len(A.rows) == len(A.columns) == 2:
-            for rows, columns in ("LL", "LU", "UL", "UU"):
-                names.setdefault(A.block(rows, columns), name.block(rows, columns))
-    return {A: name for A, name in names.items() if A.terms}
-
-
-def _named(g: GraphModel[M]) -> list[M]:
-    Z = g.Delta.UU @ g.S.UU
-    sums = g.W_star_LL + g.Delta_star_LL, g.W_star_LL_gamma + g.Delta_star_LL_gamma
-    return [g.W, g.D, *(getattr(g, name) for name in tex.SYMBOLS), Z, Z + g.G, *sums]
+            return (A + C) @ X - A
+    return 0 * ONE

@@ -48,11 +48,16 @@ def _claim(result: ClaimResult) -> dict[str, Any]:
             "fault": erratum.fault.value,
             "printed": erratum.printed,
             "corrected": claim.text,
-            "counterexample": vars(erratum.counterexample),
+            "counterexample": erratum.counterexample.as_fields(),
             "reading": erratum.reading,
         }
     left_out = list(map(_check, result.left_out))
-    return record | _present(reasons=result.inapplicable, left_out=left_out, replay=result.replay)
+    return record | _present(
+        reasons=result.inapplicable,
+        left_out=left_out,
+        open_goal=result.open_goal,
+        replay=result.replay,
+    )
 
 
 def _check(check: Check) -> dict[str, Any]:
@@ -61,7 +66,7 @@ def _check(check: Check) -> dict[str, Any]:
         largest=check.largest,
         largest_drawn=max(check.sizes) if check.real_data else None,
         detail=check.detail,
-        case=vars(check.failing_case) if check.failing_case else None,
+        case=check.failing_case.as_fields() if check.failing_case else None,
         cites=check.cites,
         trusts=check.trusts,
     )

@@ -1,6 +1,6 @@
 """One more matrix type, which writes down what is done to it. So a page shows what was checked."""
 
-from collections.abc import Sequence
+import re
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from typing import Any
@@ -9,6 +9,8 @@ from jhf_ref.arithmetic.interface import Matrix
 from jhf_ref.paper import Graph, Paper
 from proofs_check.language import statements as s
 from proofs_check.language.model import GraphModel
+from proofs_check.language.numbers import Number
+from proofs_check.language.symbols import Real, Rest, Subset, Symbols, Vertex
 
 # The quantities that keep their names. Any other is written out.
 SYMBOLS = {
@@ -58,11 +60,50 @@ _ATOMS = {
     s.Equal: "{} = {}",
     s.PSD: r"{} \succeq 0",
     s.PD: r"{} \succ 0",
+    s.AtLeastZero: r"{} \ge 0",
+    s.AboveZero: r"{} \gt 0",
+    s.Nonnegative: r"{} \ge 0",
     s.Invertible: r"\det({}) \ne 0",
     s.SpectrumIn01: r"\mathrm{{spec}}({}) \subset [0, 1]",
     s.RadiusBelowOne: r"\rho({}) \lt 1",
     s.PositiveOnNullSpace: r"{} \succ 0 \text{{ on }} \mathcal{{N}}({})",
 }
+GREEK = {
+    "alpha": "α",
+    "beta": "β",
+    "gamma": "γ",
+    "delta": "δ",
+    "epsilon": "ε",
+    "eta": "η",
+    "theta": "θ",
+    "kappa": "κ",
+    "lambda": "λ",
+    "mu": "μ",
+    "nu": "ν",
+    "rho": "ρ",
+    "sigma": "σ",
+    "tau": "τ",
+    "Gamma": "Γ",
+    "Delta": "Δ",
+}
+_SIGNS = GREEK | {"succeq": "⪰", "succ": "≻", "ge": "≥", "gt": ">", "lt": "<", "ne": "≠"}
+_SIGNS |= {"subset": "⊂", "cdot": "·", "infty": "∞", "prime": "′"}
+_AS_TEXT = (
+    (r"\^\{\\top\}", "ᵀ"),
+    (r"\^\{-1\}", "⁻¹"),
+    (r"\^\{2\}", "²"),
+    (r"\^\{\\star\}", "*"),
+    (r"\\tfrac\{(\d+)\}\{(\d+)\}", r"\1/\2"),
+    (r"\\tilde ?(\\?\w+?)(?=_|\b)", "\\1\u0303"),
+    (r"\\hat Y", "Ŷ"),
+    (r"\\begin\{pmatrix\} ", "["),
+    (r" \\end\{pmatrix\}", "]"),
+    (r" \\cr ", "; "),
+    (" & ", ", "),
+    (r"(?<![,;]) -", " - "),
+    (r"(\\Delta) (?=S\))", r"\1{}"),
+    (r"\\(math\w\w|mathcal|text)\b", ""),
+)
 _SUM, _PRODUCT, _ATOM = range(3)
 
 
@@ -78,7 +119,7 @@ class Tex(Matrix):
             return ZERO
         if IDENTITY in (self, other):
             return other if self == IDENTITY else self
-        if self.text.startswith("-") and self.binding == _PRODUCT:
+        if self._is_negated:
             return -(-self @ other)
         return Tex(f"{self._as_factor()} {other._as_factor()}", _PRODUCT)
 
@@ -88,21 +129,36 @@ class Tex(Matrix):
         plus = "" if other.text.startswith("-") else "+ "
         return Tex(f"{self.text} {plus}{other.text}", _SUM)
 
-    def __mul__(self, other: "Tex") -> "Tex":
-        """A symbol for a number, times a matrix."""
-        return Tex(f"{self.text} {other._as_factor()}", _PRODUCT)
+    def times(self, number: "Tex") -> "Tex":
+        if ZERO in (self, number):
+            return ZERO
+        if ONE in (self, number):
+            return number if self == ONE else self
+        if number._is_negated:
+            return -self.times(-number)
+        dot = r"\cdot " if self.text[0].isdigit() else ""
+        return Tex(f"{number._as_factor()} {dot}{self._as_factor()}", _PRODUCT)
+
+    def diagonal_sum(self) -> "Tex":
+        return Tex(rf"\mathrm{{tr}}({self.text})")
+
+    def constant(self, value: int | Fraction) -> "Tex":
+        size = Tex(_coefficient(abs(Fraction(value))).strip() or "1")
+        return -size if value < 0 else size
 
     def __rmul__(self, scalar: int | Fraction) -> "Tex":
         if scalar == 0 or self == ZERO:
             return ZERO
-        if scalar == -1 and self.binding == _PRODUCT and self.text.startswith("-"):
-            return Tex(self.text[1:], _PRODUCT)
+        if scalar == -1 and self._is_negated:
+            return ONE if self.text == "-1" else Tex(self.text[1:], _PRODUCT)
         sign = "-" if scalar < 0 else ""
-        return Tex(sign + _coefficient(abs(Fraction(scalar))) + self._as_factor(), _PRODUCT)
+        coefficient = _coefficient(abs(Fraction(scalar)))
+        dot = r"\cdot " if coefficient and self.text[0].isdigit() else ""
+        return Tex(sign + coefficient + dot + self._as_factor(), _PRODUCT)
 
     @property
     def T(self) -> "Tex":
-        return self._decorated("^", r"\top")
+        return self if self in (IDENTITY, ONE) else self._decorated("^", r"\top")
 
     def inverse(self) -> "Tex":
         return self._decorated("^", "-1")
@@ -111,13 +167,26 @@ class Tex(Matrix):
         return IDENTITY
 
     def part(self, rows: str) -> "Tex":
-        return self if self == IDENTITY else self._decorated("_", rows)
+        return self._decorated("_", rf"{rows}\cdot" if self == IDENTITY else rows)
 
     def block(self, rows: str, columns: str) -> "Tex":
-        return self.part((r"\cdot " if rows == "LU" else rows) + columns)
+        if self == IDENTITY and rows == columns:
+            return self
+        return self._decorated("_", (r"\cdot " if rows == "LU" else rows) + columns)
 
     def above(self, below: "Tex") -> "Tex":
         return Tex(rf"\begin{{pmatrix}} {self.text} \cr {below.text} \end{{pmatrix}}")
+
+    def power(self, exponent: int) -> "Tex":
+        return self if exponent == 1 else self._decorated("^", str(exponent))
+
+    def enclosed(self) -> "Tex":
+        """In parentheses, if it is a sum."""
+        return Tex(f"({self.text})") if self.binding == _SUM else self
+
+    @property
+    def _is_negated(self) -> bool:
+        return self.binding == _PRODUCT and self.text.startswith("-")
 
     def _as_factor(self) -> str:
         return f"({self.text})" if self.binding == _SUM or self.text[0] == "-" else self.text
@@ -138,6 +207,23 @@ def _coefficient(size: Fraction) -> str:
 
 ZERO = Tex("0")
 IDENTITY = Tex("I")
+ONE = Tex("1")
+
+
+def named(name: str) -> Tex:
+    """A symbol by its name in Python, such as v, alpha or gamma2."""
+    match = re.fullmatch(r"([^\W\d_]+)_?([^\W_]*)", name)
+    base, subscript = match.groups() if match else (name.replace("_", "-"), "")
+    if base in GREEK:
+        base = f"\\{base}"
+    elif len(base) > 1:
+        base = rf"\mathit{{{base}}}"
+    return Tex(base).part(subscript) if subscript else Tex(base)
+
+
+def selection(name: str, is_vertex: bool) -> Tex:
+    """The columns of the identity for a set of vertices."""
+    return Tex(f"{'e' if is_vertex else 'I'}_{{{named(name).text}}}")
 
 
 class TexModel(GraphModel[Tex]):
@@ -148,8 +234,38 @@ class TexModel(GraphModel[Tex]):
     def arbitrary(self, name: str, rows: str, columns: str = "Y") -> Tex:
         return Tex(rf"\delta {name[1:]}" if name.startswith("d") else rf"{name}^{{\prime}}")
 
-    def any_number(self, name: str, choices: Sequence[Fraction]) -> Tex:
-        return Tex(name)
+    @property
+    def gamma(self) -> Number:
+        return Number(named("gamma"))
+
+    def symbol(self, name: str, symbols: Symbols) -> Tex | Number:
+        symbol = symbols[name]
+        if isinstance(symbol, Subset | Rest):
+            return selection(name, isinstance(symbol, Vertex))
+        return Number(named(name)) if isinstance(symbol, Real) else named(name)
+
+    def degrees(self, A: Tex) -> Tex:
+        return Tex(rf"\mathrm{{diag}}({(A @ self.ones).text})")
+
+    def _pseudoinverse(self, diagonal: Tex) -> Tex:
+        return Tex(f"{diagonal.text}^{{+}}")
+
+    def replace(
+        self, *, W: Tex | None = None, gamma: Any = None, Y_L: Tex | None = None
+    ) -> Paper[Tex]:
+        """A quantity that changes keeps its symbol, with what was replaced in brackets."""
+        other = super().replace(W=W, gamma=gamma, Y_L=Y_L)
+        if gamma is not None:
+            gamma = Number(ONE).like(gamma)
+        mark = ", ".join(each.text for each in (W, gamma, Y_L) if each is not None)
+        before = Paper(self.graph)
+        is_changed = {name: getattr(other, name) != getattr(before, name) for name in SYMBOLS}
+        other = Paper(other.graph)
+        for name, symbol in SYMBOLS.items():
+            vars(other)[name] = Tex(f"{symbol}[{mark}]" if is_changed[name] else symbol)
+        if W is not None:
+            other.D = Tex(f"D[{W.text}]")
+        return other
 
     def directions(self, *rows: str) -> tuple[Tex, ...]:
         return tuple(map(Tex, "uv"[-len(rows) :]))
@@ -177,6 +293,14 @@ def written(statement: Any, *, enclosed: bool = False) -> str:
     parts = [written(part, enclosed=True) for part in statement]
     text = rf"\quad {_CONNECTIVES[type(statement)]} \quad ".join(parts)
     return rf"\left[ {text} \right]" if enclosed and len(parts) > 1 else text
+
+
+def as_text(math: str) -> str:
+    """The TeX that this module writes, for a terminal."""
+    for pattern, text in _AS_TEXT:
+        math = re.sub(pattern, text, math)
+    math = re.sub(r"\\([A-Za-z]+)", lambda command: _SIGNS.get(command[1], command[1]), math)
+    return " ".join(re.sub("[{}]", "", math).replace("-", "−").split())
 
 
 def _minimum(statement: s.UniqueMinimum) -> str:

@@ -139,6 +139,8 @@ def facts(result: ClaimResult) -> Iterator[tuple[str, str]]:
     yield from ((each.kind.capitalize(), f"left out: {each.detail}") for each in result.left_out)
     if claim.id in PROVED_CLAIMS and all(check.kind != "kernel" for check in result.checks):
         yield "Coq", "has a proof for all sizes, which proofs-check --coq checks"
+    if result.open_goal:
+        yield "Why not proved", result.open_goal
     if claim.id in OBSTACLES:
         yield "Why not proved", OBSTACLES[claim.id]
     # The witnesses were recomputed, but a bad verdict may be because one of them failed.

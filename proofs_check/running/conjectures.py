@@ -13,6 +13,7 @@ from proofs_check.claims import CLAIMS, DEFINITIONS, ROUTES
 from proofs_check.claims import vocabulary as v
 from proofs_check.language.binding import Watched
 from proofs_check.language.claim import MADE, Claim
+from proofs_check.language.symbols import Real
 from proofs_check.reports import tex
 from proofs_check.trials.sampling import pool, qualifying
 
@@ -20,8 +21,8 @@ _BY_DISPLAY = {f"eq-{number}": claim for claim in CLAIMS.values() for number in 
 _BY_NAME = _BY_DISPLAY | CLAIMS
 _SETTLE_GAMMA = {v.any_gamma, v.gamma_is_zero, v.gamma_is_positive, v.well_posed}
 _INSTEAD = {
-    "eta": "η is no part of a graph: give a Fraction, as in g.boundary(loss, Fraction(1, 2))",
-    "trace": "write A.fractions().trace(), which is tested and not proved",
+    "eta": 'declare it, as in for_all={"eta": Real(above=0)}, or give a Fraction',
+    "trace": "write proofs_check.trace(A)",
 }
 
 
@@ -86,6 +87,9 @@ def prepared(claim: Claim) -> Claim:
     if claim.id in CLAIMS:  # It would pass for the claim whose proofs have that name.
         raise InvalidInputError(f"the gate has a claim named {claim.id}", "choose another name")
     _refuse_changed(claim)
+    hints = [prepared(hint) if isinstance(hint, Claim) else hint for hint in claim.hints]
+    claim = replace(claim, hints=hints)
+    _refuse_unusable_hints(claim)
     if _SETTLE_GAMMA.isdisjoint(claim.assuming):  # Otherwise it would be tried at γ = 0 alone.
         claim = replace(claim, assuming=[*claim.assuming, v.any_gamma])
     if _reads_entries(claim):
@@ -99,6 +103,16 @@ def prepared(claim: Claim) -> Claim:
             raise
         raise InvalidInputError(f"{claim.id} reads .{error.name}", _INSTEAD[error.name]) from None
     return claim
+
+
+def _refuse_unusable_hints(claim: Claim) -> None:
+    lemmas = [hint for hint in claim.hints if isinstance(hint, Claim)]
+    for lemma in lemmas:
+        for name, symbol in lemma.symbols.items():
+            other = claim.symbols.get(name)
+            if other != symbol and not (isinstance(other, Real) and isinstance(symbol, Real)):
+                cause = f"{claim.id} cites {lemma.id}, which speaks of {name} ({symbol})"
+                raise InvalidInputError(cause, "declare it in both, by that name")
 
 
 def _refuse_changed(claim: Claim) -> None:

@@ -29,7 +29,7 @@ def needed_hypotheses(claim: Claim) -> list[tuple[Hypothesis, ExactCase]]:
     for case in BREAKERS:
         missed = list(missed_hypotheses(subject(case), claim))
         if len(missed) == 1 and missed[0] not in found and _breaks(case, claim):
-            found[missed[0]] = case
+            found[missed[0]] = subject(case).case_for(claim) or case
     return [(hypothesis, found[hypothesis]) for hypothesis in claim.assuming if hypothesis in found]
 
 

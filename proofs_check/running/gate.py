@@ -9,7 +9,7 @@ from typing import Any
 
 from proofs_check.algebra.library import Library
 from proofs_check.claims import CLAIMS, ROUTES
-from proofs_check.claims.standing import CITABLE_FROM_COQ, OBSTACLES, PROVED_CLAIMS
+from proofs_check.claims.standing import OBSTACLES, PROVED_CLAIMS
 from proofs_check.coq import kernel
 from proofs_check.counterexamples.search import CounterexampleSearch
 from proofs_check.counterexamples.shrinking import shrunk
@@ -19,7 +19,7 @@ from proofs_check.limits import MOST_VERTICES
 from proofs_check.results import Audit, Check, ClaimResult, Kind, Routes
 from proofs_check.routes.trials import check_routes
 from proofs_check.running.examples import check_witnesses, needed_hypotheses
-from proofs_check.running.proving import check_proof, must_have_a_proof
+from proofs_check.running.proving import check_proof, is_open, must_have_a_proof
 from proofs_check.running.real_data import check_real_data
 from proofs_check.running.symbolic import check_symbolically
 from proofs_check.trials import sampling
@@ -50,7 +50,7 @@ class Gate:
         if claim.formula is None or not witnessed.passed:
             result = ClaimResult(claim, [witnessed])
         else:
-            result = ClaimResult(claim, self._checks(claim), needed_hypotheses(claim))
+            result = replace(self._examined(claim), needed=needed_hypotheses(claim))
         if result.is_proved:
             result = result.without_hidden_checks()
         if claim.id not in CLAIMS and not claim.file:  # The command cannot name it.
@@ -92,32 +92,32 @@ class Gate:
     def _drawn(self, count: int) -> Iterator[ExactCase]:
         return islice(sampling.pool(self.seed, self.max_vertices), count)
 
-    def _checks(self, claim: Claim) -> list[Check]:
+    def _examined(self, claim: Claim) -> ClaimResult:
         """Graphs come first: they refute at once, where the search for a proof would be slow."""
         trials = [self._completed(claim, check) for check in self.sample(claim)]
         if any(check.status == "failed" for check in trials):
-            return trials
+            return ClaimResult(claim, trials)
         search = CounterexampleSearch(claim, self.seed, self.max_vertices or MOST_VERTICES)
         hundreds = self.examples / sampling.LEAST_GRAPHS
         is_theorem = claim.id in CLAIMS and claim.id not in OBSTACLES
         searched = search.run(hundreds * (_ROUNDS_FOR_A_THEOREM if is_theorem else _ROUNDS))
         proof = self._proof(claim) if searched.passed else None
-        if searched.passed and proof is None and claim.id not in CLAIMS:
+        if is_open(proof, claim):
             searched = search.run(hundreds * _ROUNDS_FOR_A_CONJECTURE)
+            open_goal = proof.detail if searched.passed else ""
+            return ClaimResult(claim, [*trials, searched], open_goal=open_goal)
         checks = [*trials, searched, *check_symbolically(claim)]
         if proof:
             checks.insert(0, proof)
         if self.audit and claim.id in PROVED_CLAIMS:
             checks.append(self.audit.check)
-        return checks
+        return ClaimResult(claim, checks)
 
     def _proof(self, claim: Claim) -> Check | None:
         found: Check | None = (
             self.awaited((claim.id, "proof")) if must_have_a_proof(claim) else None
         )
-        # What Coq has checked in this very run may be cited.
-        in_coq = CITABLE_FROM_COQ if self.audit and self.audit.check.passed else ()
-        return found or check_proof(claim, self.library, in_coq)
+        return found or check_proof(claim, self.library)
 
     def _completed(self, claim: Claim, check: Check) -> Check:
         """A failure is shrunk, and a float64 trial goes on to the real data."""

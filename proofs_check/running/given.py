@@ -22,11 +22,12 @@ from proofs_check.language.claim import Claim
 from proofs_check.results import ClaimResult, Kind
 from proofs_check.running.examples import check_witnesses
 from proofs_check.running.outcomes import check_on, missed_hypotheses, relevant
-from proofs_check.running.proving import check_proof
+from proofs_check.running.proving import check_proof, is_open
 from proofs_check.trials.subjects import LargeSubject, SmallSubject, Subject
 
 MAX_VERTICES = 2000
 _GAMMAS = Fraction(1, 8), Fraction(2)
+_DRAWS = 24  # of a claim's symbols, at each γ on a small graph
 
 
 class GivenGraphGate:
@@ -54,8 +55,11 @@ class GivenGraphGate:
         if not is_small:
             return cls(W, _large_subjects(W, y), ["float64"])
         # Fifty digits add nothing to rationals, and an ill-conditioned graph could exhaust them.
-        subjects = [SmallSubject(ExactCase.of(W, y, gamma)) for gamma in (0, *_GAMMAS)]
-        return cls(W, lambda _: subjects, ["exact", "float64"])
+        cases = [ExactCase.of(W, y, gamma) for gamma in (0, *_GAMMAS)]
+        subjects = [SmallSubject(case, turn) for turn in range(_DRAWS) for case in cases]
+        return cls(
+            W, lambda c: subjects if c.symbols else subjects[: len(cases)], ["exact", "float64"]
+        )
 
     def check(self, claim: Claim, arguments: Sequence[str] = ()) -> ClaimResult:
         kinds = [kind for kind in claim.arithmetics if kind in self._kinds]
@@ -81,7 +85,7 @@ class GivenGraphGate:
             return result
         # Rounding hides the answer on this graph, but a proof covers every graph.
         proof = check_proof(claim, self._library)
-        if proof is None:
+        if proof is None or is_open(proof, claim):
             return result
         return replace(result, checks=[proof, *checks]).without_hidden_checks()
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from proofs_check.language import drawing
 from proofs_check.language.claim import Claim, Hypothesis
 from proofs_check.results import Check, Kind
 from proofs_check.trials.judges import InconclusiveError, complaint
@@ -25,8 +26,15 @@ def check_on(claim: Claim, kind: Kind, subjects: Sequence[Subject]) -> Check | N
                 Check(kind, "undecided", 0, f"{where}{error}", sizes=sizes, is_hidden=True)
             )
         except Exception as error:
-            return Check(kind, "failed", detail=where + complaint(error), sizes=sizes)
+            return Check(
+                kind, "failed", detail=where + _values(each, claim) + complaint(error), sizes=sizes
+            )
     return min(found, key=lambda check: check.passed, default=None)
+
+
+def _values(subject: Subject, claim: Claim) -> str:
+    case = subject.case_for(claim) if claim.symbols else None
+    return "".join(f"{name} = {drawing.value(x)}, " for name, x in case.values) if case else ""
 
 
 def missed_hypotheses(subject: Subject, claim: Claim) -> Iterator[Hypothesis]:
@@ -38,4 +46,4 @@ def missed_hypotheses(subject: Subject, claim: Claim) -> Iterator[Hypothesis]:
 
 
 def relevant(claim: Claim, subjects: Sequence[Subject]) -> Sequence[Subject]:
-    return subjects if claim.depends_on_gamma else subjects[:1]
+    return [each for each in subjects if claim.depends_on_gamma or each.gamma == subjects[0].gamma]

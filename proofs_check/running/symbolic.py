@@ -6,6 +6,7 @@ must hold between rational functions of the entries, and then it holds for all w
 
 from collections.abc import Iterator
 from dataclasses import replace
+from fractions import Fraction
 from functools import cache
 from itertools import combinations
 
@@ -20,10 +21,12 @@ from proofs_check.results import Check
 from proofs_check.trials.judges import RefutedError, complaint
 from proofs_check.trials.models import NumericModel
 from proofs_check.trials.rational_functions import RationalFunction, SymbolicMatrix
+from proofs_check.trials.values import Point
 
 # Sizes are (|L|, |U|).
 _EDGE_SUM_SIZES = (1, 1), (1, 2), (2, 2), (3, 2), (3, 4)
 _IDENTITY_SIZES = (1, 1), (1, 2), (2, 1), (2, 2)
+_ETA = Fraction(5, 8)  # A symbol for it too would make (19) slow.
 # On four vertices each of these takes a second or more, so it stops at three.
 _COSTLY = {"prop-12", "theorem-21", *(f"eq-{k}" for k in (26, 40, 44, 46, 48, 49, 50, 51))}
 
@@ -84,6 +87,8 @@ def _model(labeled: int, unlabeled: int, has_penalty: bool) -> NumericModel[Symb
     for i in range(n):
         W[i, i] = symbol[f"d{i}"] + -1 * W[i].sum()
     Y_L = np.array([[symbol[f"y{i}"]] for i in range(labeled)])
-    graph = numeric_graph(SymbolicMatrix, Problem(W, np.arange(labeled), Y_L, False))
+    problem = Problem(W, np.arange(labeled), Y_L, False)
+    graph = numeric_graph(SymbolicMatrix, problem)
     G = np.eye(unlabeled, dtype=object) * (symbol["g"] if has_penalty else 0)
-    return NumericModel(replace(graph, G=SymbolicMatrix(G, graph.G.rows, graph.G.columns)))
+    graph = replace(graph, G=SymbolicMatrix(G, graph.G.rows, graph.G.columns))
+    return NumericModel(graph, Point(problem, Fraction(0), {"eta": _ETA}))

@@ -53,7 +53,9 @@ class Evaluation:
         if isinstance(statement, bool | np.bool_):
             return bool(statement)
         if isinstance(statement, s.Atom):
-            self.truths.append(self.decide(statement))
+            # The rest of a part may be empty, and anything is true of a matrix with no entries.
+            is_empty = not any(A.entries.size for A in vars(statement).values())
+            self.truths.append(is_empty or self.decide(statement))
             return self.truths[-1]
         if isinstance(statement, s.Compound):
             return self._holds_in_parts(statement, place)
@@ -86,6 +88,8 @@ def decide_exactly(atom: s.Atom) -> bool:
             return bool((left - right).is_zero.all())
         case s.PSD(A) | s.PD(A):
             return decide_exactly(s.Equal(A, A.T)) and _is_enough(definiteness(A), atom)
+        case s.Nonnegative(A):
+            return bool((A.entries >= 0).all())
         case s.Invertible(A):
             return bool(A.is_invertible())
         case s.SpectrumIn01(A):
@@ -126,6 +130,10 @@ def ball_finding(atom: s.Atom) -> bool | None:
         case s.PSD(A) | s.PD(A):
             sign = _ball_sign(A)
             return None if sign is None else _is_enough(sign, atom)
+        case s.Nonnegative(A):
+            if all(x >= 0 for x in A.entries.flat):
+                return True
+            return False if any(x < 0 for x in A.entries.flat) else None
         case s.Invertible(A):
             try:
                 A.solve(A.of(np.ones((len(A.entries), 1), dtype=int), A.rows, (("1", 1),)))
@@ -151,7 +159,7 @@ def _ball_sign(A: BallMatrix) -> int | None:
 
 def holds_on_the_border(atom: s.Atom) -> bool:
     """Whether the atom is a closed condition, such as ⪰, rather than an open one, such as ≻."""
-    return isinstance(atom, s.Equal | s.PSD | s.SpectrumIn01)
+    return isinstance(atom, s.Equal | s.PSD | s.Nonnegative | s.SpectrumIn01)
 
 
 @dataclass(frozen=True)
@@ -177,6 +185,8 @@ class RoundedJudge:
                     return False
                 middle, slack = self._normwise(A)
                 return _sign(self.eigvalsh((middle + middle.T) / 2).min(), slack, middle)
+            case s.Nonnegative(A):
+                return self._nonnegative(A)
             case s.Invertible(A):
                 middle, slack = self._normwise(A)
                 return _sign(self.svdvals(middle).min(), slack, middle)
@@ -193,6 +203,13 @@ class RoundedJudge:
         if not (abs(a - b) <= radius).all():
             return False
         return _sign(0, radius.max(), a) if radius.any() else True
+
+    def _nonnegative(self, A: Any) -> bool | None:
+        middle, radius = self.enclosure(A)
+        if (middle < -radius).any():
+            return False
+        in_doubt = middle < radius
+        return _sign(0, radius[in_doubt].max(), middle) if in_doubt.any() else True
 
     def _is_plainly_diagonal(self, A: Any) -> bool:
         """Whether each entry is exactly 0, or positive and on the diagonal, as degrees are.

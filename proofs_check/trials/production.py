@@ -2,23 +2,23 @@
 
 import warnings
 from collections.abc import Callable, Iterator
-from fractions import Fraction
 from functools import cached_property
 from operator import attrgetter
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
 from jhf_ref import float64
 from jhf_ref.arithmetic.interface import SingularError
 from jhf_ref.errors import AccuracyWarning, JhfError, JhfWarning
-from jhf_ref.paper import QUANTITY_NAMES, labeled_first, numeric_graph
-from jhf_ref.problem import Problem
+from jhf_ref.paper import QUANTITY_NAMES, labeled_first
 from jhf_ref.validation import Array
 from proofs_check.language.model import AnyModel
+from proofs_check.language.numbers import Number
 from proofs_check.trials.float_balls import EPSILON, FloatBalls, balls
 from proofs_check.trials.judges import InconclusiveError, RefutedError
 from proofs_check.trials.models import NumericModel
+from proofs_check.trials.values import Point
 
 _Formula: TypeAlias = Callable[[AnyModel], Any]
 
@@ -33,17 +33,17 @@ _LEAST_ACCURACY = 1e-8
 class Production(NumericModel[FloatBalls]):
     """Reads its quantities from the float64 path; each has its measured error as a radius."""
 
-    def __init__(self, problem: Problem, gamma: Fraction, referee: AnyModel, salt: str) -> None:
-        graph = numeric_graph(FloatBalls, problem, gamma)
-        super().__init__(graph, salt)
+    def __init__(self, point: Point, referee: AnyModel, salt: str) -> None:
+        problem = point.problem
+        self._literal = NumericModel.at(point, FloatBalls, salt)
+        super().__init__(self._literal.graph, point, salt)
         self._referee = referee
-        self._literal = NumericModel(graph, salt)
         self._order = labeled_first(problem)
         self._read = dict[str, FloatBalls]()
         self._W = problem.dense.W.astype(float)
         self._y = np.full(problem.n, np.nan)
         self._y[problem.labeled] = problem.Y_L[:, 0]
-        self._gamma = float(gamma)
+        self._gamma = float(point.gamma)
         # Once for the whole graph, because results are cached and a warning is not repeated.
         self._has_warned = False
 
@@ -54,7 +54,9 @@ class Production(NumericModel[FloatBalls]):
             self._read[name] = self._verified(name, attrgetter(name))
         return self._read[name]
 
-    def boundary(self, loss: FloatBalls, eta: int | Fraction = 1) -> FloatBalls:
+    def boundary(self, loss: FloatBalls, eta: Any = 1) -> FloatBalls:
+        if isinstance(eta, Number):  # It has an error of its own, which only the formula carries.
+            return super().boundary(loss, cast(Any, eta))
         return self._verified(
             "boundary", lambda g: g.boundary(_rounded(g, loss), eta), loss.middle, float(eta)
         )

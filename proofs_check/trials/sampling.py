@@ -177,7 +177,9 @@ def _try_all_kinds(claim: Claim, case: ExactCase, tallies: list[_Tally]) -> None
             except InconclusiveError:
                 continue
             except Exception as error:
-                tally.failure = Check(tally.kind, "failed", None, complaint(error), each.case)
+                tally.failure = Check(
+                    tally.kind, "failed", None, complaint(error), each.case_for(claim)
+                )
                 if not evaluation:
                     return
             if tally.can_use(case, evaluation):

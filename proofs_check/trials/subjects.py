@@ -14,7 +14,6 @@ from jhf_ref.arithmetic.balls import QuickBallMatrix, precision
 from jhf_ref.arithmetic.interface import SingularError
 from jhf_ref.arithmetic.multiprecision import MpMatrix
 from jhf_ref.arithmetic.rational import RationalMatrix
-from jhf_ref.paper import numeric_graph
 from jhf_ref.problem import Problem
 from proofs_check.language.case import ExactCase
 from proofs_check.language.claim import Claim, Formula, Hypothesis
@@ -26,6 +25,7 @@ from proofs_check.trials.float_balls import FloatBalls
 from proofs_check.trials.judges import Evaluation, InconclusiveError, RefutedError, decide_exactly
 from proofs_check.trials.models import NumericModel, salt
 from proofs_check.trials.production import Production
+from proofs_check.trials.values import Point
 
 MAX_BALL_VERTICES = 400
 _MILD_DEGREE = 16
@@ -36,7 +36,10 @@ class Subject(ABC):
 
     referee: AnyModel
 
-    def __init__(self, problem: Problem, gamma: Fraction, case: ExactCase | None) -> None:
+    def __init__(
+        self, problem: Problem, gamma: Fraction, case: ExactCase | None, turn: int = 0
+    ) -> None:
+        self._point = Point(problem, gamma, dict(case.values) if case else {}, turn)
         self.problem = problem
         self.gamma = gamma
         self.case = case
@@ -53,6 +56,12 @@ class Subject(ABC):
         On a small graph a rounded trial follows the `exact` evaluation; pass that if it is at hand.
         """
 
+    def case_for(self, claim: Claim) -> ExactCase | None:
+        """Its case, with the values that the claim's symbols have here."""
+        if self.case is None or not claim.symbols:
+            return self.case
+        return self.case.with_values(self._point.values(claim.symbols))
+
     def refutes(self, formula: Formula) -> bool:
         try:
             self.trial(formula, "exact")
@@ -68,14 +77,14 @@ class Subject(ABC):
             except InconclusiveError:
                 return None
             except Exception as error:
-                return Check(kind, "failed", detail=judges.complaint(error), failing_case=self.case)
+                return Check(kind, "failed", None, judges.complaint(error), self.case_for(claim))
         return None
 
     def meets(self, hypothesis: Hypothesis) -> bool:
         if hypothesis not in self._meets:
             try:
                 self._meets[hypothesis] = self._decide(hypothesis)
-            except SingularError:
+            except (SingularError, ZeroDivisionError):
                 self._meets[hypothesis] = False
         return self._meets[hypothesis]
 
@@ -87,20 +96,19 @@ class Subject(ABC):
 
     @cached_property
     def production(self) -> Production:
-        return Production(self.problem, self.gamma, self.referee, self._salt)
+        return Production(self._point, self.referee, self._salt)
 
 
 class SmallSubject(Subject):
     """A case in rationals. Rounded arithmetic must then agree with it, atom by atom."""
 
-    def __init__(self, case: ExactCase) -> None:
-        super().__init__(case.problem(), case.gamma, case)
-        graph = numeric_graph(RationalMatrix, self.problem, self.gamma)
-        self.referee = NumericModel(graph, self._salt)
+    def __init__(self, case: ExactCase, turn: int = 0) -> None:
+        super().__init__(case.problem(), case.gamma, case, turn)
+        self.referee = NumericModel.at(self._point, RationalMatrix, self._salt)
 
     @cached_property
     def _fifty_digits(self) -> AnyModel:
-        return NumericModel(numeric_graph(MpMatrix, self.problem, self.gamma), self._salt)
+        return NumericModel.at(self._point, MpMatrix, self._salt)
 
     @property
     def _is_near_unit_scale(self) -> bool:
@@ -109,7 +117,7 @@ class SmallSubject(Subject):
         return bool(1 / _MILD_DEGREE <= min(degrees) and max(degrees) <= _MILD_DEGREE)
 
     def _decide(self, hypothesis: Hypothesis) -> bool:
-        return Evaluation(decide_exactly).holds(hypothesis.formula(self.referee))
+        return Evaluation(decide_exactly).holds(hypothesis.on(self.referee))
 
     def trial(self, formula: Formula, kind: Kind, exact: Evaluation | None = None) -> Evaluation:
         if exact is None:
@@ -154,10 +162,12 @@ class LargeSubject(Subject):
         with precision(self._bits):
             if at_zero is None:
                 kind: Any = QuickBallMatrix if self._uses_arb else FloatBalls
-                self.referee = NumericModel(numeric_graph(kind, problem))
+                self.referee = NumericModel.at(self._point, kind)
             else:
                 shared = at_zero.referee
-                self.referee = NumericModel(replace(shared.graph, G=gamma * shared.I.UU))
+                self.referee = NumericModel(
+                    replace(shared.graph, G=gamma * shared.I.UU), self._point
+                )
                 self.referee.Delta = shared.Delta
                 self.referee.S = shared.S
                 self.referee.DeltaS = shared.DeltaS
@@ -179,7 +189,7 @@ class LargeSubject(Subject):
             return bool(finding)
 
         with precision(self._bits):
-            return Evaluation(proved).holds(hypothesis.formula(self.referee))
+            return Evaluation(proved).holds(hypothesis.on(self.referee))
 
     def trial(self, formula: Formula, kind: Kind, exact: Evaluation | None = None) -> Evaluation:
         guessed = set()  # the atoms that hold only to round-off, by their place in `truths`

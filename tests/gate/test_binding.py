@@ -264,7 +264,7 @@ def test_the_formula_is_printed_as_python_would_read_it():
 def test_a_claim_on_entries_is_printed_with_its_values():
     most = Fraction(7, 2)
     light = claim("a", assuming=[lambda g: g.gamma > 1])(lambda g: g.W.fractions().max() <= most)
-    text = "g.W.fractions().max() <= most, with most = 7/2, assuming g.gamma > 1"
+    text = "g.W.fractions().max() <= most, with most = 7/2, assuming gamma - 1 > 0"
     assert light.as_checked == text
 
 

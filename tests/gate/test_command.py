@@ -106,7 +106,7 @@ def test_a_proof_names_what_it_assumes():
     text = str(proofs_check.proof("prop-7"))
     assert "It assumes: W is symmetric and nonnegative, with positive degrees." in text
     assert text.count("*Axiom*") == 1
-    assert "taken on trust: D − W and" in text
+    assert "*Axiom* (edge sum): Δ ⪰ 0." in text
 
 
 def test_too_few_examples_are_undecided():
@@ -239,7 +239,7 @@ def test_the_python_function_agrees_with_the_command():
     assert report.passed
     assert report.verdicts == {"prop-7": "holds", "prop-8": "not-applicable"}
     assert "$$\n\\Delta \\succeq 0\n$$" in report._repr_markdown_()
-    assert "*Pencil* of $W$ and $\\Delta$" in str(proofs_check.proof("prop-8"))
+    assert "*Pencil* of $W$ and $\\Delta$" in proofs_check.proof("prop-8").markdown
     with pytest.raises(jhf.InvalidInputError, match="tested, not proved"):
         proofs_check.proof("remark-2")
 

@@ -18,6 +18,7 @@ from proofs_check import (
     Equal,
     Iff,
     Implies,
+    Nonnegative,
     Zero,
     api,
     check,
@@ -140,7 +141,7 @@ def test_round_off_leaves_a_proved_claim_decided_and_is_reported(monkeypatch):
     proved = check(mine(lambda g: PSD(g.DeltaS), w_is_psd, commutes), max_vertices=5)
     assert (proved.verdicts, proved.proved) == ({"mine": "holds"}, {"mine": True})
     assert "float64 left out" in str(proved)
-    tested = check(mine(lambda g: PSD(g.D + g.W), commutes), max_vertices=5)
+    tested = check(mine(lambda g: Nonnegative(g.ones @ g.ones.T - g.S), commutes), max_vertices=5)
     assert tested.verdicts == {"mine": "undecided"}
 
 

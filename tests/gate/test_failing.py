@@ -62,7 +62,7 @@ def test_a_sign_error_in_the_formulas_fails_and_replays(monkeypatch, tmp_path):
     assert (run.exit_code, claim["verdict"]) == (1, "failed")
     assert f"replay: {claim['replay']}" in run.stdout
     assert "leaves 1 not checked" in run.stdout
-    assert len(claim["checks"][0]["case"]["W"]) == 3  # the fewest vertices that are drawn
+    assert len(claim["checks"][0]["case"]["W"]) == 2
 
     replay = shlex.split(claim["replay"])[1:]
     assert CliRunner().invoke(app, replay).exit_code == 1

@@ -5,11 +5,12 @@ from dataclasses import replace
 import pytest
 
 from jhf_ref.arithmetic.interface import inv, solve, stack
-from proofs_check.algebra import search
+from proofs_check.algebra import budget
+from proofs_check.algebra.automatic import automatic
 from proofs_check.algebra.checker import RejectedError, check
 from proofs_check.algebra.graph import GRAPH, LetterModel
 from proofs_check.algebra.library import find
-from proofs_check.algebra.scripts import SCRIPTS, automatic
+from proofs_check.algebra.scripts import SCRIPTS
 from proofs_check.claims import CLAIMS
 from proofs_check.claims import vocabulary as v
 from proofs_check.claims.vocabulary import h_is_invertible, w_is_psd
@@ -109,10 +110,12 @@ QUICK = (
 )
 def test_it_gets_no_proof(library, name, monkeypatch):
     claim = VARIANTS[name]
-    monkeypatch.setattr(search, "_MOST_RULES", 40)  # giving up takes seconds otherwise
+    monkeypatch.setattr(budget, "MOST_WORK", 10**6)  # giving up takes seconds otherwise
     earlier = library.citable(claim.id)
-    statement = claim.with_hypotheses(LetterModel(GRAPH))
+    g = LetterModel(GRAPH)
+    script = SCRIPTS.get(claim.id, automatic)
+    statement = claim.with_hypotheses(g)
     with pytest.raises(RejectedError):
-        check(statement, library.proof(claim.id).certificate, earlier)
-    with pytest.raises((RejectedError, search.NotFoundError)):
-        check(statement, find(statement, SCRIPTS.get(claim.id, automatic), earlier), earlier)
+        check(statement, library.proof(claim.id).certificate, earlier, g.axioms())
+    with pytest.raises((RejectedError, budget.NotFoundError)):
+        check(statement, find(statement, script, earlier, g), earlier, g.axioms())

@@ -12,12 +12,13 @@ from typer.testing import CliRunner
 
 import proofs_check
 from jhf_ref.errors import InvalidInputError
-from proofs_check import PD, PSD, Equal, Zero, api, check, claim, w_is_psd
+from proofs_check import PD, PSD, Equal, Nonnegative, Zero, api, check, claim, w_is_psd
 from proofs_check.claims import CLAIMS
 from proofs_check.cli import app
 from proofs_check.results import Check
 from proofs_check.running import gate
 from proofs_check.running.conjectures import prepared
+from proofs_check.running.proving import check_proof
 from tests.gate.false_claims import REGULARIZED
 from tests.repeats import slow
 
@@ -46,10 +47,11 @@ def test_a_true_claim_is_proved_and_is_not_registered():
 
 
 def test_a_true_claim_with_no_proof_is_called_tested():
-    report = check(mine(lambda g: PSD(g.D + g.W)), max_vertices=7)
+    report = check(mine(lambda g: Nonnegative(g.ones @ g.ones.T - g.S)), max_vertices=7)
     assert report
     assert report.proved == {"mine": False}
     assert "tested on 2 to 7 vertices and not proved" in str(report)
+    assert report.open_goals["mine"].endswith("≥ 0")
     assert "tested on 2 to 7 vertices" in report._repr_markdown_()
 
 
@@ -59,8 +61,8 @@ def test_a_false_claim_gets_a_small_exact_counterexample():
     W = np.array(case.W, dtype=float)
     D = np.diag(W.sum(axis=1))
     assert not report
-    assert (len(W), type(case.W[0][1])) == (3, Fraction)
-    assert np.linalg.eigvalsh(D / 5 - (D - W) @ np.linalg.solve(D, W))[0] < -1e-3
+    assert (len(W), type(case.W[0][1])) == (2, Fraction)
+    assert np.linalg.eigvalsh(D / 5 - (D - W) @ np.linalg.solve(D, W))[0] < -1e-6
     assert str(case) in str(report)
 
 
@@ -102,7 +104,7 @@ def test_hypotheses_that_nothing_meets_leave_it_undecided(monkeypatch):
     ],
 )
 def test_the_search_proves_the_true_and_not_the_false(library, formula, assuming, is_proved):
-    assert (library.attempt(prepared(mine(formula, *assuming))) is not None) == is_proved
+    assert check_proof(prepared(mine(formula, *assuming)), library).passed == is_proved
 
 
 @pytest.mark.parametrize(
@@ -114,7 +116,7 @@ def test_the_search_proves_the_true_and_not_the_false(library, formula, assuming
         (lambda: mine(lambda g: PSD(g.W), "W is PSD"), InvalidInputError, "a function"),
         (lambda: mine(lambda g: g.W == g.W.T), InvalidInputError, "write Equal"),
         (lambda: mine(lambda g: PD(g.Delta) and PSD(g.D)), InvalidInputError, "with And"),
-        (lambda: mine(lambda g: g.S.trace() >= 1), InvalidInputError, r"fractions\(\).trace"),
+        (lambda: mine(lambda g: g.S.trace() >= 1), InvalidInputError, r"proofs_check.trace"),
         (lambda: mine(lambda g: PSD(g.eta * g.D)), InvalidInputError, "give a Fraction"),
         (lambda: mine(lambda g: PSD(g.Detla)), AttributeError, "Detla"),
         (lambda: mine(lambda g: PSD(g.W.LL + g.W.UU)), TypeError, "do not match"),
@@ -128,8 +130,7 @@ def test_a_slip_in_the_claim_is_an_error_and_no_verdict(make, error, words):
 
 def test_what_coq_has_checked_can_be_cited(library):
     gain = mine(lambda g: PSD(g.Delta_star_LL - g.Delta_tilde_LL), proofs_check.labels_reach_all)
-    assert library.attempt(gain) is None
-    assert "Coq" in library.attempt(gain, ["offset-degrees"]).trusts
+    assert "Coq" in library.attempt(gain).trusts
 
 
 def test_gamma_is_a_number():

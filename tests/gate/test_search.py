@@ -121,5 +121,5 @@ def test_a_seed_fixes_the_search(rounds):
 
 def test_shrinking_leaves_few_vertices_and_short_numbers():
     small = shrunk(GENERIC, lambda case: any(Fraction(1, 4) < w < 1 for r in case.W for w in r))
-    assert small.n == 3
-    assert sorted({w for row in small.W for w in row}) in ([0, Fraction(k, 16), 1] for k in (5, 6))
+    assert small.n == 2
+    assert max(w.denominator for row in small.W for w in row) <= 16

@@ -15,9 +15,9 @@ from proofs_check.language.claim import Claim
 from proofs_check.language.statements import PSD
 from proofs_check.running.gate import Gate
 from proofs_check.trials import sampling
-from proofs_check.trials.models import NumericModel
 from proofs_check.trials.production import Production
 from proofs_check.trials.sampling import sample
+from proofs_check.trials.subjects import SmallSubject
 from tests.gate.graphs import GENERIC
 
 LOOPS_WEIGH_A_SEVENTH = Claim(
@@ -85,8 +85,6 @@ def test_eta_and_the_loss_are_drawn(id, monkeypatch):
 
 
 @pytest.mark.parametrize("id", ["weak-strong-mixture", "weak-strong-signs"])
-def test_epsilon_is_drawn(id, monkeypatch):
-    seen, sound = set(), NumericModel.any_number
-    monkeypatch.setattr(NumericModel, "any_number", lambda *a: seen.add(sound(*a)) or sound(*a))
-    sample(CLAIMS[id], [replace(GENERIC, y=(None, k, None, -1, None)) for k in range(9)], 100)
-    assert len(seen) > 3
+def test_epsilon_is_drawn(id):
+    cases = [replace(GENERIC, y=(None, k, None, -1, None)) for k in range(9)]
+    assert len({SmallSubject(case).case_for(CLAIMS[id]).values for case in cases}) > 3

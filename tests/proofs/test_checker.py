@@ -1,12 +1,14 @@
 """Each rule accepts its proper use, and rejects each way of misusing it."""
 
+from fractions import Fraction
+
 import pytest
 
 from jhf_ref.arithmetic.interface import beside, inv, stack
 from proofs_check.algebra import steps as s
 from proofs_check.algebra.checker import RejectedError, Theorem, check
-from proofs_check.algebra.graph import GRAPH
-from proofs_check.algebra.letters import letter, symmetric_letter
+from proofs_check.algebra.graph import GRAPH, row_sums
+from proofs_check.algebra.letters import Unknown, letter, scalar, symmetric_letter
 from proofs_check.algebra.sequents import Sequent, Vanishes, sequents
 from proofs_check.language.statements import (
     PD,
@@ -17,6 +19,7 @@ from proofs_check.language.statements import (
     Iff,
     Implies,
     Invertible,
+    Nonnegative,
     PositiveOnNullSpace,
     RadiusBelowOne,
     SpectrumIn01,
@@ -30,7 +33,14 @@ UNIT = x.T.identity()
 PENCIL = PSD(A), PSD(C), Invertible(A + C), Equal((A + C) @ X, A)
 CONDITION = PositiveOnNullSpace(A, of=C)
 SQUARES = (T, A), (X, C)
+t, u = scalar(Unknown("t")), scalar(Unknown("u"))
+WHOLE = stack(beside(A, B), beside(B.T, B.T @ B))
+DIAGONAL, Z = GRAPH.D.LL, letter("Z", "Y", "L")
 SUM = T.T @ A @ T + X.T @ C @ X
+
+
+def tr(M):
+    return M.diagonal_sum()
 
 
 def cancel(M, Y):
@@ -85,6 +95,56 @@ PROPER = {
         s.UsePositive(CONDITION, x),
         "(8)",
     ),
+    "a number that is zero": (
+        [Zero(t)],
+        Zero(Z.times(t)),
+        s.Ideal(Z.times(t), ((Z.identity(), Z.identity().times(t), Z),)),
+        "ideal",
+    ),
+    "naming a whole matrix": (
+        [Invertible(WHOLE)],
+        Equal(WHOLE @ inv(WHOLE), WHOLE.identity()),
+        s.Naming(WHOLE),
+        "naming",
+    ),
+    "scaling": ([PSD(t), PSD(A)], PSD(A.times(t)), s.Scaling(t, A), "scaling"),
+    "scaling by a constant": ([PSD(A)], PSD(3 * A), s.Scaling(3 * UNIT, A), "scaling"),
+    "products": (
+        [PSD(t), Nonnegative(X), Nonnegative(B), Equal(T, (X @ B @ B.T).times(t) + X)],
+        Nonnegative(T),
+        s.Products(T, ((t, (X, B, B.T)), (UNIT, (X,)))),
+        "products",
+    ),
+    "monotone": (
+        [PSD(DIAGONAL - A), Invertible(DIAGONAL - A), Nonnegative(A)],
+        Nonnegative(inv(DIAGONAL - A)),
+        s.Monotone(DIAGONAL - A, A),
+        "monotone",
+    ),
+    "degrees of any weights": (
+        [Nonnegative(B)],
+        And(
+            Nonnegative(row_sums(B)),
+            PSD(row_sums(B)),
+            Equal(row_sums(B) @ GRAPH.ones.L, B @ GRAPH.ones.U),
+        ),
+        s.Laplacian(B),
+        "laplacian",
+    ),
+    "laplacian": (
+        [Nonnegative(A)],
+        And(PSD(row_sums(A) - A), PSD(row_sums(A) + A)),
+        s.Laplacian(A),
+        "laplacian",
+    ),
+    "cyclic trace": (
+        [],
+        And(Equal(tr(X @ T), tr(T @ X)), Equal(tr(X @ T), tr(T.T @ X.T))),
+        s.Traces(X, T),
+        "trace",
+    ),
+    "trace of zero": ([Zero(X)], Zero(tr(X @ T)), s.Traces(X, T), "trace"),
+    "trace of PSD matrices": ([PSD(A), PSD(C)], PSD(tr(A @ C)), s.Traces(A, C), "trace"),
     "axiom": ([], PD(GRAPH.D.LL), s.Axiom("degrees"), "degrees"),
 }
 
@@ -121,7 +181,6 @@ def test_a_fact_rests_on_all_that_its_premises_rest_on(name):
     assert theorem.grounds == names(grounds) | earlier.keys()
 
 
-WHOLE = stack(beside(A, B), beside(B.T, B.T @ B))
 ZERO = 0 * A
 
 MISUSES = {
@@ -137,6 +196,20 @@ MISUSES = {
     "a vector whose transpose is assumed zero": (
         [Zero(v.T)],
         s.Injective(X, "v", (s.Ideal(v, ((ONE, v, UNIT),)),)),
+    ),
+    "a negative constant": ([PSD(A)], s.Scaling(-UNIT, A)),
+    "a small negative constant": ([PSD(A)], s.Scaling(Fraction(-1, 1000) * UNIT, A)),
+    "a matrix for a number": ([PSD(A), PSD(C)], s.Scaling(C, A)),
+    "a number that is a product of letters": ([PSD(x.T @ x), PSD(A)], s.Scaling(x.T @ x, A)),
+    "a negative product": ([Nonnegative(X)], s.Products(-X, ((-UNIT, (X,)),))),
+    "a negative identity": ([], s.Products(-ONE, ((UNIT, (-ONE,)),))),
+    "a positive entry off the diagonal": (
+        [PD(DIAGONAL + A), Nonnegative(A)],
+        s.Monotone(DIAGONAL + A, A),
+    ),
+    "a number that is zero only on a part that may be empty": (
+        [Zero(Z.identity().times(t))],
+        s.Ideal(X.times(t), ((ONE, ONE.times(t), X),)),
     ),
     "an unknown axiom": ([], s.Axiom("choice")),
     "a later claim": ([], s.Cite("theorem-21")),
@@ -164,10 +237,25 @@ def test_a_vector_that_the_step_mentions_is_not_fresh(step):
         accepted([], Zero(ZERO), step)
 
 
-@pytest.mark.parametrize("target", [B, WHOLE])
-def test_only_a_square_block_gets_a_fresh_vector(target):
-    with pytest.raises(RejectedError, match="not a square block"):
-        accepted([], Zero(ZERO), s.Injective(target, "v", ()))
+def test_only_a_square_matrix_gets_a_fresh_vector():
+    with pytest.raises(RejectedError, match="not a square matrix"):
+        accepted([], Zero(ZERO), s.Injective(B, "v", ()))
+
+
+def test_a_whole_matrix_is_injective_only_if_each_part_of_the_vector_is_zero():
+    top = stack(beside(ONE, 0 * B), beside(0 * B.T, B.T @ B))
+    with pytest.raises(RejectedError, match="not been established"):
+        accepted([], Invertible(top), s.Injective(top, "v", ()))
+
+
+def test_a_vector_under_a_trace_is_not_fresh():
+    with pytest.raises(RejectedError, match="not fresh"):
+        accepted([Zero(tr(v @ v.T))], Zero(ZERO), s.Injective(X, "v", ()))
+
+
+def test_a_laplacian_needs_symmetric_weights():
+    with pytest.raises(RejectedError):
+        accepted([Nonnegative(X)], PSD(row_sums(X) - X), s.Laplacian(X))
 
 
 def test_naming_needs_an_invertible_matrix_even_if_the_goal_does_not():
@@ -226,7 +314,7 @@ def test_every_sequent_needs_its_own_steps():
             check(statement, certificate, {})
 
 
-p, q, r, t = map(PSD, (A, C, X, T))
+p, q, r, w = map(PSD, (A, C, X, T))
 
 
 @pytest.mark.parametrize(
@@ -236,9 +324,18 @@ p, q, r, t = map(PSD, (A, C, X, T))
         (And(p, Implies(q, r)), [((), (p,)), ((q,), (r,))]),
         (And(Implies(q, r)), [((q,), (r,))]),
         (Implies(p, Implies(q, r)), [((p, q), (r,))]),
-        (Implies(t, And(p, Iff(q, r))), [((t,), (p,)), ((t, q), (r,)), ((t, r), (q,))]),
+        (Implies(w, And(p, Iff(q, r))), [((w,), (p,)), ((w, q), (r,)), ((w, r), (q,))]),
         (Iff(p, q, r), [((p,), (q,)), ((q,), (r,)), ((r,), (p,))]),
-        (Implies(And(t, Either(p, q)), r), [((t, p), (r,)), ((t, q), (r,))]),
+        (Implies(And(w, Either(p, q)), r), [((w, p), (r,)), ((w, q), (r,))]),
+        (PD(WHOLE.identity().times(t)), [((), (PSD(t), Invertible(t)))]),
+        (Zero(ONE.times(t - u)), [((), (Vanishes(t - u),))]),
+        (Nonnegative(beside(ONE.times(t), B)), [((), (PSD(t), Nonnegative(B)))]),
+        (
+            PD(Z.identity().times(t)),
+            [((), (PSD(Z.identity().times(t)), Invertible(Z.identity().times(t))))],
+        ),
+        (And(PD(Fraction(1, 3) * ONE), PSD(ZERO), Nonnegative(ONE), Invertible(-ONE)), [((), ())]),
+        (And(PSD(-ONE), Invertible(ZERO)), [((), (PSD(-UNIT), Invertible(0 * UNIT)))]),
         (PD(A), [((), (p, Invertible(A)))]),
         (Equal(beside(A, B), beside(C, B)), [((), (Vanishes(A - C),))]),
     ],

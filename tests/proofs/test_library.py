@@ -6,15 +6,18 @@ from pathlib import Path
 
 import pytest
 
-from proofs_check.algebra import search, steps
+from proofs_check.algebra import budget, steps
+from proofs_check.algebra.automatic import automatic
 from proofs_check.algebra.checker import RejectedError, Theorem, check
 from proofs_check.algebra.graph import GRAPH, LetterModel
 from proofs_check.algebra.library import Library, certificates, find, sympy_confirms
-from proofs_check.algebra.scripts import SCRIPTS, automatic
+from proofs_check.algebra.scripts import SCRIPTS
 from proofs_check.algebra.sequents import sequents
 from proofs_check.claims import CLAIMS
 from proofs_check.claims.standing import OBSTACLES, ONLY_IN_COQ
 from proofs_check.language.statements import Equal, SpectrumIn01
+from proofs_check.running.conjectures import prepared
+from tests.proofs.lemmas import LEMMAS
 
 
 @pytest.mark.slow  # The gate itself is undecided without any of these.
@@ -22,22 +25,28 @@ def test_each_claim_is_proved_or_says_why_not(library):
     in_python = CLAIMS.keys() - OBSTACLES.keys() - set(ONLY_IN_COQ)
     assert all(library.proof(id).certificate for id in in_python)
     assert len(in_python) + len(ONLY_IN_COQ) + len(OBSTACLES) == len(CLAIMS)
-    assert len(in_python) >= 60
+    assert len(in_python) >= 66
 
 
 def test_a_search_for_a_false_identity_ends(library, monkeypatch):
-    monkeypatch.setattr(search, "_MOST_TERMS", 10**5)
+    monkeypatch.setattr(budget, "MOST_WORK", 10**5)
     false = replace(CLAIMS["theorem-21"], formula=lambda g: Equal(g.f.U, g.harmonic_part))
-    with pytest.raises(search.NotFoundError):
-        find(false.with_hypotheses(LetterModel(GRAPH)), automatic, library.citable(false.id))
+    with pytest.raises(budget.NotFoundError):
+        find(
+            false.with_hypotheses(LetterModel(GRAPH)),
+            automatic,
+            library.citable(false.id),
+            LetterModel(GRAPH),
+        )
 
 
 def test_the_docs_list_exactly_what_the_proofs_trust(library):
     page = (Path(__file__).parents[2] / "docs" / "trust.md").read_text(encoding="utf-8")
     listed = set(re.findall(r"(?m)^\| `([^`]+)` \|", page))
-    assert listed == {
-        name for id in [*SCRIPTS, *library.citable("")] for name in library.proof(id).trusts
-    }
+    proofs = [library.proof(id) for id in [*SCRIPTS, *library.citable("")]]
+    further = "zhou", "cyclic", "quotient-formula", "signless", "absorbed"
+    proofs += [library.attempt(prepared(LEMMAS[id].true)) for id in further]
+    assert listed == {name for proof in proofs for name in proof.trusts}
 
 
 def test_trust_passes_through_citations(library):

@@ -17,14 +17,15 @@ from proofs_check.language.binding import closures, reach
 from proofs_check.language.binding.recording import Recorded, record
 from proofs_check.language.binding.watching import Watched
 from proofs_check.language.statements import Statement
+from proofs_check.language.symbols import Symbols
 
 __all__ = ["Recorded", "Watched", "bound"]
 
 
-def bound(formula: Callable[[Any], Statement]) -> Callable[[Any], Statement]:
+def bound(formula: Callable[[Any], Statement], symbols: Symbols) -> Callable[[Any], Statement]:
     """The formula, with a meaning that no later change to the user's program can alter."""
     if reach.is_ours(formula):
         return formula
     for function in reach.Reach(formula).functions:
         closures.refuse_late_binding(function)
-    return record(formula) or Watched(formula)
+    return record(formula, symbols) or Watched(formula)

@@ -3,16 +3,20 @@
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass, fields
+from fractions import Fraction
 from functools import partial
 from numbers import Real
 from typing import Any, NoReturn
 
 from jhf_ref.arithmetic.interface import Matrix
 from jhf_ref.paper import QUANTITY_NAMES
-from proofs_check.language.statements import Atom, Compound, Statement
+from proofs_check.language import symbols as kinds
+from proofs_check.language.numbers import Number
+from proofs_check.language.statements import AboveZero, AtLeastZero, Atom, Compound, Statement
 
 _MATRICES = frozenset(["W", "G", "I", "Y_L", "ones", *QUANTITY_NAMES])
 _METHODS = frozenset(["Y", "harmonic", "boundary", "objective", "arbitrary"])
+_COMPARISONS: dict[object, str] = {AtLeastZero: ">=", AboveZero: ">"}
 _SUM, _PRODUCT, _ATOM = range(3)  # how tightly a text binds
 
 
@@ -70,7 +74,18 @@ class _Term(Matrix):
 
     def __rmul__(self, scalar: object) -> "_Term":
         text = "0" if scalar == 0 else f"{scalar} * {_enclosed(self, _ATOM)}"
-        return _Term(text, _PRODUCT, operator.mul, scalar, self)
+        return _Term(text, _PRODUCT, operator.mul, _exact(scalar), self)
+
+    def times(self, number: "_Term") -> "_Term":
+        text = f"{_enclosed(number, _PRODUCT)} * {_enclosed(self, _ATOM)}"
+        return _Term(text, _PRODUCT, lambda A, x: A.times(x), self, number)
+
+    def diagonal_sum(self) -> "_Term":
+        return _Term(f"trace({self})", _ATOM, operator.methodcaller("diagonal_sum"), self)
+
+    def constant(self, value: int | Fraction) -> "_Term":
+        binding = _ATOM if str(value).replace(".", "").isdigit() else _PRODUCT
+        return _Term(str(value), binding, lambda x, c: x.constant(c), self, _exact(value))
 
     @property
     def T(self) -> "_Term":
@@ -104,6 +119,10 @@ class _Term(Matrix):
         return _Term(f"{_enclosed(self, _ATOM)}.{suffix}", _ATOM, call, self, *arguments)
 
 
+def _exact(number: Any) -> Any:
+    return Fraction(number) if isinstance(number, float) else number
+
+
 def _enclosed(term: _Term, binding: int) -> str:
     return str(term) if term._binding >= binding else f"({term})"
 
@@ -111,25 +130,65 @@ def _enclosed(term: _Term, binding: int) -> str:
 _GRAPH = _Term("g", _ATOM, NotImplemented)  # Each evaluation is given its value.
 
 
-class _Symbols:
-    """What a function gets in place of a graph."""
+class _Quantities:
+    """What a function gets in place of the paper's formulas on a graph."""
+
+    def __init__(self, graph: _Term) -> None:
+        self._graph = graph
+        self._prefix = "" if graph is _GRAPH else f"{graph}."
 
     def __getattr__(self, name: str) -> Any:
         if name in _MATRICES:
-            return _Term(name, _ATOM, operator.attrgetter(name), _GRAPH)
+            return _Term(self._prefix + name, _ATOM, operator.attrgetter(name), self._graph)
         if name in _METHODS:
             return partial(self._call, name)
         _unanswerable(name)
 
-    @staticmethod
-    def _call(name: str, /, *arguments: object, **keywords: object) -> _Term:
+    def _call(self, name: str, /, *arguments: object, **keywords: object) -> _Term:
         def call(g: Any, *values: Any) -> Any:
             by_name = dict(zip(keywords, values[len(arguments) :], strict=True))
             return getattr(g, name)(*values[: len(arguments)], **by_name)
 
-        listed = [*map(str, arguments), *(f"{key}={value}" for key, value in keywords.items())]
-        text = f"{name}({', '.join(listed)})"
-        return _Term(text, _ATOM, call, _GRAPH, *arguments, *keywords.values())
+        operands = list(map(_operand, [*arguments, *keywords.values()]))
+        labels = [*("" for _ in arguments), *(f"{key}=" for key in keywords)]
+        listed = ", ".join(f"{label}{each}" for label, each in zip(labels, operands, strict=True))
+        return _Term(f"{self._prefix}{name}({listed})", _ATOM, call, self._graph, *operands)
+
+
+def _operand(argument: object) -> object:
+    if isinstance(argument, Number):
+        return _Term(str(argument.matrix), _ATOM, Number, argument.matrix)
+    return _exact(argument)
+
+
+class _Symbols(_Quantities):
+    """What a function gets in place of its own graph."""
+
+    def __init__(self) -> None:
+        super().__init__(_GRAPH)
+
+    @property
+    def gamma(self) -> Number:
+        return _number("gamma")
+
+    def symbol(self, name: str, symbols: kinds.Symbols) -> _Term | Number:
+        if isinstance(symbols[name], kinds.Real):
+            return _number(name)
+        return _Term(name, _ATOM, operator.attrgetter(name), _GRAPH)
+
+    def degrees(self, A: _Term) -> _Term:
+        return self._call("degrees", A)
+
+    def replace(self, **changes: object) -> _Quantities:
+        return _Quantities(self._call("replace", **changes))
+
+
+def _number(name: str) -> Number:
+    def as_matrix(g: Any) -> Any:
+        value = getattr(g, name)
+        return value.matrix if isinstance(value, Number) else value * g.ones.T.identity()
+
+    return Number(_Term(name, _ATOM, as_matrix, _GRAPH))
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,6 +200,8 @@ class Recorded:
     is_deferred: bool  # whether it was written as `lambda: ...`, to be evaluated only if needed
 
     def __str__(self) -> str:
+        if self.kind in _COMPARISONS:
+            return f"{self.parts[0]} {_COMPARISONS[self.kind]} 0"
         return f"{self.kind.__name__}({', '.join(map(str, self.parts))})"
 
     def __call__(self, g: Any) -> Statement:
@@ -168,10 +229,10 @@ def _value(operand: object, values: dict[int, Any]) -> Any:
     return values[id(operand)]
 
 
-def record(formula: Callable[[Any], Statement]) -> Recorded | None:
+def record(formula: Callable[[Any], Statement], symbols: kinds.Symbols) -> Recorded | None:
     """None if it cannot be written in symbols. A slip in it will show on numbers too."""
     try:
-        return _recorded(formula(_Symbols()))
+        return _recorded(formula(kinds.scoped(_Symbols(), symbols)))
     except (_NeedsNumbers, Exception):
         return None
 
