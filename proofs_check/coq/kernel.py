@@ -11,6 +11,7 @@ from time import perf_counter
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.files.writing import write_whole
 from proofs_check.claims import CLAIMS
+from proofs_check.claims.lemmas import IN_COQ
 from proofs_check.claims.standing import FURTHER, PROVED_CLAIMS
 from proofs_check.coq import printing
 from proofs_check.results import Audit, Check
@@ -21,7 +22,10 @@ _TRIED = "8.16", "8.20"  # with MathComp 1.15 and 2.3
 
 # Each file needs only those before it.
 _BASICS = "Vocabulary", "Renamed", "MatrixRing", "Forms"
-_PROOFS = "Laplacian", "Minimizer", "Smoothers", "Averages", "Offsets", "Soft", "Bounds", "Examples"
+_PROOFS = (
+    *("Laplacian", "Minimizer", "Smoothers", "Averages", "Offsets", "Soft", "Bounds"),
+    *("Rules", "Examples"),
+)
 _ORDER = *_BASICS, "Paper", "Statements", "Further", *_PROOFS, "Audit"
 _FLAGS = "-Q", ".", "JHF"
 _NO_AXIOM = "Closed under the global context"
@@ -53,10 +57,11 @@ def _theory(name: str) -> str:
 def sources() -> dict[str, str]:
     """Each file's name and text, in the order in which they compile."""
     claims = [claim for claim in CLAIMS.values() if claim.id in PROVED_CLAIMS]
+    claims += IN_COQ.values()
     texts = {"Paper": printing.definitions(), "Statements": printing.statements(claims)}
     for name in set(_ORDER) - {*texts, "Audit"}:
         texts[name] = _theory(name)
-    theorems = [("Statements", printing.coq_name(c), bool(c.assuming)) for c in claims]
+    theorems = [("Statements", printing.coq_name(c), bool(printing.hypotheses(c))) for c in claims]
     theorems += [("Further", name, f"{name}_applies" in texts["Further"]) for name in FURTHER]
     texts["Audit"] = _audit_file(theorems)
     return {f"{name}.v": texts[name] for name in _ORDER}
@@ -104,7 +109,7 @@ def compiled(folder: Path, texts: dict[str, str]) -> Check:
 def _audit_file(theorems: Iterable[tuple[str, str, bool]]) -> str:
     """For each module, name, and whether it has hypotheses."""
     lines = []
-    audited = []
+    audited = ["every_rule"]
     for module, name, has_hypotheses in theorems:
         audited.append(f"{name}_checked")
         lines.append(f"Theorem {audited[-1]} : forall g, @JHF.{module}.{name} g.")

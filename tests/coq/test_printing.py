@@ -3,19 +3,22 @@
 import json
 import re
 from dataclasses import replace
+from fractions import Fraction
 
 import pytest
 from typer.testing import CliRunner
 
 from proofs_check.claims import CLAIMS
 from proofs_check.claims import vocabulary as v
+from proofs_check.claims.lemmas import IN_COQ
 from proofs_check.claims.standing import FURTHER, PROVED_CLAIMS
 from proofs_check.claims.vocabulary import w_is_psd
 from proofs_check.cli import app
 from proofs_check.coq import kernel, printing
 from proofs_check.coq.printing import CoqModel
-from proofs_check.language.claim import Claim
+from proofs_check.language.claim import Claim, claim
 from proofs_check.language.statements import PD, PSD, And, Either, Equal, Iff, Implies, Invertible
+from proofs_check.language.symbols import Real, Vector
 from proofs_check.reports.markdown import claims_page, errata_page
 from proofs_check.results import Audit, Check, ClaimResult, Run
 
@@ -68,6 +71,14 @@ def test_each_inverse_is_owed_unless_it_is_vouched_for(formula, text):
     assert stated(formula) == text
 
 
+def test_symbols_are_quantified_over_their_ranges():
+    for_all = {"a": Real(at_least=0, below=Fraction(1, 2)), "v": Vector("U")}
+    made = claim("c", for_all=for_all)(lambda g: PSD(g.v.T @ (g.a * g.replace(W=g.D).D.UU) @ g.v))
+    text = " ".join(printing.statements([made]).split())
+    assert "forall (v : 'M[R]_(u, 1)) (a : R), 0 <= a /\\ 0 < ((1%:R / 2%:R) - a) ->" in text
+    assert "psd (v^T *m (a *: UU (row_sums D)) *m v)." in text
+
+
 def test_hypotheses_come_first():
     assert stated(lambda g: PSD(g.Delta), w_is_psd) == "(psd W -> psd Delta)"
 
@@ -81,7 +92,7 @@ def test_every_theorem_is_audited_and_every_numbered_result_is_one():
     texts = kernel.sources()
     audit = texts.pop("Audit.v")
     proved = set(re.findall(r"Theorem (\w+)_holds", "".join(texts.values())))
-    assert proved == {*(id.replace("-", "_") for id in PROVED_CLAIMS), *FURTHER}
+    assert proved == {*(id.replace("-", "_") for id in (*PROVED_CLAIMS, *IN_COQ)), *FURTHER}
     assert {id for id, claim in CLAIMS.items() if claim.is_numbered} <= set(PROVED_CLAIMS)
     members = set(re.findall(r"\w+", audit.partition("every_theorem :=")[2]))
     applicable = re.findall(r"Definition (\w+)_applies", "".join(texts.values()))
