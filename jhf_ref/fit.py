@@ -53,18 +53,19 @@ class BaseFit(ABC):
         f: Array,
         y: Array,
         residuals: Array,
+        vertices: Array | None = None,
         **rest: Any,
     ) -> Self:
-        """The whole fit, from f and y on the reachable part of `problem`."""
+        """The whole fit, from f and y at the reachable `vertices`, by default in their order."""
         unreachable = unreachable_by(estimator, problem)
         elsewhere = cls.zero if estimator.decays else cls.blank
-        reached = ~problem.unreachable
-        whole_f = np.full((problem.n, f.shape[1]), elsewhere, dtype=f.dtype)
-        whole_y = whole_f.copy()
-        whole_f[reached] = f
-        whole_y[reached] = y
+        place = np.zeros(problem.n, dtype=int)
+        place[~problem.unreachable if vertices is None else vertices] = np.arange(len(f))
+        whole_f = f.take(place, axis=0)
+        whole_y = y.take(place, axis=0)
+        whole_y[problem.unreachable] = elsewhere
         has_y = problem.is_labeled if estimator.method.is_local else ~unreachable | estimator.decays
-        whole_f[unreachable] = elsewhere
+        whole_f[unreachable | problem.unreachable] = elsewhere
         whole_y[~has_y] = cls.blank
         residuals[unreachable[problem.labeled]] = cls.blank
         f = problem.shaped_like_y(whole_f)

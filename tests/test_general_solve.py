@@ -53,7 +53,7 @@ def test_in_float64_and_with_a_proved_radius(resistance, is_directed, n):
     f = certifier.enclose(1e-12).f
     assert (abs(f.middle[:, 0] - np.array(expected)) <= f.radius[:, 0]).all()
     assert f.radius.max() < 1e-12
-    _, scaled, *_ = certifier.ever_closer(np.maximum(problem.Y_L * [-1, 1], 0), np.ones(n, bool))
+    scaled = next(certifier.ever_closer(np.maximum(problem.Y_L * [-1, 1], 0), np.ones(n, bool)))
     lead = scaled.f.middle @ [-1, 1]
     assert_array_equal(np.sign(lead) * (abs(lead) > scaled.f.radius.sum(axis=1)), signs(expected))
 

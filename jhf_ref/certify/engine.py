@@ -11,6 +11,7 @@ from scipy import sparse
 
 from jhf_ref.certify.definiteness import Floors
 from jhf_ref.certify.elimination import by_elimination
+from jhf_ref.certify.refinement import Refinement
 from jhf_ref.certify.scaled import diffusion_by_entries
 from jhf_ref.errors import NotUniqueError
 from jhf_ref.float64.diffusion import Diffusion
@@ -23,13 +24,11 @@ from jhf_ref.trusted.balls import Ball
 from jhf_ref.trusted.bounds import residual
 from jhf_ref.trusted.bounds.averages import averages, labeled_averages, within_the_labels
 from jhf_ref.trusted.bounds.fixed_point import FixedPoint, diffusion_by_norm
-from jhf_ref.trusted.bounds.residual import Comparison, Floor, Residual
+from jhf_ref.trusted.bounds.residual import Comparison, Floor
 from jhf_ref.trusted.enclosure import Enclosure
 from jhf_ref.validation import Array
 
-_REFINEMENTS = 4
 _RADII_IN_A_RECIPE = 4
-_SHARES_LEFT = (1e-12, 0.01)  # the least and the most of a residual that a correction may leave
 _log = logging.getLogger(__name__)
 
 
@@ -106,7 +105,7 @@ class BallEngine:
             return self.smooth(self.labels), self.labels
         _log.info("solving")
         proposal = JointProposal(self._whole, gamma)
-        iterate = _Refinement(part, proposal, partial(residual.joint_residual, part, gamma))
+        iterate = Refinement(part, proposal, gamma)
 
         def by_floor(floor: Floor) -> Bound:
             return Bound(iterate.refined(floor, self._aim), floor.chance)
@@ -124,7 +123,7 @@ class BallEngine:
             proposal = _clamped_proposal(problem)
             potential = residual.potential(problem, proposal.potential())
             inverse = Comparison(potential)
-            iterate = _Refinement(problem, proposal, partial(residual.clamped_residual, problem))
+            iterate = Refinement(problem, proposal, None)
             return Bound(iterate.refined(inverse, self._aim))
 
         def by_range() -> Bound:
@@ -154,40 +153,6 @@ class BallEngine:
             if least_excess <= 1:
                 break
         return replace(best, obstacles=obstacles)
-
-
-class _Refinement:
-    """Iterative refinement of a proposal, against a residual that is known to 30 digits."""
-
-    def __init__(
-        self,
-        problem: Problem,
-        proposal: Proposal | DirectedProposal,
-        residual_of: Callable[[Ball], Residual],
-    ) -> None:
-        self._problem = problem
-        self._proposal = proposal
-        self._residual_of = residual_of
-        self._residual = residual_of(Ball(proposal.Y))
-
-    def refined(self, inverse: Comparison | Floor, aim: Array) -> Ball:
-        """The true f, after correcting Y until the radius is below each aim, or stalls."""
-        best = residual.by_residual(self._problem, self._residual, inverse)
-        for _ in range(_REFINEMENTS):
-            excess = (best.radius / aim).max()
-            if not 1 < excess < math.inf:
-                break
-            _log.info("refining; the bound so far is %.0e", best.radius.max())
-            needed_share = 1 / excess
-            share = float(np.clip(needed_share / 4, *_SHARES_LEFT))
-            correction = self._proposal.correction(self._residual.r.high, share)
-            corrected = self._residual_of(self._residual.Y + Ball(correction))
-            found = residual.by_residual(self._problem, corrected, inverse)
-            if not (found.radius / aim).max() < excess:
-                break
-            self._residual = corrected
-            best = found
-        return best
 
 
 def _clamped_proposal(problem: Problem) -> Proposal | DirectedProposal:

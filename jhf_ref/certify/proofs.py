@@ -85,36 +85,42 @@ class Certifier:
             obstacles = tuple(dict.fromkeys(f.obstacles or [_WIDE]))
         return Proved(labels.unscaled(f.ball, self.estimator), f.chance, obstacles)
 
-    def ever_closer(self, Y_L: Array, needed: Array) -> Iterator[Proved]:
+    def ever_closer(
+        self, Y_L: Array, needed: Array, *, is_thorough: bool = True
+    ) -> Iterator[Proved]:
         """Ever dearer enclosures of the fit to nonnegative labels.
 
-        The first has one radius for all vertices. The others have each row on its own scale, and
-        work until the vertices of the mask `needed` are resolved.
+        Most have each row on its own scale, and work until the vertices of the mask `needed` are
+        resolved. Unless it `is_thorough` there is only one, with one radius for all vertices.
         """
+        _log.info("enclosing the scores of the classes")
         problem = self.problem.with_labels(Y_L)
-        part = problem.reachable_part
-        needed = needed[~problem.unreachable] & support(part, self.estimator)
-        for found in self._each_proof(problem, needed):
+        needed = needed[~problem.unreachable] & support(problem.reachable_part, self.estimator)
+        for found in self._each_proof(problem, needed) if is_thorough else [self._closest(Y_L)]:
             yield found._replace(f=with_exact_zeros(problem, self.estimator, found.f))
 
+    def _closest(self, Y_L: Array) -> Proved:
+        return self.enclose(_CLOSEST * Y_L.max(), _CLOSE_ENOUGH * Y_L.max(), Y_L)
+
     def _each_proof(self, problem: Problem, needed: Array) -> Iterator[Proved]:
-        _log.info("enclosing the scores of the classes")
-        scale = problem.Y_L.max()
-        yield self.enclose(_CLOSEST * scale, _CLOSE_ENOUGH * scale, problem.Y_L)
         part = problem.reachable_part
-        choices = (False,) if self.estimator.inverts_H else (False, True)
-        for eliminates in choices:
-            engine = ScaledEngine(part, self._floors, needed, eliminates)
-            with suppress(UnprovedError, NoMinimizerError, NotUniqueError):
-                with np.errstate(all="ignore"):
-                    f, _ = self.estimator.run(engine)
-                yield Proved(steps.on_all_vertices(problem, self.estimator, f), engine.chance)
+        yield from self._on_own_scales(problem, ScaledEngine(part, self._floors, needed))
+        if not self.estimator.inverts_H:  # Lifting goes as deep in less time.
+            yield self._closest(problem.Y_L)
+        last_resort = ScaledEngine(part, self._floors, needed, is_last_resort=True)
+        yield from self._on_own_scales(problem, last_resort)
         for bits in _DEEP_BITS:
             if self._has_digits and part.n**3 * bits <= _MAX_DEEP_WORK:
                 _log.info("solving again with %s bits", f"{bits:,}")
                 with suppress(NotCertifiedError):
                     f = as_enclosure(self._digits(problem, Goal(bits)))
                     yield Proved(steps.on_all_vertices(problem, self.estimator, f))
+
+    def _on_own_scales(self, problem: Problem, engine: ScaledEngine) -> Iterator[Proved]:
+        with suppress(UnprovedError, NoMinimizerError, NotUniqueError):
+            with np.errstate(all="ignore"):
+                f, _ = self.estimator.run(engine)
+            yield Proved(steps.on_all_vertices(problem, self.estimator, f), engine.chance)
 
     @property
     def _has_digits(self) -> bool:

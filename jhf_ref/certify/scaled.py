@@ -10,7 +10,7 @@ import numpy as np
 from jhf_ref.anchors import tether_of
 from jhf_ref.certify.definiteness import Floors
 from jhf_ref.certify.elimination import by_elimination
-from jhf_ref.float64.linalg.arrays import largest
+from jhf_ref.float64.linalg.arrays import largest, row_sizes
 from jhf_ref.float64.linalg.wide import ZERO, Wide
 from jhf_ref.float64.proposal import JointProposal
 from jhf_ref.float64.scaled_graph import ScaledGraph
@@ -23,9 +23,9 @@ from jhf_ref.trusted.bounds.maps import Map
 from jhf_ref.trusted.enclosure import Enclosure
 from jhf_ref.validation import Array
 
-MAX_PRODUCTS = 2 * 10**9  # of two long integers, in all rounds: a few minutes
-_VERTEX_COST = 8  # The other work of a round, for each vertex, in such products.
-_DIGIT_BITS = 52  # of the largest correction in a round
+MAX_PRODUCTS = 5 * 10**10  # of a weight and a score, in all rounds: a few minutes
+_VERTEX_COST = 8  # The other work of a round, for each vertex and limb, in such products.
+_DIGIT_BITS = 50  # of the largest correction in a round, which then has two limbs
 _SOLVED_SHARE = 2.0**-46
 _LEAST_SHIFT = 4  # With fewer new bits in a round, the solver has stalled.
 _MOST_IDLE_BITS = 5000  # From one vertex to the next a score falls by less, unless it is exactly 0.
@@ -38,15 +38,15 @@ _log = logging.getLogger(__name__)
 class ScaledEngine:
     """Values are on `part`, which labels reach. Its labels are nonnegative, so no row cancels.
 
-    The joint fit is refined until the vertices of the mask `needed` are resolved. If it
-    `eliminates`, a harmonic step copes with weak links, but stops at underflow. `chance` is that of
-    a wrong radius.
+    Each solve is bounded by a supersolution, unless it `is_last_resort`. Then a harmonic step is
+    eliminated, which copes with weak links but stops at underflow, and the joint fit is lifted
+    until the vertices of the mask `needed` are resolved. `chance` is that of a wrong radius.
     """
 
     part: Problem
     floors: Floors
     needed: Array
-    eliminates: bool = False
+    is_last_resort: bool = False
     chance: float = 0.0
 
     @property
@@ -55,7 +55,7 @@ class ScaledEngine:
 
     def extend(self, x: Enclosure, resistance: float = 0, leak: float = 0) -> Enclosure:
         part = self.part
-        if self.eliminates:
+        if self.is_last_resort:
             step = steps.NonnegativeExtension(part, x, resistance, leak)
             return step.result(by_elimination(step.posed))
         graph = ScaledGraph(part.W, symmetric=not part.directed)
@@ -69,12 +69,22 @@ class ScaledEngine:
         return Map.labeled_averaging(self.part)(x)
 
     def diffuse(self, x: Enclosure, alpha: float) -> Enclosure:
+        if self.is_last_resort:
+            raise UnprovedError
         return diffusion_by_entries(self.part, alpha, x)
 
     def joint(self, gamma: float) -> tuple[Enclosure, Enclosure]:
         """Only the fit is bounded: the second value is the labels."""
         if gamma == math.inf or not self.part.unlabeled.size:
             return self.smooth(self.labels), self.labels
+        if self.is_last_resort:
+            return self._lifted(gamma), self.labels
+        part = self.part
+        equation = FixedPoint.joint(part, gamma)
+        solver = Leaky.joint(ScaledGraph(part.W), part.is_labeled, gamma)
+        return self.smooth(by_supersolution(equation, solver, self.labels)), self.labels
+
+    def _lifted(self, gamma: float) -> Enclosure:
         proposal = JointProposal(self.part, gamma)
         for floor in self.floors.each(proposal):
             lifting = Lifting(self.part, gamma, floor)
@@ -82,14 +92,14 @@ class ScaledEngine:
                 self._lift(lifting, proposal)
             if np.isfinite(lifting.enclosure.radius).all():
                 self.chance = floor.chance
-                return lifting.enclosure, self.labels
+                return lifting.enclosure
         raise UnprovedError
 
     def _lift(self, lifting: Lifting, proposal: JointProposal) -> None:
         """Go on until no needed vertex is open, the solver stalls, or the work is spent."""
         n, k = self.part.y.shape
         weights = int((self.part.W != 0).sum())
-        products = k * (2 * weights + _VERTEX_COST * n)
+        products = k * (2 * weights + _VERTEX_COST * n * lifting.width)
         idle_bits = 0
         for count in range(max(1, MAX_PRODUCTS // products)):
             left = np.count_nonzero(lifting.is_open)
@@ -100,7 +110,7 @@ class ScaledEngine:
             rest = np.zeros((n, k))
             rest[self.part.labeled] = np.ldexp(lifting.label_rest, -lifting.exponent)
             correction = proposal.missing_part(rest, *lifting.residuals, _SOLVED_SHARE)
-            size = max(largest(correction), 1.0)
+            size = max(largest(correction), largest(lifting.residuals[0]), 1.0)
             shift = min(_DIGIT_BITS - math.frexp(size)[1], MAX_SHIFT)
             if shift < _LEAST_SHIFT or idle_bits > _MOST_IDLE_BITS:
                 return
@@ -118,13 +128,12 @@ def by_supersolution(equation: FixedPoint, solver: Leaky, x: Enclosure) -> Enclo
     """The f with f = Pf + Bx. `solver` proposes f, and then a v with v − Pv above its residual."""
     _log.info("resolving the smallest scores")
     Bx = equation.B(x)
-    f = solver.solve(Wide.of(Bx.middle, Bx.exponent))
-    top = f.exponent.max(axis=1, keepdims=True)
-    exponent = np.where(top > ZERO, top, 0)
-    middle = f.floats(-exponent)
+    f = solver.solve(Wide.by_rows(Bx.middle, Bx.exponent))
+    exponent = np.where(f.exponent > ZERO, f.exponent, 0)
+    middle = f.mantissa
     proposal = Enclosure(middle, np.zeros_like(middle), exponent)
     residual = equation.residual(x, proposal)
-    source = residual + _LEAST_SOURCE * np.abs(middle).max(axis=1, keepdims=True)
+    source = residual + _LEAST_SOURCE * row_sizes(middle)
     if not np.isfinite(source).all():
         raise UnprovedError
     v = solver.solve(Wide.of(source, exponent)).floats(-exponent)

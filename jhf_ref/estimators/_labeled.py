@@ -24,7 +24,10 @@ def _split(y: Any, unlabeled: object) -> tuple[Array, Array]:
         raise InvalidInputError("this requires y to be passed, but the target y is None")
     values = _as_vector(y)
     marker = None if _is_gap(unlabeled, None) else unlabeled
-    labeled = np.array([not _is_gap(value, marker) for value in values.tolist()], dtype=bool)
+    distinct, places = values, np.arange(len(values))
+    if values.dtype != object:  # Objects may not be ordered.
+        distinct, places = np.unique(values, return_inverse=True)
+    labeled = np.array([not _is_gap(value, marker) for value in distinct.tolist()], bool)[places]
     if not labeled.any():
         raise InvalidInputError("y has no label: every entry is NaN, None or marked as unlabeled")
     labels = values[labeled]

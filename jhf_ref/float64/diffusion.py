@@ -23,6 +23,8 @@ from jhf_ref.float64.system import NEAR_UNDERFLOW, Route, Solution
 from jhf_ref.validation import Array, Weights
 
 _NEAR_ONE = "α is too near 1"
+_FEWEST_STEPS = 15  # No iteration is worth trying with less.
+_STEP_SHARE = 0.6  # of `step_time`, since a step here has no preconditioner
 
 
 class Diffusion:
@@ -50,7 +52,7 @@ class Diffusion:
             inverse = partial(self._iterate, share=(1 - self.alpha) / 8)
         found = Solution(route, X, 2 * largest(inverse(residual)), _NEAR_ONE)
         if route == Route.SPREADING_LU and keeps_digits(1 / (1 - self.alpha)):
-            return replace(found, resolved=NEAR_UNDERFLOW * max(1, largest(sizes)))
+            return replace(found, least_resolved=NEAR_UNDERFLOW * max(1, largest(sizes)))
         return found
 
     def solve(self, B: Array) -> Array:
@@ -80,14 +82,22 @@ class Diffusion:
             return False
         columns = B.shape[1]
         steps = -math.log(EPSILON) / math.acosh(max(1 / self.alpha, 1 + EPSILON))
-        factor_steps = Fill.of(self._A).time(columns + 1) / step_time(self._A)
-        if factor_steps <= columns * steps:
-            return True
-        if factor_steps > columns * steps + limits.SWEEP_STEPS * (1 + columns / 3):
+        factor_steps = Fill.of(self._A).time(columns + 1) / (_STEP_SHARE * step_time(self._A))
+        sweep_steps = limits.SWEEP_STEPS * (1 + columns / 3)
+        if factor_steps > columns * steps + sweep_steps:
             return False
+        if factor_steps <= columns * steps and not self._converges(B, factor_steps / columns):
+            return True
         sources = np.flatnonzero(B.any(axis=1))
         hops = dijkstra(self._alpha_N, indices=sources, unweighted=True, min_only=True, limit=steps)
         return bool(np.isinf(hops).any())
+
+    def _converges(self, B: Array, steps: float) -> bool:
+        """Whether a column does so far sooner than the bound says, as where eigenvalues cluster."""
+        if B.shape[1] <= limits.FEW_COLUMNS or steps < _FEWEST_STEPS:
+            return False
+        b = B[:, 0] / (largest(B) or 1.0)
+        return not cg(self._A, b, rtol=0, atol=4 * EPSILON, maxiter=int(steps))[1]
 
     def _iterate(self, B: Array, share: float = 0.0) -> Array:
         """This may leave a residual whose 2-norm is a `share` of the largest entry of B."""

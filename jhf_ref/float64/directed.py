@@ -97,7 +97,7 @@ class Walk:
             f[:, block] = own
         resolved = NEAR_UNDERFLOW if was_factored and keeps_digits(self._gain) else math.inf
         error = self._amplified(left) + 2 * EPSILON
-        return Solution(self.route, f, error, _TRAPPED, resolved=resolved)
+        return Solution(self.route, f, error, _TRAPPED, least_resolved=resolved)
 
     def solve(self, B: Array, share: float, steps: int | None = None) -> Array:
         """(I − P_UU)⁻¹B, with at most about `share` of the residual left if any route can."""

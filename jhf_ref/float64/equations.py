@@ -1,5 +1,6 @@
 """The equations Δf + γY = 0 on U of a sparse graph, which the joint and the clamped fit share."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -9,15 +10,16 @@ import numpy as np
 from scipy import sparse
 
 from jhf_ref.float64 import limits
-from jhf_ref.float64.linalg.accurate import SplitLaplacian, accurate_laplacian, two_sum
+from jhf_ref.float64.linalg.accurate import AccurateLaplacian, two_sum
 from jhf_ref.float64.linalg.arrays import largest, padded
 from jhf_ref.float64.linalg.fill import Fill, step_time
 from jhf_ref.float64.linalg.krylov import Map, Operator
 from jhf_ref.float64.linalg.preconditioners import approximate_cholesky, sparse_lu
-from jhf_ref.float64.linalg.wide import Wide, wide_averages, wide_product
+from jhf_ref.float64.linalg.wide import Wide, wide_product
 from jhf_ref.float64.rounding import EPSILON, SAMPLING_MARGIN, sum_error
 from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.float64.system import System
+from jhf_ref.float64.two_steps import TwoSteps
 from jhf_ref.validation import Array, Weights
 
 _Laplacian = Callable[[Array, Array | float], Array]  # Δ times the sum of a high and a low part
@@ -46,10 +48,20 @@ class Equations:
 
     def part(self, vertices: Array, free: Array) -> Self:
         """The equations at the `free` ones of some `vertices`, which include all in their reach."""
+        if len(vertices) == self.graph.n and np.array_equal(free, self.free[:, 0]):
+            return self  # with any factor that it has
         return type(self)(self.graph.part(vertices), free[:, None], self.penalty[vertices])
 
     def fit(self, Y: Array) -> Array:
         return Y
+
+    def outflow(self, Y: Array) -> Array:
+        """Δf, with a round-off in proportion to `term_sizes`."""
+        return self.graph.laplacian_times(Y)
+
+    def term_sizes(self, sizes: Array) -> Array:
+        """For each row of Δf, the sum of its terms' sizes, given those of Y's rows."""
+        return np.asarray(self.graph.Delta_diagonal[:, None] * sizes + self.graph.edges @ sizes)
 
     def inflow(self, rows: Array, Y: Wide) -> Wide:
         """−Δf at `rows`, for a Y that is 0 there."""
@@ -141,13 +153,9 @@ class Equations:
         of Y − f is left out: the residual is that of the f returned.
         """
         size = largest(Y)
-        noise = SplitLaplacian.noise(self.longest_row) * size
-        laplacian: _Laplacian
-        if noise <= allowed:
-            laplacian = self._split_laplacian.times
-        else:
-            laplacian = partial(accurate_laplacian, self.graph.edges, self.graph.Delta_diagonal)
-            noise = 4 * sum_error(self.longest_row) ** 2 * size
+        share = allowed / size if size else math.inf
+        noise = AccurateLaplacian.noise(self.longest_row, share) * size
+        laplacian = partial(self._accurate_laplacian.times, allowed=share)
         smoothing, image = self.accurate_fit(Y, laplacian)
         # Each of the two terms is rounded once, and so is their sum.
         terms = np.abs(image)
@@ -159,8 +167,8 @@ class Equations:
         return image, smoothing, noise + 2 * EPSILON * largest(terms)
 
     @cached_property
-    def _split_laplacian(self) -> SplitLaplacian:
-        return SplitLaplacian(self.graph.edges, self.graph.Delta_diagonal)
+    def _accurate_laplacian(self) -> AccurateLaplacian:
+        return AccurateLaplacian(self.graph.edges, self.graph.Delta_diagonal)
 
     def on_free_vertices(self, inverse: Map) -> Map:
         U = np.flatnonzero(self.free)
@@ -182,14 +190,18 @@ class JointEquations(Equations):
         smoothing = laplacian(Y, 0.0) / self.graph.degrees[:, None]
         return smoothing, laplacian(*two_sum(Y, -smoothing))
 
+    def outflow(self, Y: Array) -> Array:
+        return self.K.times(Y)
+
+    def term_sizes(self, sizes: Array) -> Array:
+        return self.K.term_sizes(sizes)
+
     def inflow(self, rows: Array, Y: Wide) -> Wide:
-        edges = self.graph.edges[rows]
-        around, places = np.unique(np.append(edges.indices, rows), return_inverse=True)
-        f = wide_averages(self.graph.W[around], Y)
-        shape = len(rows), len(around)
-        edges = sparse.csr_array((edges.data, places[: edges.nnz], edges.indptr), shape)
-        outflow = Wide.of(self.graph.Delta_diagonal[rows, None]) * f[places[edges.nnz :]]
-        return wide_product(edges, f) - outflow
+        return self.K.inflow(rows, Y)
+
+    @cached_property
+    def K(self) -> TwoSteps:
+        return TwoSteps.of(self.graph)
 
     @cached_property
     def longest_row(self) -> int:
@@ -207,7 +219,4 @@ class JointEquations(Equations):
         return lambda R: inverse(R) + R / loops
 
     def rows(self) -> Weights:
-        """From ΔS = Δ − ΔD⁻¹Δ, which has an entry for each walk of two steps."""
-        Delta = sparse.diags_array(self.graph.Delta_diagonal, format="csr") - self.graph.edges
-        half = Delta @ sparse.diags_array(self.graph.degrees**-0.5)
-        return super().rows() - half[np.flatnonzero(self.free)] @ half.T
+        return self.K.rows(np.flatnonzero(self.free))

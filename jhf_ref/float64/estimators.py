@@ -11,9 +11,10 @@ from jhf_ref.fit import BaseFit, warn_unreachable
 from jhf_ref.float64.engine import solve
 from jhf_ref.float64.joint.gamma_path import solve_path
 from jhf_ref.float64.limits import WARN_PAST, checked_problem
-from jhf_ref.float64.linalg.arrays import largest, padded, row_averages
+from jhf_ref.float64.linalg.arrays import largest, row_averages
 from jhf_ref.float64.linalg.krylov import least_ritz_value
 from jhf_ref.float64.linalg.wide import Wide, wide_averages
+from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.float64.sinks import as_read_by
 from jhf_ref.float64.system import (
     NEAR_UNDERFLOW,
@@ -21,6 +22,7 @@ from jhf_ref.float64.system import (
     Solution,
     SolverOptions,
     System,
+    label_ranges,
     least_score,
 )
 from jhf_ref.methods import JOINT, PARAMETERS, Estimator, Method, estimator_of
@@ -46,7 +48,7 @@ class Fit(BaseFit):
         An estimate from above of the largest error in `f`. It is not a proof; `verify` gives one.
     definiteness : {"established", "estimated"}
         How `saddle` was decided: by a factorization or the diagonal dominance of W, with a margin
-        for round-off, or only by an iteration on a large sparse graph.
+        for round-off, or only by an iteration on a large graph.
     route : str
         The algorithm that gave the fit. The names may change with the algorithms.
 
@@ -92,29 +94,31 @@ def _assembled(
     offsets: Array | None = None,
 ) -> Fit:
     """The fit in the caller's order and units, with a warning if it may be inaccurate."""
-    f = padded(solution.in_units(system.units), system.vertices, problem.n)
-    y = padded(solution.response().in_units(system.units), system.vertices, problem.n)
+    response = solution.response()
+    f = solution.in_units(system.units)
+    y = f if response.f is solution.f else response.in_units(system.units)
     if offsets is not None:
-        f += offsets
-        y += offsets
+        f = f + offsets[system.vertices]
+        y = y + offsets[system.vertices]
     with np.errstate(over="ignore"):
-        residuals = problem.Y_L - f[problem.labeled]
+        residuals = problem.Y_L - f[system.labeled]
     error = math.inf if np.isinf(f).any() else absolute(solution.error + problem.averaging, problem)
     warn_if_inaccurate(str(estimator), error, largest(problem.Y_L), solution.cause)
     if not solution.has_classes:
         warn_of_lost_classes(str(estimator))
     wide_y = None
-    if (np.abs(y[y != 0]) < NEAR_UNDERFLOW).any():
-        wide_y = Wide.of(y)
-        wide_y[system.vertices] = solution.response().scores() * Wide.of(system.units)
+    may_underflow = response.wide or system.units.min() < 1
+    if may_underflow and ((np.abs(y) < NEAR_UNDERFLOW) & (y != 0)).any():
+        wide_y = response.wide_in_units(system.units).padded(system.vertices, problem.n)
         if offsets is not None:
             wide_y += Wide.of(offsets)
     return Fit.assembled(
         problem,
         estimator,
-        f[~problem.unreachable],
-        y[~problem.unreachable],
+        f,
+        y,
         residuals,
+        vertices=system.vertices,
         saddle=solution.saddle,
         error_estimate=error,
         definiteness=solution.definiteness,
@@ -152,15 +156,10 @@ def _offsets(problem: Problem) -> Array | None:
     A fit that does not decay moves with an offset in the labels, and has more digits without it.
     The subtraction is exact, by Sterbenz's lemma. None stands for all zeros.
     """
-    component = problem.component
-    shape = (component.max() + 1, problem.Y_L.shape[1])
-    least = np.full(shape, math.inf)
-    most = np.full(shape, -math.inf)
-    np.minimum.at(least, component[problem.labeled], problem.Y_L)
-    np.maximum.at(most, component[problem.labeled], problem.Y_L)
+    least, most = label_ranges(problem)
     with np.errstate(all="ignore"):
         is_offset = (least < most) & (most - least < _CLOSE_TOGETHER * np.abs(least))
-    return np.where(is_offset, least, 0.0)[component] if is_offset.any() else None
+    return np.where(is_offset, least, 0.0)[problem.component] if is_offset.any() else None
 
 
 def _fit(estimator: Estimator, W: Any, y: Any) -> Fit:
@@ -238,13 +237,14 @@ def checked_grid(method: Method, values: Any) -> Array:
 @np.errstate(all="ignore")
 def negative_eigenvalue(W: Weights, steps: int = 100) -> float | None:
     """A Ritz value below 0 by more than round-off, which refutes the hypothesis that W is PSD."""
-    degrees = W.sum(axis=1)
+    times = ScaledGraph(W, scale=1.0).times
+    degrees = times(np.ones((W.shape[0], 1)))[:, 0]
     size = float(degrees.max())
     is_dominant = (2 * W.diagonal() >= degrees).all()
     if is_dominant or not 1e-300 < size < 1e300:  # Gershgorin; or products would leave the range
         return None
     start = np.random.default_rng(0).standard_normal((len(degrees), 1))
-    lowest = least_ritz_value(lambda V: W @ V / size, start, steps)
+    lowest = least_ritz_value(lambda V: times(V) / size, start, steps)
     return lowest * size if lowest < -_ROUND_OFF else None
 
 

@@ -18,11 +18,10 @@ from jhf_ref.float64.linalg.arrays import largest, product, row_averages
 from jhf_ref.float64.linalg.directed_gth import Absorbed
 from jhf_ref.float64.linalg.gth import Elimination, eliminate
 from jhf_ref.float64.linalg.krylov import NegativeCurvatureError
-from jhf_ref.float64.linalg.preconditioners import keeps_digits
 from jhf_ref.float64.linalg.wide import Wide, wide_product
 from jhf_ref.float64.rounding import average_error, factorization_error
 from jhf_ref.float64.scaled_graph import ScaledGraph
-from jhf_ref.float64.system import NEAR_UNDERFLOW, Route, Solution, System
+from jhf_ref.float64.system import Route, Solution, System
 from jhf_ref.validation import Array
 
 _TOO_MUCH_FILL = (
@@ -63,12 +62,8 @@ def _extend_by_iteration(system: System, goal: float) -> Solution:
     except NegativeCurvatureError:
         return Solution(Route.CLAMPED_JACOBI, labels, math.inf, _TOO_MUCH_FILL)
     route = Route(f"clamped/{solver.name}")
-    found = Solution(route, f, error, _TOO_MUCH_FILL, correct=solver.solve)
-    if route != Route.CLAMPED_LU or not keeps_digits(solver.inverse_norm):
-        return found
-    # An entry is multiplied by weights and by their ratios, which must not underflow either.
-    degrees = system.graph.Delta_diagonal[system.unlabeled]
-    return replace(found, resolved=NEAR_UNDERFLOW * max(degrees.max(), 1) / degrees.min())
+    resolved = solver.least_resolved(0.0)
+    return Solution(route, f, error, _TOO_MUCH_FILL, correct=solver.solve, least_resolved=resolved)
 
 
 def extend_by_gth(system: System) -> Solution:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -16,14 +16,16 @@ from jhf_ref.float64.linalg.krylov import (
     Operator,
     conjugate_gradients,
 )
+from jhf_ref.float64.linalg.preconditioners import keeps_digits
 from jhf_ref.float64.rounding import EPSILON, MISS, SAMPLING_MARGIN, sum_error
+from jhf_ref.float64.system import NEAR_UNDERFLOW
 from jhf_ref.validation import Array
 
 Solve = Callable[..., Array]  # of a right-hand side and a tolerance
 
 ROUGH = 0.25  # the residual at which a solve is good enough to measure the size of an inverse
 _MOST_REFINEMENTS = 4
-_ROUGH_SOLVES = 12  # A whole solve takes as many steps as so many rough ones.
+_ROUGH_SOLVES = 5  # A whole solve takes as long as so many rough ones.
 _EXACT = 2.0**-14  # A factor whose round-off leaves less of a residual needs no iteration.
 _FEW_COLUMNS = 3  # For these the trial of the diagonal costs no more than predicting the fill.
 
@@ -40,6 +42,7 @@ class Solver:
     name: str
     solve: Solve
     inverse_norm: float
+    is_direct: bool = False
 
     @classmethod
     def measured(cls, equations: Equations, name: str, solve: Solve) -> "Solver":
@@ -74,7 +77,7 @@ class Solver:
                 inverse = equations.exact_inverse
                 factored = cls.measured(equations, "sparse_lu", lambda B, _: inverse(B))
                 if A.noise * factored.inverse_norm <= _EXACT:
-                    return factored
+                    return replace(factored, is_direct=True)
         if has_fallback():
             iterate = partial(iterate, max_steps=min(max_steps, limits.FACTOR_STEPS))
         try:
@@ -83,13 +86,21 @@ class Solver:
             return cls.measured(equations, "jacobi", iterate)
         return cls.measured(equations, "approximate_cholesky", solve)
 
+    def least_resolved(self, rough_norm: float) -> float:
+        """The size down to which each entry of a solution has its leading digits, if any."""
+        if not (self.is_direct and keeps_digits(self.inverse_norm + rough_norm)):
+            return math.inf
+        # An entry is multiplied by weights and by their ratios, which must not underflow either.
+        scale = self.equations.scale[self.equations.free]
+        return float(NEAR_UNDERFLOW * max(scale.max(), 1) / scale.min())
+
     def extend(self, labels: Array, rough_norm: float, goal: float) -> tuple[Array, Array, float]:
         """Y, f and the error of either, given Y's values off the free vertices.
 
         The error is at most ‖A⁻¹·diag(s)‖∞ times the residual, and `rough_norm` is that norm on
         vectors that oscillate. If the error is past `goal`, iterative refinement follows.
         """
-        blocks = limits.column_blocks(*labels.shape)
+        blocks = limits.column_blocks(*labels.shape, iterated=not self.is_direct)
         if len(blocks) == 1:
             return self._extend_block(labels, rough_norm, goal)
         Y = np.empty(labels.shape)
@@ -156,14 +167,20 @@ def sampled_inverse_norm(A: Operator, free: Array, solve: Solve) -> float:
     return largest(X) if largest((B - A.apply(X)) / A.scale) <= tolerance else math.inf
 
 
+def diagonal_steps(equations: Equations, columns: int) -> float:
+    """The steps within which the diagonal must finish a rough solve, to beat a factor."""
+    return equations.factor_steps(columns) / _ROUGH_SOLVES
+
+
 def _trial_steps(equations: Equations, columns: int) -> int:
-    """The steps within which the diagonal must finish a rough solve, to be the quickest."""
-    if not (equations.penalty.any() or _may_be_near_labels(equations)):
-        return 0
+    """The same, where that is worth trying and the fill worth predicting."""
     graph = equations.graph
-    if columns <= _FEW_COLUMNS and graph.edges.nnz > limits.THIN_ROWS * graph.n:
-        return limits.JACOBI_TRIAL_STEPS
-    return int(min(limits.JACOBI_TRIAL_STEPS, equations.factor_steps(columns) / _ROUGH_SOLVES))
+    if columns <= _FEW_COLUMNS:
+        if not (equations.penalty.any() or _may_be_near_labels(equations)):
+            return 0
+        if graph.edges.nnz > limits.THIN_ROWS * graph.n:
+            return limits.JACOBI_TRIAL_STEPS
+    return int(min(limits.JACOBI_TRIAL_STEPS, diagonal_steps(equations, columns)))
 
 
 def _may_be_near_labels(equations: Equations) -> bool:

@@ -25,11 +25,12 @@ STRIP_ROWS = 256  # of a dense W, read at once
 BLOCK_ROWS = 32  # of a dense W, gathered at once, so that they stay in cache
 GTH_LEAF = 16  # the largest block that is eliminated row by row
 TRIDIAGONAL_FROM = 10  # values of γ; the reduction costs about as many Cholesky factorizations
-SINGLE_FROM = 1_500  # unlabeled vertices; from here a factor in float32 repays its refinement,
-SINGLE_PER_RESPONSE = 50  # if there are also this many for each response
+PRECONDITIONED_FROM = 1_500  # unlabeled vertices of a dense W; from here an iteration is quicker
+VERTICES_PER_STEP = 20  # Forming and factoring a dense H takes a step of it for so many vertices.
 RANKED_VERTICES = 1_000  # Up to here the rank of a singular H is found exactly.
 CACHED_ENTRIES = 1 << 14  # of a sparse W, split at once for an accurate product
 COLUMN_BLOCK_ENTRIES = 1 << 17  # of the responses that are solved at once, to stay in cache
+FEW_COLUMNS = 5  # A product with no more is quicker for one at a time.
 FOLD_ENTRIES = 500_000  # in the block of folds and responses that one iteration solves
 
 SMALL_SPARSE_VERTICES = 300  # Up to here a dense factorization is quicker than any iteration.
@@ -58,9 +59,14 @@ def step_limit(n: int, entries: int) -> int:
     return max(steps, PATIENCE // entries) if n > RESCUED_SPARSE_VERTICES else steps
 
 
-def column_blocks(n: int, columns: int) -> list[slice]:
-    """The responses in blocks. Each has a cache line in a row, and about as many as the others."""
-    count = max(1, columns // max(8, COLUMN_BLOCK_ENTRIES // n))
+def column_blocks(n: int, columns: int, *, least: int = 0, iterated: bool = False) -> list[slice]:
+    """The responses in blocks. Each has a cache line in a row, and about as many as the others.
+
+    NumPy and SciPy are slow on rows of a few entries, so a few columns are `iterated` on singly.
+    """
+    count = max(1, columns // max(8, least, COLUMN_BLOCK_ENTRIES // n))
+    if iterated and columns <= FEW_COLUMNS:
+        count = columns
     return [slice(j * columns // count, (j + 1) * columns // count) for j in range(count)]
 
 

@@ -124,8 +124,9 @@ class ScaledGraph:
         """WV, for V of shape (n, k)."""
         if self.is_sparse:
             return np.asarray(self.W @ (V * self.scale))
-        if V.shape[1] == 1:  # A matrix product would first copy all of W into panels.
-            return np.asarray(blas.dgemv(1.0, self.W.T, V[:, 0] * self.scale, trans=1))[:, None]
+        if self.is_symmetric and V.shape[1] <= limits.FEW_COLUMNS:
+            # This reads half of W, where a matrix product would first copy all of it into panels.
+            return np.column_stack([blas.dsymv(1.0, self.W.T, v) for v in V.T * self.scale])
         return product(self.W, V * self.scale)
 
     def smooth(self, V: Array) -> Array:

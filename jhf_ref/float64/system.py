@@ -34,7 +34,7 @@ class Route(StrEnum):
     AVERAGE = "joint/average"
     CHOLESKY = "joint/cholesky"
     REFINED = "joint/refined"
-    SINGLE = "joint/single_precision"
+    PRECONDITIONED = "joint/preconditioned"
     LU = "joint/lu"
     SIGNED_GTH = "joint/signed_gth"
     PSEUDOINVERSE = "joint/pseudoinverse"
@@ -92,17 +92,34 @@ def unit_of(size: Any) -> Array:
     return np.asarray(np.ldexp(1.0, np.frexp(size)[1] - 1))
 
 
+def exponents_of(units: Array) -> Array:
+    """Of powers of two, as one column if all columns are equal."""
+    exponents = np.frexp(units)[1] - 1
+    return exponents[:, :1] if (exponents == exponents[:, :1]).all() else exponents
+
+
+def label_ranges(problem: Problem) -> tuple[Array, Array]:
+    """The least and the largest label of each component and response, or 0 if it has none."""
+    own = problem.component[problem.labeled]
+    order = np.argsort(own)
+    components, starts = np.unique(own[order], return_index=True)
+    columns = problem.Y_L[order].T.copy()
+    count = problem.component.max() + 1
+    least = np.minimum.reduceat(columns, starts, axis=1).T
+    most = np.maximum.reduceat(columns, starts, axis=1).T
+    return padded(least, components, count), padded(most, components, count)
+
+
 def _label_units(problem: Problem) -> Array:
     """The unit of each response: (1, k) if one serves all components, and otherwise (n, k).
 
     So a large label in one component costs another no digits.
     """
-    component = problem.component
-    sizes = np.zeros((component.max() + 1, problem.Y_L.shape[1]))
-    np.maximum.at(sizes, component[problem.labeled], np.abs(problem.Y_L))
+    least, most = label_ranges(problem)
+    sizes = np.maximum(-least, most)
     common = unit_of(sizes.max(axis=0, keepdims=True))
     units = np.where(sizes > 0, unit_of(sizes), common)
-    return common if (units == common).all() else units[component]
+    return common if (units == common).all() else units[problem.component]
 
 
 @dataclass(frozen=True, eq=False)
@@ -199,7 +216,8 @@ class Solution:
 
     A joint route adds the response Y with its error. An iterative one offers its solver as
     `correct`, for a right-hand side and a tolerance. Once their tails are resolved, f and Y are
-    also held as `wide` and `wide_Y`; `has_classes` is false if that was needed, and failed.
+    also held as `wide` and `wide_Y`; `has_classes` is false if that was needed, and failed. The
+    solver vouches for the digits of each entry above `least_resolved`, or else its route tells.
     """
 
     route: Route
@@ -211,11 +229,10 @@ class Solution:
     saddle: bool = False
     definiteness: Definiteness = "established"
     correct: Callable[[Array, float], Array] | None = None
-    underflow: float = NEAR_UNDERFLOW
     wide: Wide | None = None
     wide_Y: Wide | None = None
     has_classes: bool = True
-    resolved: float = math.inf  # A solver may vouch for the digits of each entry above this size.
+    least_resolved: float | None = None
 
     def scores(self) -> Wide:
         return self.wide or Wide.of(self.f)
@@ -233,9 +250,12 @@ class Solution:
         """f in the caller's units. Scores that would underflow keep their signs and their order."""
         with np.errstate(over="ignore"):
             f: Array = self.f * units
-        if self.wide is None and not ((np.abs(f) < SMALLEST_NORMAL) & (self.f != 0)).any():
-            return f
-        return (self.scores() * Wide.of(units)).narrowed(least_score(units))
+        if self.wide or (units.min() < 1 and ((np.abs(f) < SMALLEST_NORMAL) & (self.f != 0)).any()):
+            return self.wide_in_units(units).narrowed(least_score(units))
+        return f
+
+    def wide_in_units(self, units: Array) -> Wide:
+        return self.scores().shifted(exponents_of(units))
 
 
 class Verdict(NamedTuple):

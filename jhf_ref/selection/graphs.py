@@ -15,6 +15,7 @@ from jhf_ref.errors import InvalidInputError, JhfWarning, NotPsdWarning, warn
 from jhf_ref.float64 import Fit, kernel_graph, lazy_graph
 from jhf_ref.float64.estimators import NOT_PSD_EFFECT, negative_eigenvalue
 from jhf_ref.float64.graphs import NeighborSearch
+from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.kernels import Kernel, kernel_power
 from jhf_ref.methods import Method
 from jhf_ref.validation import LAST_DIGITS, Array, Weights, refuse_past, round_off_columns
@@ -167,8 +168,8 @@ class GivenGraph:
     @property
     def unit(self) -> float:
         """The median degree, without loops and isolated vertices."""
-        has_edge = (self.W != 0).sum(axis=1) > (self.W.diagonal() != 0)
-        degrees = lazy_graph(self.W, loops=1).diagonal()[has_edge]
+        degrees = ScaledGraph(self.W, scale=1.0).Delta_diagonal
+        degrees = degrees[degrees > 0]
         return float(np.median(degrees)) if degrees.size else 1.0
 
     @property

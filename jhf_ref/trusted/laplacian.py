@@ -9,13 +9,14 @@ References
 The Ozaki scheme, as described in `samples/ozaki` of https://github.com/hfp/libxs.
 """
 
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from jhf_ref.trusted.balls import Ball
-from jhf_ref.trusted.rounding import EPSILON, TINY, sum_error, up
+from jhf_ref.trusted.rounding import TINY, sum_error, up
 from jhf_ref.trusted.rows import lengths, with_entries
 from jhf_ref.validation import Array, Weights
 
@@ -32,62 +33,77 @@ class LaplacianProduct(NamedTuple):
     diagonal: Ball
 
 
-def laplacian_times(W: Weights, x: Ball) -> LaplacianProduct:
-    """For x of shape (n, k), and a dense or sparse W."""
+def laplacian_times(W: Weights, x: Ball, noise: float = 0.0) -> LaplacianProduct:
+    """For x of shape (n, k), and a dense or sparse W.
+
+    Fewer slices are taken if row i may have a radius of about `noise`·Δᵢᵢ·max|x|.
+    """
     n = len(x.high)
     sliced = _SlicedVector(x)
     step = max(1, _ENTRIES_AT_ONCE * n // W.size)
-    strips = [_on_rows(W, slice(start, start + step), sliced) for start in range(0, n, step)]
+    spans = [slice(start, start + step) for start in range(0, n, step)]
+    strips = [_on_rows(W, rows, sliced, noise) for rows in spans]
     product = _stacked([strip.product for strip in strips])
     diagonal = _stacked([strip.diagonal for strip in strips])
     return LaplacianProduct(product, diagonal)
 
 
 class _SlicedVector:
-    """x is within `doubt` of two slices of 25 bits and a third that is the rounded rest."""
+    """x as two slices of 25 bits and a third that is the rounded rest. A size is a column's."""
 
     def __init__(self, x: Ball) -> None:
-        unit = _unit(np.abs(x.high).max(axis=0))
-        first = np.rint(x.high / unit) * unit
-        unit = np.maximum(unit * 2.0 ** -(_BITS + 1), TINY)
-        second = np.rint((x.high - first) / unit) * unit
-        third = (x.high - first - second) + x.low
+        self._low = x.low
         self.high = x.high
-        self.slices = np.hstack([first, second, third])
-        self.doubt = up(x.radius + EPSILON * np.abs(third))
-        self.high_size = np.abs(x.high).max(axis=0)
-        self.low_size = np.abs(np.broadcast_to(x.low, first.shape)).max(axis=0)
-        self.third_size = np.abs(third).max(axis=0)
+        self.high_size = self._size(x.high)
+        self.low_size = self._size(x.low)
+        self.radius = self._size(x.radius)
+
+    @cached_property
+    def slices(self) -> list[Array]:
+        unit = _unit(self.high_size)
+        first = np.rint(self.high / unit) * unit
+        unit = np.maximum(unit * 2.0 ** -(_BITS + 1), TINY)
+        rest = self.high - first
+        second = np.rint(rest / unit) * unit
+        return [first, second, (rest - second) + self._low]
+
+    @cached_property
+    def third_size(self) -> Array:
+        return self._size(self.slices[2])
+
+    @staticmethod
+    def _size(values: Any) -> Array:
+        return np.asarray(np.abs(np.atleast_2d(values), order="F").max(axis=0))
 
 
-def _on_rows(W: Weights, rows: slice, x: _SlicedVector) -> LaplacianProduct:
+def _on_rows(W: Weights, rows: slice, x: _SlicedVector, noise: float) -> LaplacianProduct:
     """Row i of Δx is Σⱼ wᵢⱼ(xᵢ − xⱼ), taken over one slice of the weights after another."""
     rest = _Rows(W, rows)
-    edge_sum = up(_sums(rest.block))
-    from_doubt = rest.block @ x.doubt + edge_sum * x.doubt[rows]
-    product = Ball(np.zeros_like(from_doubt))
-    diagonal = Ball(np.zeros_like(edge_sum))
+    unsliced = _sums(rest.block)
+    edge_sum = up(unsliced)
     left = edge_sum
-    for _ in range(_MAX_SLICES):
+    rounding = sum_error(rest.lengths)
+    negligible = np.maximum(_NEGLIGIBLE, noise / rounding) * edge_sum + 2 * TINY
+    products: list[Ball] = []
+    sums: list[Ball] = []
+    while len(sums) < _MAX_SLICES and not (left <= negligible).all():
         top = rest.remove_slice(_unit(left))
         top_sum = _sums(top)
-        first, second, third = np.hsplit(top_sum * x.slices[rows] - top @ x.slices, 3)
-        product += Ball(first) + Ball(second, third)
-        diagonal += Ball(top_sum)
+        first, second, third = (top_sum * each[rows] - top @ each for each in x.slices)
+        products += [Ball(first), Ball(second, third)]
+        sums.append(Ball(top_sum))
         unsliced = _sums(rest.block)
         left = up(unsliced)
-        if (left <= _NEGLIGIBLE * edge_sum + 2 * TINY).all():
-            break
 
     # Two products were rounded, and one is left out. Each has a term for xᵢ and one for xⱼ.
-    rounding = sum_error(rest.lengths)
-    from_third_slice = 2 * rounding * edge_sum * x.third_size
-    from_unsliced = 2 * rounding * left * x.high_size
-    from_left_out = 2 * left * x.low_size
-    radius = up(from_doubt + from_third_slice + from_unsliced + from_left_out)
-    product += Ball(unsliced * x.high[rows] - rest.block @ x.high, 0.0, radius)
-    diagonal += Ball(unsliced, 0.0, up(rounding * left))
-    return LaplacianProduct(product, diagonal)
+    from_third_slice = up(rounding * x.third_size) if sums else 0.0
+    from_unsliced = up(rounding * x.high_size)
+    on_all = x.radius + from_third_slice
+    on_the_rest = x.low_size + from_unsliced
+    radius = up(2 * edge_sum * on_all + 2 * left * on_the_rest)
+    product = Ball(unsliced * x.high[rows] - rest.block @ x.high, 0.0, radius)
+    diagonal = Ball(unsliced, 0.0, up(rounding * left))
+    return LaplacianProduct(sum(products, product), sum(sums, diagonal))
 
 
 class _Rows:
@@ -130,7 +146,5 @@ def _unit(size: Array) -> Array:
 
 
 def _stacked(balls: list[Ball]) -> Ball:
-    high = np.vstack([each.high for each in balls])
-    low = np.vstack([each.low for each in balls])
-    radius = np.vstack([each.radius for each in balls])
-    return Ball(high, low, radius)
+    parts = (np.broadcast_arrays(each.high, each.low, each.radius) for each in balls)
+    return Ball(*map(np.vstack, zip(*parts, strict=True)))

@@ -15,13 +15,12 @@ _ROWS_AT_ONCE = 1 << 14
 
 
 class WholeLaplacian:
-    """Δ, its `diagonal`, the `degrees` and γ, each as whole multiples of 2^`exponent`."""
+    """Δ, its `diagonal` and the `degrees`, each as whole multiples of 2^`exponent`."""
 
-    def __init__(self, W: Weights, gamma: float = 0.0) -> None:
+    def __init__(self, W: Weights) -> None:
         self._edges = _Slices(W) if _is_worth_slicing(W) else _Entries(W)
         loops = W.diagonal()[:, None]
-        self.exponent = min(self._edges.exponent, _last_place(np.append(loops, gamma)))
-        self.gamma = _as_whole_numbers(np.array([gamma]), self.exponent)[0]
+        self.exponent = min(self._edges.exponent, _last_place(loops))
         self.diagonal = self._edges_times(np.full(loops.shape, 1, dtype=object))
         self.degrees = self.diagonal + _as_whole_numbers(loops, self.exponent)
 

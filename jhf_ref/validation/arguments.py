@@ -17,15 +17,15 @@ def checked_labels(y: object, n: int, *, rational: bool = False) -> tuple[Array,
     if array.ndim not in (1, 2) or len(array) != n or not array.size:
         raise InvalidInputError(f"y must have shape ({n},) or ({n}, k), not {array.shape}")
     refuse_many_responses(n, array.size // n, "responses")
-    missing = array != array
-    unlabeled = missing.reshape(n, -1).all(axis=1)
-    partial = np.flatnonzero(missing.reshape(n, -1).any(axis=1) & ~unlabeled)
-    if partial.size:
-        raise InvalidInputError(f"y[{partial[0]}] is partly missing; give all responses or none")
+    missing = (array != array).reshape(n, -1)
+    unlabeled = missing[:, 0]
+    if not (missing == unlabeled[:, None]).all():
+        partial = (missing != unlabeled[:, None]).any(axis=1).argmax()
+        raise InvalidInputError(f"y[{partial}] is partly missing; give all responses or none")
     if unlabeled.all():
         raise InvalidInputError("y has no label: every entry is NaN or None")
-    array = finite_array(np.where(missing, 0, array), "y", rational=rational)
-    return np.flatnonzero(~unlabeled), array[~unlabeled]
+    labeled = np.flatnonzero(~unlabeled)
+    return labeled, finite_array(array[labeled], "y", rational=rational, rows=labeled)
 
 
 def checked_number(

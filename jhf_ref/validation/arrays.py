@@ -41,19 +41,24 @@ def real_array(values: object, name: str) -> Array:
     return array
 
 
-def finite_array(array: Array, name: str, *, rational: bool = False) -> Array:
-    """The result of `real_array` in the working type, if all of it is finite."""
+def finite_array(
+    array: Array, name: str, *, rational: bool = False, rows: Array | None = None
+) -> Array:
+    """The result of `real_array` in the working type, if all of it is finite.
+
+    If it is only some `rows` of the user's array, a message names an entry by those.
+    """
     is_longer = not np.can_cast(array.dtype, np.float64)
     if rational or is_longer:
         not_finite = (array != array) | (array == math.inf) | (array == -math.inf)
-        refuse_where(np.asarray(not_finite), array, name, "is not finite")
+        refuse_where(np.asarray(not_finite), array, name, "is not finite", rows)
     if rational:
         return np.array([as_fraction(x) for x in array.flat], dtype=object).reshape(array.shape)
     if is_longer:
-        refuse_beyond_float64(array, name)
+        refuse_beyond_float64(array, name, rows)
     array = array.astype(np.float64, copy=False)
     if array.size and not (math.isfinite(array.min()) and math.isfinite(array.max())):
-        refuse_where(~np.isfinite(array), array, name, "is not finite")
+        refuse_where(~np.isfinite(array), array, name, "is not finite", rows)
     return array
 
 
@@ -99,21 +104,25 @@ def refuse_masked(values: Any, name: str) -> None:
         raise InvalidInputError(f"{entry} is masked", "fill it in", "drop its row")
 
 
-def refuse_beyond_float64(array: Array, name: str) -> None:
+def refuse_beyond_float64(array: Array, name: str, rows: Array | None = None) -> None:
     """A longer type can hold a weight that rounds to infinity, or to 0 and so to no edge at all."""
     for index, value in np.ndenumerate(array):
         if not _is_in_range(value):
-            cause = f"{entry_name(name, index)} is beyond the range of float64"
+            cause = f"{entry_name(name, index, rows)} is beyond the range of float64"
             raise InvalidInputError(cause, "jhf.reference takes it")
 
 
-def refuse_where(faulty: Array, array: Array, name: str, fault: str) -> None:
+def refuse_where(
+    faulty: Array, array: Array, name: str, fault: str, rows: Array | None = None
+) -> None:
     if faulty.any():
         index = np.unravel_index(faulty.argmax(), array.shape)
-        raise InvalidInputError(f"{entry_name(name, index)} = {array[index]} {fault}")
+        raise InvalidInputError(f"{entry_name(name, index, rows)} = {array[index]} {fault}")
 
 
-def entry_name(name: str, index: tuple[Any, ...]) -> str:
+def entry_name(name: str, index: tuple[Any, ...], rows: Array | None = None) -> str:
+    if rows is not None:
+        index = (rows[index[0]], *index[1:])
     return f"{name}[{', '.join(map(str, index))}]" if index else name
 
 

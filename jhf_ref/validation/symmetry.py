@@ -56,6 +56,8 @@ def averaged(W: Weights, given_type: np.dtype[Any]) -> Weights:
     """(W + Wᵀ)/2, if the two differ by round-off in the `given_type` alone."""
     if sparse.issparse(W):
         mirror = W.T.tocsr()
+        if _is_stored_alike(W, mirror):
+            return W
         rows, columns = (W != mirror).nonzero()
         if not rows.size:
             return W
@@ -74,6 +76,11 @@ def averaged(W: Weights, given_type: np.dtype[Any]) -> Weights:
         mean[rows, columns] = np.minimum(here, mirror) + abs(here - mirror) / 2  # cannot overflow
         mean[columns, rows] = mean[rows, columns].T
     return mean
+
+
+def _is_stored_alike(A: Weights, B: Weights) -> bool:
+    parts = zip((A.indptr, A.indices, A.data), (B.indptr, B.indices, B.data), strict=True)
+    return all(np.array_equal(a, b) for a, b in parts)
 
 
 def _refuse_asymmetry(W: Weights, rows: Array, columns: Array, dtype: np.dtype[Any]) -> None:

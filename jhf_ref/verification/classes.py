@@ -50,7 +50,10 @@ class ClassJudge:
         found = self._by_first(coding, picked)
         if coding.indicators is None or self.first.obstacles or not found.undecided.any():
             return found
-        for proved in self.certifier.ever_closer(coding.indicators, found.undecided):
+        proofs = self.certifier.ever_closer(
+            coding.indicators, found.undecided, is_thorough=self.is_thorough
+        )
+        for proved in proofs:
             rows = np.flatnonzero(found.undecided)
             scores = proved.f[rows]
             closer = shares(picked[rows], scores)
@@ -60,7 +63,7 @@ class ClassJudge:
                 f=_sharpened(found.f, coding, proved.f, rows[closer.low > found.tie]),
                 chance=max(found.chance, proved.chance),
             )
-            if not (self.is_thorough and found.undecided.any()):
+            if not found.undecided.any():
                 break
         return found
 

@@ -238,9 +238,11 @@ def _refined_trials(random: np.random.Generator) -> Iterator[Trial]:
             grid = tuple(np.logspace(-8, -4, count))
             yield Trial(Route.PATH_REFINED, wide, grid)
             yield Trial(Route.FOLDS_REFINED, wide, grid, cross_validated=True)
-    for unlabeled in _around(limits.SINGLE_FROM - 1):
-        yield Trial(Route.SINGLE, kernel(unlabeled + 10, 1.0, 10))
-    yield Trial(Route.SINGLE, kernel(limits.SINGLE_FROM + 50, 0.3, 50, k=2), (0.01,))
+    for unlabeled in _around(limits.PRECONDITIONED_FROM - 1):
+        yield Trial(Route.PRECONDITIONED, kernel(unlabeled + 10, 1.0, 10))
+    yield Trial(
+        Route.PRECONDITIONED, kernel(limits.PRECONDITIONED_FROM + 50, 0.3, 50, k=2), (0.01,)
+    )
 
 
 def _factoring_trials(random: np.random.Generator) -> Iterator[Trial]:

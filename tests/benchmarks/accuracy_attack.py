@@ -27,7 +27,7 @@ class Attack(NamedTuple):
 ATTACKS = [
     Attack("joint", judging.judge_joint, 1, 30),
     Attack("joint", judging.judge_joint, 0.01, 120),
-    Attack("joint, single precision", judging.judge_single_precision, 0.2, 30),
+    Attack("joint, preconditioned", judging.judge_preconditioned, 0.2, 30),
     Attack("joint, saddles and limits", judging.judge_saddle, 0.5, 20),
     Attack("joint, narrow", judging.judge_narrow, 0.2, 30, (narrow,)),
     Attack("joint, narrow", judging.judge_narrow, 0.003, 400, (narrow,)),

@@ -10,7 +10,7 @@ from scipy import sparse
 
 import jhf_ref as jhf
 from jhf_ref.float64 import limits
-from jhf_ref.float64.joint import single_precision
+from jhf_ref.float64.joint import preconditioned
 from jhf_ref.paper import QUANTITY_NAMES
 
 DIGITS = 25
@@ -44,9 +44,9 @@ def treated_as_large(rescued=0):
     )
 
 
-def single_precision_first():
+def preconditioned_first():
     """Try float32 on every dense graph, however small, and however unlikely it is to serve."""
-    return patch.object(single_precision, "_is_worth_trying", return_value=True)
+    return patch.multiple(preconditioned, _is_worth_trying=lambda *_: True, _FEWEST_STEPS=50)
 
 
 def never_factored():
@@ -114,8 +114,8 @@ def judge_joint(case, **options):
     return [judge_estimator(case, "joint_harmonic", case.gamma, **options)]
 
 
-def judge_single_precision(case):
-    with single_precision_first():
+def judge_preconditioned(case):
+    with preconditioned_first():
         return judge_joint(case)
 
 

@@ -6,15 +6,17 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 from hypothesis import given
+from scipy import sparse
 
 import jhf_ref as jhf
 from jhf_ref.float64 import limits
-from jhf_ref.float64.joint import cholesky, single_precision
+from jhf_ref.float64.joint import cholesky, preconditioned
 from jhf_ref.float64.joint.residual import accurately_smoothed
+from jhf_ref.float64.linalg.accurate import AccurateLaplacian
 from jhf_ref.float64.scaled_graph import ScaledGraph
 from tests.float64 import judging
 from tests.float64.hard_graphs import cases, ordinary
-from tests.float64.judging import error, outcome, single_precision_first
+from tests.float64.judging import error, outcome, preconditioned_first
 from tests.repeats import examples
 
 rational = np.vectorize(Fraction, otypes=[object])
@@ -66,18 +68,18 @@ def test_a_fit_with_a_tail_is_measured_and_keeps_its_small_entries():
 
 @pytest.mark.parametrize("gamma", [0, 1e-4, 10])
 @pytest.mark.parametrize("scale", [1e-200, 1, 1e200])
-def test_single_precision_gives_the_digits_of_double(gamma, scale):
+def test_the_iteration_gives_all_digits(gamma, scale):
     W, y = ordinary(40)
     y = np.column_stack([y, 1e-30 * (1 + y**2)])
-    with single_precision_first():
+    with preconditioned_first():
         fit = jhf.joint_harmonic(W * scale, y, gamma * scale)
     truth = jhf.reference.joint_harmonic(W * scale, y, gamma * scale).f
-    assert fit.route == "joint/single_precision"
+    assert fit.route == "joint/preconditioned"
     assert error(fit.f, truth) <= fit.error_estimate < 1e-10
     assert error(fit.f[:, 1], truth[:, 1]) < 1e-40
 
 
-def test_single_precision_accepts_no_matrix_that_only_its_round_off_makes_definite():
+def test_the_iteration_accepts_no_matrix_that_only_its_factors_round_off_makes_definite():
     """Two loops are lightened until H has an eigenvalue of about −1e-9."""
     factored = 0
     for seed in range(20):
@@ -86,14 +88,54 @@ def test_single_precision_accepts_no_matrix_that_only_its_round_off_makes_defini
         W = jhf.kernel_graph(X, 1.0)
         W[[-1, -2], [-1, -2]] -= 1e-9
         y = np.r_[1, -1, np.full(28, np.nan)]
-        made = patch.object(single_precision, "_Refinement", wraps=single_precision._Refinement)
-        with single_precision_first(), made as refinement:
+        made = patch.object(preconditioned, "probes", wraps=preconditioned.probes)
+        with preconditioned_first(), made as probed:
             assert outcome(jhf.joint_harmonic, W, y)[0] == "no_minimizer"
-        factored += refinement.called
+        factored += probed.called
     assert factored
 
 
 @examples(60)
 @given(cases())
-def test_the_estimates_of_single_precision_hold_on_hard_graphs(case):
-    judging.judge_single_precision(case)
+def test_the_estimates_of_the_iteration_hold_on_hard_graphs(case):
+    judging.judge_preconditioned(case)
+
+
+def test_an_iteration_that_would_be_slow_gives_way_to_a_factor_of_H():
+    X = np.random.default_rng(0).normal(size=(400, 2))
+    y = np.r_[np.resize([1, -1], 40), np.full(360, np.nan)]
+    with patch.object(preconditioned, "_is_worth_trying", return_value=True):
+        wide = jhf.joint_harmonic(jhf.kernel_graph(X, 3.0), y)
+        narrow = jhf.joint_harmonic(jhf.kernel_graph(X, 0.15), y)
+    assert (wide.route, wide.definiteness) == ("joint/preconditioned", "estimated")
+    assert narrow.route in ("joint/cholesky", "joint/refined")
+    assert narrow.definiteness == "established"
+
+
+def test_a_kernel_that_is_singular_to_float32_is_factored_in_float64():
+    X = np.random.default_rng(0).normal(size=(60, 3))
+    W = jhf.kernel_graph(X, 100.0, kernel="gaussian")
+    y = np.r_[1, -1, np.full(58, np.nan)]
+    factored = patch.object(preconditioned, "_inverse_of_W", wraps=preconditioned._inverse_of_W)
+    with preconditioned_first(), factored as inverse:
+        fit = jhf.joint_harmonic(W, y, 1e-8)
+    assert [call.args[-1] for call in inverse.call_args_list] == [np.float32, np.float64]
+    assert error(fit.f, jhf.reference.joint_harmonic(W, y, 1e-8).f) <= fit.error_estimate < 1e-9
+
+
+@pytest.mark.parametrize("allowed", [0, 1e-20, 1])
+def test_each_row_of_a_sparse_product_is_within_its_noise(allowed):
+    """At 1e-20 only the hub needs twice the working precision."""
+    random = np.random.default_rng(0)
+    A = np.eye(99, k=1) * random.random(99)
+    A[0, 1:] = random.random(98)
+    graph = ScaledGraph(sparse.csr_array(A + A.T), scale=1.0)
+    v = 1 + 1e-13 * random.normal(size=(99, 2))
+    found = AccurateLaplacian(graph.edges, graph.Delta_diagonal).times(v, 0.0, allowed)
+    W = rational(A + A.T)
+    due = W.sum(axis=1)[:, None] * rational(v) - W @ rational(v)
+    noise = AccurateLaplacian.noise(98, allowed)
+    assert noise <= max(allowed, 1e-26)
+    assert (
+        abs(rational(found) - due) <= noise * graph.Delta_diagonal[:, None] + abs(due) / 2**52
+    ).all()

@@ -8,7 +8,7 @@ from scipy import sparse
 import jhf_ref as jhf
 from jhf_ref.estimators import JointHarmonicClassifier
 from jhf_ref.float64 import limits
-from jhf_ref.float64.tails import steps, windows
+from jhf_ref.float64.tails import leaky, windows
 from tests.float64 import tridiagonal as true
 from tests.float64.tridiagonal import ends, path, signs
 
@@ -127,7 +127,7 @@ def test_a_large_label_costs_another_component_no_digits():
 
 
 def test_a_fit_without_tiny_scores_is_not_swept(monkeypatch):
-    monkeypatch.setattr(steps, "sweep", None)
+    monkeypatch.setattr(leaky, "sweep", None)
     W, y = jhf.lazy_graph(uneven(1000, 1)), np.full(1000, np.nan)
     y[::10] = np.repeat([1, -1], 50)
     assert_allclose(jhf.joint_harmonic(W, y, 0.1).f, np.array(true.joint(W, y, 0.1), dtype=float))
@@ -181,11 +181,37 @@ def test_an_offset_in_the_labels_costs_no_digits(method):
     assert jhf.verify(W, 1e9 + ends(200, 0, 1), offset.f, method=method)
 
 
-@pytest.mark.parametrize("form", [sparse.csr_array, lambda W: W.toarray()])
-def test_a_tail_that_the_last_bits_of_the_loops_decide_draws_a_warning(form):
-    A = sparse.csr_array(path(np.resize([1, 1, 1e-3, 1e-3], 319)))
-    with pytest.warns(jhf.AccuracyWarning, match="wrong classes where the scores are tiny"):
-        jhf.joint_harmonic(form(jhf.lazy_graph(A, loops=1)), ends(320), 0.1)
-    W = jhf.lazy_graph(A, loops=1.001)
-    fit = jhf.joint_harmonic(form(W), ends(320), 0.1)
-    assert np.array_equal(np.sign(fit.f), signs(true.joint(W, ends(320), 0.1)))
+@FORMS
+@pytest.mark.parametrize(
+    ("weights", "zeros", "gamma"),
+    [
+        ([1, 1, 1e-3, 1e-3], [], 0.1),
+        ([0.1, 0.1, 1, 1], [16, 17], 1e-8),
+        ([0.1, 1, 1, 0.1, 0.1], [14], 0.1),
+    ],
+)
+def test_a_tail_that_the_last_bits_of_the_loops_decide_has_its_classes(form, weights, zeros, gamma):
+    W = jhf.lazy_graph(sparse.csr_array(path(np.resize(weights, 319))), loops=1)
+    y = ends(320)
+    y[zeros] = 0
+    fit = jhf.joint_harmonic(form(W), y, gamma)
+    assert_array_equal(np.sign(fit.f), signs(true.joint(W, y, gamma)))
+
+
+@FORMS
+def test_loops_that_cancel_only_in_pairs(form):
+    """The chances of staying are 1/4 and 3/4 by turns, but for round-off."""
+    A = path(np.resize([1, 1, 1e-3, 1e-3], 319))
+    W = sparse.csr_array(A + sparse.diags_array(A.sum(axis=1) * np.resize([1 / 3, 3], 320)))
+    fit = jhf.joint_harmonic(form(W), ends(320), 2.0)
+    assert_array_equal(np.sign(fit.f), signs(true.joint(W, ends(320), 2.0)))
+
+
+def test_a_joint_fit_that_was_factored_whole_is_not_swept(monkeypatch):
+    monkeypatch.setattr(leaky, "sweep", None)
+    W, y = jhf.lazy_graph(uneven(1000, 1)), ends(1000)
+    expected = np.array(true.joint(W, y, 0.01), dtype=float)
+    fit = jhf.joint_harmonic(W, y, 0.01)
+    assert fit.route == "joint/sparse_lu"
+    assert np.abs(expected).min() < 1e-30
+    assert_allclose(fit.f, expected, rtol=1e-7)

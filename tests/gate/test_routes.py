@@ -7,12 +7,11 @@ from enum import StrEnum
 import numpy as np
 import pytest
 
-from jhf_ref.float64 import equations
 from jhf_ref.float64.cross_validation import held_out
 from jhf_ref.float64.equations import Equations
 from jhf_ref.float64.iteration import Solver
-from jhf_ref.float64.linalg import sparse_gth
-from jhf_ref.float64.linalg.accurate import SplitLaplacian
+from jhf_ref.float64.linalg import accurate, sparse_gth
+from jhf_ref.float64.linalg.accurate import AccurateLaplacian
 from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.float64.tails.sweep import _Sweep
 from jhf_ref.methods import estimator_of
@@ -50,12 +49,12 @@ def first_failure(route):
         ),
         (
             "clamped/sparse_lu",
-            (SplitLaplacian, "times", "product += self._rest @ high", "pass"),
+            (AccurateLaplacian, "times", "product += self._rest @ high", "pass"),
             "7,000 vertices",
         ),
         (
             "clamped/sparse_lu",
-            (equations, "accurate_laplacian", "(term - coarse) + ", ""),
+            (accurate, "_doubled", "(term - coarse) + ", ""),
             "7,000 vertices",
         ),
         (
@@ -78,8 +77,8 @@ def first_failure(route):
             (
                 _Sweep,
                 "advance",
-                "Wide.of(solved.Y[kept], top)",
-                "Wide.of(abs(solved.Y[kept]), top)",
+                "Wide.by_rows(solved.Y[kept], top)",
+                "Wide.by_rows(abs(solved.Y[kept]), top)",
             ),
             "lost the signs",
         ),

@@ -12,9 +12,9 @@ from tests.trusted.exact import FORMS, fractions, holds, laplacian, quietly, see
 pytestmark = quietly
 
 
-def assert_enclosed(W, x):
+def assert_enclosed(W, x, noise=0.0):
     """At the corners of x that are worst for each row, in either direction."""
-    product, diagonal = laplacian_times(W, x)
+    product, diagonal = laplacian_times(W, x, noise)
     Delta = laplacian(W)
     middle = Delta @ (fractions(x.high) + fractions(x.low))
     reach = abs(Delta) @ fractions(np.broadcast_to(x.radius, x.high.shape))
@@ -51,6 +51,17 @@ def test_each_part_that_is_rounded_or_left_out(sign, slices, high, low, monkeypa
         assert_enclosed(W, x)
 
 
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("noise", [1e-10, 1e-20])
+def test_a_radius_is_about_the_noise_that_is_allowed(form, noise):
+    for random in seeds(3):
+        W = weights(random, 7)
+        x = random.normal(size=(7, 2))
+        radius = assert_enclosed(form(W), Ball(x), noise).radius
+        assert (1e-7 * noise < radius).all()
+        assert (radius < 3 * noise * W.sum(axis=1)[:, None] * np.abs(x).max()).all()
+
+
 def test_a_hub_costs_no_digits():
     random = np.random.default_rng(2)
     n = 3000
@@ -77,7 +88,18 @@ def test_a_long_row_that_loses_each_term_of_the_third_slice(sign):
 
 
 @pytest.mark.parametrize(("weight", "value"), [(1e-315, 2.0**900), (1e290, 5e-324)])
-def test_a_subnormal_factor_times_a_large_one(weight, value):
+@pytest.mark.parametrize("noise", [0, 1])
+def test_a_subnormal_factor_times_a_large_one(weight, value, noise):
     random = np.random.default_rng(0)
     whole = random.integers(2**48 if value > 1 else 999, size=(4, 1))  # It has no third slice.
-    assert_enclosed(weights(random, 4) * weight, Ball(whole * value))
+    assert_enclosed(weights(random, 4) * weight, Ball(whole * value), noise)
+
+
+def test_a_subnormal_third_slice_times_a_large_weight():
+    random = np.random.default_rng(0)
+    low = (2**47 - random.integers(99, size=(4, 1))) * 5e-324  # The terms cancel.
+    assert_enclosed(np.rint(weights(random, 4) * 2**20) * 2.0**900, Ball(0 * low, low))
+
+
+def test_a_noise_that_is_no_number_still_ends():
+    assert_enclosed(np.ones((2, 2)), Ball(np.eye(2)), np.nan)

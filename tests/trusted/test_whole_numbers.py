@@ -8,10 +8,9 @@ from jhf_ref.trusted.whole_numbers import WholeLaplacian, has_few_slices
 from tests.trusted.exact import FORMS, fractions, laplacian, matrix, weights
 
 
-def assert_exact(W, gamma, x):
-    Delta = WholeLaplacian(W, gamma)
+def assert_exact(W, x):
+    Delta = WholeLaplacian(W)
     unit = Fraction(2) ** Delta.exponent
-    assert Delta.gamma * unit == gamma
     assert (Delta.degrees[:, 0] * unit == matrix(W).sum(axis=1)).all()
     assert (Delta.diagonal[:, 0] * unit == laplacian(W).diagonal()).all()
     assert (Delta @ x * unit == laplacian(W) @ x).all()
@@ -22,20 +21,20 @@ def long_integers(random, n):
 
 
 @pytest.mark.parametrize("form", FORMS)
-@pytest.mark.parametrize(("span", "gamma"), [(0, 0.0), (3, 1e-200), (1000, 0.3), (0, 1e200)])
-def test_entry_by_entry(form, span, gamma, monkeypatch):
+@pytest.mark.parametrize("span", [0, 3, 1000])
+def test_entry_by_entry(form, span, monkeypatch):
     monkeypatch.setattr(whole_numbers, "_ROWS_AT_ONCE", 2)
     random = np.random.default_rng(0)
     W = weights(random, 7, span, directed=True)
     W[3] = [0, 0, 0, 1e-310, 0, 0, 0] if span else 0
-    assert_exact(form(W), gamma, long_integers(random, 7))
+    assert_exact(form(W), long_integers(random, 7))
 
 
 @pytest.mark.parametrize("scale", [1, 2.0**-1060, 1e300])
 def test_by_slices(scale, monkeypatch):
     monkeypatch.setattr(whole_numbers, "_is_worth_slicing", lambda _: True)
     random = np.random.default_rng(0)
-    assert_exact(weights(random, 7, 9, directed=True) * scale, 0.0, long_integers(random, 7))
+    assert_exact(weights(random, 7, 9, directed=True) * scale, long_integers(random, 7))
 
 
 def test_full_slices_times_full_limbs_do_not_round():

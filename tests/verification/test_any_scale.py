@@ -92,7 +92,7 @@ def test_an_answer_in_a_longer_type_keeps_its_tiny_scores():
 
 def test_a_class_past_the_limit_of_work_is_no_pass(monkeypatch):
     monkeypatch.setattr(scaled, "MAX_PRODUCTS", 5000)
-    W, y, options = jhf.lazy_graph(uneven(60, 6)), ends(60), {"gamma": 1}
+    W, y, options = jhf.lazy_graph(uneven(60, 6), loops=1), ends(60), {"gamma": 1}
     expected = true.joint(W, y, 1)
     with as_if("no digits"):
         report = jhf.verify(W, y, as_floats(expected), **options)
@@ -207,9 +207,17 @@ def test_labels_in_another_component_hide_no_sign(others):
 
 
 def test_the_zeros_of_a_dense_graph_cost_no_work(monkeypatch):
+    W, y, f, request = alternating()
+    monkeypatch.setattr(scaled, "MAX_PRODUCTS", 10**7)
+    with as_if("no digits"):
+        assert jhf.verify(W.toarray(), y, as_floats(f), **request).verdict == "right"
+
+
+def test_heavy_loops_need_no_lifting(monkeypatch):
     W, y, f, request = joint()
-    monkeypatch.setattr(scaled, "MAX_PRODUCTS", 10**6)
-    assert jhf.verify(W.toarray(), y, as_floats(f), **request).verdict == "right"
+    monkeypatch.setattr(scaled, "Lifting", None)
+    with as_if("no digits"):
+        assert jhf.verify(W, y, as_floats(f), **request).verdict == "right"
 
 
 def test_a_lost_sign_is_shown_beside_the_true_one():

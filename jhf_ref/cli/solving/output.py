@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
+from itertools import chain, groupby
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -24,6 +25,7 @@ GUARD_DIGITS = 2  # certified beyond those that are printed, to allow for their 
 
 # What a spreadsheet would compute. A number or a lone sign is harmless.
 _FORMULA = re.compile(r"[=@\t\r]|[-+](?!([\d.,]*|[\d.,]+[eE][-+]?\d+|\d{1,3}(\s\d{3})+[\d.,]*)\Z)")
+_SEPARATOR = re.compile(r"[;\t\r]")
 
 
 def output_rows(model: Model, table: LabeledTable, options: "Options") -> list[Sequence[str]]:
@@ -64,7 +66,7 @@ def output_rows(model: Model, table: LabeledTable, options: "Options") -> list[S
 
 
 def as_csv(rows: list[Sequence[str]], escape: bool) -> str:
-    formulas = [cell for row in rows for cell in row if _FORMULA.match(cell)] if escape else []
+    formulas = list(filter(_FORMULA.match, chain.from_iterable(rows))) if escape else []
     if formulas:
         say(
             f"a ' is put before {counted(len(formulas), 'cell')}, such as {quoted(formulas[0])}, "
@@ -74,10 +76,10 @@ def as_csv(rows: list[Sequence[str]], escape: bool) -> str:
     text = io.StringIO()
     plain = csv.writer(text, lineterminator="\n")
     quoting = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL)
-    for row in rows:
-        # A spreadsheet may split an unquoted cell at these, and the rest could start a formula.
-        writer = quoting if set("".join(row)) & set(";\t\r") else plain
-        writer.writerow(row)
+    # A spreadsheet may split an unquoted cell at these, and the rest could start a formula.
+    for has_separator, alike in groupby(rows, lambda row: bool(_SEPARATOR.search("".join(row)))):
+        writer = quoting if has_separator else plain
+        writer.writerows(alike)
     return text.getvalue()
 
 

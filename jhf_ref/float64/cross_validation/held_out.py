@@ -82,7 +82,9 @@ def _share_an_iteration(
     system: System, folds: list[Array], gammas: set[float], tolerance: float
 ) -> _Shared:
     shared: _Shared = {gamma: [None] * len(folds) for gamma in gammas}
-    batch = max(1, limits.FOLD_ENTRIES // (system.n * system.Y_L.shape[1]))
+    batch = min(len(folds), limits.FOLD_ENTRIES // (system.n * system.Y_L.shape[1]))
+    if batch < 2:
+        return shared
     for start in range(0, len(folds), batch):
         span = slice(start, start + batch)
         for gamma, found in iterate_on_folds(system, folds[span], gammas, tolerance).items():

@@ -8,7 +8,7 @@ import numpy as np
 
 from jhf_ref.float64 import limits
 from jhf_ref.float64.equations import JointEquations
-from jhf_ref.float64.iteration import ROUGH, inverse_norm
+from jhf_ref.float64.iteration import ROUGH, diagonal_steps, inverse_norm
 from jhf_ref.float64.joint.sparse import known_rough_norm
 from jhf_ref.float64.linalg.krylov import NegativeCurvatureError, conjugate_gradients
 from jhf_ref.float64.rounding import SAMPLING_MARGIN
@@ -24,7 +24,7 @@ def iterate_on_folds(
     """The held-out fits at as many γ as this can reach, from the largest down.
 
     It takes a third to a half of the time of a solve for each fold. Each solution starts the next.
-    It ends where W does not show H to be definite, or the diagonal preconditions H badly.
+    It ends where W does not show H to be definite, or a factor for each fold is quicker.
     """
     graph = system.graph
     k = system.Y_L.shape[1]
@@ -33,6 +33,7 @@ def iterate_on_folds(
     Y = np.hstack([each.Y(0.0) for each in hiding])
     probes = np.zeros(free.shape)
     found: dict[float, list[Solution]] = {}
+    trial_steps = min(limits.BLOCK_TRIAL_STEPS, diagonal_steps(JointEquations.of(system), k))
     for gamma in sorted(gammas, reverse=True):
         H = JointEquations(graph, free, np.full((graph.n, 1), graph.scaled(gamma)))
         A = H.operator  # with a column for each fold
@@ -43,8 +44,7 @@ def iterate_on_folds(
         iterate = partial(conjugate_gradients, precondition=A.jacobi)
         try:
             ones = A.scale * free
-            steps = limits.BLOCK_TRIAL_STEPS
-            probes += iterate(A, ones - A.apply(probes), ROUGH / 2, max_steps=steps)
+            probes += iterate(A, ones - A.apply(probes), ROUGH / 2, max_steps=int(trial_steps))
             gain = SAMPLING_MARGIN * (inverse_norm(A, probes, ones) + rough_norm) + 1
             if not 2 * gain * A.noise < tolerance:
                 break

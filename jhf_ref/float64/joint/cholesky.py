@@ -1,6 +1,5 @@
 """The dense matrix K = ΔS, and the joint fit by LAPACK's factorization of H = K_UU + γI."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,8 +13,6 @@ from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.float64.system import Route, Solution, System, Verdict
 from jhf_ref.validation import Array
 
-# In float32, adding and subtracting this zeroes a weight below 2⁻⁵⁵. Subnormal products are slow.
-_FLUSH = 2.0**-30
 _TAIL_MOVE = 1e-7  # A lead of a millionth of the scores must survive round-off, at any size.
 _MEASURED_ERROR = 1e-10  # An estimate that is this sharp must itself keep the promise.
 
@@ -37,44 +34,31 @@ class DeltaS:
     def factored(self, penalty: Array | float) -> Map | None:
         """The inverse of K + γI, unless that is not positive definite. K is overwritten."""
         self.K[np.diag_indices_from(self.K)] += penalty
-        potrf, potrs = lapack.get_lapack_funcs(("potrf", "potrs"), (self.K,))
-        factor, failed = potrf(self.K, lower=1, overwrite_a=1, clean=0)
-        return None if failed else lambda B: potrs(factor, B, lower=1)[0]
+        factor, failed = lapack.dpotrf(self.K, lower=1, overwrite_a=1, clean=0)
+        return None if failed else lambda B: lapack.dpotrs(factor, B, lower=1)[0]
 
     def symmetric(self) -> Array:
         return np.asarray(np.tril(self.K) + np.tril(self.K, -1).T)
 
 
-def delta_s(
-    graph: ScaledGraph,
-    vertices: Array,
-    *,
-    from_laplacian: bool = False,
-    single_in: float | None = None,
-) -> DeltaS:
-    """K on the increasing `vertices`, as X − XD⁻¹X; in float32 if `single_in` gives it a unit.
+def delta_s(graph: ScaledGraph, vertices: Array, *, from_laplacian: bool = False) -> DeltaS:
+    """K on the increasing `vertices`, as X − XD⁻¹X.
 
     Both X = W and X = Δ give K. The smaller cancels less: Δ on a narrow kernel, W on a wide one.
     """
     from_laplacian |= bool(graph.Delta_diagonal[vertices].sum() < graph.loops[vertices].sum())
     diagonal, sign = (-graph.Delta_diagonal, -1.0) if from_laplacian else (graph.loops, 1.0)
-    unit = single_in or 1.0
-    K = np.zeros((len(vertices),) * 2, np.float32 if single_in else float, order="F")
-    syrk = blas.get_blas_funcs("syrk", (K,))
-    roots = np.sqrt(graph.degrees / unit).astype(K.dtype)
+    K = np.zeros((len(vertices),) * 2, order="F")
+    roots = np.sqrt(graph.degrees)
     for rows, strip in graph.strips():
         np.fill_diagonal(strip[:, rows], diagonal[rows])
-        if single_in:
-            strip = np.multiply(strip, 1 / unit, out=np.empty(strip.shape, K.dtype))
-            strip += _FLUSH
-            strip -= _FLUSH
         X = strip.take(vertices, axis=1)
         start, stop = np.searchsorted(vertices, [rows.start, rows.stop])
         K.T[start:stop, start:] += sign * X[vertices[start:stop] - rows.start, start:]
         X /= roots[rows, None]
-        K = syrk(-1.0, X.T, beta=1.0, c=K, lower=1, overwrite_c=1)
+        K = blas.dsyrk(-1.0, X.T, beta=1.0, c=K, lower=1, overwrite_c=1)
     row_scale = np.maximum(np.abs(diagonal), graph.strongest) + graph.underflow
-    return DeltaS(K, row_scale[vertices] / unit)
+    return DeltaS(K, row_scale[vertices])
 
 
 def solve_by_cholesky(system: System, penalty: Array, goal: float) -> Verdict:
@@ -92,7 +76,8 @@ def solve_by_cholesky(system: System, penalty: Array, goal: float) -> Verdict:
         found = first.solution(Route.CHOLESKY)
         if found.error > goal:
             found = _improved(first, first.refined(Route.REFINED, inverse, penalty))
-        return Verdict(False, replace(found, correct=padded_solver(system, inverse)))
+        U = system.unlabeled
+        return Verdict(False, replace(found, correct=lambda B, _: system.on_U(inverse(B[U]))))
 
     H = delta_s(system.graph, system.unlabeled).symmetric()
     rows = row_scale[:, None]
@@ -122,11 +107,6 @@ def _improved(first: FirstSolve, refined: Solution) -> Solution:
     if first.Y_move <= _TAIL_MOVE and error <= min(found.error, _MEASURED_ERROR):
         return replace(found, error=error, Y_error=Y_error)
     return found
-
-
-def padded_solver(system: System, inverse: Map) -> Callable[[Array, float], Array]:
-    """`inverse` as a `Solution` offers it: with a row for every vertex, and for any tolerance."""
-    return lambda B, _: system.on_U(inverse(B[system.unlabeled]))
 
 
 def threshold_by_eigenvalue(system: System) -> tuple[float, float]:

@@ -45,16 +45,24 @@ class FirstSolve:
     @classmethod
     def of(cls, system: System, solve: Map, row_scale: Array) -> "FirstSolve | None":
         """None if round-off in H could make H singular."""
-        noise = factorization_error(system.n)
         solved = solve(np.hstack([probes(len(row_scale)) * row_scale[:, None], system.right_side]))
-        responses = system.on_U(solved[:, :PROBES])
-        Y = system.Y(solved[:, PROBES:])
+        return cls.given(system, row_scale, solved[:, :PROBES], solved[:, PROBES:])
+
+    @classmethod
+    def given(
+        cls, system: System, row_scale: Array, probed: Array, Y_U: Array
+    ) -> "FirstSolve | None":
+        """The same, from the solutions for some of the probes and for the labels."""
+        noise = factorization_error(system.n)
+        count = probed.shape[1]
+        responses = system.on_U(probed)
+        Y = system.Y(Y_U)
         Y_move = noise * largest(responses)
         if not Y_move < NEUMANN_LIMIT or largest(Y) == math.inf:
             return None
         smoothed = system.graph.smooth(np.hstack([responses, Y]))
-        f_move = noise * largest(smoothed[:, :PROBES])
-        return cls(system, row_scale, Y, smoothed[:, PROBES:], Y_move, f_move)
+        f_move = noise * largest(smoothed[:, :count])
+        return cls(system, row_scale, Y, smoothed[:, count:], Y_move, f_move)
 
     def solution(self, route: Route) -> Solution:
         """The fit as it is, if the solve was by a factorization in float64."""
@@ -69,29 +77,33 @@ class FirstSolve:
         penalty: Array | float,
         *,
         roughness: float = 1.0,
-        left: float = 0.0,
+        times: Map | None = None,
     ) -> Solution:
         """The fit, corrected by `solve` from an accurate residual.
 
-        `solve` has `roughness` times the round-off of a factorization, and errs by `left` more.
+        `solve` has `roughness` times the round-off of a factorization. If it is an iteration,
+        `times` is the product with H, which shows what it has left.
         """
         system = self.system
         U = system.unlabeled
         smoothed = accurately_smoothed(system.graph, self.Y)
         pull = np.reshape(penalty, (-1, 1)) * self.Y[U]
-        correction = system.on_U(solve(-(smoothed.Delta_f[U] + pull)))
+        residual = -(smoothed.Delta_f[U] + pull)
+        correction = system.on_U(solve(residual))
         Y = self.Y + correction
         f = smoothed.f + system.graph.smooth(correction)
 
         size = max(largest(self.Y), largest(Y))
         # Δf and the pull of the penalty, which nearly cancel, are each rounded once.
         residual_error = smoothed.Delta_error[U] * size + 2 * EPSILON * np.abs(pull).max(axis=1)
+        if times:
+            residual_error += SAMPLING_MARGIN * np.abs(residual - times(correction[U])).max(axis=1)
         # It moves Y as the round-off of a solve would, for a solution of this size.
         equivalent = largest(residual_error / self.row_scale) / factorization_error(system.n)
         moved = SAMPLING_MARGIN * roughness * largest(correction) + equivalent
-        Y_error = self.Y_move * moved + left + EPSILON * size
+        Y_error = self.Y_move * moved + EPSILON * size
         averaging = system.averaging_error * (1 + largest(correction)) + smoothed.f_error * size
-        error = self.f_move * moved + left + averaging + 2 * EPSILON * size
+        error = self.f_move * moved + averaging + 2 * EPSILON * size
         return Solution(route, f, error, ILL_CONDITIONED, Y, Y_error)
 
 

@@ -3,7 +3,7 @@
 | W | first | if that is not accurate |
 |---|---|---|
 | dense | `cholesky`, with `refinement` | `signed_gth`, which keeps weak links, slowly |
-| dense and large | `single_precision`, the fastest | as a smaller one |
+| dense and large | `preconditioned`, which forms no matrix | as a smaller one |
 | sparse | `sparse`, which forms no matrix | as a dense graph, if it is small enough |
 
 Before either, unlabeled vertices with equal rows of W are merged. A singular H goes to the
@@ -19,9 +19,9 @@ import numpy as np
 from jhf_ref.errors import NoMinimizerError, NotUniqueError, Remedy
 from jhf_ref.float64 import limits
 from jhf_ref.float64.joint.cholesky import solve_by_cholesky, threshold_by_eigenvalue
+from jhf_ref.float64.joint.preconditioned import solve_by_preconditioning
 from jhf_ref.float64.joint.pseudoinverse import solve_by_pseudoinverse
 from jhf_ref.float64.joint.signed_gth import solve_by_signed_gth
-from jhf_ref.float64.joint.single_precision import solve_in_single_precision
 from jhf_ref.float64.joint.sparse import solve_by_iteration, threshold_by_lanczos
 from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.scaled_graph import ScaledGraph
@@ -88,7 +88,7 @@ def _first_accurate_route(system: System, gammas: Array, options: SolverOptions)
         if settles(iterated) or system.n > limits.RESCUED_SPARSE_VERTICES:
             return iterated
         system = system.dense()
-    if quick := solve_in_single_precision(system, penalty, enough):
+    if quick := solve_by_preconditioning(system, penalty, enough):
         return Verdict(False, quick)
     factored = solve_by_cholesky(system, penalty, enough)
     if settles(factored):

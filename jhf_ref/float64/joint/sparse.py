@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from weakref import WeakKeyDictionary
 
@@ -28,6 +29,7 @@ _NOT_CONVERGED = (
 )
 _PROMISED = 1e-10
 _MAX_BOUNDED_NORM = 100  # Past this a bound costs more digits than a probe costs time.
+_LIGHT_LOOPS = -0.999  # a dominance that a loop of 1/2000 of the degree gives
 _STEPS_ON_W = 200
 _LANCZOS_STEPS = 300
 _EXACT_STEPS = 30  # An exact factor has only its own round-off to make up for.
@@ -49,7 +51,12 @@ def solve_by_iteration(system: System, penalty: Array, options: SolverOptions) -
         route = Route(f"joint/{solver.name}")
         saddle = solver.name == "minres"
         how: Definiteness = "established" if is_sure else "estimated"
-        return Solution(route, f, error, _NOT_CONVERGED, Y, error, saddle, how, solver.solve)
+        found = Solution(route, f, error, _NOT_CONVERGED, Y, error, saddle, how, solver.solve)
+        # A refined f is Y less its smoothing, which cancels unless the loop keeps a share of Y.
+        has_loops = graph.dominance > _LIGHT_LOOPS
+        return (
+            replace(found, least_resolved=solver.least_resolved(rough_norm)) if has_loops else found
+        )
 
     def minimized(solver: Solver) -> Solution:
         rough_norm = known_rough_norm(H)

@@ -8,6 +8,8 @@ from scipy.linalg import blas
 
 from jhf_ref.validation import Array, Weights
 
+_CACHED = 1 << 16  # entries
+
 
 def product(A: Array, B: Array) -> Array:
     """AB by SciPy's BLAS, which does the factoring. NumPy's has its own threads, which compete."""
@@ -51,10 +53,15 @@ def laplacian(W: Array) -> Array:
 
 def row_sizes(X: Array) -> Array:
     """The max-norm of each row, as a column. NumPy is slow to reduce short rows in C order."""
-    return np.asarray(np.abs(X, order="F").max(axis=1, keepdims=True))
+    sizes = np.empty((len(X), 1))
+    step = max(1, _CACHED // X.shape[1])
+    for start in range(0, len(X), step):
+        rows = slice(start, start + step)
+        np.abs(X[rows], order="F").max(axis=1, keepdims=True, out=sizes[rows])
+    return sizes
 
 
 def largest(values: Array) -> float:
     """The max-norm, which is infinite if an entry is NaN."""
-    norm = float(np.abs(values).max(initial=0.0))
+    norm = float(max(values.max(initial=0.0), -values.min(initial=0.0)))
     return math.inf if math.isnan(norm) else norm

@@ -1,5 +1,6 @@
 """Factors of a sparse matrix, approximate or exact, with which to precondition an iteration."""
 
+import math
 from collections.abc import Iterator
 
 import approx_chol
@@ -14,6 +15,7 @@ from jhf_ref.validation import Array, Weights
 
 _WIDEST_RANGE = 1e16  # of degrees, that one solve with the approximate factor can serve
 _NEGLIGIBLE = 1e-3
+_COLUMNS_AT_ONCE = 16  # With a hundred, SuperLU takes twice as long for each.
 _KEPT_DIGITS = 1e-7  # a tenth of the lead that counts as a tie
 
 
@@ -92,4 +94,11 @@ def sparse_lu(M: Weights, *, check_signs: bool = True) -> Map:
     has_zero_pivot = (factor.perm_r != factor.perm_c).any()
     if has_zero_pivot or (check_signs and not (factor.U.diagonal() > 0).all()):
         raise np.linalg.LinAlgError("a pivot is not positive")
-    return lambda R: np.asarray(factor.solve(R))
+
+    def solve(R: Array) -> Array:
+        if R.ndim == 1 or R.shape[1] <= _COLUMNS_AT_ONCE:
+            return np.asarray(factor.solve(R))
+        blocks = np.array_split(R, math.ceil(R.shape[1] / _COLUMNS_AT_ONCE), axis=1)
+        return np.concatenate([factor.solve(block) for block in blocks], 1, np.empty(R.shape))
+
+    return solve

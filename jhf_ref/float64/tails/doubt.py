@@ -1,10 +1,13 @@
 """Where the error of a fit, or underflow, may hide a class."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from jhf_ref.float64.system import Solution, System
+from jhf_ref.float64.linalg.arrays import row_sizes
+from jhf_ref.float64.linalg.wide import Wide
+from jhf_ref.float64.system import NEAR_UNDERFLOW, Solution, System, exponents_of
 from jhf_ref.validation import Array
 
 # A score this many times the error has seven digits, so any lead that it hides is a tie.
@@ -27,7 +30,17 @@ class Group:
         own = f[:, self.columns]
         if not self.shift.any():
             return own
-        return np.asarray(np.ldexp(own, self.shift if len(self.shift) == 1 else self.shift[rows]))
+        return np.asarray(np.ldexp(own, self._shift_at(rows)))
+
+    def wide(self, found: Solution, rows: Array | slice = slice(None)) -> Wide:
+        """The same with its tail, and one exponent in each row."""
+        own = found.wide or Wide.by_rows(found.f[:, self.columns])
+        if own.mantissa.shape[1] > self.columns.stop - self.columns.start:
+            own = own[:, self.columns]
+        return own.shifted(self._shift_at(rows)).aligned()
+
+    def _shift_at(self, rows: Array | slice) -> Array:
+        return self.shift if len(self.shift) == 1 else self.shift[rows]
 
 
 def groups_of(system: System, decays: bool) -> list[Group]:
@@ -39,8 +52,8 @@ def groups_of(system: System, decays: bool) -> list[Group]:
     labels = system.Y_L * system.units_at(system.labeled)
     is_two_valued = ((labels == labels.min()) | (labels == labels.max())).all()
     if k > 1 and (labels.min() >= 0 or is_two_valued):
-        exponents = np.frexp(system.units)[1]
-        return [Group(slice(k), exponents - exponents.max(axis=1, keepdims=True))]
+        exponents = exponents_of(system.units)
+        return [Group(slice(0, k), exponents - exponents.max(axis=1, keepdims=True))]
     has_both_signs = (labels.min(axis=0) < 0) & (labels.max(axis=0) > 0)
     no_shift = np.zeros((1, 1), dtype=int)
     return [Group(slice(j, j + 1), no_shift) for j in range(k) if decays or has_both_signs[j]]
@@ -48,9 +61,10 @@ def groups_of(system: System, decays: bool) -> list[Group]:
 
 def resolved_above(found: Solution) -> float:
     """The size from which the scores of `found` are accurate enough to build on."""
-    if found.route.keeps_small_entries:
-        return found.underflow
-    return min(_RESOLVED * max(found.error, found.Y_error), _LARGE, found.resolved)
+    vouched = found.least_resolved
+    if vouched is None:
+        vouched = NEAR_UNDERFLOW if found.route.keeps_small_entries else math.inf
+    return min(_RESOLVED * max(found.error, found.Y_error), _LARGE, vouched)
 
 
 def is_in_doubt(system: System, group: Group, response: Solution, fit: Solution) -> bool:
@@ -75,21 +89,19 @@ def keeps_held_out_classes(system: System, held_out: Solution, rows: Array) -> b
 
 @np.errstate(divide="ignore", invalid="ignore")
 def rests_on_cancellation(system: System, found: Solution) -> bool:
-    """Whether a joint fit has a tail whose classes the last bits of W may decide.
+    """Whether a joint fit has a tail that the round-off of K may have swamped.
 
     K_ij has the term W_ij(1 − S_ii − S_jj), which cancels if the odds of staying at i and at j are
-    reciprocal, as where loops are half of each degree. Its round-off may outweigh a tiny score.
+    reciprocal, as where loops are half of each degree. Only the sweep finds that term exactly.
     """
     graph = system.graph
     log_odds = np.log(graph.loops) - np.log(graph.Delta_diagonal)
     if log_odds.min() > _CANCELLED or log_odds.max() < -_CANCELLED:
         return False
-    sizes = np.abs(found.f).max(axis=1)
-    is_tiny = sizes < _TINY * found.error
-    if not is_tiny.any():
-        return False
-    around = graph.smooth(np.abs(found.Y).max(axis=1, keepdims=True))[:, 0]
-    rows = np.flatnonzero(is_tiny & (around < _RESOLVED * found.error))
+    is_tiny = np.zeros(system.n, dtype=bool)
+    for group in groups_of(system, decays=True):
+        is_tiny |= row_sizes(group.scores(found.Y))[:, 0] < _TINY * found.Y_error
+    rows = np.flatnonzero(is_tiny & ~system.is_labeled)
     places, heads = graph.W[rows].nonzero()
     tails = rows[places]
     cancels = np.abs(log_odds[tails] + log_odds[heads]) < _CANCELLED
@@ -97,7 +109,7 @@ def rests_on_cancellation(system: System, found: Solution) -> bool:
 
 
 def _hides_a_lead(scores: Array, found: Solution) -> bool:
-    small = scores[np.abs(scores).max(axis=1) < resolved_above(found)]
+    small = scores[row_sizes(scores)[:, 0] < resolved_above(found)]
     leads = np.abs(small[:, 0])
     if scores.shape[1] > 1:
         ranked = np.sort(small, axis=1)
@@ -106,5 +118,5 @@ def _hides_a_lead(scores: Array, found: Solution) -> bool:
 
 
 def _has_tiny_score(scores: Array, found: Solution) -> bool:
-    least = np.abs(scores).max(axis=1).min()
+    least = row_sizes(scores).min()
     return bool(least < min(_TINY * found.error, resolved_above(found)))

@@ -1,13 +1,13 @@
-"""The equations f = Pf + b of the harmonic fits and of spreading, as Δg + leak·g = source."""
+"""The equations f = Pf + b of each estimator, as Δg + leak·g = source."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
 from jhf_ref.float64.directed_diffusion import DirectedDiffusion
-from jhf_ref.float64.equations import Equations
+from jhf_ref.float64.equations import Equations, JointEquations
 from jhf_ref.float64.linalg.wide import Wide
 from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.float64.tails.sweep import Swept, sweep
@@ -16,13 +16,11 @@ from jhf_ref.validation import Array, Weights
 
 @dataclass(frozen=True, eq=False)
 class Leaky:
-    """With f = `stretch`·g, the source is `weight`·b. At the `held` vertices f is just b."""
+    """With f = `stretch`·g, the source is `weight`·b. Off the free vertices f is just b."""
 
-    graph: ScaledGraph
-    leak: Array
+    equations: Equations
     weight: Wide
     stretch: Wide
-    held: Array
 
     @classmethod
     def extension(
@@ -35,21 +33,31 @@ class Leaky:
         graph = graph.sparse(math.frexp(max(tether or 0, leak))[1])
         leaks = (is_labeled[:, None] * (tether or 0) + leak) * graph.scale
         weight = Wide.of(graph.Delta_diagonal[:, None] + leaks)
-        held = is_labeled & (tether is None)
-        return cls(graph, leaks, weight, Wide.of(1.0), held)
+        free = ~is_labeled | (tether is not None)
+        return cls(Equations(graph, free[:, None], leaks), weight, Wide.of(1.0))
 
     @classmethod
     def diffusion(cls, W: Weights, alpha: float, *, directed: bool = False) -> "Leaky":
         """P = αD^-½·W·D^-½. For g = D^-½·f that is Δg + (1/α − 1)·Dg = D^½·b/α."""
         if directed:
             return cls._directed_diffusion(W, alpha)
-        held = np.full(W.shape[0], alpha == 0)
+        free = np.full((W.shape[0], 1), alpha > 0)
         alpha = alpha or 1.0
         largest_leak = math.frexp(W.max())[1] + W.shape[0].bit_length() - math.frexp(alpha)[1]
         graph = ScaledGraph(W).sparse(largest_leak)
         degrees = graph.degrees[:, None]
         root = Wide.of(np.sqrt(degrees))
-        return cls(graph, (1 - alpha) * (degrees / alpha), root / Wide.of(alpha), root, held)
+        equations = Equations(graph, free, (1 - alpha) * (degrees / alpha))
+        return cls(equations, root / Wide.of(alpha), root)
+
+    @classmethod
+    def joint(cls, graph: ScaledGraph, is_labeled: Array, gamma: float) -> "Leaky":
+        """For the response Y. On U, P is (C + ED⁻¹E)/(g + γ) in the terms of `TwoSteps`."""
+        graph = graph.sparse(math.frexp(gamma)[1])
+        penalty = np.full((graph.n, 1), gamma * graph.scale)
+        equations = JointEquations(graph, ~is_labeled[:, None], penalty)
+        g = graph.loops / graph.degrees * graph.Delta_diagonal
+        return cls(equations, Wide.of(g[:, None] + penalty), Wide.of(1.0))
 
     @classmethod
     @np.errstate(all="ignore")
@@ -60,15 +68,19 @@ class Leaky:
         loops = sparse.eye_array(n)  # They cancel in Δ, and leave no row empty.
         graph = ScaledGraph(sparse.csr_array(weights + loops), symmetric=False)
         leak = (1 - weights.sum(axis=1)[:, None]) * graph.scale
-        return cls(graph, leak, Wide.of(graph.scale) / Wide.of(v), Wide.of(v), np.zeros(n, bool))
+        equations = Equations(graph, np.ones((n, 1), bool), leak)
+        return cls(equations, Wide.of(graph.scale) / Wide.of(v), Wide.of(v))
 
     def solve(self, b: Wide) -> Wide:
-        return self.finish(b, b, ~self.held).Y
+        return self.finish(b, b, self.equations.free[:, 0]).Y
 
     def finish(self, first: Wide, b: Wide, pending: Array, read: Array | None = None) -> Swept:
         """A `first` solution, solved again at the `pending` vertices. `read` is as in `sweep`."""
-        start = first / self.stretch
-        start[self.held] = (b / self.stretch)[self.held]
-        free = pending & ~self.held
-        g = sweep(Equations(self.graph, free[:, None], self.leak), start, b * self.weight, read)
+        equations = self.equations
+        held = ~equations.free[:, 0]
+        start = Wide(first.mantissa.copy(), first.exponent.copy())
+        start[held] = b[held]
+        if not (pending | held).all():
+            equations = replace(equations, free=equations.free & pending[:, None])
+        g = sweep(equations, start / self.stretch, b * self.weight, read)
         return Swept(g.Y * self.stretch, g.is_sure)

@@ -6,14 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from jhf_ref.float64.equations import JointEquations
-from jhf_ref.float64.linalg.arrays import largest
-from jhf_ref.float64.linalg.wide import Wide, wide_averages
+from jhf_ref.float64.linalg.arrays import row_sizes
+from jhf_ref.float64.linalg.wide import ZERO, Wide, wide_averages
 from jhf_ref.float64.scaled_graph import LARGEST_PENALTY
 from jhf_ref.float64.system import NEAR_UNDERFLOW, Route, Solution, System
 from jhf_ref.float64.tails import doubt
 from jhf_ref.float64.tails.leaky import Leaky
-from jhf_ref.float64.tails.sweep import Swept, sweep
+from jhf_ref.float64.tails.sweep import Swept
 from jhf_ref.validation import Array
 
 # From a first solution, the step's input, and the mask of the unresolved vertices, to a better one.
@@ -28,11 +27,11 @@ def extended(
     """`found` has Δf + leak·f = 0 on U. On L that equals tether·(x − f), or else f is x."""
 
     def finish(first: Wide, given: Wide, pending: Array) -> Swept:
-        equations = Leaky.extension(system.graph, system.is_labeled, tether, leak)
+        leaky = Leaky.extension(system.graph, system.is_labeled, tether, leak)
         share = Wide.of(system.is_labeled[:, None].astype(float))
         if tether is not None:
-            share = share * Wide.of(tether * equations.graph.scale) / equations.weight
-        return equations.finish(first, share * given, pending)
+            share = share * Wide.of(tether * leaky.equations.graph.scale) / leaky.weight
+        return leaky.finish(first, share * given, pending)
 
     return _resolved(system, x, found, finish, decays=leak > 0)
 
@@ -41,8 +40,8 @@ def diffused(system: System, x: Solution, alpha: float, found: Solution) -> Solu
     """`found` is the f with f = αD^-½·W·D^-½·f + (1 − α)x."""
 
     def finish(first: Wide, given: Wide, pending: Array) -> Swept:
-        equations = Leaky.diffusion(system.graph.W, alpha, directed=system.directed)
-        return equations.finish(first, Wide.of(1 - alpha) * given, pending, system.read)
+        leaky = Leaky.diffusion(system.graph.W, alpha, directed=system.directed)
+        return leaky.finish(first, Wide.of(1 - alpha) * given, pending, system.read)
 
     return _resolved(system, x, found, finish, decays=True)
 
@@ -56,24 +55,19 @@ def joint(system: System, gamma: float, found: Solution) -> Solution:
     if found.route == Route.PSEUDOINVERSE:  # No window of a singular H need have a solution.
         return found
     if doubt.rests_on_cancellation(system, found):
-        found = replace(found, has_classes=False)
-    if gamma * system.graph.scale > LARGEST_PENALTY:
-        found = replace(found, underflow=_ABOVE_CAPPED_PENALTY)
+        found = replace(found, least_resolved=math.inf)
+    elif gamma * system.graph.scale > LARGEST_PENALTY:
+        found = replace(found, least_resolved=_ABOVE_CAPPED_PENALTY)
 
-    def finish(first: Wide, _: Wide, pending: Array) -> Swept:
-        graph = system.graph.sparse(math.frexp(gamma)[1])
-        free = pending & ~system.is_labeled
-        penalty = np.full((system.n, 1), gamma * graph.scale)
-        equations = JointEquations(graph, free[:, None], penalty)
-        no_source = Wide.of(np.zeros(first.mantissa.shape))
-        return sweep(equations, first, no_source, system.read)
+    def finish(first: Wide, given: Wide, pending: Array) -> Swept:
+        leaky = Leaky.joint(system.graph, system.is_labeled, gamma)
+        return leaky.finish(first, given, pending, system.read)
 
     Y = _resolved(system, labels, found.response(), finish, decays=gamma > 0, fit=found)
     if Y.wide is None:
         return found
     floor = doubt.resolved_above(found)
-    has_classes = found.has_classes and Y.has_classes
-    found = replace(found, Y=Y.f, Y_error=Y.error, wide_Y=Y.wide, has_classes=has_classes)
+    found = replace(found, Y=Y.f, Y_error=Y.error, wide_Y=Y.wide, has_classes=Y.has_classes)
     return averaged(system, Y, found, decays=gamma > 0, floor=floor)
 
 
@@ -90,21 +84,20 @@ def averaged(
 
     It is redone below `floor`.
     """
-    is_small = np.zeros(system.n, dtype=bool)
+    redone = {}
     for group in doubt.groups_of(system, decays):
-        is_small |= np.abs(group.scores(found.f)).max(axis=1) < floor
-    if not is_small.any():
-        return found
-    weights = system.graph.W if over is None else system.graph.W[:, over]
-    given = x.scores() if over is None else x.scores()[over]
-    with np.errstate(over="ignore"):
-        has_terms = weights @ given.mantissa.any(axis=1).astype(float) > 0
-    f = Wide.of(found.f)
-    f[is_small] = Wide.of(0.0)
-    rows = np.flatnonzero(is_small & has_terms)
-    if rows.size:
-        f[rows] = wide_averages(weights[rows], given)
-    return _replaced(found, f)
+        sizes = row_sizes(group.scores(found.f))[:, 0]
+        if not (sizes < floor).any():
+            continue
+        weights = system.graph.W if over is None else system.graph.W[:, over]
+        given = group.wide(x) if over is None else group.wide(x.at(over), over)
+        with np.errstate(over="ignore"):
+            has_terms = weights @ (given.exponent[:, 0] > ZERO).astype(float) > 0
+        rows = np.flatnonzero((sizes < floor) & (has_terms | (sizes > 0)))
+        if rows.size:
+            redone[group] = f = group.wide(found)
+            f[rows] = wide_averages(weights[rows], given)
+    return _replaced(found, redone)
 
 
 def _resolved(
@@ -119,28 +112,33 @@ def _resolved(
     """Finish each group of responses in doubt. Classes are read from `fit`, or else `found`."""
     if not found.error < math.inf:
         return found
-    groups = doubt.groups_of(system, decays)
-    groups = [group for group in groups if doubt.is_in_doubt(system, group, found, fit or found)]
-    if not groups:
-        return found
-    given = x.scores()
-    f = Wide.of(found.f)
+    redone = {}
     is_sure = x.has_classes
-    for group in groups:
-        first = f[:, group.columns].shifted(group.shift)
-        scores = first.floats()
-        pending = np.abs(scores).max(axis=1) < doubt.resolved_above(found)
-        swept = finish(first, given[:, group.columns].shifted(group.shift), pending)
+    for group in doubt.groups_of(system, decays):
+        if not doubt.is_in_doubt(system, group, found, fit or found):
+            continue
+        first = group.wide(found)
+        scores = group.scores(found.f)
+        pending = row_sizes(scores)[:, 0] < doubt.resolved_above(found)
+        swept = finish(first, group.wide(x), pending)
         # Where a sweep leaves the first solution's error bar, it has failed.
-        strays = ~(np.abs(swept.Y.floats() - scores).max(axis=1) <= 2 * found.error)
+        strays = ~(row_sizes(swept.Y.floats() - scores)[:, 0] <= 2 * found.error)
         swept.Y[strays] = first[strays]
-        f[:, group.columns] = swept.Y.shifted(-group.shift)
+        redone[group] = swept.Y
         is_sure = is_sure and swept.is_sure and not strays.any()
-    return replace(_replaced(found, f), has_classes=is_sure)
+    return replace(_replaced(found, redone), has_classes=is_sure) if redone else found
 
 
-def _replaced(found: Solution, f: Wide) -> Solution:
-    """The error grows by as much as the fit has moved."""
+def _replaced(found: Solution, redone: dict[doubt.Group, Wide]) -> Solution:
+    """With new scores for some groups. The error grows by as much as the fit has moved."""
+    if not redone:
+        return found
+    parts = [(group.columns, scores.shifted(-group.shift)) for group, scores in redone.items()]
+    _, f = parts[0]
+    if f.mantissa.shape != found.f.shape:
+        f = Wide.of(found.f)
+        for columns, part in parts:
+            f[:, columns] = part
     rounded = f.floats()
-    moved = largest(np.nan_to_num(rounded - found.f))
-    return replace(found, f=rounded, error=found.error + moved, wide=f)
+    moved = np.nanmax(row_sizes(rounded - found.f))
+    return replace(found, f=rounded, error=found.error + float(moved), wide=f)

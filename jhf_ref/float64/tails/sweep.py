@@ -13,12 +13,13 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
 from jhf_ref.float64.equations import Equations
-from jhf_ref.float64.linalg.arrays import largest
+from jhf_ref.float64.linalg.arrays import largest, row_sizes
 from jhf_ref.float64.linalg.wide import ZERO, Wide
 from jhf_ref.float64.tails.windows import ITERATED_DEPTH, solve_window
 from jhf_ref.validation import Array, Weights
 
 _FIRST_HOPS = 8
+_LARGE_TAIL = 1 / 8  # of the vertices; the fill of such a one is worth predicting
 _KEPT_ACCURACY = 2.0**-30  # An entry is fixed once its error is below this share of it.
 _ALWAYS_KEPT = 2.0**-8  # of the largest entry: there a converged solve is as good as it can be
 _TIE = 1e-6  # the share of the scores below which a lead decides no class
@@ -35,6 +36,7 @@ class Swept(NamedTuple):
 def sweep(equations: Equations, first: Wide, source: Wide, read: Array | None = None) -> Swept:
     """Y, which equals the `first` solution off the free vertices of `equations`.
 
+    Both that and the `source` have one exponent in each row.
     With `read`, the sweep stops once the fit at those vertices is determined. Whatever it has not
     reached by then, or by a pass that fails, keeps its first value.
     """
@@ -54,25 +56,28 @@ class _Sweep:
         self._equations = equations
         self._source = source
         self._links = _links(equations)
-        self._hops = _FIRST_HOPS
+        columns = first.mantissa.shape[1]
+        is_cheap = equations.free.mean() > _LARGE_TAIL and equations.is_worth_factoring(columns)
+        self._hops = equations.graph.n if is_cheap else _FIRST_HOPS
         self._depth = ITERATED_DEPTH
         self.pending = equations.free[:, 0].copy()
         self.is_sure = True
-        self.Y = Wide.of(first.mantissa * ~equations.free, first.exponent)
-        self._forcing = Wide.of(np.zeros(first.mantissa.shape))
-        self._level = np.full(len(self.pending), ZERO)  # the exponent of each row's forcing
+        self.Y = Wide(
+            first.mantissa * ~equations.free, np.where(equations.free, ZERO, first.exponent)
+        )
+        self._forcing = Wide(np.zeros(first.mantissa.shape), np.full_like(first.exponent, ZERO))
         is_reached = _near(self._links, ~self.pending, equations.reach)
-        is_reached |= source.mantissa.any(axis=1)
+        is_reached |= source.exponent[:, 0] > ZERO
         self._update_forcing(np.flatnonzero(is_reached & self.pending))
 
     def is_forced(self) -> bool:
         """If not, the pending vertices are rightly 0."""
-        return bool(self._level.max() > ZERO)
+        return bool(self._forcing.exponent.max() > ZERO)
 
     def advance(self) -> bool:
         """Make one pass, and say whether its solver converged."""
-        top = self._level.max()
-        seeds = np.flatnonzero(self._level > top - self._depth)
+        top = self._forcing.exponent.max()
+        seeds = np.flatnonzero(self._forcing.exponent > top - self._depth)
         limit = self._hops + self._equations.reach
         distance = dijkstra(self._links, indices=seeds, min_only=True, limit=limit)
         halo = np.flatnonzero(distance <= limit)
@@ -84,7 +89,7 @@ class _Sweep:
         solved = solve_window(window, B, scale)
 
         # Past the window Y was taken as 0, which leaves a residual on the pending rows outside it.
-        sizes = np.abs(solved.Y).max(axis=1)
+        sizes = row_sizes(solved.Y)[:, 0]
         from_solving = max(largest(solved.missed[inside]), 2.0 ** -min(self._depth, solved.depth))
         from_cutting = largest(solved.missed[pending & ~inside])
         self.is_sure &= solved.error <= _TIE
@@ -97,15 +102,14 @@ class _Sweep:
         if from_cutting > from_solving:
             self._hops *= 2 if least <= largest(sizes) else 4
         else:
-            self._hops = max(1, 3 * self._hops // 4)
             least = min(least, _ALWAYS_KEPT * largest(sizes))
+            self._hops = 1 + int(1.5 * distance[halo[sizes >= least]].max())
         self._depth = solved.depth
 
         kept = inside & (sizes >= least)
-        self.Y[halo[kept]] = Wide.of(solved.Y[kept], top)
+        self.Y[halo[kept]] = Wide.by_rows(solved.Y[kept], top)
         self.pending[halo[kept]] = False
         self._forcing[halo[kept]] = Wide.of(0.0)
-        self._level[halo[kept]] = ZERO
         is_moved = _near(window.graph.W, kept, window.reach)
         self._update_forcing(halo[is_moved & pending & ~kept])
         return True
@@ -113,9 +117,7 @@ class _Sweep:
     def _update_forcing(self, rows: Array) -> None:
         if rows.size:
             residual = self._source[rows] + self._equations.inflow(rows, self.Y)
-            forcing = residual / Wide.of(self._equations.scale[rows])
-            self._forcing[rows] = forcing
-            self._level[rows] = forcing.exponent.max(axis=1)
+            self._forcing[rows] = residual / Wide.of(self._equations.scale[rows])
 
 
 def _links(equations: Equations) -> Weights:

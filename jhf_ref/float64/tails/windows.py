@@ -18,7 +18,7 @@ from jhf_ref.float64 import limits
 from jhf_ref.float64.equations import Equations
 from jhf_ref.float64.iteration import Solver
 from jhf_ref.float64.linalg import sparse_gth
-from jhf_ref.float64.linalg.arrays import largest, padded
+from jhf_ref.float64.linalg.arrays import largest, padded, row_sizes
 from jhf_ref.float64.linalg.krylov import Map, NegativeCurvatureError
 from jhf_ref.float64.linalg.wide import Wide
 from jhf_ref.float64.rounding import EPSILON
@@ -69,7 +69,7 @@ def solve_window(window: Equations, B: Array, scale: Array) -> Solved:
 def _by_factor(window: Equations, B: Array, scale: Array) -> Solved:
     both = _inverse(window)(np.hstack([B, window.scale]))
     Y = both[:, :-1]
-    missed = np.abs(_beyond_round_off(window, Y, B) / scale).max(axis=1)
+    _, missed = _beyond_round_off(window, Y, B, scale)
     return Solved(Y, missed, _DIRECT_DEPTH, EPSILON * largest(both[:, -1]))
 
 
@@ -85,7 +85,7 @@ def _by_elimination(window: Equations, B: Array, scale: Array) -> Solved | None:
     if found is None or largest(found.X) == math.inf:
         return None
     Y = padded(found.X, np.flatnonzero(free), len(B))
-    missed = np.abs(_beyond_round_off(window, Y, B) / scale).max(axis=1)
+    _, missed = _beyond_round_off(window, Y, B, scale)
     return Solved(Y, missed, _DIRECT_DEPTH, largest(missed[free]) / largest(Y))
 
 
@@ -99,12 +99,10 @@ def _by_iteration(window: Equations, B: Array, scale: Array) -> Solved:
     residual = B
     for _ in range(1 + _MOST_REFINEMENTS):
         Y += solver.solve(residual * window.free, 2.0**-ITERATED_DEPTH)
-        residual = _beyond_round_off(window, Y, B)
-        if not largest(residual * window.free / scale) > _REFINED * largest(Y):
+        residual, missed = _beyond_round_off(window, Y, B, scale)
+        if not largest(missed[window.free[:, 0]]) > _REFINED * largest(Y):
             break
-    return Solved(
-        Y, np.abs(residual / scale).max(axis=1), ITERATED_DEPTH, EPSILON * solver.inverse_norm
-    )
+    return Solved(Y, missed, ITERATED_DEPTH, EPSILON * solver.inverse_norm)
 
 
 def _bicgstab(window: Equations, B: Array, steps: int) -> Array:
@@ -117,15 +115,16 @@ def _bicgstab(window: Equations, B: Array, steps: int) -> Array:
     return np.asarray(size * np.column_stack(columns))
 
 
-def _beyond_round_off(window: Equations, Y: Array, B: Array) -> Array:
-    """The residual, with 0 in each row where rounding that row's own terms explains it."""
-    graph = window.graph
-    residual = B - graph.laplacian_times(window.fit(Y)) - window.penalty * Y
-    size = np.abs(Y).max(axis=1, keepdims=True)
-    spread = window.fit(size)
-    terms = graph.Delta_diagonal[:, None] * spread + graph.edges @ spread + window.penalty * size
-    is_explained = np.abs(residual).max(axis=1, keepdims=True) <= 4 * window.operator.noise * terms
-    return np.where(is_explained, 0.0, residual)
+def _beyond_round_off(window: Equations, Y: Array, B: Array, scale: Array) -> tuple[Array, Array]:
+    """The residual, with 0 in each row whose own round-off explains it; and `missed`."""
+    residual = B - window.outflow(Y)
+    residual -= window.penalty * Y
+    sizes = row_sizes(Y)
+    terms = window.term_sizes(sizes) + window.penalty * sizes
+    missed = row_sizes(residual)
+    is_explained = (missed <= 4 * window.operator.noise * terms)[:, 0]
+    residual[is_explained] = 0
+    return residual, np.where(is_explained, 0.0, (missed / scale)[:, 0])
 
 
 def _products(window: Equations) -> float:

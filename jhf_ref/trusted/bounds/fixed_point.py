@@ -13,11 +13,12 @@ from scipy import sparse
 
 from jhf_ref.problem import Problem
 from jhf_ref.trusted import require, rows
-from jhf_ref.trusted.bounds.maps import Factors, Map
+from jhf_ref.trusted.bounds.maps import Factors, Map, TwoStepMap
 from jhf_ref.trusted.enclosure import Enclosure
-from jhf_ref.trusted.rounding import EPSILON, down, up
+from jhf_ref.trusted.rounding import EPSILON, down, sum_error, up
 from jhf_ref.validation import Array, Weights
 
+_LEAST_EXCESS = 2.0**-10  # of Sᵢᵢ + Sⱼⱼ over 1, so that the difference keeps most of its digits
 _NO_SUPERSOLUTION = "the graph is too ill-conditioned to bound its smallest scores"
 
 
@@ -25,7 +26,7 @@ _NO_SUPERSOLUTION = "the graph is too ill-conditioned to bound its smallest scor
 class FixedPoint:
     """The equation f = Pf + Bx. A proposal is an `Enclosure` whose radius is not read."""
 
-    P: Map
+    P: Map | TwoStepMap
     B: Map
 
     @classmethod
@@ -60,14 +61,39 @@ class FixedPoint:
         return cls._of(left, W, scale, Factors.of(np.full(problem.n, 1 - alpha)), columns)
 
     @classmethod
+    def joint(cls, problem: Problem, gamma: float) -> "FixedPoint":
+        """For the response Y, which is x on L, if Sᵢᵢ + Sⱼⱼ > 1 on every edge.
+
+        With E for W less its loops, ΔS = diag(g) − C − ED⁻¹E, where gᵢ = SᵢᵢΔᵢᵢ and
+        Cᵢⱼ = Eᵢⱼ(Sᵢᵢ + Sⱼⱼ − 1) > 0. On U, P is (C + ED⁻¹E)/(g + γ), whose rows sum to at most 1.
+        """
+        require(not problem.directed)
+        W = sparse.csr_array(problem.W)
+        E = rows.without_loops(W)
+        terms = rows.lengths(W).max()
+        per_degree = Factors.row_sums(W).reciprocal()
+        stay = Factors.of(W.diagonal()).times(per_degree)
+        S = np.ldexp(*stay)
+        excess = rows.for_each_entry(E, S) + S[E.indices] - 1
+        least = excess.min(initial=1)
+        require(least >= _LEAST_EXCESS)
+
+        on_L = problem.is_labeled.astype(float)
+        ones = Factors.of(np.ones(problem.n))
+        divisors = stay.times(Factors.row_sums(E)).plus(Factors.of(np.full(problem.n, gamma)))
+        step = Map.of(divisors.reciprocal().times(Factors.of(1 - on_L)), E, ones, terms)
+        from_cancelling = sum_error(terms) / least
+        direct = step.weighted(excess, from_cancelling)
+        P = TwoStepMap(direct, Map.of(per_degree, E, ones, terms), step)
+        return cls(P, Map.diagonal(Factors.of(on_L), terms))
+
+    @classmethod
     def _of(
         cls, left: Factors, W: Weights, right: Factors, diagonal: Factors, summed: Weights
     ) -> "FixedPoint":
         """The factors come from the row sums of `summed`."""
         terms = rows.lengths(summed).max() + 2  # with a tether and a leak
-        identity = sparse.eye_array(W.shape[0], format="csr")
-        ones = Factors.of(np.ones(W.shape[0]))
-        return cls(Map.of(left, W, right, terms), Map.of(diagonal, identity, ones, terms))
+        return cls(Map.of(left, W, right, terms), Map.diagonal(diagonal, terms))
 
     def residual(self, x: Enclosure, proposal: Enclosure) -> Array:
         """For each row, a bound on |Pf + Bx − f| in any column, on the proposal's scale.

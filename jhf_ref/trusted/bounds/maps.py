@@ -13,11 +13,12 @@ from scipy import sparse
 from jhf_ref.problem import Problem
 from jhf_ref.trusted import require, rows
 from jhf_ref.trusted.enclosure import Enclosure
-from jhf_ref.trusted.rounding import TINY, sum_error, up
+from jhf_ref.trusted.rounding import EPSILON, TINY, sum_error, up
 from jhf_ref.validation import Array, Weights
 
 _MAX_EXPONENT = 2**50  # in size, so that no sum of exponents wraps around
 _NO_TERM = -(2**60)  # below every such sum
+_DENSE = 4  # With one entry in so many, BLAS multiplies sooner.
 
 
 class Factors(NamedTuple):
@@ -39,6 +40,13 @@ class Factors(NamedTuple):
 
     def times(self, other: "Factors") -> "Factors":
         return Factors(self.mantissa * other.mantissa, self.exponent + other.exponent)
+
+    def plus(self, other: "Factors") -> "Factors":
+        """For nonnegative numbers. An underflow counts as no rounding, as in `row_sums`."""
+        mantissas = np.array([self.mantissa, other.mantissa])
+        exponents = np.where(mantissas > 0, [self.exponent, other.exponent], -_MAX_EXPONENT)
+        top = exponents.max(axis=0)
+        return Factors(np.ldexp(mantissas, exponents - top).sum(axis=0), top)
 
     def reciprocal(self) -> "Factors":
         """With 0 for 0, which belongs to a row that has no entries."""
@@ -68,6 +76,11 @@ class Map:
         return cls(rows.with_entries(W, entries.mantissa), entries.exponent, sum_error(terms))
 
     @classmethod
+    def diagonal(cls, entries: Factors, terms: int) -> "Map":
+        n = len(entries.mantissa)
+        return cls.of(entries, sparse.eye_array(n, format="csr"), Factors.of(np.ones(n)), terms)
+
+    @classmethod
     def averaging(cls, weights: Weights) -> "Map":
         """Each row over its sum."""
         W = sparse.csr_array(weights)
@@ -79,6 +92,11 @@ class Map:
         """The step `average`: over each vertex's labeled neighbors."""
         on_L = sparse.diags_array(problem.is_labeled.astype(float), format="csr")
         return cls.averaging(sparse.csr_array(problem.W) @ on_L)
+
+    def weighted(self, factors: Array, error: float) -> "Map":
+        """With each entry times a factor near 1, which has that relative `error`."""
+        mantissas = rows.with_entries(self.mantissas, self.mantissas.data * factors)
+        return Map(mantissas, self.exponents, self.error + error)
 
     def __call__(self, x: Enclosure, exponent: Array | None = None) -> Enclosure:
         """The image of x, with the given column of exponents or else those of its largest terms."""
@@ -95,6 +113,8 @@ class Map:
         _check_exponents(exponent)
         shifts = term_exponents - rows.for_each_entry(A, exponent[:, 0])
         P = rows.with_entries(A, np.ldexp(A.data, shifts))
+        if P.nnz > P.shape[0] * P.shape[1] / _DENSE:
+            P = P.toarray()
 
         sizes = up(np.abs(x.middle) + x.radius)
         rounding = self.error + sum_error(rows.lengths(A))[:, None]
@@ -102,6 +122,24 @@ class Map:
         from_underflow = TINY * sizes.max(axis=0)  # of P's entries
         radius = up(P @ x.radius + from_rounding + from_underflow)
         return Enclosure(P @ x.middle, np.where(has_terms, radius, 0.0), exponent)
+
+
+@dataclass(frozen=True, eq=False)
+class TwoStepMap:
+    """The sum of a `direct` map and of the `second` after the `first`."""
+
+    direct: Map
+    first: Map
+    second: Map
+
+    def __call__(self, x: Enclosure, exponent: Array) -> Enclosure:
+        near = self.direct(x, exponent)
+        far = self.second(self.first(x), exponent)
+        middle = near.middle + far.middle
+        from_adding = EPSILON * np.abs(middle)
+        radius = up(near.radius + far.radius + from_adding)
+        radius[near.is_zero & far.is_zero] = 0
+        return Enclosure(middle, radius, exponent)
 
 
 def _check_exponents(exponent: Array) -> None:

@@ -31,20 +31,20 @@ class Residual(NamedTuple):
     gamma: float | None
 
 
-def clamped_residual(problem: Problem, proposal: Ball) -> Residual:
-    """A is Δ_UU, and f is Y. W may be directed."""
+def clamped_residual(problem: Problem, proposal: Ball, noise: float = 0.0) -> Residual:
+    """A is Δ_UU, and f is Y. W may be directed. `noise` is as in `laplacian_times`."""
     Y = _with_the_labels(problem, proposal)
-    return Residual(Y, Y, -laplacian_times(problem.W, Y).product, None)
+    return Residual(Y, Y, -laplacian_times(problem.W, Y, noise).product, None)
 
 
-def joint_residual(problem: Problem, gamma: float, proposal: Ball) -> Residual:
+def joint_residual(problem: Problem, gamma: float, proposal: Ball, noise: float = 0.0) -> Residual:
     """A is H, and f is SY."""
     require(not problem.directed)
     Y = _with_the_labels(problem, proposal)
-    Delta_Y, edge_sums = laplacian_times(problem.W, Y)
+    Delta_Y, edge_sums = laplacian_times(problem.W, Y, noise)
     degrees = Ball(problem.W.diagonal()[:, None]) + edge_sums
     f = Y - Delta_Y / degrees
-    Delta_f = laplacian_times(problem.W, f).product
+    Delta_f = laplacian_times(problem.W, f, noise).product
     return Residual(Y, f, -(Delta_f + Ball(gamma) * Y), gamma)
 
 

@@ -71,7 +71,7 @@ def command(row, W, y, folder):
     pd.DataFrame(ends).to_csv(edges, index=False)
     pd.DataFrame({"y": classes_of(y)}).astype("Int64").to_csv(table, index_label="id")
     line = f"solve {table} --label y --edges {edges} --task classification --method {row.method}"
-    line += f" --folds 0 --output {output}"
+    line += f" --keep-diagonal --folds 0 --output {output}"
     line += "".join(f" --{name} {value}" for name, value in row.estimator.keywords.items())
 
     def ours():

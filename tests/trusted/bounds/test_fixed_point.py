@@ -105,7 +105,7 @@ def test_what_is_no_supersolution_is_refused(v):
 def test_an_excess_that_is_only_rounding_is_refused():
     """A constant v is exactly harmonic at the unlabeled vertex."""
     x = Enclosure.exactly(np.ones((9, 1)))
-    for random in exact.seeds(12):
+    for random in exact.seeds(60):
         problem = problem_of(random.random((9, 9)), dict.fromkeys(range(8), 1))
         with unproved():
             FixedPoint.extension(problem, 0, 0).by_supersolution(x, x, np.full((9, 1), 0.7))
@@ -158,3 +158,65 @@ def test_a_multiple_of_v_that_underflows(size):
     v = size * column(1, 1e-294)
     f = FixedPoint.extension(problem, 0, 1.0).by_supersolution(x, Enclosure(column(0, 0), 0), v)
     assert encloses(f, exact.extension(problem, leak=1))
+
+
+def with_loops(random, n, span, share):
+    """Each loop is that `share` of the other weights in its row."""
+    A = exact.weights(random, n, span) * (1 - np.eye(n))
+    return A + np.diag(share * A.sum(axis=1))
+
+
+def joint_map(problem, gamma):
+    """P from H = ΔS + γI, with SᵢᵢΔᵢᵢ + γ taken off its diagonal."""
+    S = exact.smoother(problem.W)
+    Delta = exact.laplacian(problem.W)
+    divisors = S.diagonal() * Delta.diagonal() + Fraction(gamma)
+    P = exact.identity(problem.n) - exact.energy(problem, gamma) / divisors[:, None]
+    return np.where(problem.is_labeled[:, None], 0, P)
+
+
+@pytest.mark.parametrize("share", [1.003, 2, 1e9])
+@pytest.mark.parametrize(("span", "gamma"), [(0, 0), (0, 0.3), (400, 1e-200), (400, 1e200)])
+def test_the_joint_map_is_enclosed_closely(share, span, gamma):
+    for random in exact.seeds(2):
+        problem = problem_of(with_loops(random, 5, span, share), {0: 1})
+        x = Enclosure.exactly(np.eye(5))
+        equation = FixedPoint.joint(problem, gamma)
+        due = joint_map(problem, gamma)
+        _, exponent = exact.on_own_scales(due)
+        found = equation.P(x, exponent)
+        assert encloses(found, due)
+        assert found.radius.max() < 1e-10
+        assert encloses(equation.B(x), fractions(np.diag([1.0, 0, 0, 0, 0])))
+
+
+@pytest.mark.parametrize("gamma", [0, 1e30])
+def test_the_joint_response_is_enclosed_closely(gamma):
+    problem = problem_of(exact.path(6, loop=3), {0: 0.7})
+    _, Y = exact.joint(problem, gamma)
+    proposal = proposal_of(Y * (1 + Fraction(1, 1000)))
+    v = exact.solve(exact.identity(6) - joint_map(problem, gamma), Y) / exact.scales(proposal)
+    x = Enclosure.exactly(np.nan_to_num(problem.y))
+    found = FixedPoint.joint(problem, gamma).by_supersolution(x, proposal, v.astype(float))
+    assert encloses(found, Y)
+    assert found.radius.max() < 0.1
+
+
+def test_an_excess_that_cancels_counts_the_longest_row():
+    W = np.eye(300) * 1.01
+    W[0] = W[:, 0] = 1
+    W[0, 0] = 299
+    P = FixedPoint.joint(problem_of(W, {1: 1}), 1.0).P
+    excess = 1.01 / 2.01 - 1 / 2
+    assert P.direct.error >= 300 * exact.U / excess + 600 * exact.U
+    assert min(P.first.error, P.second.error / 2) >= 300 * exact.U
+
+
+@pytest.mark.parametrize(
+    "W",
+    [[[1, 1], [1, 1 + 1e-15]], [[9, 1, 0], [1, 1, 1], [0, 1, 1]], [[9, 1], [2, 9]]],
+    ids=["round-off", "one light edge", "directed"],
+)
+def test_the_joint_map_needs_heavy_loops_on_a_symmetric_graph(W):
+    with unproved():
+        FixedPoint.joint(problem_of(W, {0: 1}), 1.0)

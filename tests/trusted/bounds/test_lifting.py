@@ -5,6 +5,7 @@ import pytest
 
 from jhf_ref.trusted.bounds.lifting import Lifting
 from jhf_ref.trusted.bounds.residual import Floor
+from jhf_ref.trusted.limbs import Limbs
 from tests.trusted import exact
 from tests.trusted.exact import FORMS, column, encloses, problem_of, unproved
 
@@ -12,10 +13,12 @@ pytestmark = exact.quietly
 PAIR = problem_of([[3, 1], [1, 3]], {0: 1})
 
 
-def lifted(problem, gamma, b, shifts, misses):
+def lifted(problem, gamma, b, shifts, misses, S=None):
     """After each round, whose proposal leaves Y_U about so many units off, check the enclosure."""
     f, Y = exact.joint(problem, gamma)
     lifting = Lifting(problem, gamma, Floor(np.full((len(problem.unlabeled), 1), b), gamma))
+    if S is not None:  # It proposes the steps of f.
+        lifting._S = np.array(S)
     known = np.zeros(Y.shape, dtype=object)
     for shift, miss in zip(shifts, misses, strict=True):
         known = known << shift
@@ -58,6 +61,26 @@ def test_the_rest_of_a_label_and_the_rounding_of_f_each_cost_a_unit():
         lifted(problem, 1e9, 1e9, [1] * 9, [0] * 9)
 
 
+@pytest.mark.parametrize("S", [[[0.5, 0.5]] * 2, [[11 / 120, 109 / 120]] * 2, [[1, 1]] * 2])
+@pytest.mark.parametrize("miss", [0, 1e6, -1e6])
+def test_a_poor_step_of_f_counts_at_both_ends_of_an_edge(S, miss):
+    """f is constant, so r₂ is 0 whatever the error is."""
+    problem = problem_of([[1, 9], [9, 99]], {0: 1})
+    b = float(exact.energy(problem, 0.0)[1, 1]) * (1 - 1e-15)
+    lifted(problem, 0.0, b, [30], [miss], S)
+
+
+def test_a_step_of_f_that_is_too_large_everywhere():
+    lifted(PAIR, 1e30, 1e30, [30], [0], np.ones((2, 2)))
+
+
+def test_the_limbs_have_room_for_the_longest_row():
+    W = np.eye(300)
+    W[0] = W[:, 0] = 1
+    lifting = Lifting(problem_of(W, {0: 1}), 1.0, Floor(np.ones((299, 1)), 1.0))
+    assert lifting._limbs == Limbs.for_rows_of(301)
+
+
 def test_a_residual_far_below_the_degree_still_counts():
     """The loop is 2¹⁰⁹⁰ times the edge, so their quotient underflows."""
     problem = problem_of([[2.0**990, 2.0**-100], [2.0**-100, 2.0**990]], {0: 1})
@@ -81,9 +104,9 @@ def test_a_round_out_of_range_is_refused_and_changes_nothing(shift, step):
 
 def test_a_bound_out_of_range_is_refused():
     problem = problem_of([[3, 1], [1, 3]], {0: [1, 0]})
-    lifting = Lifting(problem, 1.0, Floor(column(1e-20), 1.0))
+    lifting = Lifting(problem, 1.0, Floor(column(1e-140), 1.0))
     with unproved():
-        lifting.advance(9, np.array([[0, 0], [1e140, 0]]))
+        lifting.advance(9, np.array([[0, 0], [1e18, 0]]))
 
 
 @pytest.mark.parametrize(
@@ -92,8 +115,9 @@ def test_a_bound_out_of_range_is_refused():
         (PAIR, 0.5),
         (problem_of([[3, 1], [1, 3]], {0: [1, -1e-300]}), 1.0),
         (problem_of([[3, 1], [2, 3]], {0: 1}), 1.0),
+        (problem_of([[1e308, 1e308], [1e308, 1]], {0: 1}), 1.0),
     ],
-    ids=["the floor of another gamma", "a negative label", "directed"],
+    ids=["the floor of another gamma", "a negative label", "directed", "an infinite degree"],
 )
 def test_each_hypothesis_is_checked(problem, gamma):
     with unproved():

@@ -1,8 +1,10 @@
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from scipy import sparse
 
-from jhf_ref.trusted.bounds.maps import Factors, Map
+from jhf_ref.trusted.bounds.maps import Factors, Map, TwoStepMap
 from jhf_ref.trusted.enclosure import Enclosure
 from tests.trusted import exact
 from tests.trusted.exact import U, column, encloses, fractions, problem_of, unproved
@@ -72,3 +74,27 @@ def test_exponents_that_could_wrap_around_are_refused(exponent):
         average(Enclosure(column(1, 1), column(0, 0), wild), 0 * wild)
     with unproved():
         average(Enclosure(column(1, 1), column(0, 0)), wild)
+
+
+def test_a_sum_of_factors_at_any_scale():
+    a = Factors(np.array([0.5, 0, 0.5, 0.5]), np.array([-9000, 9000, 9000, -1]))
+    b = Factors(np.array([0.0, 0.5, 0.5, 0.5]), np.array([0, -9000, 8999, 9000]))
+    total = a.plus(b)
+    due = [
+        fractions(x.mantissa) * [Fraction(2) ** int(e) for e in x.exponent] for x in (a, b, total)
+    ]
+    assert (abs(due[2] / (due[0] + due[1]) - 1) <= U).all()
+
+
+def test_two_steps_add_their_radii_and_keep_exact_zeros():
+    shift = Map.averaging(np.eye(4, k=-1) + np.diag([1.0, 0, 0, 0]))
+    x = Enclosure(column(0, 1, 0, 0), column(0, 0.5, 0, 0))
+    found = TwoStepMap(shift, shift, shift)(x, np.zeros((4, 1), int))
+    assert found.is_zero.tolist() == [True, True, False, False]
+    assert encloses(found, fractions(column(0, 0, 1.5, 1.5)))
+
+
+def test_weighting_adds_the_errors():
+    blurred = Map(sparse.eye_array(1, format="csr"), np.zeros(1, int), 0.1)
+    found = blurred.weighted(np.array([0.5]), 0.1)(Enclosure(column(1), column(0)))
+    assert encloses(found, fractions(column(0.599)))
