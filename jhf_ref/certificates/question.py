@@ -50,6 +50,7 @@ class Question:
         height = max(1, _ENTRIES_AT_ONCE * n // W.size)
         for top in range(0, n, height):
             strip = sparse.coo_array(W[top : top + height])
+            strip.sum_duplicates()  # This sorts them.
             i = strip.row + top
             kept = np.flatnonzero(self.problem.directed | (i <= strip.col))
             edges = np.empty(len(kept), _EDGE)

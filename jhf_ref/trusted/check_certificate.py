@@ -357,7 +357,7 @@ class Equations:
     def _spreading(self, i: int) -> None:
         """(D − αW)·D^-½·f = (1 − α)·D^½·y, for α = p/q and the column sums D."""
         p, q = self.claim.parameter.as_integer_ratio()
-        self.A[i] = {j: -p * w for j, w in self.graph.W[i].items()}
+        self.A[i] = {j: -p * w for j, w in self.graph.W[i].items() if p}
         self.A[i][i] = self.A[i].get(i, 0) + q * self.degrees[i]
         self.B[i] = {i: q - p}
 
@@ -744,7 +744,8 @@ def class_scores(of_class: ClassScore, f: list[Interval], bits: int) -> list[Int
 
 
 def decide(task: Task, potential: Potential, solutions: list[list[int]], bits: int) -> str:
-    task.equations.require_time_for(len(solutions), width(chain(potential.v, *solutions)) + bits)
+    judged = len(task.responses) + sum(len(coding.classes) for coding in task.codings)
+    task.equations.require_time_for(judged, width(chain(potential.v, *solutions)) + bits)
     pairs = zip(task.columns, solutions, strict=True)
     fits = {labels: potential.enclosure(labels, x, bits) for labels, x in pairs}
     for is_wrong, entry in findings(task, fits, bits):

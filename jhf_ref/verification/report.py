@@ -186,7 +186,7 @@ class Verification:
         if self.scores_verdict == "right" and not self:
             lines.append("scores_only=True, or --scores-only, judges the scores alone")
         if self.directed:
-            lines.append("W is directed: W[i, j] is the weight of j in the average at i")
+            lines.append("W is directed: W[i, j] is the weight of j in the score of i")
         if self.chance_of_error:
             chance = f"its chance of error is {self.chance_of_error:.0e}"
             lines.append(f"definiteness was shown by a random test; {chance}")
@@ -196,7 +196,7 @@ class Verification:
             lines.append("furthest off, counting from 0:")
         lines += [f"  {self._missed(miss)}" for miss in self.worst]
         if self.verdict == "wrong":
-            explanation = self.cause.explanation if self.cause else "no known slip"
+            explanation = self.cause.explanation if self.cause else "no known bug or convention"
             lines.append(f"likely cause: {explanation}")
         return "\n".join(lines)
 

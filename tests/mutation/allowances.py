@@ -2,7 +2,7 @@
 
 import ast
 
-from tests.mutation.mutants import both_ways, changed
+from tests.mutation.mutants import OPERATORS, both_ways, changed
 
 UNITS = ("EPSILON", "TINY", "SUBNORMAL")
 OPPOSITES = both_ways(("min", "max"), ("minimum", "maximum"), ("all", "any"))
@@ -49,6 +49,18 @@ def weakenings(node):
         case ast.Compare(first, [_, _, *_] as ops, others):
             yield ast.Compare(others[0], ops[1:], others[1:])
             yield ast.Compare(first, ops[:-1], others[:-1])
+
+
+def weakenings_and_swaps(node):
+    """Exact code has few allowances, so its signs and comparisons are reversed as well."""
+    yield from weakenings(node)
+    match node:
+        case ast.BinOp(op=ast.Add() | ast.Sub()):
+            yield changed(node, op=OPERATORS[type(node.op)]())
+        case ast.BinOp(left, ast.LShift()) | ast.UnaryOp(ast.USub() | ast.Not(), left):
+            yield left
+        case ast.Compare(ops=[op, *rest]):
+            yield changed(node, ops=[OPERATORS[type(op)](), *rest])
 
 
 def is_constant(name, value):

@@ -1,4 +1,4 @@
-"""Mutation testing: python -m tests.mutation.run {formulas,checker,trusted} [--sample N]
+"""Mutation testing: python -m tests.mutation.run TARGET [--sample N]
 
 Exits 1 if a mutant survives that equivalent.toml does not explain, or if an entry there names no
 mutant or one that is killed. No file is changed: each mutant is loaded into a forked process, so
@@ -20,7 +20,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.mutation.allowances import weakenings
+from tests.mutation.allowances import weakenings, weakenings_and_swaps
 from tests.mutation.mutants import chosen_from, mutants, options_parser, ruined, unchanged, variants
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -70,6 +70,9 @@ TARGETS = {
         weakenings,
         ("flint", "mpmath", "scipy.linalg", "jhf_ref.fit", "jhf_ref.arithmetic.rational"),
         left_out=("check_certificate.py",),
+    ),
+    "certificate": Target(
+        ROOT / "jhf_ref/trusted", ("check_certificate.py",), own_tests, weakenings_and_swaps, ()
     ),
 }
 
