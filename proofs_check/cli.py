@@ -12,7 +12,7 @@ from typer import Argument, Option
 from jhf_ref.console.command import App, fail
 from jhf_ref.console.options import with_options
 from jhf_ref.console.signals import on_signals
-from jhf_ref.console.wording import say
+from jhf_ref.console.wording import printable, say
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.files.options import FileOptions
 from jhf_ref.files.writing import refuse_overwriting, refuse_unwritable, write_whole
@@ -51,6 +51,9 @@ def proofs_check(
     coq_sources: Annotated[
         Path | None, Option(metavar="FOLDER", help="Write the Coq files there; --coq builds them.")
     ] = None,
+    certificate: Annotated[
+        list[Path] | None, _file(help="With --coq, check this certificate alone. Repeatable.")
+    ] = None,
     graph: Annotated[
         Path | None, _file(help="Check this W alone: a matrix or an edge list.")
     ] = None,
@@ -67,9 +70,17 @@ def proofs_check(
 ) -> None:
     """Check the statements of Culp and Ryan's "Joint Harmonic Functions" (JMLR 2013).
 
-    Exit 0: all as recorded. 1: a claim or route failed or is undecided. 2: no verdict.
+    Exit 0: all as recorded. 1: a claim, route or certificate failed or is undecided.
+    2: no verdict.
     """
     files = list(filter(None, [json, junit, markdown, errata]))
+    if certificate:
+        if not coq or any([ids, files, graph, labeled, case, max_vertices, list_ids]):
+            raise InvalidInputError("--certificate goes with --coq, and with no claim or report")
+        from proofs_check.coq.certificates import check_files
+
+        are_accepted = check_files(certificate, coq_sources, lambda x: typer.echo(printable(x)))
+        raise typer.Exit(0 if are_accepted else 1)
     signals: list[int] = []
 
     def hold(number: int, _: object) -> None:

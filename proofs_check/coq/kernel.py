@@ -71,11 +71,15 @@ def write_project(folder: Path) -> int:
     """The sources, and the file that tells Coq's own tools how to build them; and their count."""
     texts = sources()
     texts["_CoqProject"] = "\n".join([" ".join(_FLAGS), *texts, ""])
+    make_empty(folder)
+    write_whole({folder / name: text for name, text in texts.items()})
+    return len(texts)
+
+
+def make_empty(folder: Path) -> None:
     if folder.exists() and any(folder.iterdir()):
         raise InvalidInputError(f"{folder} is not empty", "name a new folder")
     folder.mkdir(exist_ok=True)
-    write_whole({folder / name: text for name, text in texts.items()})
-    return len(texts)
 
 
 def audit(version: str, folder: Path | None = None) -> Audit:
