@@ -9,7 +9,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra, reverse_cuthill_mckee
 
+from jhf_ref.float64.rounding import sum_error
 from jhf_ref.validation import Array, Weights
+
+_MOST_DECOMPOSED = 500  # vertices
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +48,14 @@ class Example:
         component = connected_components(self.W, directed=False)[1]
         has_edge = self.W.sum(axis=0) + self.W.sum(axis=1) > 0
         return np.asarray(~has_edge | ~np.isin(component, component[self.is_labeled]))
+
+    @cached_property
+    def is_psd(self) -> bool:
+        """Whether W is small, and positive semidefinite to round-off."""
+        if self.n > _MOST_DECOMPOSED:
+            return False
+        eigenvalues = np.linalg.eigvalsh(self.W.toarray())
+        return bool(eigenvalues[0] >= -sum_error(self.n) * eigenvalues[-1])
 
     @property
     def complexity(self) -> tuple[float, ...]:

@@ -16,6 +16,7 @@ import numpy as np
 from jhf_ref import validation
 from jhf_ref.console.wording import counted, say
 from jhf_ref.errors import InvalidInputError, JhfWarning, silenced
+from jhf_ref.methods import METHODS
 from jhf_ref.methods.declared import Keywords
 from jhf_ref.oracle.options import Precision
 from jhf_ref.shrinking.forms import Form
@@ -135,6 +136,7 @@ class _Search:
         self.best = first
         self.report = judge(first)
         self.calls = 1
+        self._keeps_psd = METHODS[self.report.method].is_joint  # Its solvers may count on that.
         if self.report.verdict != "wrong":
             finding = str(self.report).splitlines()[0]
             raise InvalidInputError(f"there is no failure to shrink; the verdict is {finding}")
@@ -188,6 +190,8 @@ class _Search:
         if is_trivial or key in self._tried or example.complexity >= self.best.complexity:
             return
         self._tried.add(key)
+        if self._keeps_psd and self.best.is_psd and not example.is_psd:
+            return
         self.calls += 1
         try:
             # The solver's own warnings were shown on the first call, and would drown the progress.

@@ -3,7 +3,6 @@
 import ast
 import inspect
 import sys
-import textwrap
 from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import Any
@@ -25,7 +24,8 @@ def _definition(
     """Lines that bind `name` to the value; or `ValueError`, if no short ones can."""
     defined.add(name)
     if inspect.ismodule(value):
-        yield _renamed(f"import {value.__name__}", value.__name__, name)
+        package, _, own = value.__name__.rpartition(".")
+        yield _renamed(f"from {package} import {own}" if package else f"import {own}", own, name)
     elif not (is_written_out and inspect.isfunction(value)) and (module := _home(value)):
         yield _renamed(f"from {module} import {value.__name__}", value.__name__, name)
     elif inspect.isfunction(value):
@@ -35,7 +35,7 @@ def _definition(
                 yield from _definition(other, read, defined)
         if isinstance(node, ast.FunctionDef):
             node.name = name
-            yield f"\n{ast.unparse(node)}\n"
+            yield f"\n{ast.unparse(node)}"
         else:
             yield f"{name} = {ast.unparse(node)}"
     else:
@@ -63,7 +63,7 @@ def _node_of(function: FunctionType) -> ast.FunctionDef | ast.Lambda:
     lines, _ = inspect.findsource(function)
     first = function.__code__.co_firstlineno
     kind = ast.Lambda if function.__name__ == "<lambda>" else ast.FunctionDef
-    tree = ast.parse(textwrap.dedent("".join(lines)))
+    tree = ast.parse("".join(lines))
     (node,) = (each for each in ast.walk(tree) if isinstance(each, kind) and each.lineno == first)
     assert isinstance(node, ast.FunctionDef | ast.Lambda)
     for each in ast.walk(node):
@@ -77,6 +77,8 @@ def _node_of(function: FunctionType) -> ast.FunctionDef | ast.Lambda:
 def _names_read(function: FunctionType, node: ast.AST) -> dict[str, Any]:
     """The values that a function takes from outside itself."""
     outside = function.__globals__ | dict(inspect.getclosurevars(function).nonlocals)
-    names = [each.id for each in ast.walk(node) if isinstance(each, ast.Name)]
-    own = function.__code__.co_varnames + function.__code__.co_cellvars
-    return {name: outside[name] for name in names if name in outside and name not in own}
+    names = [each for each in ast.walk(node) if isinstance(each, ast.Name)]
+    own = {each.id for each in names if isinstance(each.ctx, ast.Store)}
+    own |= {each.arg for each in ast.walk(node) if isinstance(each, ast.arg)}
+    read = outside.keys() - own
+    return {each.id: outside[each.id] for each in names if each.id in read}

@@ -187,6 +187,16 @@ def test_other_methods_get_their_own_exact_answer(asked):
     assert jhf.verify(small.W, small.y, small.exact, **asked)
 
 
+def test_a_joint_solver_is_never_blamed_on_a_graph_that_has_stopped_being_psd():
+    def solver(W, y):
+        return jhf.joint_harmonic(W - np.diag(W.diagonal()), y, 10).f
+
+    W, y = plane(12)
+    small = shrunk(solver, W.toarray(), y, method="joint", gamma=10)
+    assert len(small.y) == 2
+    assert small.W[0, 0] * small.W[1, 1] >= small.W[0, 1] ** 2
+
+
 def test_the_saved_case_fails_the_bug_and_passes_a_sound_solver(tmp_path):
     def for_the_oracle(solver):
         def adapted(W, labeled, y):
