@@ -11,8 +11,8 @@ from jhf_ref.float64.directed import solve_directed
 from jhf_ref.float64.directed_diffusion import DirectedDiffusion
 from jhf_ref.float64.harmonic import solve_clamped, solve_supervised
 from jhf_ref.float64.joint.routes import solve_joint
-from jhf_ref.float64.linalg.arrays import padded
 from jhf_ref.float64.rounding import EPSILON
+from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.float64.system import Route, Solution, SolverOptions, System
 from jhf_ref.float64.tails import steps as tails
 from jhf_ref.methods import Estimator
@@ -73,11 +73,15 @@ class Float64Engine:
 
     def _anchored(self, system: System, tether: float | None, leak: float) -> Solution:
         problem = Problem(system.graph.W, system.labeled, system.Y_L, False, None, system.directed)
-        larger = System.of(anchored(problem, tether, leak))
-        found = self._clamped(larger)
-        f = padded(found.f * larger.units, larger.vertices, larger.n)[: system.n]
+        larger = anchored(problem, tether, leak)
+        graph = ScaledGraph(larger.W, symmetric=not system.directed)
+        units = np.ones((1, larger.Y_L.shape[1]))
+        vertices = np.arange(larger.n)
+        found = self._clamped(
+            System(graph, larger.labeled, larger.Y_L, units, vertices, system.directed)
+        )
         # Rounding the tether by u moves f by at most u·max|x − f|.
-        return replace(found, f=f, error=found.error + 2 * EPSILON)
+        return replace(found, f=found.f[: system.n], error=found.error + 2 * EPSILON)
 
     def _labeled_by(self, x: Solution) -> System:
         return replace(self.system, Y_L=x.f[self.system.labeled])

@@ -100,7 +100,12 @@ class Solver:
         The error is at most ‖A⁻¹·diag(s)‖∞ times the residual, and `rough_norm` is that norm on
         vectors that oscillate. If the error is past `goal`, iterative refinement follows.
         """
-        blocks = limits.column_blocks(*labels.shape, iterated=not self.is_direct)
+        n, k = labels.shape
+        # NumPy and SciPy are slow on rows of a few entries, and `approx-chol` takes one column.
+        is_singly = self.name == "approximate_cholesky" or (
+            k <= limits.FEW_COLUMNS and not self.is_direct
+        )
+        blocks = [slice(j, j + 1) for j in range(k)] if is_singly else limits.column_blocks(n, k)
         if len(blocks) == 1:
             return self._extend_block(labels, rough_norm, goal)
         Y = np.empty(labels.shape)
@@ -188,7 +193,9 @@ def _may_be_near_labels(equations: Equations) -> bool:
     graph = equations.graph
     has_hub = equations.longest_row > limits.HUB_SHARE * graph.n
     is_thin = graph.edges.nnz <= limits.THIN_ROWS * graph.n and not has_hub
-    is_long = graph.n > limits.JACOBI_TRIAL_STEPS * graph.bandwidth
+    U = np.flatnonzero(equations.free)
+    bandwidth = (U - graph.W.indices[graph.W.indptr[U]]).max(initial=0)
+    is_long = graph.n > limits.JACOBI_TRIAL_STEPS * bandwidth
     has_few_labels = graph.n > limits.JACOBI_TRIAL_STEPS**2 * np.count_nonzero(~equations.free)
     return not is_thin and not (is_long and has_few_labels)
 

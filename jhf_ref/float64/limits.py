@@ -30,6 +30,7 @@ VERTICES_PER_STEP = 20  # Forming and factoring a dense H takes a step of it for
 RANKED_VERTICES = 1_000  # Up to here the rank of a singular H is found exactly.
 CACHED_ENTRIES = 1 << 14  # of a sparse W, split at once for an accurate product
 COLUMN_BLOCK_ENTRIES = 1 << 17  # of the responses that are solved at once, to stay in cache
+MOST_BLOCK_ENTRIES = 4_000_000  # since a solve holds a dozen arrays of them
 FEW_COLUMNS = 5  # A product with no more is quicker for one at a time.
 FOLD_ENTRIES = 500_000  # in the block of folds and responses that one iteration solves
 
@@ -59,14 +60,10 @@ def step_limit(n: int, entries: int) -> int:
     return max(steps, PATIENCE // entries) if n > RESCUED_SPARSE_VERTICES else steps
 
 
-def column_blocks(n: int, columns: int, *, least: int = 0, iterated: bool = False) -> list[slice]:
-    """The responses in blocks. Each has a cache line in a row, and about as many as the others.
-
-    NumPy and SciPy are slow on rows of a few entries, so a few columns are `iterated` on singly.
-    """
-    count = max(1, columns // max(8, least, COLUMN_BLOCK_ENTRIES // n))
-    if iterated and columns <= FEW_COLUMNS:
-        count = columns
+def column_blocks(n: int, columns: int, *, least: int = 0) -> list[slice]:
+    """The responses in blocks of about one width: a cache line, or `least`, if memory allows."""
+    width = max(8, least, COLUMN_BLOCK_ENTRIES // n)
+    count = min(columns, max(columns // width, math.ceil(n * columns / MOST_BLOCK_ENTRIES)))
     return [slice(j * columns // count, (j + 1) * columns // count) for j in range(count)]
 
 

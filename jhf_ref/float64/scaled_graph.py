@@ -83,11 +83,6 @@ class ScaledGraph:
         return int(np.diff(self.W.indptr).max()) if self.is_sparse else self.n
 
     @cached_property
-    def bandwidth(self) -> int:
-        """How far the sparse W reaches from its diagonal."""
-        return int((np.arange(self.n) - self.W.indices[self.W.indptr[:-1]]).max())
-
-    @cached_property
     def dominance(self) -> float:
         """A μ with W ⪰ μD, because W − μD is diagonally dominant."""
         least = ((self.loops - self.Delta_diagonal) / self.degrees).min()
