@@ -1,6 +1,7 @@
 """What a wrong answer is right for: the fit of a nearby problem, rescaled or not yet converged."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice
 
 import numpy as np
@@ -9,12 +10,16 @@ from jhf_ref.diagnosis import Finding, nearby
 from jhf_ref.diagnosis.iterations import Run, is_conjugate_iterate, usual_runs
 from jhf_ref.diagnosis.model import MOST_SOLVED_VERTICES
 from jhf_ref.diagnosis.nearby import Posed
-from jhf_ref.diagnosis.rescalings import Target, plain_rescalings, rescalings
+from jhf_ref.diagnosis.rescalings import Target, closest_order, plain_rescalings, rescalings
 from jhf_ref.validation import Array
 
 STOPPED_EARLY = Finding.of("stopped-early")
 _MOST_WEIGHTS_SOLVED = 4e7  # in all the nearby problems of one answer
+_SCORE_COST = 8  # With many responses, each score counts as so many weights.
 _FEWEST_SOLVES = 2
+_GROSS = 0.5  # an error, as a share of the true response's size
+_NEARLY = 0.02  # the share of a gross error that may be left unexplained
+_FEWEST_FOR_NEARLY = 30  # vertices
 FEWEST_CHANGED = 5  # With fewer wrong classes, some cause often reproduces them by chance.
 _MOST_MAGNIFIED = 8  # by a rescaling, of a change in an iterate
 _TINY = np.finfo(float).tiny
@@ -26,18 +31,33 @@ def convention_behind(target: Target, asked: Posed | None) -> Finding | None:
     """The first that reproduces the answer. Without the problem, only rescalings are tried."""
     if not asked:
         return _rescaling_of(target.true, target, None)
-    found = _rescaling_of(target.true, target, asked)
-    if found:
-        return found
-    for posed, f in _fits(_proposals(asked, target), asked):
+    tried = []
+    for posed, f in chain([(asked, target.true)], _fits(_proposals(asked, target), asked)):
         found = _rescaling_of(f, target, posed)
         if found:
             return found
+        tried.append((posed, f))
+    return _iterate_behind(target, asked) or _nearly_behind(target, tried)
+
+
+def _iterate_behind(target: Target, asked: Posed) -> Finding | None:
     if is_conjugate_iterate(asked, target):
         return STOPPED_EARLY
     steps = filter(None, (_step_of(run, target) for run in usual_runs(asked)))
-    # Among so many iterates one may pass by the answer by chance, so a limit comes first.
+    if len(asked.y) > MOST_SOLVED_VERTICES:
+        return next(steps, None)
+    # On a small graph an iterate may pass by the answer by chance, so a limit comes first.
     return min(steps, key=lambda x: ("stopped-early" in x.names, len(x.names)), default=None)
+
+
+def _nearly_behind(target: Target, tried: list[tuple[Posed, Array]]) -> Finding | None:
+    """A gross error may be a convention's, with a loose solver's on top of it."""
+    if target.errors.max() < _GROSS or len(target.got) < _FEWEST_FOR_NEARLY:
+        return None
+    loose = replace(target, resemblance=_NEARLY)
+    exact = (_rescaling_of(f, loose, posed) for posed, f in tried if not posed.unknowns)
+    rest = f"Up to {_NEARLY:.0%} of the error has some other cause."
+    return next((found.then(Finding((), (rest,))) for found in exact if found), None)
 
 
 def _proposals(asked: Posed, target: Target) -> Iterator[Posed]:
@@ -56,7 +76,9 @@ def _other_graphs(asked: Posed) -> Iterator[Posed]:
 
 def _fits(proposals: Iterator[Posed], asked: Posed) -> Iterator[tuple[Posed, Array]]:
     """Those that are affordable and not refused, on the vertices that were asked about."""
-    solves = max(_FEWEST_SOLVES, int(_MOST_WEIGHTS_SOLVED / max(asked.W.size, 1)))
+    solves = max(
+        _FEWEST_SOLVES, int(_MOST_WEIGHTS_SOLVED / max(asked.W.size, _SCORE_COST * asked.y.size))
+    )
     for posed in islice(proposals, solves):
         f = posed.fit()
         if f is not None:
@@ -102,12 +124,16 @@ def convention_behind_classes(asked: Posed, picked: Array) -> Finding | None:
 
     Classes say little, so it must be part of every explanation that is found.
     """
+    counts = picked[~asked.is_labeled & ~picked.all(axis=1)].sum(axis=0)
+    if counts.sum() - counts.max() < FEWEST_CHANGED:  # Many causes give nearly all one class.
+        return None
     true = asked.fit()
     if true is None or np.count_nonzero(~_votes(true, picked)) < FEWEST_CHANGED:
         return None
     proposals = chain(_other_graphs(asked), nearby.at_other_values(asked))
     found = [posed.finding for posed, f in _fits(proposals, asked) if _elects(f, picked)]
     by_class = {
+        "permuted-columns": true[:, closest_order(1.0 * _leaders(true), 1.0 * picked)],
         "shifted": true - np.nanmean(true, axis=0),
         "scaled": true / np.nansum(true, axis=0),
     }

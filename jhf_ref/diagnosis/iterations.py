@@ -32,9 +32,10 @@ _NEARLY_ORTHOGONAL = 0.1
 _LEAST_ERROR_OVER_STEP = 3
 _MOST_TURNED = 0.3  # the share of a slow mode that two steps of the walk may turn aside
 _LEAST_UNLIKE_A_RIDGE = 0.05  # the share of a step that no ridge may explain
-_STEP_COST = 8  # A step of a run, with what reads it, is charged so many products for each weight.
+_STEP_COST = 16  # A run is charged so many products for each one, and its square for each score.
+_FEWEST_STEPS = 60  # of a run, which is past the defaults of libraries
 _SETTLED = 1e-9
-_MOST_ITERATED_WEIGHTS = 3 * 10**7
+_MOST_STEP_PRODUCTS = 3 * 10**7
 _MOST_SWEPT_WEIGHTS = 10**6
 _ITERATED = (CLAMPED, SOFT, SPREADING)
 _TINY = np.finfo(float).tiny
@@ -169,7 +170,7 @@ class Run(NamedTuple):
 def usual_runs(asked: Posed) -> Iterator[Run]:
     """Stationary iterations, from the starts and with the steps that libraries and people use."""
     method = asked.estimator.method
-    if method not in _ITERATED or asked.W.size > _MOST_ITERATED_WEIGHTS:
+    if method not in _ITERATED or asked.W.size * asked.y.shape[1] > _MOST_STEP_PRODUCTS:
         return
     Y = np.nan_to_num(asked.y)
     A, b = _system(asked)
@@ -184,9 +185,13 @@ def usual_runs(asked: Posed) -> Iterator[Run]:
     start = Y if method is CLAMPED else 0 * Y
     if (diagonal != 1).any():
         yield Run(Finding(), _iterates(A, b, start, lambda R: R / diagonal))  # Jacobi
-    if A.size <= _MOST_SWEPT_WEIGHTS:
+    if A.size > _MOST_SWEPT_WEIGHTS:
+        return
+    try:
         lower = splu(sparse.tril(A, format="csc"), "NATURAL", diag_pivot_thresh=0)
-        yield Run(Finding(), _iterates(A, b, start, lower.solve))  # Gauss-Seidel
+    except RuntimeError:  # A pivot is out of range.
+        return
+    yield Run(Finding(), _iterates(A, b, start, lower.solve))  # Gauss-Seidel
 
 
 def _runs_of_spreading(asked: Posed) -> Iterator[Run]:
@@ -219,7 +224,8 @@ def _iterates(
     A: Weights, b: Array, F: Array, inverse: Map = np.asarray, *, clips: bool = False
 ) -> Iterator[Array]:
     """F ← F + inverse(b − AF), until no row changes in its leading digits or the work is spent."""
-    for _ in range(_affordable_steps(_STEP_COST * (A.size + F.size) * F.shape[1])):
+    steps = _affordable_steps(_STEP_COST * (A.size * F.shape[1] + _STEP_COST * F.size))
+    for _ in range(max(steps, _FEWEST_STEPS)):
         before = F
         F = F + inverse(b - A @ F)
         if clips:
@@ -230,15 +236,22 @@ def _iterates(
 
 
 def is_conjugate_iterate(asked: Posed, target: Target) -> bool:
-    """For the estimators that solve one symmetric system on all vertices, by the worst response."""
-    is_symmetric = asked.estimator.method in (SOFT, SPREADING)
-    if not is_symmetric or len(asked.y) < _FEWEST_FOR_ORTHOGONALITY:
+    """Whether the worst response is an iterate of conjugate gradients from zero."""
+    if asked.estimator.method not in _ITERATED or len(asked.y) < _FEWEST_FOR_ORTHOGONALITY:
         return False
-    A, b = _system(asked)
+    A, B = _system(asked)
     worst = target.errors.argmax()
     x = np.nan_to_num(target.got[:, worst])
     error = x - np.nan_to_num(target.true[:, worst])
-    return bool(x.any()) and _overlap(x, error, A @ error, b[:, worst]) < _ORTHOGONAL
+    b = B[:, worst]
+    residual = A @ error
+    if asked.estimator.method is CLAMPED:  # The symmetric system is Δ_UU·f_U = W_UL·y.
+        if distance(error[asked.is_labeled], 0) > target.slack[worst]:
+            return False
+        x = x - b
+        b = ~asked.is_labeled * (asked.W @ b)
+        residual *= asked.degrees[:, 0]
+    return bool(x.any()) and _overlap(x, error, residual, b) < _ORTHOGONAL
 
 
 def _overlap(x: Array, error: Array, residual: Array, b: Array) -> float:

@@ -14,10 +14,11 @@ from jhf_ref.validation import Array
 RESEMBLANCE = 1e-3  # a cause must leave no more than this share of the error unexplained
 ROUND_OFF = 2.0**-48  # as a share of a response's size
 _SPARE_VALUES = 2  # An answer must have so many more distinct values than a cause has unknowns.
+_FLAT = 1e-9  # A response that varies by a smaller share of its size is a constant.
 _DISTINCT = 16  # times the slack
 _DEGREE_POWERS = (0.5, -0.5, 1.0, -1.0)
 _MOST_SHOWN = 4
-_MOST_MATCHED_ROWS = 2000
+_MOST_COMPARISONS = 10**7  # of two scores, in matching columns
 
 EXPLANATIONS = {
     "scaled": "The scores are the fit times a constant.",
@@ -43,6 +44,7 @@ class Target:
 
     got: Array
     true: Array
+    resemblance: float = RESEMBLANCE
 
     @cached_property
     def sizes(self) -> Array:
@@ -60,8 +62,8 @@ class Target:
     def slack(self) -> Array:
         """How far off each response may be reproduced: a share of the error, and of its spread."""
         spread = np.fmax.reduce(self.got) - np.fmin.reduce(self.got)
-        spread = np.where(spread > 0, spread, _peaks(self.got))
-        share = RESEMBLANCE * np.minimum(self.errors.max() * self.sizes, spread)
+        spread = np.where(spread > _FLAT * _peaks(self.got), spread, _peaks(self.got))
+        share = self.resemblance * np.minimum(self.errors.max() * self.sizes, spread)
         return np.asarray(share + ROUND_OFF * _peaks(self.got))
 
     @cached_property
@@ -85,7 +87,7 @@ class Target:
 
     @cached_property
     def _distinct_values(self) -> int:
-        steps = np.round(self.got / (_DISTINCT * self.slack))
+        steps = np.round(self.got / (_DISTINCT * self.slack * RESEMBLANCE / self.resemblance))
         return max(len(np.unique(column[np.isfinite(column)])) for column in steps.T)
 
 
@@ -97,15 +99,15 @@ def plain_rescalings(f: Array, target: Target) -> Iterator[Rescaled]:
         yield _softmax(f, target.got)
     else:
         yield _scaled(f, target.got)
-        yield _shifted(f, target.got)
 
 
 def rescalings(f: Array, target: Target, degrees: Array | None = None) -> Iterator[Rescaled]:
     """f itself and all that may have been made of it, with the simplest first."""
     got = target.got
     yield from plain_rescalings(f, target)
+    yield _shifted(f, got)
     if f.shape[1] > 1:
-        order = _closest_order(f, got)
+        order = closest_order(f, got)
         yield Rescaled(Finding.of("permuted-columns", f"The order is {order}."), f[:, order])
         yield from (Rescaled(Finding.of("column-major"), each) for each in misread(f))
     low = np.fmin.reduce(got)
@@ -173,9 +175,9 @@ def _factors(f: Array, got: Array) -> Array:
     return np.nan_to_num(_means(unit * got) / _means(unit**2 + 0 * got) / size)
 
 
-def _closest_order(f: Array, got: Array) -> list[int]:
+def closest_order(f: Array, got: Array) -> list[int]:
     """For each column of the answer, the one of f that it is matched to."""
-    rows = slice(None, None, 1 + len(f) // _MOST_MATCHED_ROWS)
+    rows = slice(None, None, 1 + f.size * f.shape[1] // _MOST_COMPARISONS)
     costs = [_means(abs(f[rows] - column[:, None])) for column in got[rows].T]
     order: list[int] = linear_sum_assignment(np.nan_to_num(costs))[1].tolist()
     return order

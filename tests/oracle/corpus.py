@@ -1,12 +1,12 @@
 """How often `verify` names the right cause of a wrong answer, and how often a wrong one.
 
-    python -m tests.oracle.corpus [--verbose]
+    python -m tests.oracle.corpus [--seed N] [--verbose]
 
 Each program runs on each graph that it suits, and only its wrong answers count. A diagnosis is
 right if every cause that it names is really there. A library that is not installed is left out.
 """
 
-import sys
+import argparse
 import warnings
 from collections import Counter
 from collections.abc import Callable
@@ -21,7 +21,7 @@ from scipy import sparse
 from scipy.sparse.linalg import cg, spsolve, spsolve_triangular
 from sklearn.datasets import load_digits, load_wine, make_blobs, make_moons
 from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.neighbors import kneighbors_graph
+from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import scale
 
 import jhf_ref as jhf
@@ -46,7 +46,8 @@ def loopless(W):
 
 
 def neighbors(X, count, *, directed=False):
-    W = sparse.csr_array(kneighbors_graph(X, count, mode="distance"))
+    tree = NearestNeighbors(n_neighbors=count, algorithm="ball_tree").fit(X)  # Its ties are fixed.
+    W = sparse.csr_array(tree.kneighbors_graph(mode="distance"))
     W.data = np.exp(-((W.data / np.median(W.data)) ** 2) / 2)
     return W if directed else W.maximum(W.T)
 
@@ -158,9 +159,9 @@ def by_random_walk(W, y, **setting):
     return fit(W, y * root, **setting) / root
 
 
-def with_a_label_lost(W, y, **setting):
+def with_a_label_blurred(W, y, **setting):
     y = y.copy()
-    y[np.flatnonzero(y[:, 0] > 0)[0]] *= 0.9
+    y[np.flatnonzero(y[:, 0] > 0)[0], :2] = 0.9, 0.1
     return fit(W, y, **setting)
 
 
@@ -224,7 +225,7 @@ def dirichlet(W, y, method):
 
 def networkx_pagerank(W, y, method, alpha):
     G = nx.from_scipy_sparse_array(W)
-    ranks = [nx.pagerank(G, alpha, dict(enumerate(x)), 1000, 1e-12) for x in np.nan_to_num(y).T]
+    ranks = [nx.pagerank(G, alpha, dict(enumerate(x))) for x in np.nan_to_num(y).T]
     return np.array([[*each.values()] for each in ranks]).T
 
 
@@ -301,7 +302,7 @@ UNLISTED = {
     "an uneven leak": Program(
         lambda W, y, **s: fit(W, y, leak=np.random.default_rng(0).random(len(y)) / 1000, **s), "",
         "clamped soft"),
-    "a label changed": Program(with_a_label_lost, ""),
+    "a label changed": Program(with_a_label_blurred, ""),
     "faint noise": Program(noisy(1e-5), ""),
     "loud noise": Program(noisy(0.1), "", signs=True),
 }
@@ -338,7 +339,7 @@ LIBRARIES = {
 GROUPS = {"planted causes": PLANTED, "unlisted causes": UNLISTED, "libraries": LIBRARIES}
 
 
-def outcomes(program, graphs=GRAPHS, seed=0):
+def outcomes(program, graphs=GRAPHS, seed=0, kinds=("scores", "classes")):
     """For each wrong answer: what was judged, the outcome, and where."""
     if program.library and not find_spec(program.library):
         return
@@ -352,7 +353,7 @@ def outcomes(program, graphs=GRAPHS, seed=0):
                 W = W + diagonal(1.2 * W.sum(axis=1))
             y = indicators(labels)
             y = 2 * y[:, :1] - 1 if program.signs else y
-            for kind, report in reports(program, W, y, SETTINGS[method]):
+            for kind, report in reports(program, W, y, SETTINGS[method], kinds):
                 if report.verdict == "wrong":
                     named = report.cause.name if report.cause else ""
                     yield (
@@ -362,11 +363,11 @@ def outcomes(program, graphs=GRAPHS, seed=0):
                     )
 
 
-def reports(program, W, y, setting):
+def reports(program, W, y, setting, kinds):
     with warnings.catch_warnings(action="ignore"):
         f = program.run(W, y, **setting)
     yield "scores", jhf.verify(W, y, f, **setting, scores_only=True)
-    if not program.signs:
+    if "classes" in kinds and not program.signs:
         labels = np.where(labels_in(y) < 0, None, labels_in(y))
         yield "classes", jhf.verify_classes(W, labels, np.nan_to_num(f).argmax(axis=1), **setting)
 
@@ -378,14 +379,17 @@ def outcome(named, program):
 
 
 def main():
-    seed = int(sys.argv[sys.argv.index("--seed") + 1]) if "--seed" in sys.argv else 0
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=0, help="of the graphs and their labels")
+    parser.add_argument("--verbose", action="store_true", help="also list the causes not named")
+    options = parser.parse_args()
     counts = Counter()
     for group, programs in GROUPS.items():
         for name, program in programs.items():
-            for kind, found, where in outcomes(program, seed=seed):
+            for kind, found, where in outcomes(program, seed=options.seed):
                 counts[group, kind, found] += 1
                 is_missed = found == "none" and program.causes and kind == "scores"
-                if found == "wrong" or (is_missed and "--verbose" in sys.argv):
+                if found == "wrong" or (is_missed and options.verbose):
                     print(f"{found}: {name}, {kind}, {where}", flush=True)
     print("| programs | judged | wrong answers | right cause | no cause | wrong cause |")
     print("|---|---|--:|--:|--:|--:|")
