@@ -21,7 +21,7 @@ from jhf_ref.float64.system import Route
 from jhf_ref.validation import Array, Weights
 
 _PRODUCTS = 60  # over √(1 − α): about what BiCGSTAB needs on a neighbor graph
-_SOUGHT = 1e-15  # of the right side, for the residual
+_SOUGHT = 1e-9  # of the right side, for the residual of each of two solves
 _CONVERGED = 1e-9  # of the solution; a larger residual calls for a factor
 
 
@@ -66,16 +66,25 @@ class DirectedDiffusion(Diffusion):
         return lambda B: linalg.lu_solve((factor, pivots), root * B, check_finite=False) / root
 
     def _by_bicgstab(self, B: Array) -> Array:
-        size = largest(B) or 1.0
-        steps = limits.step_limit(len(B), self._A.nnz)
-        # From 0 the residual is sparse, and BiCGSTAB breaks down if no short walk returns to it.
-        start = np.random.default_rng(0).random(len(B))
-        columns = [bicgstab(self._A, b, start, rtol=_SOUGHT, maxiter=steps)[0] for b in B.T / size]
-        X = size * np.column_stack(columns)
+        """With one step of refinement, since its recurrence drifts from the true residual."""
+        X = self._roughly(B)
+        X += self._roughly(B - self._A @ X)
         if largest(B - self._A @ X) <= _CONVERGED * (1 - self.alpha) * largest(X):
             return np.asarray(X)
         is_bearable = Fill.of(self._A, symmetric=False).time(1) <= limits.LONGEST_FACTORING
         return self._factored()(B) if is_bearable else _no_solution(B)
+
+    def _roughly(self, B: Array) -> Array:
+        steps = limits.step_limit(len(B), self._A.nnz)
+        # From 0 the residual is sparse, and BiCGSTAB breaks down if no short walk returns to it.
+        start = np.random.default_rng(0).random(len(B)) / len(B)
+        X = np.zeros(B.shape)
+        for j in np.flatnonzero(B.any(axis=0)):
+            size = largest(B[:, j])
+            X[:, j] = (
+                size * bicgstab(self._A, B[:, j] / size, start, rtol=_SOUGHT, maxiter=steps)[0]
+            )
+        return X
 
 
 def _no_solution(B: Array) -> Array:

@@ -281,6 +281,10 @@ _MANY_FITS = [
     Scene("two-components", "Assuming that the graph is connected.",
           g.apart(g.cloud(4, 27), g.cloud(4, 28)), {0: 1, 2: -1, 5: 0.5, 7: -2}, (PATH, HELD_OUT),
           folds=[[0, 7], [2, 5]]),
+    Scene("held-out-of-range", "Clipping a held-out fit to the labels' range.",
+          g.from_edges(5, (0, 1, 0.375), (1, 3, 0.125), (2, 3, 0.375), (1, 4, 0.25), (2, 4, 0.875),
+                       (3, 4, 0.625)), {0: 1, 1: -1, 2: 1, 3: -1}, (PATH, HELD_OUT), (0.001, 0),
+          folds=[[0], [1], [2], [3]]),
     Scene("all-but-one", "Counting on more than one unlabeled vertex.",
           g.cloud(5, 119), {0: 1, 1: -1, 3: 0.3, 4: 1}, (PATH, HELD_OUT)),
 ]
@@ -403,7 +407,15 @@ def _of_further_operations(scenes: Mapping[str, Scene]) -> Iterator[Scene]:
     solvers = "row-swaps duplicates unweighted same-graph-a same-graph-b"
     yield from _again(scenes, f"{scales} {labels} {solvers} long-path", [PATH, HELD_OUT])
     yield from _again(scenes, f"planar-72 {ILL_CONDITIONED}-6", [PATH])
-    yield from _again(scenes, "dense-141", [HELD_OUT])
+    yield from _again(scenes, "fit-leaves-range fit-leaves-range-far", [PATH])
+    dense = scenes["dense-141"]
+    yield replace(dense, ops=[HELD_OUT], folds=[[vertex] for vertex in dense.labels])
+    yield replace(
+        scenes["planar-100"],
+        catches="A cap on iterations.",
+        labels=_labels(100, 30),
+        ops=[*SOFT_PREDICTIONS, HELD_OUT],
+    )
     new_cases = "rows-of-W faint-similarities one-new-case labels-unsorted two-components"
     yield from _again(scenes, f"{new_cases} tiny-responses", SOFT_PREDICTIONS)
     yield replace(scenes["planar-277"], ops=[SPREADING], alphas=(0.999,))

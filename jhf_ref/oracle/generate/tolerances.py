@@ -1,4 +1,4 @@
-"""How near to the right answer a program must come. docs/oracle.md argues these tolerances."""
+"""How near to the right answer a program must come. docs/oracle-reference.md has the reasons."""
 
 import random
 from dataclasses import dataclass, replace
