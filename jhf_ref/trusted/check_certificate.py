@@ -3,8 +3,8 @@
     python -I -S check_certificate.py FILE.json
 
 This prints the verdict that it has proved and exits 0, or says what fails and exits 1. It stands
-alone, needs only the standard library, and computes in whole numbers. A float is only ever taken
-apart into its numerator and denominator.
+alone, needs only the standard library, and computes in whole numbers. Floats are compared, or
+taken apart exactly, and never added.
 
 A certificate holds a claim and a witness. Parts 1 to 3 say what the claim means: each method's fit
 f is part of the solution of linear equations Ax = b, and an answer is right if it is near f and

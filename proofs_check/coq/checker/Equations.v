@@ -176,7 +176,7 @@ Lemma dot_unknown_part i : dot (unknown_part c links (name i)) (state Y) =
   unit * (DeltaS *m Y) i 0 - of_Z (known_part c links labels (name i)) * s.
 Proof.
 have -> : DeltaS *m Y = W *m (Y - S *m Y).
-  by rewrite /DeltaS mulmxBl D_times_S mulmxBl mulmxBr mulmxA.
+  by rewrite /DeltaS /Delta mulmxBl D_times_S; move: S => T; rewrite mulmxBl mulmxBr mulmxA.
 pose e j := if is_labeled c j then of_Z (labels j) * s - state Y j else state Y (Z.add n j).
 rewrite -(@dot_links _ e) => [|j]; last first.
   rewrite /e (name_labeled named) state_e state_f; case: (boolP (j < l)%N) => // in_L.
@@ -232,7 +232,8 @@ pose term i := (state Y (name i) + state Y (Z.add n (name i))) * (unit * gradien
 transitivity (\sum_i term i).
   rewrite -(@sum_by_key _ _ _ name _ term (range_uniq n)) => [|i _]; last first.
     by rewrite mem_range (name_below named).
-  rewrite /form_of (perm_big _ joint_keys) big_cat big_map -big_split; apply: eq_big_seq => v.
+  rewrite /form_of (perm_big _ joint_keys) big_cat big_map /= -big_split.
+  apply: eq_big_seq => v.
   rewrite mem_range !dot_row => /rows[-> ->]; rewrite /= !mulr0 !add0r -mulrDl !mulr_sumr.
   by apply: eq_bigr => i /eqP<-.
 rewrite big_split_ord big1 => [|i _]; last by rewrite /term gradientE col_mxEu mxE !mulr0.
