@@ -38,7 +38,7 @@ class Reproducer:
     vertices : ndarray
         The number that each of its vertices had in the original graph.
     exact : ndarray
-        The true fit, or the score of each class, in `Fraction`s, with None where it is
+        The true fit, or the score of each class, in fractions, with None where it is
         undetermined. It is the report's floats for spreading, and past 40 vertices.
     is_minimal : bool
         Whether the search ended because no move was left, and not at the time limit.

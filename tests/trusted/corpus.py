@@ -1,7 +1,8 @@
 """The stored certificates. A false or malformed one is named for its fault.
 
 Its `comment` has the words with which the checker must answer. Each false one was made
-by spoiling a true one. Format 1 must always read them so.
+by spoiling a true one. One named `unproved` has a bad witness of a claim that may be true.
+Format 1 must always read them so.
 """
 
 import json
