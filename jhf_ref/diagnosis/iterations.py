@@ -36,6 +36,7 @@ _STEP_COST = 16  # A run is charged so many products for each one, and its squar
 _FEWEST_STEPS = 60  # of a run, which is past the defaults of libraries
 _SETTLED = 1e-9
 _MOST_STEP_PRODUCTS = 3 * 10**7
+_DENSE_SPEEDUP = 8  # of a product with many columns
 _MOST_SWEPT_WEIGHTS = 10**6
 _ITERATED = (CLAMPED, SOFT, SPREADING)
 _TINY = np.finfo(float).tiny
@@ -170,7 +171,8 @@ class Run(NamedTuple):
 def usual_runs(asked: Posed) -> Iterator[Run]:
     """Stationary iterations, from the starts and with the steps that libraries and people use."""
     method = asked.estimator.method
-    if method not in _ITERATED or asked.W.size * asked.y.shape[1] > _MOST_STEP_PRODUCTS:
+    columns = asked.y.shape[1] / (1 if sparse.issparse(asked.W) else _DENSE_SPEEDUP)
+    if method not in _ITERATED or asked.W.size * max(1, columns) > _MOST_STEP_PRODUCTS:
         return
     Y = np.nan_to_num(asked.y)
     A, b = _system(asked)

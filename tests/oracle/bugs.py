@@ -218,7 +218,7 @@ BUGS = {
     "256 weights a row": Bug(given(W=strongest(256))),
     "256 labels": Bug(given(labeled=lambda labeled, **_: labeled[:256], y=lambda y, **_: y[:256])),
     "f_U for y_u": Bug(wrong_y_u),
-    "-1 means unlabeled": Bug(minus_one_is_missing),
+    "-1 means unlabeled": Bug(minus_one_is_missing, "minus-one-unlabeled"),
     "guarded division": Bug(
         with_step("predict", smoother=lambda self, W: W / (W.sum(axis=1, keepdims=True) + 1e-20)),
         op="predict"),
