@@ -17,8 +17,10 @@ from matplotlib.rcsetup import cycler
 
 from jhf_ref.experiments.display import BLUE, GRAY, GREEN, ORANGE, RED, STYLE, canvas
 from jhf_ref.validation import Array
+from proofs_check.algebra.graph import GRAPH
 from proofs_check.algebra.letters import Expression
-from proofs_check.reports.proof_steps import written
+from proofs_check.claims import CLAIMS
+from proofs_check.reports.notation import Notation
 
 __all__ = [
     "BLUE",
@@ -74,7 +76,7 @@ def show(values: Mapping[str, Any]) -> None:
 
 def _latex(value: Any) -> str:
     if isinstance(value, Expression):
-        return written(value).text
+        return Notation(CLAIMS["lemma-17"], GRAPH)(value).text
     if np.ndim(value) == 1:
         return str(sympy.latex(tuple(value)))
     if np.ndim(value) == 2:

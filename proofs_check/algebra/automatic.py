@@ -5,15 +5,18 @@
 - X ≥ 0: a sum of nonnegative products, in `entries`.
 - X is invertible: Xv = 0 gives v = 0, because X or DX is a sum of squares, or by completion.
 - A spectrum: BX and B − BX are PSD, for some B that is known to be invertible.
+- A radius: that, or B − BX and B + BX are positive definite.
 """
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
+import numpy as np
+
 from jhf_ref.arithmetic.interface import inv
 from proofs_check.algebra import entries, relevance, spelling, squares, steps, traces
-from proofs_check.algebra.budget import NotFoundError, bounded, first
+from proofs_check.algebra.budget import NotFoundError, first
 from proofs_check.algebra.graph import LetterModel
 from proofs_check.algebra.letters import Expression, RowSums
 from proofs_check.algebra.prover import Prover
@@ -21,7 +24,8 @@ from proofs_check.algebra.sequents import Fact, Vanishes, facts, matrices
 from proofs_check.language import statements as s
 from proofs_check.language.symbols import Weights
 
-_WORK_FOR_A_GUESS = 10**6  # for a completion that the samples cannot tell to be hopeless
+# A product may grow too long to write out, and the floats of a guess may overflow or not converge.
+_GIVING_UP = NotFoundError, TypeError, ArithmeticError, ValueError, RuntimeError
 
 
 class OpenGoalError(NotFoundError):
@@ -32,6 +36,7 @@ class OpenGoalError(NotFoundError):
         self.goal = goal
 
 
+@np.errstate(all="ignore")
 def automatic(p: Prover, g: LetterModel) -> None:
     # What is assumed of free letters: that they are null vectors, or independent directions.
     p.relevant += [*p.assumed(Vanishes), *(inv(X) for X in p.known(s.Invertible) if X.rows == "T")]
@@ -41,16 +46,15 @@ def automatic(p: Prover, g: LetterModel) -> None:
     wanted = [A for goal in p.goals for A in matrices(goal)]
     _take_laplacians(p, wanted)
     _cite_at_other_gammas(p)
-    for X, inverse in p.hinted_inverses:
-        with suppress(NotFoundError):
-            inner = [A for A in spelling.inverted_in(X, inverse) if A != X]
-            reach(p, *map(s.Invertible, inner))
-            p.invertible(X, inverse)
+    for goal in p.hinted_goals:
+        with suppress(*_GIVING_UP):
+            _reach(p, goal)
+            p.cite()
     # Inner inverses first, since nothing is known of one until it is shown to exist.
     for goal in sorted(p.goals, key=_turn):
         try:
             _reach(p, goal)
-        except (NotFoundError, TypeError) as error:  # The latter if a product grows too long.
+        except _GIVING_UP as error:
             raise OpenGoalError(goal) from error
 
 
@@ -71,7 +75,7 @@ def _take_laplacians(p: Prover, wanted: list[Expression]) -> None:
 
 def _is_plainly_nonnegative(p: Prover, N: Expression) -> bool:
     if not p.knows(s.Nonnegative(N)) and all(a > 0 for _, a in N.terms):
-        with suppress(NotFoundError):
+        with suppress(*_GIVING_UP):
             reach(p, s.Nonnegative(N))
     return p.knows(s.Nonnegative(N))
 
@@ -80,7 +84,7 @@ def _cite_at_other_gammas(p: Prover) -> None:
     """A cited claim asks for γ₂ > 0, where a hypothesis may only say that γ₂ ≥ γ > 0."""
     for G in (other.G for other in p.g.others.values() if other.G != p.g.G):
         for atom in (s.PSD(G), s.Invertible(G)):
-            with suppress(NotFoundError):
+            with suppress(*_GIVING_UP):
                 reach(p, atom)
     p.cite()
 
@@ -114,16 +118,16 @@ def _reach(p: Prover, goal: Fact) -> None:
             first(_ways_to_invert(p, X))
             p.cite()
         case s.SpectrumIn01(X) | s.RadiusBelowOne(X):
-            reach(p, s.PD(p.g.D))
             known = [B for B in (*p.known(s.Invertible), X.identity()) if B.rows == X.rows]
-            first(partial(_pencil, p, B, goal) for B in known)
+            rules = [_pencil] if isinstance(goal, s.SpectrumIn01) else [_pencil, _contraction]
+            first(partial(rule, p, B, goal) for rule in rules for B in known)
         case _:
             raise NotFoundError("only a script can show this")
 
 
 def _ways_to_psd(p: Prover, X: Expression) -> Iterator[Callable[[], object]]:
     if traces.has_traces(X):
-        yield partial(traces.show_nonnegative, p, X)
+        yield partial(traces.show_nonnegative, p, X, reach)
     yield partial(squares.show_psd, p, X)
     for x in relevance.numbers(p, X):
         if p.knows(s.PD(x)):
@@ -138,6 +142,8 @@ def _with_multiplier(p: Prover, X: Expression, x: Expression) -> None:
 
 
 def _ways_to_invert(p: Prover, X: Expression) -> Iterator[Callable[[], object]]:
+    if X in p.hinted_inverses:
+        yield partial(p.invertible, X, p.hinted_inverses[X])
     blocks = X.nonzero_blocks()
     if len(X.rows) > 1 and all(block.rows == block.columns for block in blocks):
         yield partial(_by_blocks, p, X)
@@ -156,8 +162,7 @@ def _by_blocks(p: Prover, X: Expression) -> None:
 
 
 def _injective(p: Prover, X: Expression, helpful: list[Expression]) -> None:
-    with bounded(_WORK_FOR_A_GUESS):
-        p.injective(X, lambda inner, v: inner.zero(v, X, *helpful))
+    p.injective(X, lambda inner, v: inner.guess_zero(v, X, *helpful))
 
 
 def _by_degrees(p: Prover, X: Expression) -> None:
@@ -171,11 +176,25 @@ def _by_negative(p: Prover, X: Expression) -> None:
     p.invertible(X, -inv(-X))
 
 
-def _pencil(p: Prover, B: Expression, goal: s.SpectrumIn01 | s.RadiusBelowOne) -> None:
-    A = relevance.canceled(B @ goal.matrix)
+def _symmetric_product(p: Prover, B: Expression, X: Expression) -> Expression:
+    A = relevance.canceled(B @ X)
     if not p.samples.may_vanish(A - A.T):
         raise NotFoundError("this pencil is not symmetric")
-    reach(p, s.PSD(A), s.PSD(B - A))
+    return A
+
+
+def _contraction(p: Prover, B: Expression, goal: s.SpectrumIn01 | s.RadiusBelowOne) -> None:
+    A = _symmetric_product(p, B, goal.matrix)
+    for side in (B - A, B + A):
+        squares.show_definite(p, side, is_quick=True)
+    p.zero(B @ goal.matrix - A)
+    p.take(steps.Contraction(A, B, goal.matrix))
+
+
+def _pencil(p: Prover, B: Expression, goal: s.SpectrumIn01 | s.RadiusBelowOne) -> None:
+    A = _symmetric_product(p, B, goal.matrix)
+    squares.show_psd(p, A, is_quick=isinstance(goal, s.RadiusBelowOne))
+    reach(p, s.PSD(B - A))
     if isinstance(goal, s.RadiusBelowOne):
         reach(p, s.Invertible(B - A))
     p.pencil(A, B - A, goal.matrix)

@@ -13,7 +13,7 @@ from typing import TypeVar
 _T = TypeVar("_T")
 
 # A unit is one term that a reduction looks at, or as much time in a semidefinite program.
-MOST_WORK = 3 * 10**7  # for one claim
+MOST_WORK = 5 * 10**7  # for one claim
 _LEFT = ContextVar("work left", default=math.inf)
 _DEADLINE = ContextVar("deadline", default=math.inf)
 

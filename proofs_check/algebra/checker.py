@@ -102,6 +102,9 @@ class Context:
                 self._laplacian(N)
             case steps.Traces(A, B):
                 self._traces(A, B)
+            case steps.Contraction(A, B, X):
+                grounds = self._given(s.PD(B - A), s.PD(B + A), s.Equal(B @ X, A))
+                self._learn([s.RadiusBelowOne(X)], grounds | {"contraction"})
             case steps.ShowPositive(condition, fresh, proof):
                 v = self._fresh(fresh, condition.of, condition.form)
                 grounds = self._given(s.PSD(condition.form))
@@ -153,8 +156,9 @@ class Context:
         self._learn((s.Equal(trace, X.diagonal_sum()) for X in (B @ A, B.T @ A.T)), {"trace"})
         if self.knows(facts(s.Zero(A))):
             self._learn([s.Zero(trace)], self._given(s.Zero(A)) | {"trace"})
-        if self.knows(facts(s.PSD(A)) + facts(s.PSD(B))):
-            self._learn([s.PSD(trace)], self._given(s.PSD(A), s.PSD(B)) | {"trace"})
+        for kind in (s.PSD, s.Nonnegative):
+            if self.knows(facts(kind(A)) + facts(kind(B))):
+                self._learn([s.PSD(trace)], self._given(kind(A), kind(B)) | {"trace"})
 
     def _sum_of_squares(self, target: Expression, squares: steps.Squares) -> Grounds:
         total = sum((T.T @ P @ T for T, P in squares), 0 * target)

@@ -1,6 +1,6 @@
 """Untrusted: show that no entry of X is negative, as it is a sum of nonnegative products."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial, reduce
 from math import isclose
@@ -15,12 +15,11 @@ from proofs_check.algebra import relevance, spelling, steps, words
 from proofs_check.algebra.budget import NotFoundError, first, spend
 from proofs_check.algebra.graph import is_diagonal
 from proofs_check.algebra.letters import ONE, Expression, single
-from proofs_check.algebra.prover import Prover
+from proofs_check.algebra.prover import Prover, Reach
 from proofs_check.algebra.semidefinite import simplest
-from proofs_check.language.statements import PD, Atom, Nonnegative
+from proofs_check.language.statements import PD, Nonnegative
 
 _Factors: TypeAlias = tuple[Expression, ...]
-Reach: TypeAlias = Callable[[Prover, Atom], None]
 
 # For each stage: the most matrices in a product, and the most numbers.
 _STAGES = (1, 1), (2, 1), (3, 1), (2, 2), (4, 0), (4, 1), (3, 2), (5, 0)

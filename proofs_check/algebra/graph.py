@@ -170,7 +170,7 @@ def _is_diagonal(letters: tuple[Factor, ...]) -> bool:
 def _axioms(g: Graph[Expression]) -> Axioms:
     """Stated on the graph's own letters, so that no formula under test can leak into them."""
     return {
-        "degrees": [PD(g.D.LL), PD(g.D.UU)],
+        "degrees": [PD(g.D), PD(g.D.LL), PD(g.D.UU)],
         "edge sum": [PSD(g.D - g.W), PSD(g.D_tilde_UU - g.W.UU)],
         "partial degrees": [PSD(g.D_tilde_UL)],
         "row sums": [

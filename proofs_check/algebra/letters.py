@@ -144,7 +144,7 @@ class Expression(Matrix):
         total = replace(0 * ONE, inverted=self.inverted)
         for coefficient, word in self.summands():
             if word.rows == word.columns:
-                total += coefficient if word == ONE else scalar(Trace(word)) @ coefficient
+                total += coefficient if word == ONE else scalar(Trace(word)).times(coefficient)
         return total
 
     @cached_property
@@ -193,10 +193,9 @@ class Expression(Matrix):
 
     def as_number(self) -> "Expression | None":
         """The number x, if this matrix is xI."""
-        if self.rows != self.columns or any(word.letters for word, _ in self.terms):
+        if any(word.letters for word, _ in self.terms):
             return None
-        first = self.block(self.rows[0], self.rows[0])
-        number = sum((x for x, _ in first.summands()), 0 * ONE)
+        number = (0 * ONE).plus(x for x, _ in self.part(self.rows[0]).summands())
         return number if self == self.identity().times(number) else None
 
     def as_constant(self) -> Fraction | None:
@@ -253,8 +252,9 @@ def _inverse(A: Expression) -> Expression:
     number = A.as_number()
     if number is not None:
         return A.identity().times(scalar(Reciprocal(number)))
-    words = (Word(r, (Inverse(A, r, c),), c) for r in A.rows for c in A.rows)
-    return Expression(_sum_of(words), A.rows, A.rows)
+    parts = A.rows
+    words = (Word(r, (Inverse(A, r, c),), c) for r in parts for c in parts)
+    return Expression(_sum_of(words), parts, parts)
 
 
 def _product(left: Word, right: Word) -> Word:

@@ -10,24 +10,24 @@ from typing import Any, TypeAlias
 import sympy
 
 from jhf_ref.paper import Graph
-from proofs_check.algebra import budget, steps
+from proofs_check.algebra import budget, spelling, steps
 from proofs_check.algebra.automatic import automatic
 from proofs_check.algebra.checker import Context, RejectedError, Theorem, check
 from proofs_check.algebra.graph import GRAPH, GRAPH_AT_GAMMA, LetterModel
 from proofs_check.algebra.letters import Expression, Word
 from proofs_check.algebra.prover import Prover
 from proofs_check.algebra.scripts import SCRIPTS, Script
-from proofs_check.algebra.sequents import Sequent, sequents
+from proofs_check.algebra.sequents import Sequent, facts, sequents
 from proofs_check.claims.lemmas import IN_COQ
 from proofs_check.claims.standing import CITABLE_FROM_COQ
 from proofs_check.language.claim import NUMBERED, Claim, Hint
-from proofs_check.language.hints import Inverse, Square
-from proofs_check.language.statements import Statement
+from proofs_check.language.hints import Square
+from proofs_check.language.statements import Invertible, Statement
 from proofs_check.language.symbols import Real, scoped
 
 Certificate: TypeAlias = list[list[steps.Step]]  # for each sequent
 NO_PROOF = budget.NotFoundError, RejectedError, TypeError  # None of these refutes anything.
-_MOST_SECONDS = 8  # for a user's claim, whose counted work takes about half of that
+_MOST_SECONDS = 8  # for a user's claim, whose counted work mostly ends sooner
 _LEMMAS = "eq-10", "eq-39", "lemma-20-radius"
 # The last step of (31) leaves the calculus: from a bound that is proved for every G to a limit.
 _READINGS = {"eq-31": frozenset({"passage to the limit"})}
@@ -56,20 +56,33 @@ def find(
 ) -> Certificate:
     """Steps for each sequent. Nothing is believed until `check` has replayed them."""
     certificate = []
-    scope = scoped(g, g.symbols)
     with budget.bounded(budget.MOST_WORK):
         for sequent in sequents(statement):
             context = Context(dict.fromkeys(sequent.assumed, frozenset()), earlier, g.axioms())
             prover = Prover(context, g, sequent.goals)
             for hint in hints:
-                if isinstance(hint, Square):
-                    prover.hinted.append(hint.factor(scope))
-                elif isinstance(hint, Inverse):
-                    prover.hinted_inverses.append((hint.matrix(scope), hint.inverse(scope)))
+                _give(prover, hint)
             prover.take(steps.Axiom("degrees"))
             script(prover, g)
             certificate.append(prover.finish())
     return certificate
+
+
+def _give(p: Prover, hint: Hint) -> None:
+    g = scoped(p.g, p.g.symbols)
+    if isinstance(hint, Claim):
+        p.hinted_goals += [
+            fact for each in sequents(hint.with_hypotheses(p.g)) for fact in each.assumed
+        ]
+        return
+    if isinstance(hint, Square):
+        p.hinted.append(hint.factor(g))
+        inverted = spelling.inverted_in(p.hinted[-1])
+    else:
+        X = hint.matrix(g)
+        p.hinted_inverses[X] = hint.inverse(g)
+        inverted = [*spelling.inverted_in(X, p.hinted_inverses[X]), X]
+    p.hinted_goals += [fact for A in inverted for fact in facts(Invertible(A))]
 
 
 class Library:
@@ -208,4 +221,5 @@ def sympy_confirms(certificate: steps.Ideal) -> bool:
         return sympy.Add(*starmap(sympy.Mul, terms))
 
     total = sympy.Add(*(sympy.Mul(*map(converted, term)) for term in certificate.terms))
-    return bool(sympy.expand(total - converted(certificate.target)) == 0)
+    needless = dict.fromkeys(["basic", "log", "power_base", "power_exp"], False)
+    return bool(sympy.expand(total - converted(certificate.target), **needless) == 0)

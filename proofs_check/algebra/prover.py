@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from jhf_ref.arithmetic.interface import inv
 from proofs_check.algebra import spelling, steps
-from proofs_check.algebra.budget import first
+from proofs_check.algebra.budget import bounded, first
 from proofs_check.algebra.checker import Context, fresh_vector
 from proofs_check.algebra.graph import LetterModel
 from proofs_check.algebra.letters import ONE, Expression, Factor, Scalar
@@ -17,9 +17,11 @@ from proofs_check.algebra.sequents import Fact, Vanishes, facts, matrices
 from proofs_check.language.statements import PSD, Atom, Invertible, PositiveOnNullSpace, Zero
 
 Weight: TypeAlias = tuple[Expression, ...]  # numbers that are known to be nonnegative
+Reach: TypeAlias = Callable[["Prover", Atom], None]  # the search for any goal
 _OnVector: TypeAlias = Callable[["Prover", Expression], None]
 
 _FEW_GRAPHS = 12
+_WORK_FOR_A_GUESS = 10**6
 
 
 class Prover:
@@ -32,7 +34,8 @@ class Prover:
         self.goals = goals
         self.relevant = [g.W, g.D.inverse(), g.G]  # Each search may use their letters.
         self.hinted: list[Expression] = []  # factors of squares
-        self.hinted_inverses: list[tuple[Expression, Expression]] = []
+        self.hinted_goals: list[Fact] = []  # what the hints need
+        self.hinted_inverses: dict[Expression, Expression] = {}
         self._derived: set[Expression] = set()
         self.steps: list[steps.Step] = []
 
@@ -93,6 +96,11 @@ class Prover:
                 self.take(find_certificate(block, self.relations(target, *helpful)))
                 self._derived.add(block)
 
+    def guess_zero(self, target: Expression, *helpful: Expression) -> None:
+        """`zero`, where the samples cannot tell whether the search is hopeless."""
+        with bounded(_WORK_FOR_A_GUESS):
+            self.zero(target, *helpful)
+
     def psd(self, target: Expression, *squares: tuple[Expression, Expression]) -> None:
         """Show target = Σ TᵀPT over the pairs (T, P)."""
         if not self.knows(PSD(target)):
@@ -129,11 +137,10 @@ class Prover:
             inner.vanish(*((T @ v, P) for T, P in squares))
             middles = [P for _, P in squares]
             letters = spelling.letters_of(*middles)
-            cancelling = [inv(A) for A in inner.known(Invertible) if _cancels(A, middles, letters)]
-            helpful = [*cancelling, *middles, *(T for T, _ in squares)]
-            first(
-                partial(inner.zero, v, *helpful, *more) for more in inner.further_inverses(target)
-            )
+            canceling = [inv(A) for A in inner.known(Invertible) if _cancels(A, middles, letters)]
+            helpful = [*canceling, *middles, *(T for T, _ in squares)]
+            offers = inner.further_inverses(target)
+            first(partial(inner.guess_zero, v, *helpful, *more) for more in offers)
 
         self.injective(target, no_null_vector)
 
@@ -202,5 +209,5 @@ def _cancels(A: Expression, middles: Sequence[Expression], letters: set[Factor |
 
 
 def _sum(squares: steps.Squares) -> Expression:
-    first, *rest = (T.T @ P @ T for T, P in squares)
-    return sum(rest, first)
+    terms = [T.T @ P @ T for T, P in squares]
+    return terms[0].plus(terms[1:])

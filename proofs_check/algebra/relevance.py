@@ -29,6 +29,9 @@ from proofs_check.language.statements import PSD, Invertible
 def letters(p: Prover, X: Expression) -> set[Factor | Scalar]:
     """Those of X, of its graphs, and of each assumption that shares one with them."""
     found = spelling.letters_of(X, *map(inv, spelling.inverted_in(X)), *smoothers(p, X))
+    found |= spelling.letters_of(*(g.Delta for g in graphs(p, X)))
+    if found & spelling.letters_of(p.g.ones):
+        found |= spelling.letters_of(p.g.ones)
     assumptions = [spelling.letters_of(*matrices(fact)) for fact in p.assumptions]
     for _ in assumptions:
         found = found.union(*(each for each in assumptions if each & found))
@@ -37,8 +40,8 @@ def letters(p: Prover, X: Expression) -> set[Factor | Scalar]:
 
 def graphs(p: Prover, X: Expression) -> list[Paper[Expression]]:
     """The claim's own graph, and each with other weights that occur in X."""
-    further = spelling.letters_of(X) - spelling.letters_of(p.g.W)
-    others = {g.W: g for g in p.g.others.values() if further & spelling.letters_of(g.W)}
+    further = spelling.letters_of(X) - spelling.letters_of(p.g.Delta)
+    others = {g.W: g for g in p.g.others.values() if further & spelling.letters_of(g.Delta)}
     return [p.g, *others.values()]
 
 

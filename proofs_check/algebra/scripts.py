@@ -83,8 +83,6 @@ def _eq_21(p: Prover, g: LetterModel) -> None:
 
 def _prop_12(p: Prover, g: LetterModel) -> None:
     K = _interior_of_joint_laplacian(p, g)
-    p.psd(g.D, (g.I.L, g.D.LL), (g.I.U, g.D.UU))
-    p.invertible(g.D, inv(g.D))
     if p.knows(s.PD(g.G)):
         p.definite(g.H, (g.I.UU, K), (g.I.UU, g.G))
     else:

@@ -194,4 +194,6 @@ def _squares(X: Array) -> list[Square]:
 def simplest(x: float, tolerance: float) -> Fraction:
     """A fraction with a small denominator that is this near."""
     nearby = (Fraction(x).limit_denominator(10**digits) for digits in range(13))
-    return next(near for near in nearby if abs(near - x) <= tolerance * max(1, abs(x)))
+    return next(
+        (each for each in nearby if abs(each - x) <= tolerance * max(1, abs(x))), Fraction(x)
+    )

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from math import isclose
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.optimize import nnls
@@ -18,7 +18,7 @@ from scipy.optimize import nnls
 from jhf_ref.arithmetic.interface import inv, stack
 from jhf_ref.paper import schur
 from proofs_check.algebra import relevance, semidefinite, spelling, words
-from proofs_check.algebra.budget import NotFoundError, first, spend
+from proofs_check.algebra.budget import MOST_WORK, NotFoundError, bounded, first, spend
 from proofs_check.algebra.graph import is_diagonal
 from proofs_check.algebra.letters import ONE, Expression, Unknown, scalar
 from proofs_check.algebra.prover import Prover, Weight
@@ -30,23 +30,38 @@ _PROBES = 3  # vectors at which the identity is imposed on each graph
 
 
 class _Stage(NamedTuple):
-    is_whole: bool  # whether T has rows for all vertices, or is put together from blocks
-    reach: int  # how many matrices may be put in front of a first word
-    most_factors: int  # in a number x
+    """Which squares to try.
+
+    With "whole", T has rows for all vertices. Otherwise it is put together from blocks, and with
+    "inverted" each P is I or a matrix that X inverts.
+    """
+
+    kind: Literal["whole", "blocks", "inverted"]
+    reach: int = 0  # how many matrices may be put in front of a first word
+    most_factors: int = 1  # in a number x
     has_numbers: bool = False  # whether T may have a symbol as a factor
 
 
-_FIRST = _Stage(True, 0, 1), _Stage(True, 1, 1)
+_FIRST = _Stage("whole"), _Stage("whole", reach=1)
 _QUICK = (
     *_FIRST,
-    _Stage(False, 0, 1),
-    _Stage(True, 0, 2),
-    _Stage(False, 0, 2),
-    _Stage(True, 2, 1, True),
+    _Stage("blocks"),
+    _Stage("whole", most_factors=2),
+    _Stage("blocks", most_factors=2),
+    _Stage("whole", reach=2, has_numbers=True),
 )
-_SLOW = (
-    *(_Stage(False, 1, 1), _Stage(False, 0, 1, True), _Stage(True, 3, 2), _Stage(False, 2, 1)),
-    *(_Stage(False, 1, 2), _Stage(False, 0, 3), _Stage(False, 1, 1, True)),
+_ALL = (
+    _Stage("inverted"),
+    *_QUICK,
+    _Stage("whole", reach=2, most_factors=2),
+    _Stage("blocks", reach=1),
+    _Stage("blocks", has_numbers=True),
+    _Stage("whole", reach=3, most_factors=2),
+    _Stage("inverted", reach=2, most_factors=2),
+    _Stage("blocks", reach=2),
+    _Stage("blocks", reach=1, most_factors=2),
+    _Stage("blocks", most_factors=3),
+    _Stage("blocks", reach=1, has_numbers=True),
 )
 
 
@@ -76,9 +91,8 @@ def middles(p: Prover, X: Expression) -> list[Middle]:
     found = {P: Middle(P) for P in known}
     for P in known:
         if P.rows == "LU" and P.LU.terms and _holds_inverse(letters, P.UU):
-            found.setdefault(
-                schur(P), Middle(schur(P), partial(p.psd, schur(P), (_extension(P), P)))
-            )
+            show = partial(p.psd, schur(P), (_extension(P), P))
+            found.setdefault(schur(P), Middle(schur(P), show))
     for A in spelling.inverted_in(X):
         if A in known and p.knows(PD(A)) and not is_diagonal(A):
             found.setdefault(inv(A), Middle(inv(A), partial(p.psd, inv(A), (inv(A), A))))
@@ -129,7 +143,7 @@ class _Search:
         for A in spelling.inverted_in(self.X):  # If it is PSD, it and its inverse are middles.
             with suppress(NotFoundError):
                 show_psd(self.p, A, is_quick=True)
-        yield from self._attempts(_QUICK + _SLOW)
+        yield from self._attempts(_ALL)
 
     def _attempts(self, stages: Sequence[_Stage]) -> Iterator[Callable[[], None]]:
         for stage in stages:
@@ -142,7 +156,7 @@ class _Search:
     def _words(self, stage: _Stage) -> list[Expression]:
         X = self.X
         hinted = [T for T in self.p.hinted if T.columns == X.columns]
-        if stage.is_whole:
+        if stage.kind == "whole":
             found = self._whole_words(stage.reach)
         else:
             found = self._block_words(stage.reach)
@@ -196,14 +210,15 @@ class _Search:
         """Less those that are sums of others, which would only make the program larger."""
         identities = dict.fromkeys(T.identity() for T in candidates)
         kept = [*middles(self.p, self.X), *map(Middle, identities)]
-        if stage.is_whole:
+        if stage.kind == "whole":
             kept = [each for each in kept if each.matrix.rows in {T.rows for T in candidates}]
+        if stage.kind == "inverted":
+            own = [*spelling.inverted_in(self.X), *identities]
+            return [each for each in kept if each.matrix in own]
         for each in reversed(kept):
             P = each.matrix
             others = [other.matrix for other in kept if other is not each]
-            is_wanted = (
-                self.p.knows(PD(P)) if self.is_strict else stage.is_whole and P == self.p.g.D
-            )
+            is_wanted = (self.is_strict or stage.kind == "whole") and self.p.knows(PD(P))
             is_block = any(A.rows == "LU" != P.rows and P in A.nonzero_blocks() for A in others)
             if not is_wanted and (is_block or self._is_sum(P, others)):
                 kept.remove(each)
@@ -241,10 +256,9 @@ class _Search:
                 wanted = (left - degree(x)) / 2
                 keys = (key for key in groups if isclose(key[1], wanted, abs_tol=1e-5))
                 basis = [T for key in keys if key[0] in P.rows for T in basis_of(key)]
+                basis.sort(key=places.__getitem__)
                 if basis:
-                    families.append(
-                        _Family(weight, x, middle, sorted(basis, key=places.__getitem__))
-                    )
+                    families.append(_Family(weight, x, middle, basis))
         return _affordable(families)
 
     def _solve(self, families: list[_Family]) -> None:
@@ -271,7 +285,7 @@ class _Search:
         first(partial(self._conclude, families, solution) for solution in solutions)
 
     def _cost(self, T: Expression, family: _Family) -> float:
-        """Short words are cheap, and so is a P that takes the place of several squares."""
+        """Short words are cheap. If X is to be definite, a definite P by itself is rewarded."""
         length = spelling.size(T)[0]
         is_definite = self.p.knows(*map(PD, (family.middle.matrix, *family.weight)))
         if self.is_strict and is_definite and not length:
@@ -288,7 +302,8 @@ class _Search:
                 parts = [a * _lift(P, T) @ T for a, T in zip(coefficients, each.basis, strict=True)]
                 T, block = self._least(sum(parts[1:], parts[0]), P)
                 squares.append((T, p.scaled(block, (*each.weight, c * ONE))))
-        self.conclude(self.X, *squares)
+        with bounded(MOST_WORK / 3):  # Other squares may have a shorter certificate.
+            self.conclude(self.X, *squares)
 
     def _least(self, T: Expression, P: Expression) -> tuple[Expression, Expression]:
         """The same square on a block of P, if T is zero elsewhere and that is known to be PSD."""

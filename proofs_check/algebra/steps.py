@@ -125,10 +125,22 @@ class Laplacian(Step):
 
 @dataclass(frozen=True)
 class Traces(Step):
-    """Rule 11. tr AB = tr BA = tr (AB)ᵀ. It is 0 if A is, and at least 0 if A and B are PSD."""
+    """Rule 11. tr AB = tr BA = tr (AB)ᵀ. It is 0 if A is.
+
+    It is at least 0 if A and B are both PSD, or both nonnegative.
+    """
 
     A: Expression
     B: Expression
+
+
+@dataclass(frozen=True)
+class Contraction(Step):
+    """Rule 12. If B − A and B + A are positive definite and BX = A, then ρ(X) < 1."""
+
+    A: Expression
+    B: Expression
+    X: Expression
 
 
 @dataclass(frozen=True)

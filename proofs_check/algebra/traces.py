@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from fractions import Fraction
 from functools import partial
 
 import numpy as np
@@ -10,9 +11,9 @@ from jhf_ref.arithmetic.interface import inv
 from proofs_check.algebra import spelling, squares, steps
 from proofs_check.algebra.budget import NotFoundError, first
 from proofs_check.algebra.letters import ONE, Expression, Trace, Word, product
-from proofs_check.algebra.prover import Prover
+from proofs_check.algebra.prover import Prover, Reach
 from proofs_check.algebra.semidefinite import simplest
-from proofs_check.language.statements import PD, PSD
+from proofs_check.language.statements import PD, PSD, Nonnegative
 
 
 def has_traces(x: Expression) -> bool:
@@ -42,11 +43,13 @@ def show_zero(p: Prover, x: Expression) -> None:
         matrices, _ = _apart(sum((word.diagonal_sum() for word in rotated), 0 * ONE))
     for X in matrices:
         _trace_of_zero(p, X)
-    p.zero(x, *(A for fact in p.steps if isinstance(fact, steps.Traces) for A in _traces(fact)))
+    p.zero(x, *_traced(p))
 
 
-def _traces(step: steps.Traces) -> list[Expression]:
-    return [X.diagonal_sum() for X in (step.A @ step.B, step.B @ step.A, step.B.T @ step.A.T)]
+def _traced(p: Prover) -> list[Expression]:
+    """The traces that the steps so far speak of."""
+    pairs = [(step.A, step.B) for step in p.steps if isinstance(step, steps.Traces)]
+    return [X.diagonal_sum() for A, B in pairs for X in (A @ B, B @ A, B.T @ A.T)]
 
 
 def _rotated(p: Prover, block: Expression) -> Expression:
@@ -70,17 +73,20 @@ def _trace_of_zero(p: Prover, X: Expression) -> None:
     p.take(steps.Traces(X, X.identity()))
 
 
-def show_nonnegative(p: Prover, x: Expression) -> None:
-    """Each matrix is a product of two PSD ones, and the number is at least 0."""
+def show_nonnegative(p: Prover, x: Expression, reach: Reach) -> None:
+    """Each matrix is nonnegative or a product of two PSD ones, and the number is at least 0."""
     matrices, rest = _apart(x)
     squares.show_psd(p, rest)
-    traces = [first(_factorings(p, X)) for X in matrices]
-    p.zero(x - sum(traces, rest), x, *traces)
+    traces = [first(_ways(p, X, reach)) for X in matrices]
+    p.zero(x - sum(traces, rest), x, *traces, *_traced(p))
     p.psd(x, *((ONE, each) for each in (*traces, rest)))
 
 
-def _factorings(p: Prover, X: Expression) -> Iterator[Callable[[], Expression]]:
+def _ways(p: Prover, X: Expression, reach: Reach) -> Iterator[Callable[[], Expression]]:
+    """Each returns a trace that it has shown to be that of X, and at least 0."""
     yield partial(_product, p, X, X, X.identity())
+    if all(a > 0 for _, a in X.terms):
+        yield partial(_by_entries, p, X, reach)
     inverted = [A for A in spelling.inverted_in(X) if A.rows == X.rows]
     for A in inverted:
         with suppress(NotFoundError):
@@ -93,6 +99,20 @@ def _factorings(p: Prover, X: Expression) -> Iterator[Callable[[], Expression]]:
         p.psd(inv(A), (inv(A), A))
         yield partial(_product, p, X, inv(A), A @ X)
         yield partial(_product, p, X, X @ A, inv(A))
+    yield partial(_symmetrized, p, X)
+    yield partial(_by_entries, p, X, reach)
+
+
+def _by_entries(p: Prover, X: Expression, reach: Reach) -> Expression:
+    reach(p, Nonnegative(X))
+    p.take(steps.Traces(X, X.identity()))
+    return X.diagonal_sum()
+
+
+def _symmetrized(p: Prover, X: Expression) -> Expression:
+    p.take(steps.Traces(X, X.identity()))
+    half = Fraction(1, 2) * (X + X.T)
+    return _product(p, half, half, X.identity())
 
 
 def _with_factor(

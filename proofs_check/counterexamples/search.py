@@ -5,6 +5,8 @@ a rare hypothesis true. A descent keeps each random step that comes no farther f
 it finds is shrunk to few vertices and short numbers.
 """
 
+import math
+import time
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
@@ -69,14 +71,18 @@ class CounterexampleSearch:
         self._best: _Nearest = {}
         self._paths: dict[Hashable, list[Candidate]] = {}  # graphs by their path through the claim
 
-    def run(self, rounds: float) -> Check:
-        """Go on until so many rounds are done in all. Less than one is a round in miniature."""
+    def run(self, rounds: float, seconds: float = math.inf) -> Check:
+        """Go on until so many rounds are done in all, or so much processor time has passed.
+
+        Less than one round is a round in miniature.
+        """
+        self._deadline = time.thread_time() + seconds
         self._stage_work = min(rounds, 1) * _WORK_PER_STAGE
         self._most_work = self._work + rounds * _MOST_WORK_PER_ROUND
         try:
             if not self._rounds:
                 self._try_witnesses()
-            while self._rounds < rounds and self._work < self._most_work:
+            while self._rounds < rounds and self._has_room(self._most_work):
                 self._round()
         except _FoundError as found:
             return self._smaller(found.failure)
@@ -130,8 +136,11 @@ class CounterexampleSearch:
     def _stages(self, count: int) -> Iterator[None]:
         """Yields until the work of so many stages is done."""
         end = min(self._work + count * self._stage_work, self._most_work)
-        while self._work < end:
+        while self._has_room(end):
             yield
+
+    def _has_room(self, most_work: float) -> bool:
+        return self._work < most_work and time.thread_time() < self._deadline
 
     def _step(self, candidate: Candidate, may_reweight: bool = True) -> Candidate:
         step = self._domain.step(self._random, candidate, may_reweight)

@@ -12,6 +12,11 @@ from proofs_check.language.statements import And, Statement, documented
 Bound: TypeAlias = int | float | Fraction | str | None
 
 
+def as_typed(number: Any) -> Any:
+    """A float stands for its shortest decimal, which is what a report prints: 0.9 is 9/10."""
+    return Fraction(str(number)) if isinstance(number, float) else number
+
+
 def _example(for_all: str, statement: str, parameters: str = "") -> Any:
     return documented(statement, parameters, f", for_all={{{for_all}}}")
 
@@ -43,6 +48,7 @@ class Real:
             is_finite = isinstance(bound, numbers.Real) and abs(bound) < float("inf")
             if not (is_finite or isinstance(bound, str)):
                 raise InvalidInputError(f"a bound is a finite number or a name, not {bound!r}")
+        vars(self).update({name: as_typed(bound) for name, bound in vars(self).items()})
 
     @property
     def lower(self) -> Bound:

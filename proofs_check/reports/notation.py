@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from jhf_ref.arithmetic.interface import inv
 from jhf_ref.paper import Graph
 from proofs_check.algebra import spelling
-from proofs_check.algebra.graph import LetterModel
+from proofs_check.algebra.graph import LetterModel, row_sums
 from proofs_check.algebra.letters import (
     Expression,
     Factor,
@@ -72,6 +72,14 @@ class Notation:
 
     def name(self, A: Expression, name: Tex) -> None:
         self._names.setdefault(A, name)
+
+    def name_laplacian(self, N: Expression) -> None:
+        """The degrees and the Laplacian of other weights are written D[N] and Δ[N]."""
+        if N.rows == N.columns == "LU":
+            weights = self(N).text
+            for A, symbol in ((row_sums(N), "D"), (row_sums(N) - N, r"\Delta")):
+                for names in (self._symbols, self._names):
+                    _add(names, A, Tex(f"{symbol}[{weights}]"))
 
     def __call__(self, A: Expression) -> Tex:
         if not A.terms:
@@ -153,7 +161,7 @@ def _symbol(letter: Letter) -> Tex:
         return tex.selection(name, "1" in (letter.row, letter.column))
     if name.startswith("fresh"):
         part = (letter.row + letter.column).replace("1", "")
-        return Tex("z").part(part) if part else Tex("z")
+        return Tex("z").part(part) if part in ("L", "U") else Tex("z")
     base, _, place = name.removeprefix("any ").rpartition("_")
     given = {"D̃": Tex(r"\tilde D"), "1": Tex(r"\mathbf{1}"), "": Tex(name)}
     if base in given:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import reduce
+from itertools import groupby
 from operator import matmul
 from textwrap import indent
 
@@ -26,7 +27,8 @@ _STANDING = "W is symmetric and nonnegative, with positive degrees"
 def page(claim: Claim, proof: Proof) -> str:
     """Each identity's certificate is in a <details> element, which a reader can unfold."""
     assumed = "; ".join(filter(None, [_STANDING, words.assumptions(claim)]))
-    parts = [markdown.prose(" ".join(f"{claim.id}: {claim.text} It assumes: {assumed}.".split()))]
+    said = ": ".join(filter(None, [claim.id, claim.text.removesuffix(".")]))
+    parts = [markdown.prose(f"{said}. It assumes: {assumed}.")]
     if claim.as_checked:
         parts.append(f"Checked: {markdown.literal(claim.as_checked)}")
     writer = _Writer(Notation(claim, proof.model.graph))
@@ -110,6 +112,8 @@ class _Writer:
         served = {block for step in certificate for block in _identity(step).nonzero_blocks()}
         items = []
         for step in certificate:
+            if isinstance(step, steps.Laplacian):
+                self._written.name_laplacian(step.N)
             if isinstance(step, steps.Scaling):
                 self._note(step)
             elif isinstance(step, steps.Ideal):
@@ -120,8 +124,8 @@ class _Writer:
                 items.append([self._sentence(step), self._details(used)])
                 if isinstance(step, steps.Injective | steps.ShowPositive):
                     items[-1] += self.items(step.steps)
-        bodies = (indent("\n\n".join(filter(None, item)), "    ").lstrip() for item in items)
-        return [f"{number}. {body}" for number, body in enumerate(bodies, start=1)]
+        bodies = ("\n\n".join(filter(None, item)) for item in _merged(items))
+        return [f"{k}. {indent(body, '    ').lstrip()}" for k, body in enumerate(bodies, start=1)]
 
     def _note(self, step: steps.Scaling) -> None:
         self._written.name(step.P.times(step.x), self._written(step.P).times(self._written(step.x)))
@@ -153,6 +157,8 @@ class _Writer:
                 return f"*Invertibility:* any null vector $z$ of {math(target)} is 0."
             case steps.Pencil(A, C):
                 return f"*Pencil* of {math(A)} and {math(C)}: {used}."
+            case steps.Products(target, [_]) if not _identity(step).terms:
+                return f"*Products:* {self.fact(s.Nonnegative(target))}."
             case steps.Products(target, terms):
                 products = (self._product(x, factors) for x, factors in terms)
                 identity = f"{self._written(target).text} = {sum(products, tex.ZERO).text}"
@@ -166,6 +172,8 @@ class _Writer:
                 return f"*Laplacian* of the weights {math(N)}: {used}."
             case steps.Traces(A, B):
                 return f"*Trace* of {math(A)} times {math(B)}: {used}."
+            case steps.Contraction(A, B):
+                return f"*Contraction:* {math(B - A)} and {math(B + A)} are definite, so {used}."
             case steps.ShowPositive():
                 return "*Reading of (8):* any null vector $z$ of no mass is 0."
             case steps.UsePositive(_, x):
@@ -219,6 +227,22 @@ class _Writer:
         return f"<details><summary>{summary}</summary>\n\n" + "\n".join(lines) + "\n\n</details>"
 
 
+def _merged(items: list[list[str]]) -> Iterator[list[str]]:
+    """Neighbors that each conclude one block by the same rule make one item."""
+
+    def rule(item: list[str]) -> str | int:
+        match = re.fullmatch(r"(\*(?:Ideal|Products):\* )\$.*", item[0])
+        return match[1] if match else id(item)
+
+    for name, group in groupby(items, key=rule):
+        alike = list(group)
+        if isinstance(name, str):
+            facts = ", ".join(item[0].removeprefix(name).removesuffix(".") for item in alike)
+            yield [f"{name}{facts}.", *(details for _, details in alike)]
+        else:
+            yield from alike
+
+
 def _identity(step: steps.Step) -> Expression:
     """The difference that the checker must know to be zero before it takes the step."""
     match step:
@@ -232,4 +256,6 @@ def _identity(step: steps.Step) -> Expression:
             return left @ target - target.identity()
         case steps.Pencil(A, C, X):
             return (A + C) @ X - A
+        case steps.Contraction(A, B, X):
+            return B @ X - A
     return 0 * ONE

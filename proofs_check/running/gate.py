@@ -1,5 +1,6 @@
 """The full examination of a claim: its proof, its witnesses, drawn graphs and real data."""
 
+import time
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -31,6 +32,10 @@ _FIRST_GRAPHS = 6  # A wrong formula is wrong on almost every graph.
 _ROUNDS_FOR_A_THEOREM = 0.06
 _ROUNDS = 0.25
 _ROUNDS_FOR_A_CONJECTURE = 30
+# A round costs more with a long formula, so the long search also ends by processor time: when the
+# claim has had the first of these, and the search itself the second.
+_SECONDS_FOR_A_CONJECTURE = 21
+_SECONDS_FOR_ITS_SEARCH = 12
 
 
 @dataclass
@@ -94,6 +99,7 @@ class Gate:
 
     def _examined(self, claim: Claim) -> ClaimResult:
         """Graphs come first: they refute at once, where the search for a proof would be slow."""
+        start = time.thread_time()
         trials = [self._completed(claim, check) for check in self.sample(claim)]
         if any(check.status == "failed" for check in trials):
             return ClaimResult(claim, trials)
@@ -103,7 +109,9 @@ class Gate:
         searched = search.run(hundreds * (_ROUNDS_FOR_A_THEOREM if is_theorem else _ROUNDS))
         proof = self._proof(claim) if searched.passed else None
         if is_open(proof, claim):
-            searched = search.run(hundreds * _ROUNDS_FOR_A_CONJECTURE)
+            left = _SECONDS_FOR_A_CONJECTURE - (time.thread_time() - start)
+            seconds = max(hundreds, 1) * max(left, _SECONDS_FOR_ITS_SEARCH)
+            searched = search.run(hundreds * _ROUNDS_FOR_A_CONJECTURE, seconds)
             open_goal = proof.detail if searched.passed else ""
             return ClaimResult(claim, [*trials, searched], open_goal=open_goal)
         checks = [*trials, searched, *check_symbolically(claim)]

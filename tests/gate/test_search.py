@@ -119,6 +119,14 @@ def test_a_seed_fixes_the_search(rounds):
     assert first == again != other
 
 
+def test_a_search_with_no_time_left_tries_only_the_witnesses():
+    bound = prepared(claim("true")(lambda g: PSD(g.Delta)))
+    hurried, short = (
+        CounterexampleSearch(bound, 0, 9).run(*limits) for limits in [(30, 0), (0.2,)]
+    )
+    assert 0 < hurried.instances < short.instances
+
+
 def test_shrinking_leaves_few_vertices_and_short_numbers():
     small = shrunk(GENERIC, lambda case: any(Fraction(1, 4) < w < 1 for r in case.W for w in r))
     assert small.n == 2

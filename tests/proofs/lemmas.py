@@ -362,6 +362,13 @@ lemma(
     for_all={"alpha": Real(at_least=0, below=1), "beta": Real(at_least="alpha", below=1)},
     twin_for_all={"alpha": Real(at_least=0, below=1), "beta": Real(at_least=0, below=1)},
 )
+lemma(
+    "spreading-converges",
+    lambda g: RadiusBelowOne(g.alpha * g.S),
+    for_all={"alpha": Real(above=-1, below=1)},
+    twin_for_all={"alpha": Real(at_least=-1, below=1)},
+)
+lemma("trace-of-the-walk", lambda g, c: trace(g.S) >= (c - 1) * trace(g.I), c=MORE)
 
 
 def main():

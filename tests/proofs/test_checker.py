@@ -145,6 +145,18 @@ PROPER = {
     ),
     "trace of zero": ([Zero(X)], Zero(tr(X @ T)), s.Traces(X, T), "trace"),
     "trace of PSD matrices": ([PSD(A), PSD(C)], PSD(tr(A @ C)), s.Traces(A, C), "trace"),
+    "trace of nonnegative matrices": (
+        [Nonnegative(B), Nonnegative(B.T @ X)],
+        PSD(tr(B @ B.T @ X)),
+        s.Traces(B, B.T @ X),
+        "trace",
+    ),
+    "contraction": (
+        [PSD(C - A), Invertible(C - A), PSD(C + A), Invertible(C + A), Equal(C @ X, A)],
+        RadiusBelowOne(X),
+        s.Contraction(A, C, X),
+        "contraction",
+    ),
     "axiom": ([], PD(GRAPH.D.LL), s.Axiom("degrees"), "degrees"),
 }
 
@@ -251,6 +263,16 @@ def test_a_whole_matrix_is_injective_only_if_each_part_of_the_vector_is_zero():
 def test_a_vector_under_a_trace_is_not_fresh():
     with pytest.raises(RejectedError, match="not fresh"):
         accepted([Zero(tr(v @ v.T))], Zero(ZERO), s.Injective(X, "v", ()))
+
+
+@pytest.mark.parametrize("known", [PSD(A), PSD(C), Nonnegative(A), Nonnegative(C)])
+def test_a_trace_is_cyclic_whatever_is_known_of_one_factor(known):
+    assert accepted([known], Equal(tr(A @ C), tr(C @ A)), s.Traces(A, C)).grounds == {"trace"}
+
+
+def test_a_psd_matrix_times_a_nonnegative_one_may_have_a_negative_trace():
+    with pytest.raises(RejectedError):
+        accepted([PSD(A), Nonnegative(C)], PSD(tr(A @ C)), s.Traces(A, C))
 
 
 def test_a_laplacian_needs_symmetric_weights():

@@ -135,7 +135,15 @@ def test_only_a_multiple_of_the_identity_is_a_number():
     assert (Fraction(2, 3) * one).as_constant() == Fraction(2, 3)
     assert (0 * A).as_constant() == 0
     assert one.times(X + ONE).as_constant() is None
-    for other in (A, 0 * B, one.L, stack(one.L, 2 * one.U), stack(0 * one.L, one.U)):
+    for other in (
+        A,
+        0 * B,
+        one.L,
+        one.L.T,
+        one.U,
+        stack(one.L, 2 * one.U),
+        stack(0 * one.L, one.U),
+    ):
         assert (other.as_number(), other.as_constant()) == (None, None)
 
 
@@ -195,6 +203,7 @@ def test_another_graph_has_its_own_degrees_and_penalty():
 
 def test_letters_under_an_inverse_are_seen():
     assert {*A.letters()} < {*inv(inv(A) + B @ C).letters()}
+    assert {Unknown("x"), *A.letters()} < {*inv(X + A.diagonal_sum()).letters()}
 
 
 def term(row, letters, column, a=Fraction(1)):
@@ -253,8 +262,15 @@ def test_the_axioms_are_true_of_graphs_psd_or_not(weights):
                 assert meaning(axiom.matrix).is_positive_definite
 
 
-def test_the_axioms_of_symbols_are_those_of_the_manual():
+def test_the_axioms_are_those_of_the_manual():
     axioms = MODEL.axioms()
+    g = MODEL
+    assert axioms["degrees"] == [PD(g.D), PD(g.D.LL), PD(g.D.UU)]
+    assert axioms["edge sum"] == [PSD(g.Delta), PSD(g.Delta.UU - g.D_tilde_UL)]
+    assert axioms["partial degrees"] == [PSD(g.D_tilde_UL)]
+    blocks = g.W.LL, g.W.LU, g.W.UL, g.W.UU
+    sums = [(row_sums(A) @ g.ones.part(A.rows), A @ g.ones.part(A.columns)) for A in blocks]
+    assert axioms["row sums"] == [Equal(*pair) for pair in sums]
     signed = [GRAPH.W, GRAPH.ones, P, Q, i, J, N]
     assert axioms["signs"] == list(map(Nonnegative, signed))
     differences = {each.left - each.right for each in axioms["selection"]}

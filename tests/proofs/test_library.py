@@ -42,9 +42,9 @@ def test_a_search_for_a_false_identity_ends(library, monkeypatch):
 
 def test_the_docs_list_exactly_what_the_proofs_trust(library):
     page = (Path(__file__).parents[2] / "docs" / "trust.md").read_text(encoding="utf-8")
-    listed = set(re.findall(r"(?m)^\| `([^`]+)` \|", page))
+    listed = set(re.findall(r"(?m)^\| `([^`]+)` \|", page.partition("## Code")[0]))
     proofs = [library.proof(id) for id in [*SCRIPTS, *library.citable("")]]
-    further = "zhou", "cyclic", "quotient-formula", "signless", "absorbed"
+    further = "zhou", "cyclic", "quotient-formula", "signless", "absorbed", "spreading-converges"
     proofs += [library.attempt(prepared(LEMMAS[id].true)) for id in further]
     assert listed == {name for proof in proofs for name in proof.trusts}
 

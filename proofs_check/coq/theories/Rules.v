@@ -1,5 +1,5 @@
-(** The rules and axioms that the Python checker has for numbers, entries, traces and sets of
-    vertices, each under the name that docs/trust.md gives it; and the lemmas that it may cite.
+(** The rules and axioms that the Python checker has for numbers, entries, traces, radii and sets
+    of vertices, each under the name that docs/trust.md gives it; and the lemmas that it may cite.
 
     selection f     the columns f 0, f 1, ... of the identity
     is_diagonal A   each entry off the diagonal is 0 *)
@@ -193,6 +193,29 @@ Lemma rule_trace m n (A : 'M[F]_(m, n)) B :
   [/\ \tr (A *m B) = \tr (B *m A), \tr (A *m B) = \tr (A *m B)^T & A = 0 -> \tr (A *m B) = 0].
 Proof. by split=> [||->]; rewrite ?mxtrace_tr ?mul0mx ?mxtrace0 // mxtrace_mulC. Qed.
 
+Lemma trace_nonnegative m n (A : 'M[F]_(m, n)) B :
+  is_nonnegative A -> is_nonnegative B -> 0 <= \tr (A *m B).
+Proof. by move=> A_ge0 B_ge0; apply: sumr_ge0 => i _; apply: nonnegative_mul. Qed.
+
+(** * Spectra *)
+
+Lemma rule_contraction n (A B X : 'M[F]_n) :
+  pd (B - A) -> pd (B + A) -> B *m X = A -> radius_below_one X.
+Proof.
+move=> lower upper BX a b eigen; pose C := B - A + (B + A).
+have C_pd : pd C := pd_add (pd_psd lower) upper.
+have CX : C *m X = B + A - (B - A) by rewrite /C -BX; mxring.
+have sym : (B + A - (B - A))^T = B + A - (B - A) by rewrite trmx_add trmx_opp lower.1 upper.1.
+rewrite (eigenvalue_real sym C_pd CX eigen) expr0n addr0.
+have [x nonzero] := eigenvalue_rayleigh sym C_pd CX eigen.
+rewrite /C (form_add (B + A)) form_opp (form_add (B - A)).
+move: (form (B - A) x x) (form (B + A) x x) (lower.2 _ nonzero) (upper.2 _ nonzero).
+move=> p q p_gt0 q_gt0 ratio; have total : 0 < (p + q) ^+ 2 by rewrite exprn_gt0 ?addr_gt0.
+rewrite -(gtr_pMl _ total) -exprMn -ratio -subr_gt0.
+have -> : (p + q) ^+ 2 - (q - p) ^+ 2 = 4%:R * (p * q) by ring.
+by rewrite !mulr_gt0 ?ltr0n.
+Qed.
+
 End Rules.
 
 Section OnAGraph.
@@ -210,4 +233,5 @@ End OnAGraph.
 Definition every_rule :=
   (@rule_scaling, @rule_numbers, @rule_products, @rule_monotone, @rule_degrees, @rule_laplacian,
    @diagonal_mul, @diagonal_row_sums, @diagonal_inverse, @diagonal_selected,
-   @axiom_subset, @axiom_rest, @trace_psd, @rule_trace, @axiom_signs).
+   @axiom_subset, @axiom_rest, @trace_psd, @trace_nonnegative, @rule_trace, @rule_contraction,
+   @axiom_signs).

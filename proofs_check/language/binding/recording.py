@@ -74,7 +74,7 @@ class _Term(Matrix):
 
     def __rmul__(self, scalar: object) -> "_Term":
         text = "0" if scalar == 0 else f"{scalar} * {_enclosed(self, _ATOM)}"
-        return _Term(text, _PRODUCT, operator.mul, _exact(scalar), self)
+        return _Term(text, _PRODUCT, operator.mul, kinds.as_typed(scalar), self)
 
     def times(self, number: "_Term") -> "_Term":
         text = f"{_enclosed(number, _PRODUCT)} * {_enclosed(self, _ATOM)}"
@@ -85,7 +85,7 @@ class _Term(Matrix):
 
     def constant(self, value: int | Fraction) -> "_Term":
         binding = _ATOM if str(value).replace(".", "").isdigit() else _PRODUCT
-        return _Term(str(value), binding, lambda x, c: x.constant(c), self, _exact(value))
+        return _Term(str(value), binding, lambda x, c: x.constant(c), self, kinds.as_typed(value))
 
     @property
     def T(self) -> "_Term":
@@ -117,10 +117,6 @@ class _Term(Matrix):
         listed = ", ".join(map(str, arguments))
         suffix = spelled or f"{name}({listed})"
         return _Term(f"{_enclosed(self, _ATOM)}.{suffix}", _ATOM, call, self, *arguments)
-
-
-def _exact(number: Any) -> Any:
-    return Fraction(number) if isinstance(number, float) else number
 
 
 def _enclosed(term: _Term, binding: int) -> str:
@@ -158,7 +154,7 @@ class _Quantities:
 def _operand(argument: object) -> object:
     if isinstance(argument, Number):
         return _Term(str(argument.matrix), _ATOM, Number, argument.matrix)
-    return _exact(argument)
+    return kinds.as_typed(argument)
 
 
 class _Symbols(_Quantities):
