@@ -27,7 +27,7 @@ napoleon_use_rtype = False
 
 CONTENTS = {
     "Check your code": ["verify", "certificates", "oracle", "files"],
-    "Read the paper": ["notebooks/README", "gate", "claims", "errata", "experiments"],
+    "Read the paper": ["notebooks/README", "gate", "prover", "claims", "errata", "experiments"],
     "Label your data": ["solve", "estimators", "api", "functions"],
     "Derivations and evidence": ["bounds", "reference", "numerics", "trust", "coq", "scoreboard"],
     "Contributing": ["architecture"],
