@@ -26,7 +26,15 @@ napoleon_use_ivar = True
 napoleon_use_rtype = False
 
 CONTENTS = {
-    "Check your code": ["verify", "certificates", "oracle", "files"],
+    "Check your code": [
+        "verify",
+        "certificates",
+        "oracle",
+        "oracle-reference",
+        "diagnosis",
+        "recipes",
+        "files",
+    ],
     "Read the paper": ["notebooks/README", "gate", "prover", "claims", "errata", "experiments"],
     "Label your data": ["solve", "estimators", "api", "functions"],
     "Derivations and evidence": ["bounds", "reference", "numerics", "trust", "coq", "scoreboard"],

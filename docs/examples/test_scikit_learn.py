@@ -36,7 +36,8 @@ def test_on_the_digits():
     )
     jhf.verify_classes(W, labels, predicted, method="clamped").assert_right()
 
-    W = kneighbors_graph(X, 7)  # LabelSpreading drops any loops.
-    W = W.maximum(W.T)
-    predicted = classify(LabelSpreading, W, known, digit[known], alpha=0.99)
-    jhf.verify_classes(W, labels, predicted, method="spreading", alpha=0.99).assert_right()
+    model = LabelSpreading(kernel="knn", alpha=0.99, **CONVERGED).fit(X, targets)
+    W = model.nn_fit.kneighbors_graph(X)
+    W.setdiag(0)  # LabelSpreading drops the loops.
+    report = jhf.verify_classes(W, labels, model.transduction_, method="spreading", alpha=0.99)
+    report.assert_right()

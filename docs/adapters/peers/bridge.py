@@ -1,4 +1,4 @@
-"""What the three adapters share: the protocol's loop, and responses as classes."""
+"""What these adapters share: the protocol's loop, and responses as classes."""
 
 import json
 import sys

@@ -17,6 +17,8 @@ ENTRANTS = [
     ("sklearn", {"tol": 1e-15, "max_iter": 100_000}),
     ("graphlearning", {}),
     ("graphlearning", {"tol": 1e-15}),
+    ("sknetwork", {}),
+    ("sknetwork", {"n_iter": 10_000}),
     ("networkx", {}),
     ("networkx", {"max_iter": 1000}),
 ]
@@ -63,7 +65,7 @@ def agreements(case, f):
     values, expected = np.unique(case.input.y), case.expected["f"]
     if len(values) != 2:
         return []
-    right, got = (x[case.input.unlabeled] - values.mean() for x in (expected.array(), f))
+    right, got = (np.delete(x, case.input.labeled) - values.mean() for x in (expected.array(), f))
     return (np.sign(got) == np.sign(right))[abs(right) > expected.tolerance]
 
 

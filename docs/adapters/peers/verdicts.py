@@ -38,6 +38,12 @@ def on_digits():
             W = jhf.kernel_graph(points, 1 / model.gamma, "gaussian")
         call = shown("LabelPropagation", settings)
         row(call, "digits", W, digit, known, model.transduction_, method="clamped")
+    for settings in ({"kernel": "knn"}, {"kernel": "knn", "tol": 1e-30}):
+        model = LabelSpreading(**settings).fit(X, np.where(known, digit, -1))
+        W = model.nn_fit.kneighbors_graph(X, mode="connectivity")
+        W.setdiag(0)
+        call, spreading = shown("LabelSpreading", settings), {"method": "spreading", "alpha": 0.2}
+        row(call, "digits", W, digit, known, model.transduction_, **spreading)
 
 
 def on_blobs():
