@@ -66,8 +66,8 @@ def targets_hold():
     print(f"n = 100: {ours:.4f} s, mpmath {theirs:.2f} s: {faster:.0f}× faster (target ≥ 100)")
     ours, theirs = compared(2000, literal_float64, 1e-10, repeat=3)
     slower = ours / theirs
-    print(f"n = 2000: {ours:.2f} s, float64 {theirs:.2f} s: {slower:.1f}× slower (target ≤ 10)")
-    return faster >= 100 and slower <= 10
+    print(f"n = 2000: {ours:.2f} s, float64 {theirs:.2f} s: {slower:.1f}× slower (target ≤ 5)")
+    return faster >= 100 and slower <= 5
 
 
 def graphs():

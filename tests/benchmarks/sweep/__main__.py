@@ -6,7 +6,8 @@ A row crosses a door, an estimator and its parameter, a graph, a size, and count
 labels. WORDs keep the rows whose names have them all. Times are wall seconds with the default
 threads, and ours include the checks and the estimate. A peer counts only if it is right to 1e-6,
 and one that takes twice as long as we do is stopped. Exit 1 if a row that is not tiny is over 3
-times behind.
+times behind. Rows whose peer gives wrong classes, as `cg` does to tiny scores, count too, but
+are summed up apart.
 """
 
 import argparse
@@ -25,6 +26,7 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
+import jhf_ref as jhf
 from jhf_ref.methods import METHODS, Estimator
 from jhf_ref.problem import Problem
 from tests.benchmarks.sweep import doors, graphs, plain
@@ -34,6 +36,7 @@ SIZES = {"sparse": (3_000, 30_000), "dense": (400, 2_000)}
 TINY = 0.05  # seconds of ours
 PATIENCE = 60  # seconds, after which we count as hanging
 LIMIT = 3
+LOSES = ", which loses classes"
 
 
 @dataclass(frozen=True)
@@ -131,6 +134,8 @@ def measure(row):
         seconds, result = timed(ours, PATIENCE)
         if seconds == np.inf:
             return seconds, np.inf, result
+        if result is None:
+            result = row.estimator.fit(jhf, W, y).f
         best, name = 2 * seconds + 0.3, "no peer in time"
         for solve in (
             (plain.by_iteration, plain.by_splu) if sparse.issparse(W) else (plain.by_numpy,)
@@ -139,8 +144,8 @@ def measure(row):
                 plain.fit, solve, row.method, is_symmetric=row.graph is not graphs.directed
             )
             taken, answer = timed(partial(theirs, fit), best + 0.6)
-            if taken < best and (result is None or agree(result, answer)):
-                best, name = taken, solve.__name__
+            if taken < best and agree(result, answer):
+                best, name = taken, solve.__name__ + LOSES * loses_classes(result, answer, y)
     return seconds, seconds / best, name
 
 
@@ -154,6 +159,15 @@ def warm_up(door):
 
 def agree(ours, theirs):
     return (np.abs(ours - theirs) < 1e-6)[~np.isnan(ours)].all()
+
+
+def loses_classes(ours, theirs, y):
+    """Whether the peer has a clearly wrong class at over a thousandth of the vertices."""
+    ours, theirs = (np.nan_to_num(f).reshape(-1, y.shape[1]) for f in (ours, theirs))
+    if y.shape[1] == 1:
+        return bool((np.sign(ours) != np.sign(theirs))[np.abs(ours) > 0].mean() > 1e-3)
+    picked = np.take_along_axis(ours, theirs.argmax(axis=1)[:, None], axis=1)[:, 0]
+    return bool((ours.max(axis=1) - picked > 1e-3 * np.abs(ours).sum(axis=1)).mean() > 1e-3)
 
 
 def main():
@@ -175,22 +189,22 @@ def main():
 
     for door in by_door:
         warm_up(door)
-    found = {}
+    found = defaultdict(dict)
     for row in sorted(chosen, key=lambda row: (row.graph.__name__, row.n)):
         seconds, ratio, note = measure(row)
         print(f"{ratio:7.2f} {seconds:7.2f} s  {row}  ({note})", flush=True)
         if seconds >= TINY:
-            found[row] = ratio
+            found[row.door.__name__, LOSES in note][row] = ratio
 
-    print(f"\n| door | rows over {TINY} s | median | over {LIMIT} | worst | where |")
-    for door in by_door:
-        own = {row: ratio for row, ratio in found.items() if row.door is door}
-        if own:
-            worst = max(own, key=own.get)
-            behind = sum(ratio > LIMIT for ratio in own.values())
-            cells = len(own), f"{statistics.median(own.values()):.1f}", behind, f"{own[worst]:.1f}"
-            print("", door.__name__, *cells, worst, "", sep=" | ")
-    raise SystemExit(max(found.values(), default=0) > LIMIT)
+    print(
+        f"\n| door | peer's classes | rows over {TINY} s | median | over {LIMIT} | worst | where |"
+    )
+    for (door, loses), own in sorted(found.items()):
+        worst = max(own, key=own.get)
+        behind = sum(ratio > LIMIT for ratio in own.values())
+        cells = len(own), f"{statistics.median(own.values()):.1f}", behind, f"{own[worst]:.1f}"
+        print("", door, "wrong" if loses else "right", *cells, worst, "", sep=" | ")
+    raise SystemExit(any(max(own.values()) > LIMIT for own in found.values()))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Each way into the package, beside the same work by a plain solver.
 
 A door takes a `Row`, W, y and a scratch folder. It returns our work, and a function from a plain
-fit to theirs. Both return scores that can be compared.
+fit to theirs. Both return scores that can be compared, but our command only writes its own.
 """
 
 import numpy as np
@@ -83,10 +83,10 @@ def command(row, W, y, folder):
         rows, links = pd.read_csv(table), pd.read_csv(edges)
         half = sparse.csr_array((links.weight, (links.source, links.target)), W.shape)
         whole = half + half.T - sparse.diags_array(half.diagonal())
-        rows["score"] = plain(row.value, whole if sparse.issparse(W) else whole.toarray(), y).max(
-            axis=1
-        )
+        f = plain(row.value, whole if sparse.issparse(W) else whole.toarray(), y)
+        rows["score"] = f.max(axis=1)
         rows.to_csv(output)
+        return f
 
     return ours, theirs
 
