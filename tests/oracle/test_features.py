@@ -18,6 +18,7 @@ from jhf_ref.oracle.options import FEATURES, Selection
 from jhf_ref.oracle.runs.causes import diagnose
 from jhf_ref.oracle.suite import Suite, shipped
 from jhf_ref.oracle.vectors.operations import OPERATIONS
+from tests.oracle import corpus
 from tests.oracle.bugs import given, sound, then, with_step
 from tests.oracle.solvers import ConjugateGradients
 from tests.oracle.test_classes import own_case
@@ -192,14 +193,27 @@ def test_an_answer_of_another_shape_fails(shape):
         oracle.check(case, lambda **_: np.ones(shape))
 
 
+def by_sparse_lu(case):
+    """The case's output from SciPy's direct solver, one fit at a time."""
+    fits = []
+    for each in case.input.each_fit():
+        estimator = case.operation.estimator(each)
+        y = each.responses()
+        W, columns = sparse.csr_array(each.weights), y.reshape(len(y), -1)
+        f = corpus.fit(W, columns, method=estimator.method.name, **estimator.keywords)
+        fits.append(f.reshape(y.shape))
+    return case.input.gathered(fits) if case.input.gammas else fits[0]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "entry", [x for x in shipped("large") if x.features or x.op in (SPREADING, PATH, HELD_OUT)]
 )
-def test_our_float64_path_passes_the_large_cases(entry):
+def test_our_float64_path_and_a_sparse_factor_pass_the_large_cases(entry):
     case = entry.build()
     assert case.features == list(entry.features)
     oracle.check(case, lambda **_: case.operation.evaluate(jhf, case.input))
+    oracle.check(case, lambda **_: by_sparse_lu(case))
 
 
 @pytest.mark.parametrize("low", [0, -1])

@@ -123,7 +123,9 @@ def test_a_bug_that_needs_size_passes_small_cases_and_fails_large_under_each_sta
 def test_sound_sparse_solvers_pass_with_room_to_spare():
     single = Standard("float32")
     slowest = re.compile("dense-(51|102)|joint_harmonic/planar-(33|70)000")
-    for case in (built(x.id) for x in suite.shipped("large") if not slowest.search(x.id)):
+    further = re.compile("label_spreading|_path|_held_out")  # These are in test_features.py.
+    entries = [x for x in suite.shipped("large") if not (x.features or further.search(x.id))]
+    for case in (built(x.id) for x in entries if not slowest.search(x.id)):
         assert grade(case, reply(solvers.Iterative(), case)).ratio < 0.1, case
         if case.input.size < 10_000:
             assert grade(case, reply(solvers.Direct(), case)).ratio < 0.1, case
