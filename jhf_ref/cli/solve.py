@@ -100,8 +100,8 @@ class Options(_Parameters, TableOptions):  # type: ignore[misc,valid-type]
             yield f"the {method.name} method has no --{' or --'.join(strays)}"
         if self.directed and not method.takes_directed:
             yield (
-                f"the {method.name} method takes no directed graph; give --method clamped, or "
-                "--symmetrize in place of --directed"
+                f"the {method.name} method takes no directed graph; give --method clamped or "
+                "spreading, or --symmetrize in place of --directed"
             )
         if self.folds == 1:
             yield "--folds must be at least 2, or 0 for no cross-validation"

@@ -78,7 +78,7 @@ class Posed:
     def fit(self) -> Array | None:
         """In float64; None if it is refused. Like most programs, it returns a saddle point."""
         options = {"allow_saddle": True} if self.estimator.method.is_joint else {}
-        with suppress(JhfError, ValueError):  # A hint must not cost the caller a verdict.
+        with suppress(JhfError):
             return np.asarray(self.estimator.fit(functions, self.W, self.y, **options).f)
         return None
 

@@ -154,6 +154,7 @@ def trials(seed: int) -> Iterator[Trial]:
     ):
         one_way = enclosed(graphs.directed(build), n, count=count, k=2)
         yield Trial(Route.DIRECTED_LU, one_way, method="clamped")
+        yield Trial(Route.DIRECTED_LU, one_way, (0.9,), "spreading")
 
     # Past the size of a dense rescue, an iteration stands alone.
     for n in _around(limits.RESCUED_SPARSE_VERTICES):

@@ -8,6 +8,8 @@ from scipy import sparse
 import jhf_ref as jhf
 from jhf_ref.estimators import JointHarmonicClassifier
 from jhf_ref.float64 import limits
+from jhf_ref.float64.linalg import sparse_gth
+from jhf_ref.float64.linalg.wide import Wide
 from jhf_ref.float64.tails import leaky, windows
 from tests.float64 import tridiagonal as true
 from tests.float64.tridiagonal import ends, path, signs
@@ -215,3 +217,30 @@ def test_a_joint_fit_that_was_factored_whole_is_not_swept(monkeypatch):
     assert fit.route == "joint/sparse_lu"
     assert np.abs(expected).min() < 1e-30
     assert_allclose(fit.f, expected, rtol=1e-7)
+
+
+def test_a_gamma_that_leaves_the_weights_no_room_draws_a_warning():
+    W = jhf.lazy_graph(path(np.array([1e-200, 1e-310, 1e-200, 1e-320, 1e-200, 1e-250])))
+    with pytest.warns(jhf.AccuracyWarning, match="wrong classes where the scores are tiny"):
+        jhf.joint_harmonic(W, ends(7), 1e300)
+
+
+@pytest.mark.filterwarnings("ignore:.*wrong classes")
+def test_a_saddle_whose_window_has_only_negative_weights():
+    W, y = path(np.ones(4)) + sparse.eye_array(5), [1, -1, None, None, 2]
+    expected = jhf.exact.joint_harmonic(W, y, allow_saddle=True).f.astype(float)
+    assert_allclose(jhf.joint_harmonic(W, y, allow_saddle=True).f, expected, atol=1e-14)
+
+
+def test_a_loop_that_is_nearly_the_whole_degree_beside_a_vertex_with_none():
+    W, y = [[3, 1e-55, 0], [1e-55, 1, 1e-107], [0, 1e-107, 0]], [None, None, 1]
+    expected = jhf.exact.joint_harmonic(W, y, 1).f.astype(float)
+    assert expected[2] < 0
+    assert_allclose(jhf.joint_harmonic(W, y, 1).f, expected, rtol=1e-9)
+
+
+def test_an_elimination_that_meets_a_zero_pivot_gives_up():
+    links = sparse.csr_array([[0, 1, -1], [1, 0, np.nan], [-1, np.nan, np.nan]])
+    with np.errstate(all="ignore"):
+        found = sparse_gth.solve(links, Wide.of(np.zeros((3, 2))), symmetric=True)
+    assert found is None

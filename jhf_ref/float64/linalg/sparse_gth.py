@@ -13,6 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from jhf_ref.float64 import limits
+from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.linalg.directed_gth import Absorbed, solve_directed
 from jhf_ref.float64.linalg.gth import eliminate, underflow_error
 from jhf_ref.float64.linalg.wide import Wide
@@ -23,7 +24,7 @@ _FILLED_ROW = 50  # With more links than this in a row, the rest is quicker as a
 
 
 def solve(links: Weights, boundary: Wide, *, symmetric: bool) -> Absorbed | None:
-    """Solve with the matrix that has −`links` off its diagonal; None if the fill is too great.
+    """Solve with the matrix that has −`links` off its diagonal; None if that fails or fills too much.
 
     The first column of `boundary` has its row sums, and the others are the right-hand sides.
     """
@@ -33,6 +34,8 @@ def solve(links: Weights, boundary: Wide, *, symmetric: bool) -> Absorbed | None
     random = np.random.default_rng(0)
     while rows.count and not _is_filled(pattern := rows.pattern):
         gone = _independent_set(pattern if symmetric else (pattern + pattern.T).tocsr(), random)
+        if not gone.any():  # Signed weights gave a pivot of 0, and it left NaN on every loop.
+            return None
         work += pattern.nnz
         if pattern.nnz + rows.held_products(gone) > limits.MOST_FILL or work > _MAX_WORK:
             return None
@@ -88,7 +91,7 @@ class _Edges:
     def of(cls, links: Weights, boundary: Wide) -> "_Edges":
         edges = _without_loops(links)
         floats = boundary.floats()
-        return cls(edges, floats, len(floats), float((edges.sum(axis=1) + floats[:, 0]).max()))
+        return cls(edges, floats, len(floats), largest(edges.sum(axis=1) + floats[:, 0]))
 
     @property
     def count(self) -> int:

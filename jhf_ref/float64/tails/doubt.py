@@ -91,12 +91,12 @@ def keeps_held_out_classes(system: System, held_out: Solution, rows: Array) -> b
 def rests_on_cancellation(system: System, found: Solution) -> bool:
     """Whether a joint fit has a tail that the round-off of K may have swamped.
 
-    K_ij has the term W_ij(1 − S_ii − S_jj), which cancels if the odds of staying at i and at j are
-    reciprocal, as where loops are half of each degree. Only the sweep finds that term exactly.
+    K_ij has the term W_ij(1 − S_ii − S_jj), which cancels where loops are half of each degree, or
+    one is nearly all of it and the other nearly none. Only the sweep finds that term exactly.
     """
     graph = system.graph
-    log_odds = np.log(graph.loops) - np.log(graph.Delta_diagonal)
-    if log_odds.min() > _CANCELLED or log_odds.max() < -_CANCELLED:
+    past_half = graph.loops / graph.degrees - 1 / 2
+    if past_half.min() > _CANCELLED or past_half.max() < -_CANCELLED:
         return False
     is_tiny = np.zeros(system.n, dtype=bool)
     for group in groups_of(system, decays=True):
@@ -104,7 +104,7 @@ def rests_on_cancellation(system: System, found: Solution) -> bool:
     rows = np.flatnonzero(is_tiny & ~system.is_labeled)
     places, heads = graph.W[rows].nonzero()
     tails = rows[places]
-    cancels = np.abs(log_odds[tails] + log_odds[heads]) < _CANCELLED
+    cancels = np.abs(past_half[tails] + past_half[heads]) < _CANCELLED
     return bool((cancels & (tails != heads)).any())
 
 

@@ -51,6 +51,7 @@ class Leaky:
         return cls(equations, root / Wide.of(alpha), root)
 
     @classmethod
+    @np.errstate(invalid="ignore")
     def joint(cls, graph: ScaledGraph, is_labeled: Array, gamma: float) -> "Leaky":
         """For the response Y. On U, P is (C + ED⁻¹E)/(g + γ) in the terms of `TwoSteps`."""
         graph = graph.sparse(math.frexp(gamma)[1])
@@ -80,6 +81,8 @@ class Leaky:
         held = ~equations.free[:, 0]
         start = Wide(first.mantissa.copy(), first.exponent.copy())
         start[held] = b[held]
+        if equations.graph.loses_weights:
+            return Swept(start, is_sure=False)
         if not (pending | held).all():
             equations = replace(equations, free=equations.free & pending[:, None])
         g = sweep(equations, start / self.stretch, b * self.weight, read)
