@@ -24,6 +24,7 @@ Square: TypeAlias = tuple[Fraction, Array]  # c and v, for the term c·vvᵀ of 
 
 _RANK = 1e-9  # A relative pivot below this is round-off,
 _NEGLIGIBLE = 1e-6  # and the solver leaves about this much where the answer is 0.
+_SLACK = 1e-9  # X may be this far outside the cone, so that the solver has an interior to work in.
 _TOLERANCES = 1e-2, 1e-3, 1e-5  # of a range; the solver gives half of its digits there
 _DENOMINATORS = 1, 2, 4, 12, 120, 10**4, 10**6
 
@@ -110,7 +111,7 @@ def _solution(blocks: Sequence[Block], b: Array, is_priced: bool) -> list[Array]
         sparse.csc_matrix((len(costs), len(costs))),
         costs,
         sparse.vstack([sparse.csc_matrix(R), in_cones], format="csc"),
-        np.concatenate([c, np.zeros(len(costs))]),
+        np.concatenate([c, _SLACK * is_diagonal]),
         [clarabel.ZeroConeT(len(c)), *(clarabel.PSDTriangleConeT(m) for m in orders if m)],
         settings,
     ).solve()

@@ -159,7 +159,7 @@ class _Search:
         if stage.kind == "whole":
             found = self._whole_words(stage.reach)
         else:
-            found = self._block_words(stage.reach)
+            found = self._block_words(stage.reach, with_scalars=stage.kind == "blocks")
             hinted = [T.part(row) for T in hinted for row in T.rows]
         if stage.has_numbers:
             letters = sorted(relevance.letters(self.p, X), key=spelling.rank)
@@ -187,9 +187,9 @@ class _Search:
             found = words.extended(found, steps)
         return found
 
-    def _block_words(self, reach: int) -> list[Expression]:
+    def _block_words(self, reach: int, with_scalars: bool) -> list[Expression]:
         X = self.X
-        found = words.quotients(X)
+        found = words.quotients(X, with_scalars)
         for P in self.p.assumed(PSD):  # If a Schur complement is given, so is its elimination.
             if P.columns in X.columns and not all(map(is_diagonal, spelling.inverted_in(P))):
                 found += [T @ X.identity().part(P.columns) for T in words.quotients(P)]

@@ -27,8 +27,11 @@ from proofs_check.algebra.letters import (
 from proofs_check.algebra.samples import Samples
 
 
-def quotients(X: Expression) -> list[Expression]:
-    """For each prefix of its words: what follows it, with and without the prefix's last letter."""
+def quotients(X: Expression, with_scalars: bool = False) -> list[Expression]:
+    """For each prefix of its words: what follows it, with and without the prefix's last letter.
+
+    `with_scalars` adds each times a scalar that its words had in X.
+    """
     groups: dict[tuple[object, int, str, Monomial], list[tuple[Word, Fraction]]] = {}
     for word, a in X.terms:
         for start, letter in enumerate(word.letters):
@@ -42,7 +45,7 @@ def quotients(X: Expression) -> list[Expression]:
     for (_, _, _, scalars), terms in groups.items():
         leading, a = max(terms, key=lambda term: spelling.of_word(term[0]))
         quotient = 1 / a * Expression(frozenset(terms), leading.row, X.columns)
-        found += [quotient, *(quotient.times(scalar(x)) for x, _ in scalars)]
+        found += [quotient, *(quotient.times(scalar(x)) for x, _ in scalars if with_scalars)]
     return sorted(set(found), key=spelling.size)
 
 

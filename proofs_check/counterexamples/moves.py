@@ -55,8 +55,10 @@ def with_another_value(random: Random, old: Candidate, symbols: Symbols) -> Cand
 
 
 def _nudged(value: Any, step: _Step) -> Any:
-    """All of it is scaled, or one entry is shifted or cleared. A matrix stays symmetric."""
+    """It is scaled, or a number is rounded, or an entry is changed. A matrix stays symmetric."""
     entries = np.array(value, dtype=float)
+    if entries.ndim == 0 and step.random.random() < 0.2:
+        return Fraction(value).limit_denominator(step.random.choice([1, 10, 100, 1000]))
     if entries.ndim == 0:
         return Fraction(float(np.sign(entries) * _stretched(abs(entries), step)) or step.size)
     if step.random.random() < 0.2:

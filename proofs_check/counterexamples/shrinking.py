@@ -11,6 +11,7 @@ from proofs_check.language.case import MAX_EXACT_VERTICES, ExactCase
 
 _Fails: TypeAlias = Callable[[ExactCase], object]
 
+_FEW_NUMBERS = 8  # With more, a large graph is too slow to try again for each.
 _BITS = 1, 2, 3, 4, 6, 8, 12, 16, 24
 
 
@@ -31,7 +32,7 @@ def _with_shorter_numbers(case: ExactCase, fails: _Fails) -> ExactCase:
     case = _first_failing([_with_largest_weight_one(case)], case, fails)
     roundings = (_replaced(case, {x: _rounded(x, bits) for x in _numbers(case)}) for bits in _BITS)
     case = _first_failing(roundings, case, fails)
-    if case.n > MAX_EXACT_VERTICES:
+    if case.n > MAX_EXACT_VERTICES and len(_numbers(case)) > _FEW_NUMBERS:
         return case
     for x in sorted(_numbers(case)):
         tries = dict.fromkeys([Fraction(0), Fraction(1), *(_rounded(x, bits) for bits in _BITS)])

@@ -129,12 +129,14 @@ def _refuse_changed(claim: Claim) -> None:
 def _reads_entries(claim: Claim) -> bool:
     """Whether it needs numbers, as it does if it cannot be written down in symbols."""
     try:
-        if isinstance(claim.conclusion(tex.TexModel()), bool):
-            raise InvalidInputError(
-                f"{claim.id} gives True or False without reading an entry",
-                "write Equal(A, B) for A == B, and And(a, b) for a and b",
-            )
-        tex.written(claim.with_hypotheses(tex.TexModel()))
-    except (AttributeError, TypeError, KeyError):
+        is_decided = isinstance(claim.conclusion(tex.TexModel()), bool)
+        if not is_decided:
+            tex.written(claim.with_hypotheses(tex.TexModel()))
+    except (AttributeError, TypeError, KeyError, InvalidInputError):  # The last, of `if g.gamma:`.
         return True
+    if is_decided:
+        raise InvalidInputError(
+            f"{claim.id} gives True or False without reading an entry",
+            "write Equal(A, B) for A == B, and And(a, b) for a and b",
+        )
     return any(isinstance(formula, Watched) for formula in claim.formulas)

@@ -57,9 +57,8 @@ class GivenGraphGate:
         # Fifty digits add nothing to rationals, and an ill-conditioned graph could exhaust them.
         cases = [ExactCase.of(W, y, gamma) for gamma in (0, *_GAMMAS)]
         subjects = [SmallSubject(case, turn) for turn in range(_DRAWS) for case in cases]
-        return cls(
-            W, lambda c: subjects if c.symbols else subjects[: len(cases)], ["exact", "float64"]
-        )
+        once = subjects[: len(cases)]
+        return cls(W, lambda claim: subjects if claim.symbols else once, ["exact", "float64"])
 
     def check(self, claim: Claim, arguments: Sequence[str] = ()) -> ClaimResult:
         kinds = [kind for kind in claim.arithmetics if kind in self._kinds]

@@ -26,9 +26,8 @@ def check_on(claim: Claim, kind: Kind, subjects: Sequence[Subject]) -> Check | N
                 Check(kind, "undecided", 0, f"{where}{error}", sizes=sizes, is_hidden=True)
             )
         except Exception as error:
-            return Check(
-                kind, "failed", detail=where + _values(each, claim) + complaint(error), sizes=sizes
-            )
+            detail = where + _values(each, claim) + complaint(error)
+            return Check(kind, "failed", detail=detail, sizes=sizes)
     return min(found, key=lambda check: check.passed, default=None)
 
 

@@ -26,7 +26,7 @@ from proofs_check.trials.values import Point
 # Sizes are (|L|, |U|).
 _EDGE_SUM_SIZES = (1, 1), (1, 2), (2, 2), (3, 2), (3, 4)
 _IDENTITY_SIZES = (1, 1), (1, 2), (2, 1), (2, 2)
-_ETA = Fraction(5, 8)  # A symbol for it too would make (19) slow.
+_ETA = Fraction(5, 8)  # in (19); the entries are symbols, so no value can be drawn from them
 # On four vertices each of these takes a second or more, so it stops at three.
 _COSTLY = {"prop-12", "theorem-21", *(f"eq-{k}" for k in (26, 40, 44, 46, 48, 49, 50, 51))}
 

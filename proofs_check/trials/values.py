@@ -88,6 +88,11 @@ def _real(random: Random, symbol: Real, named: Mapping[str, Any]) -> Fraction:
                    if bound is not None]  # fmt: skip
     if closed_ends and random.random() < 0.2:
         return Fraction(random.choice(closed_ends))
+    # Some claims fail only at a coincidence, which is mostly at a simple fraction.
+    simple = Fraction(random.randint(-12, 12), random.randint(1, 12))
+    is_inside = (lower is None or lower < simple) and (upper is None or simple < upper)
+    if is_inside and random.random() < 0.5:
+        return simple
     if lower is not None and upper is not None:
         near = Fraction(1, 2 ** random.randint(1, 24))
         share = random.choice([near, 1 - near, *[Fraction(random.randint(1, 63), 64)] * 2])

@@ -133,6 +133,19 @@ def test_what_coq_has_checked_can_be_cited(library):
     assert "Coq" in library.attempt(gain).trusts
 
 
+@pytest.mark.parametrize(
+    "formula",
+    [
+        lambda g: PD(g.H) if g.gamma > 0 else PSD(g.H),
+        lambda g: g.gamma == 0 or PD(g.H),
+        lambda g: PSD(g.H - min(g.gamma, 1) * g.I.UU),
+        lambda g: g.gamma.denominator >= 1 and 0 <= g.gamma < 3,
+    ],
+)
+def test_a_claim_may_branch_on_gamma(formula):
+    assert check(mine(formula, w_is_psd), W=[[2, 1], [1, 2]], labeled=[0]).passed
+
+
 def test_gamma_is_a_number():
     report = check(mine(lambda g: PSD(g.I.UU - g.gamma * g.I.UU)), max_vertices=4)
     assert report.counterexamples["mine"].gamma > 1

@@ -35,6 +35,7 @@ from proofs_check import (
     w_is_psd,
 )
 from proofs_check.cli import app
+from proofs_check.counterexamples.search import CounterexampleSearch
 from proofs_check.counterexamples.shrinking import shrunk
 from proofs_check.language.case import ExactCase
 from proofs_check.language.claim import Claim
@@ -107,6 +108,12 @@ def test_symbols_work_on_a_graph_too_large_for_rationals(id):
 def test_a_given_graph_meets_many_values_of_a_symbol():
     false = mine(lambda g: PD(g.D - g.a * g.W), for_all={"a": Real(at_least=0, at_most=1)})
     assert "a = 1, it is false" in str(check(false, W=PATH, labeled=[0]))
+
+
+def test_a_claim_that_fails_at_one_simple_value_is_refuted():
+    false = mine(lambda g: PD((3 * g.a - 1) ** 2 * g.D), for_all={"a": Real(above=0)})
+    found = CounterexampleSearch(prepared(false), 0, 12).run(30)
+    assert found.failing_case.values == (("a", Fraction(1, 3)),)
 
 
 def test_an_empty_range_passes_nothing():

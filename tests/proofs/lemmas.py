@@ -177,6 +177,19 @@ def monotone_in_gamma(g):
     )
 
 
+def derivative(g, c):
+    """The derivative is stated by its remainder, and the limit as γ ↓ 0 by its rate."""
+    step = g.gamma2 - g.gamma
+    other, limit = at(g, g.gamma2), at(g, 0)
+    tangent = g.Y_hat_U - c * step * inv(g.H) @ g.Y_hat_U
+    error = g.Y_hat_U - limit.Y_hat_U
+    return And(
+        Equal(other.Y_hat_U - tangent, step**2 * inv(g.H) @ inv(g.H) @ other.Y_hat_U),
+        Equal(g.f - limit.f, g.S @ g.I.U.T @ error),
+        PSD(squared(g.gamma * inv(K(g)) @ limit.Y_hat_U) - squared(error)),
+    )
+
+
 def zhou(g):
     spread = (1 - g.alpha) * inv(g.I - g.alpha * g.S)
     return And(PD(g.D - g.alpha * g.W), Nonnegative(spread), Equal(spread @ g.ones, g.ones))
@@ -237,6 +250,7 @@ lemma(
     TWO_GAMMAS | {"t": Real(at_least=0, at_most=1)},
     twin_for_all=TWO_GAMMAS | {"t": Real(at_least=0, at_most=MORE)},
 )
+lemma("derivative", derivative, [*REGULARIZED, k_is_pd], NEARLY_ORDERED, c=MORE)
 lemma(
     "zhou",
     zhou,
