@@ -33,7 +33,8 @@ class FileOptions:
     no_weight: Annotated[bool, _option("--no-weight", help="Every edge weighs 1.")] = False
     repeats: Annotated[_Repeats | None, _option(help="How a repeated edge counts.")] = None
     directed: Annotated[
-        bool, _option("--directed", help="Each edge goes one way; for the clamped method and spreading.")
+        bool,
+        _option("--directed", help="Each edge goes one way; for the clamped method and spreading."),
     ] = False
     symmetrize: Annotated[
         Combination | None, _option(help="Combine each edge with its reverse.")

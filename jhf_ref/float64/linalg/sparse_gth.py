@@ -24,7 +24,7 @@ _FILLED_ROW = 50  # With more links than this in a row, the rest is quicker as a
 
 
 def solve(links: Weights, boundary: Wide, *, symmetric: bool) -> Absorbed | None:
-    """Solve with the matrix that has −`links` off its diagonal; None if that fails or fills too much.
+    """Solve with the matrix that has −`links` off its diagonal; None if it fails or fills up.
 
     The first column of `boundary` has its row sums, and the others are the right-hand sides.
     """
