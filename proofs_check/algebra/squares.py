@@ -170,6 +170,8 @@ class _Search:
         """Smoothers and whole inverses, times the vectors and extensions that X speaks of."""
         p = self.p
         X = self.X
+        if X.columns == "LU" and not reach:
+            return [p.g.I]
         letters = spelling.letters_of(X)
         starts = [p.g.I, p.g.I.L.T, p.g.I.U.T]
         for g in (p.g, *p.g.others.values()):

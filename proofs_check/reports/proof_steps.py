@@ -27,7 +27,7 @@ _STANDING = "W is symmetric and nonnegative, with positive degrees"
 def page(claim: Claim, proof: Proof) -> str:
     """Each identity's certificate is in a <details> element, which a reader can unfold."""
     assumed = "; ".join(filter(None, [_STANDING, words.assumptions(claim)]))
-    said = ": ".join(filter(None, [claim.id, claim.text.removesuffix(".")]))
+    said = ": ".join(filter(None, dict.fromkeys([claim.id, claim.text.removesuffix(".")])))
     parts = [markdown.prose(f"{said}. It assumes: {assumed}.")]
     if claim.as_checked:
         parts.append(f"Checked: {markdown.literal(claim.as_checked)}")
