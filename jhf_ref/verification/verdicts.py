@@ -53,7 +53,7 @@ def verify(
         absolute label, or its labels' spread if that is less, in each connected component.
     precision : {"float64", "float32"}
         With "float32" the tolerance is raised to the round-off of a sound solver in single
-        precision on this graph, but not past 0.01.
+        precision on this graph, but not past 1e-4.
     scores_only : bool
         Where the labels are classes, an answer that changes one is wrong, even if its scores are
         within the tolerance. This judges the scores alone.

@@ -80,8 +80,8 @@ def test_a_lifts_answer_agrees_with_the_proof(method, gamma):
     exact, exact_radius, _ = truth.lifted(base, original, estimator)
     proved, proved_radius, _ = truth.proved(lift.problem(), estimator)
     assert abs(exact["f"] - proved["f"]).max() <= exact_radius + proved_radius.max() < 1e-11
-    assert tier.condition(base.problem(), estimator) == pytest.approx(
-        tier.condition(lift.problem(), estimator), rel=1e-3
+    assert tier.conditions(base.problem(), estimator).max() == pytest.approx(
+        tier.conditions(lift.problem(), estimator).max(), rel=1e-3
     )
 
 
@@ -89,7 +89,7 @@ def test_the_condition_is_the_longest_walk_to_a_label():
     # From the middle of a path of 20 steps, a fair walk takes 10² steps to reach an end.
     W = sparse.diags_array([np.ones(20)] * 2, offsets=[-1, 1], format="csr")
     path = tier.as_input(W, np.array([0, 20]), np.array([1.0, 2.0]), graphs.Stream(0))
-    assert tier.condition(path.problem(), Estimator(METHODS["clamped"])) == pytest.approx(
+    assert tier.conditions(path.problem(), Estimator(METHODS["clamped"])).max() == pytest.approx(
         100, rel=1e-3
     )
 

@@ -31,8 +31,8 @@ def test_a_sound_solver_in_float32_is_right_only_in_float32():
     assert verdict(W, y, in_float32(W), precision="float32") == "right"
 
 
-@pytest.mark.parametrize(("n", "error"), [(5, 1e-5), (100, 5e-3), (1000, 0.011)])
-def test_an_error_past_the_round_off_or_past_a_hundredth_is_wrong(n, error):
+@pytest.mark.parametrize(("n", "error"), [(5, 1e-5), (20, 1e-4), (1000, 1.1e-4)])
+def test_an_error_past_the_round_off_or_past_the_cap_is_wrong(n, error):
     W, y, f = path(n)
     assert verdict(W, y, f + error, precision="float32") == "wrong"
     assert verdict(W, y, f + error, precision="float32", tolerance=2 * error) == "right"
@@ -45,6 +45,34 @@ def test_an_error_past_the_round_off_or_past_a_hundredth_is_wrong(n, error):
 def test_every_method_takes_it(options):
     W, y, f = path(6)
     assert not jhf.verify(jhf.lazy_graph(W), y, 2 - f, precision="float32", **options)
+
+
+def test_a_slow_component_excuses_no_error_in_another():
+    W, y, f = path(301)
+    W = linalg.block_diag(W, np.ones((3, 3)))
+    y = np.r_[y, 1, np.nan, -1]
+    assert verdict(W, y, np.r_[f, 1, 0, -1].astype(np.float32), precision="float32") == "right"
+    assert verdict(W, y, np.r_[f, 1, 1e-5, -1], precision="float32") == "wrong"
+
+
+def test_a_slow_graph_does_not_excuse_a_changed_label():
+    W, y, f = path(301)
+    f[-1] = 0.9998
+    assert verdict(W, y, f, precision="float32") == "wrong"
+
+
+@pytest.mark.parametrize("offset", [30, 293.1, -1000.1])
+def test_the_fit_rounded_to_float32_is_right_beside_an_offset(offset):
+    W, y, f = path(9)
+    rounded = (3 * f + offset).astype(np.float32)
+    assert verdict(W, 3 * y + offset, rounded, precision="float32") == "right"
+    assert verdict(W, 3 * y + offset, rounded + 1e-3, precision="float32") == "wrong"
+
+
+def test_the_offset_of_one_response_excuses_no_error_in_another():
+    W, y, f = path(5)
+    answer = np.column_stack([f + 293, f + 2e-5])
+    assert verdict(W, np.column_stack([y + 293, y]), answer, precision="float32") == "wrong"
 
 
 def test_a_near_tie_of_classes_is_a_tie_in_float32():

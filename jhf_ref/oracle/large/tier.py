@@ -69,7 +69,7 @@ def certified_case(
     """
     problem = given.problem_for(estimator)
     true = truth.lifted(*lift_of, estimator) if lift_of else truth.proved(problem, estimator)
-    growth = condition(lift_of[0].problem() if lift_of else problem, estimator)
+    growth = float(conditions(lift_of[0].problem() if lift_of else problem, estimator).max())
     tolerances = _tolerances(problem, growth)
     tolerance = float(tolerances.max())
     if not (_TOLERANCE_OVER_RADIUS * true.radius <= tolerances).all():
@@ -126,18 +126,18 @@ def _tolerances(problem: Problem, growth: float) -> Array:
     return _power_of_two_above(np.maximum(round_off, allowed_errors(problem, 0)))
 
 
-def condition(problem: Problem, estimator: Estimator) -> float:
-    """How far f moves, per unit of relative round-off in each row of its equations.
+def conditions(problem: Problem, estimator: Estimator) -> Array:
+    """How far each score moves, per unit of relative round-off in each row of the equations.
 
-    That is the largest entry of v = (Δ_UU + γI)⁻¹(d + γ): at γ = 0, the longest that a walk takes
+    That is v = (Δ_UU + γI)⁻¹(d + γ), and at least 1: at γ = 0, the time that a walk takes
     to reach a label, on average. Let each vertex leak δ(d + γ) to a new label of 1 and γ to a new
     label of 0, and set the old labels to 0. The clamped fit is then δv, to first order in δ.
     Spreading ends a walk at each step with the chance 1 − α.
     """
     if estimator.method.is_local:
-        return 1.0
+        return np.ones(problem.n)
     if estimator.method is SPREADING:
-        return float(1 / (1 - estimator.value))
+        return np.full(problem.n, 1 / (1 - estimator.value))
     gamma = estimator.penalty
     W = problem.W
     n = problem.n
@@ -147,7 +147,7 @@ def condition(problem: Problem, estimator: Estimator) -> float:
     leaking = sparse.block_array(blocks, format="csr") if sparse.issparse(W) else np.block(blocks)
     with silenced(JhfWarning):
         fit = jhf_ref.clamped_harmonic(leaking, np.append(0 * problem.y[:, 0], [1, 0]))
-    return max(1.0, float(np.nanmax(fit.f[:n])) / _LEAK)
+    return np.asarray(np.fmax(1.0, fit.f[:n] / _LEAK))
 
 
 def _power_of_two_above(value: Array | float) -> Array:
