@@ -41,7 +41,7 @@ def convention_behind(target: Target, asked: Posed | None) -> Finding | None:
 
 
 def _iterate_behind(target: Target, asked: Posed) -> Finding | None:
-    if is_conjugate_iterate(asked, target):
+    if target.overdetermines(1) and is_conjugate_iterate(asked, target):
         return STOPPED_EARLY
     steps = filter(None, (_step_of(run, target) for run in usual_runs(asked)))
     if len(asked.y) > MOST_SOLVED_VERTICES:
@@ -91,7 +91,10 @@ def _rescaling_of(f: Array, target: Target, posed: Posed | None) -> Finding | No
     degrees = posed.degrees[: len(f)] if posed else None
     for each in rescalings(f, target, degrees):
         found = before.then(each.finding)
-        if found.names and target.is_met_by(each.f, unknowns + each.unknowns):
+        if not (found.names and target.is_met_by(each.f)):
+            continue
+        is_needed = target.overdetermines(each.unknowns, before=f)
+        if is_needed and target.overdetermines(unknowns + each.unknowns):
             return found
     return None
 
@@ -110,7 +113,11 @@ def _step_of(run: Run, target: Target) -> Finding | None:
             continue
         examined = unit
         readings = list(plain_rescalings(F, target))
-        met = [each.finding for each in readings if target.is_met_by(each.f, each.unknowns + 1)]
+        met = [
+            each.finding
+            for each in readings
+            if target.is_met_by(each.f) and target.overdetermines(each.unknowns + 1)
+        ]
         miss = 0.0 if met else min(target.miss_of(each.f) for each in readings)
         if found and not met:
             return found.then(STOPPED_EARLY)

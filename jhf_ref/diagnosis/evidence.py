@@ -38,6 +38,7 @@ EXPLANATIONS = {
     "single-precision": "Single precision is used, in the input, the solve or the output.",
     "digits-lost": "Digits are lost in transport. Print 17 significant digits of each number.",
     "transposed": "The matrix is transposed. Send it row by row.",
+    "grid-reordered": "The fits come in another order than the values of γ, as if sorted.",
     **nearby.EXPLANATIONS,
     **slips.EXPLANATIONS,
     **rescalings.EXPLANATIONS,
@@ -106,7 +107,7 @@ class Evidence:
 
     def by_slips(self, *names: str) -> Finding | None:
         """The finding, if a program that makes all of these slips would give the answer."""
-        if not self.model:
+        if not (self.model and self.whole.overdetermines(len(names) - 1)):
             return None
         models = [self.model]
         for name in names:
@@ -188,7 +189,7 @@ class Evidence:
     def _bears(self, mark: Callable[[ProgramModel, Array, Array, float], bool]) -> bool:
         """Whether the answer has the mark of an iteration, on an estimator that solves a system."""
         with suppress(np.linalg.LinAlgError):
-            if self.model and not self.model.method.is_local:
+            if self.model and not self.model.method.is_local and self.whole.overdetermines(1):
                 return mark(self.model, self.got, self.right, self.slack)
         return False
 

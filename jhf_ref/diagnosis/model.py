@@ -58,6 +58,10 @@ class ProgramModel:
     def but(self, **changes: Any) -> "ProgramModel":
         return replace(self, **changes)
 
+    def on(self, kept: Array) -> "ProgramModel":
+        """On the vertices of a mask, which has all of L."""
+        return self.but(W=self.W[kept][:, kept], L=np.cumsum(kept)[self.L] - 1)
+
     @property
     def n(self) -> int:
         return int(self.W.shape[0])

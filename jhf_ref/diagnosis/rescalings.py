@@ -13,10 +13,11 @@ from jhf_ref.validation import Array
 
 RESEMBLANCE = 1e-3  # a cause must leave no more than this share of the error unexplained
 ROUND_OFF = 2.0**-48  # as a share of a response's size
-_SPARE_VALUES = 2  # An answer must have so many more distinct values than a cause has unknowns.
+_SPARE_VALUES = 2  # A cause must explain so many more values than it has unknowns.
 _FLAT = 1e-9  # A response that varies by a smaller share of its size is a constant.
 _DISTINCT = 16  # times the slack
 _DEGREE_POWERS = (0.5, -0.5, 1.0, -1.0)
+_USUAL_RANGES = ((0.0, 1.0), (-1.0, 1.0))
 _MOST_SHOWN = 4
 _MOST_COMPARISONS = 10**7  # of two scores, in matching columns
 
@@ -72,23 +73,34 @@ class Target:
         sums = np.nan_to_num(self.got.sum(axis=1))
         return self.got.shape[1] > 1 and bool(np.allclose(sums[sums != 0], 1, atol=RESEMBLANCE))
 
-    def is_met_by(self, f: Array, unknowns: int = 0) -> bool:
+    def is_met_by(self, f: Array) -> bool:
         """Where f or the true fit is undetermined, which may be half the rows, anything will do."""
         is_free = np.isnan(f) | np.isnan(self.true)
         if not (is_free | (abs(f - self.got) <= self.slack)).all():
             return False
-        is_mostly_determined = 2 * np.count_nonzero(~is_free) > np.isfinite(self.true).sum()
-        is_overdetermined = not unknowns or self._distinct_values >= unknowns + _SPARE_VALUES
-        return bool(is_mostly_determined and is_overdetermined)
+        return bool(2 * np.count_nonzero(~is_free) > np.isfinite(self.true).sum())
+
+    def overdetermines(self, unknowns: int, before: Array | None = None) -> bool:
+        """Whether so many unknowns are too few to turn `before` into the answer by chance.
+
+        They must mend more entries than that, and each response that they mend must have more
+        distinct values. `before` is by default the true fit.
+        """
+        if not unknowns:
+            return True
+        before = self.true if before is None else before
+        misses = np.count_nonzero(abs(before - self.got) > self.slack, axis=0)
+        values = self._distinct_values[misses > 0].min(initial=misses.max())
+        return bool(values >= unknowns + _SPARE_VALUES)
 
     def miss_of(self, f: Array) -> float:
         """How far f is from the answer, as a share of that."""
         return float(np.fmax.reduce(_peaks(f - self.got) / _peaks(self.got), initial=0))
 
     @cached_property
-    def _distinct_values(self) -> int:
+    def _distinct_values(self) -> Array:
         steps = np.round(self.got / (_DISTINCT * self.slack * RESEMBLANCE / self.resemblance))
-        return max(len(np.unique(column[np.isfinite(column)])) for column in steps.T)
+        return np.array([len(np.unique(column[np.isfinite(column)])) for column in steps.T])
 
 
 def plain_rescalings(f: Array, target: Target) -> Iterator[Rescaled]:
@@ -110,10 +122,8 @@ def rescalings(f: Array, target: Target, degrees: Array | None = None) -> Iterat
         order = closest_order(f, got)
         yield Rescaled(Finding.of("permuted-columns", f"The order is {order}."), f[:, order])
         yield from (Rescaled(Finding.of("column-major"), each) for each in misread(f))
-    low = np.fmin.reduce(got)
-    high = np.fmax.reduce(got)
-    clip = Finding.of("clipped", f"They lie between {low.min():.6g} and {high.max():.6g}.")
-    yield Rescaled(clip, f.clip(low, high), 2)
+    yield from (_clipped(f, *ends) for ends in _USUAL_RANGES)
+    yield _clipped(f, np.fmin.reduce(got), np.fmax.reduce(got))._replace(unknowns=2)
     if degrees is not None:
         yield from _by_degrees(f, got, degrees)
     factors = _factors(f - _means(f + 0 * got), got - _means(got + 0 * f))
@@ -144,6 +154,11 @@ def _times(f: Array, factors: Array) -> Rescaled:
 def _shifted(f: Array, got: Array) -> Rescaled:
     offsets = _means(got - f)
     return Rescaled(Finding.of("shifted", f"The shift is {_listed(offsets)}."), f + offsets, 1)
+
+
+def _clipped(f: Array, low: Array | float, high: Array | float) -> Rescaled:
+    ends = f"They lie between {np.min(low):.6g} and {np.max(high):.6g}."
+    return Rescaled(Finding.of("clipped", ends), f.clip(low, high))
 
 
 def _softmax(f: Array, got: Array) -> Rescaled:

@@ -32,7 +32,7 @@ from tests.mutation.mutants import (
     variants,
 )
 from tests.oracle import by_hand, by_hand_many
-from tests.oracle.solvers import Literal
+from tests.oracle.solvers import Literal, on_reached
 
 OPS = ("joint_harmonic", "clamped_harmonic")
 CAPS = (45, 100, 250, 1000, 10_000)
@@ -41,7 +41,7 @@ WRONG = "SURVIVED, and is wrong on an ordinary graph"
 ORDINARY_ERROR = 1e-7  # of the largest label
 # The solver that a function is part of, if it is not one itself
 USERS = {"forward_substitution": "cholesky", "back_substitution": "pivoted_lu"}
-USERS |= {"joint_system": "folds_by_refitting"}
+USERS |= {"joint_system": "folds_by_refitting", "with_loops": "spreading_without_roots"}
 ITERATIONS = ("conjugate_gradients", "preconditioned_conjugate_gradients", "gauss_seidel")
 CONSTANTS = {"MOST_STEPS": ITERATIONS, "TOLERANCE": ITERATIONS, "BLOCK": ("blocked_lu",)}
 MANY_CONSTANTS = dict.fromkeys(
@@ -217,7 +217,7 @@ def main():
 
     def fate_in(name, mutant):
         exec(mutant.source, module := {})
-        solver = module["SOLVERS"][name] if name in by_hand.SOLVERS else module[name]
+        solver = module["SOLVERS"][name] if name in by_hand.SOLVERS else on_reached(module[name])
         return fate(solver, *trials(name))
 
     every = []

@@ -1,7 +1,8 @@
 """Sound float64 solvers that share no code with the package, and little with one another."""
 
 import numpy as np
-from scipy import linalg
+from scipy import linalg, sparse
+from scipy.sparse.csgraph import dijkstra
 from scipy.spatial.distance import cdist
 
 
@@ -50,6 +51,7 @@ class Literal:
         return {"f": self.solve(onto_L.T @ onto_L + eta * self.laplacian(W), onto_L.T @ y)}
 
     def label_spreading(self, W, labeled, y, alpha):
+        W = with_loops(W)
         sums, identity = W.sum(axis=0), np.eye(len(W))
         root = np.sqrt(np.where(sums > 0, sums, 1))
         A = identity - alpha * W / np.outer(root, root)
@@ -209,6 +211,37 @@ class Theorem21(Literal):
 
 
 SOUND = [Literal, Cholesky, Spectral, ScoreEquations, ConjugateGradients, Theorem21]
+
+
+def reached(W, labeled):
+    """The mask of the vertices from which a path leads to a label."""
+    return np.isfinite(dijkstra(sparse.csr_array(W.T), indices=labeled, min_only=True))
+
+
+def on_reached(solver):
+    """The solver, on the vertices that are `reached`. The others get NaN, or are left out."""
+
+    def solve(**given):
+        if "y" not in given or "alpha" in given or given.get("gamma") or "gammas" in given:
+            return solver(**given)
+        W, labeled = given["W"], given["labeled"]
+        kept = reached(W, labeled)
+        if kept.all():
+            return solver(**given)
+        part = given | {"W": W[kept][:, kept], "labeled": np.cumsum(kept)[labeled] - 1}
+        if "similarities" in given:
+            return solver(**part | {"similarities": given["similarities"][:, kept]})
+        found = solver(**part)
+        f = np.full((len(kept), *given["y"].shape[1:]), np.nan)
+        f[kept] = found["f"] if isinstance(found, dict) else found
+        return {"f": f}
+
+    return solve
+
+
+def with_loops(W):
+    """A vertex with no edge at all gets one."""
+    return W + np.diag(1.0 * (W.sum(axis=0) + W.sum(axis=1) == 0))
 
 
 def rest(W, labeled):

@@ -95,6 +95,33 @@ def test_too_few_values_fit_anything_and_get_no_name():
     assert jhf.verify([[1, 1], [1, 1]], [0, 1], [5, 9], method="soft").cause is None
 
 
+@pytest.mark.parametrize("method", ["joint", "clamped", "soft", "spreading"])
+def test_a_fitted_cause_must_explain_more_than_its_unknowns(method):
+    def with_the_largest_lowered(fit):
+        f = fit()
+        f[f[:, 0].argmax(), 0] *= 0.999
+        return f
+
+    assert cause_of(method, with_the_largest_lowered) is None
+    assert cause_of(method, lambda fit: fit() * [1, 1, 0]) is None
+
+
+def test_one_vertex_that_is_left_at_zero_is_no_early_stop():
+    """Its only neighbor is a label, so the answer is orthogonal to its residual."""
+    W = np.eye(9, k=1) + np.eye(9, k=-1)
+    y = np.r_[0, np.full(6, np.nan), 7, np.nan]
+    assert jhf.verify(W, y, [*range(8), 0], method="clamped").cause is None
+
+
+def test_a_response_of_zeros_is_no_pair_of_slips():
+    W = jhf.kernel_graph(np.arange(10.0)[:, None], bandwidth=2)
+    y = np.full((10, 3), np.nan)
+    y[[1, 4]] = np.eye(2, 3)
+    f = corpus.fit(W, y, method="joint", gamma=0.1)
+    y[8] = 0, 0, 1
+    assert jhf.verify(W, y, f, gamma=0.1).cause is None
+
+
 def test_classes_get_a_cause_only_if_enough_of_them_are_wrong():
     W, labels = corpus.graph("directed", 0)
     known = np.where(labels < 0, None, labels)

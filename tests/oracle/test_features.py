@@ -20,7 +20,7 @@ from jhf_ref.oracle.suite import Suite, shipped
 from jhf_ref.oracle.vectors.operations import OPERATIONS
 from tests.oracle import corpus
 from tests.oracle.bugs import given, sound, then, with_step
-from tests.oracle.solvers import ConjugateGradients
+from tests.oracle.solvers import ConjugateGradients, on_reached, with_loops
 from tests.oracle.test_classes import own_case
 from tests.oracle.test_fuzzing import Fuzzer, InProcess
 from tests.oracle.test_soundness import answer
@@ -32,7 +32,7 @@ PROGRAM = """
 import json, sys
 import numpy as np
 sys.path.insert(0, sys.argv[1])
-from solvers import Literal
+from solvers import Literal, on_reached
 for line in sys.stdin:
     request = json.loads(line)
     if request["op"] == "hello":
@@ -40,9 +40,9 @@ for line in sys.stdin:
     else:
         given = {key: np.array(value) for key, value in request["input"].items()}
         exec(sys.argv[3])
-        result = getattr(Literal(), request["op"])(**given)
+        result = on_reached(getattr(Literal(), request["op"]))(**given)
         reply = {"id": request["id"], "result": {k: x.tolist() for k, x in result.items()}}
-    print(json.dumps(reply), flush=True)
+    print(json.dumps(reply).replace("NaN", "null"), flush=True)
 """
 
 
@@ -64,6 +64,7 @@ def test_the_transposed_graph_passes_only_while_the_run_says_that_it_is_untested
     run = jhf_oracle("check", *program(CLAMPED, None, transposed))
     assert (run.status, run.report["untested"]["features"]) == (0, ["responses", "directed"])
     assert "Features not tested: responses, directed." in run.output
+    assert "Tiers not tested: hard, refusal, real, large." in run.output
     run = jhf_oracle("check", *program(CLAMPED, ["directed"], transposed))
     assert (run.status, run.report["untested"]["features"]) == (1, ["responses"])
     assert [found["slip"] for found in run.report["diagnoses"]] == ["transposed-graph"]
@@ -112,13 +113,14 @@ def clipped_steps(W, labeled, y, alpha):
 
 
 def by_row_sums(W, labeled, y, alpha):
+    W = with_loops(W)
     root = np.sqrt(W.sum(axis=1).clip(1e-300))
     A = np.eye(len(W)) - alpha * W / np.outer(root, root)
     return np.linalg.solve(A, (1 - alpha) * np.eye(len(W))[:, labeled] @ y)
 
 
 def zeroed_not_hidden(W, labeled, y, gammas, folds):
-    f = np.zeros((len(gammas), *y.shape))
+    f = np.full((len(gammas), *y.shape), np.nan)
     for hidden in (np.isin(labeled, fold) for fold in folds):
         fits = sound.joint_harmonic_path(gammas, W=W, labeled=labeled, y=(y.T * ~hidden).T)["f"]
         f[:, hidden] = np.array(fits)[:, labeled[hidden]]
@@ -143,7 +145,7 @@ BUGS = {
     "row sums": (by_row_sums, SPREADING, ...),
     "1 − α": (given(SPREADING, alpha=lambda alpha, **_: 0.999 - alpha), SPREADING, "alpha-changed"),
     "no 1 − α": (then(lambda f, alpha, **_: f / (1 - alpha), SPREADING), SPREADING, "scaled"),
-    "sorted γ": (given(PATH, gammas=lambda gammas, **_: np.sort(gammas)), PATH, ...),
+    "sorted γ": (given(PATH, gammas=lambda gammas, **_: np.sort(gammas)), PATH, "grid-reordered"),
     "γ doubled": (given(PATH, gammas=lambda gammas, **_: 2 * gammas), PATH, "gamma-scaled"),
     "labels zeroed": (zeroed_not_hidden, HELD_OUT, ...),
     "one out at a time": (given(HELD_OUT, folds=lambda labeled, **_: labeled[:, None]), HELD_OUT,
@@ -157,7 +159,7 @@ BUGS = {
 def test_a_planted_bug_fails_under_every_standard_and_is_named(name):
     solver, op, cause = BUGS[name]
     cases = [x for x in oracle.cases(op=op, features=FEATURES) if x.input.size <= 16]
-    pairs = [(case, answer(solver, case)) for case in cases]
+    pairs = [(case, answer(on_reached(solver), case)) for case in cases]
     for standard in (Standard(), Standard("float32"), Standard(tolerance=1e-4)):
         graded = [pair for pair in pairs if not standard.cannot_grade(pair[0])]
         assert any(grade(*pair, standard).fault for pair in graded), standard
@@ -274,6 +276,18 @@ def test_your_own_directed_graph(jhf_oracle, directed_files, op):
 def test_a_parameter_that_cannot_be_used_is_refused(jhf_oracle, directed_files, options, message):
     run = jhf_oracle("requests", *directed_files, *options)
     assert (run.status, message in run.output) == (2, True)
+
+
+def test_a_parameter_that_no_graded_operation_takes_is_reported(jhf_oracle, directed_files):
+    for op, count in ((CLAMPED, 1), (SPREADING, 0)):
+        run = jhf_oracle("check", *directed_files, "--alpha", "0.3", *program(op, ["directed"]))
+        assert (run.status, run.output.count("--alpha had no effect")) == (0, count)
+
+
+def test_tiers_with_no_case_for_a_declared_operation_are_not_blamed_on_its_name(jhf_oracle):
+    run = jhf_oracle("check", "--tier", "refusal", "--tier", "real", *program("soft_harmonic"))
+    assert (run.status, "the operations are" in run.output) == (2, False)
+    assert "soft_harmonic, for which the chosen vectors have no case" in run.output
 
 
 def test_an_asymmetric_matrix_is_directed_but_for_round_off(tmp_path):

@@ -21,7 +21,7 @@ from jhf_ref.oracle.suite import STORED_TIERS, shipped
 from jhf_ref.oracle.vectors.operations import OPERATIONS
 from tests.oracle import by_hand, by_hand_many, corpus
 from tests.oracle.bugs import BUGS
-from tests.oracle.solvers import SOUND, Literal, ScoreEquations, Theorem21
+from tests.oracle.solvers import SOUND, Literal, ScoreEquations, Theorem21, on_reached
 from tests.repeats import slow, with_repeats
 
 
@@ -57,7 +57,8 @@ def faults(pairs):
 @pytest.mark.parametrize("solver", with_repeats(SOUND, SOUND[1:]))
 def test_sound_solvers_pass_core_with_room_to_spare(solver):
     features = FEATURES if solver in (Literal, ScoreEquations, Theorem21) else ("responses",)
-    pairs = [x for op in OPERATIONS for x in answers(getattr(solver(), op), "core", op, features)]
+    solvers = {op: on_reached(getattr(solver(), op)) for op in OPERATIONS}
+    pairs = [x for op in OPERATIONS for x in answers(solvers[op], "core", op, features)]
     assert len(pairs) == len(oracle.cases("core", features=features))
     assert faults(pairs) == {}
     assert max(grade(*pair).ratio or 0 for pair in pairs) < 0.1
@@ -137,7 +138,10 @@ def test_every_slip_has_a_planted_bug():
     planted = {bug.slip for bug in BUGS.values()}
     programs = [program for group in corpus.GROUPS.values() for program in group.values()]
     planted |= {name for program in programs for name in program.causes.split()}
-    assert planted >= set(EXPLANATIONS) - {"cancellation"}
+    assert planted >= set(EXPLANATIONS) - {
+        "cancellation",
+        "grid-reordered",
+    }  # See test_features.py.
 
 
 def test_the_formulas_as_printed_fail_every_hard_estimate_by_cancellation():

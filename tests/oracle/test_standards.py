@@ -12,7 +12,7 @@ from jhf_ref.oracle.programs import protocol
 from jhf_ref.oracle.runs.causes import looser_settings
 from jhf_ref.oracle.vectors.operations import OPERATIONS
 from tests.oracle.bugs import BUGS, joint, with_step
-from tests.oracle.solvers import Cholesky, ConjugateGradients, Literal
+from tests.oracle.solvers import Cholesky, ConjugateGradients, Literal, on_reached
 from tests.oracle.test_soundness import answer
 from tests.repeats import repeats
 
@@ -40,7 +40,7 @@ def in_float32(solver_class, op):
     def solver(**given):
         exact = ("labeled", "kernel", "folds")
         rounded = {k: x if k in exact else np.float32(x) for k, x in given.items()}
-        return getattr(Rounded(), op)(**rounded)
+        return on_reached(getattr(Rounded(), op))(**rounded)
 
     return solver
 

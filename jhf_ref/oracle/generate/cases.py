@@ -18,6 +18,7 @@ from jhf_ref.oracle.vectors.cases import Case, Recipe, SparseRecipe, VectorFile,
 from jhf_ref.oracle.vectors.operations import OPERATIONS, Input, Operation
 from jhf_ref.validation import Array
 
+_PLAIN_TIERS = ("core/", "fuzz/")
 _WORST_CORE_CONDITION = 10**4
 _LEAST_ANSWER_OVER_TOLERANCE = 2**16
 
@@ -31,7 +32,8 @@ class Scene:
     """A labeled graph that several operations are tried on.
 
     Scenes of one name share their W, and a `variant` tells their cases apart. The features that an
-    input needs are found from it; `features` are any others that its cases are to wait for.
+    input needs are found from it; `features` are any others that its cases are to wait for. Only
+    a scene that `has_gaps` may have, in `core`, entries or vertices that no label determines.
     """
 
     name: str
@@ -46,6 +48,7 @@ class Scene:
     folds: Sequence[Sequence[int]] | None = None
     variant: str = ""
     features: Sequence[Feature] = ()
+    has_gaps: bool = False
 
     def cases(self, tier: str) -> Iterator[Case]:
         """One for each operation, and for each value of its parameter if it has one."""
@@ -59,6 +62,7 @@ class Scene:
             **grids,
             "similarities": new_cases,
             "features": self.features,
+            "has_gaps": self.has_gaps,
         }
         for op in self.ops:
             for name, parameter in self._variants(OPERATIONS[op]).items():
@@ -104,6 +108,7 @@ def case_of(
     catches: str,
     *refusals: str,
     features: Sequence[Feature] = (),
+    has_gaps: bool = False,
     **arguments: Any,
 ) -> Case:
     """The case of `op` on those `arguments` that it takes.
@@ -124,6 +129,8 @@ def case_of(
             right, codes = truth.right_answers(operation, given)
         except ArithmeticError as error:
             raise UnfairCaseError(f"{id}: {error}") from None
+        if right and id.startswith(_PLAIN_TIERS) and not has_gaps:
+            _require_no_gaps(id, given, right[operation.output])
         limits = _fair_tolerances(id, operation, given, right) if right else [0.0]
         in_float32 = tolerances.in_float32(given, max(limits), tier)
         expected = {key: truth.stored(x, limits, in_float32) for key, x in right.items()}
@@ -171,21 +178,24 @@ def _fair_tolerance(id: str, operation: Operation, given: Input, right: dict[str
         tolerance = tolerances.normwise(given, round_off)
     faint = _LEAST_ANSWER_OVER_TOLERANCE * tolerance
     _require(tolerances.size(main) > faint, f"{id}: zeros would come close to passing")
-    if not id.startswith(("core/", "fuzz/")):
+    if not id.startswith(_PLAIN_TIERS):
         return tolerance
 
     # The paper's formulas must apply as printed, and every output must be worth grading.
     is_fair = round_off <= _WORST_CORE_CONDITION * scale or ILL_CONDITIONED in id
     _require(is_fair, f"{id}: its condition is {float(round_off / scale):.2g}")
+    for name, values in right.items():
+        is_faint = 0 < tolerances.size(values) <= faint
+        _require(not is_faint, f"{id}: zeros would come close to passing for {name}")
+    return tolerance
+
+
+def _require_no_gaps(id: str, given: Input, main: Array) -> None:
     _require(None not in main, f"{id}: an entry is undetermined")
     if given.W:
         problem = given.problem()
         _require(problem.unlabeled.size > 0, f"{id}: every vertex is labeled")
         _require(not problem.unreachable.any(), f"{id}: a component has no label")
-    for name, values in right.items():
-        is_faint = 0 < tolerances.size(values) <= faint
-        _require(not is_faint, f"{id}: zeros would come close to passing for {name}")
-    return tolerance
 
 
 def _require(condition: bool, otherwise: str) -> None:

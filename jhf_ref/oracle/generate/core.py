@@ -190,6 +190,16 @@ _NEW_CASES = [
           g.cloud(5, 34), {0: 2, 4: -1}, ("predict",), (0.3,), similarities=[[0, 0.5, 0, 0.25, 1]]),
 ]
 
+_ISLAND = g.picked(g.apart(g.cloud(4, 120), g.cloud(2, 121)), 0, 4, 1, 2, 5, 3)
+_MORE_NEW_CASES = [
+    Scene("square-similarities", "A dropped transpose, which no shape check finds here.",
+          g.cloud(5, 122), {0: 1, 3: -1.7}, similarities=g.uniform(123, 5, 5)),
+    Scene("many-new-cases", "A wrong last batch of new cases.",
+          g.cloud(3, 124), {1: 1, 2: -0.6}, similarities=g.uniform(125, 67, 3) + 1 / 64),
+    Scene("undetermined-neighbors", "Averaging in, as 0 or as NaN, what no label determines.",
+          _ISLAND, {0: 1, 3: -0.4}, has_gaps=True),
+]
+
 _SEVERAL_CLASSES = [
     Scene("three-classes", "Regressing on the numbers of the classes.",
           g.cloud(10, 91, 0.3), {8: 2, 0: 0, 5: 1}, CLASSES, (0.3,)),
@@ -208,10 +218,18 @@ _OF_SPREADING = [
           [f"{SPREADING}_classes"], features=["responses"]),
     Scene("any-alpha", "Swapping α and 1 − α, or keeping α within limits.",
           g.cloud(7, 93), {0: 1, 2: -0.7, 5: 1.9}, [SPREADING], alphas=(0, 1e-6, 0.2, 0.5, 0.999)),
+    Scene("alpha-near-1", "Capping α at 0.999.",
+          g.cloud(5, 126), {0: 1, 3: -0.7}, [SPREADING], alphas=(0.9995,)),
+    Scene("label-with-no-edge", "Giving no loop to a vertex of degree zero.",
+          g.apart(g.cloud(4, 127), np.zeros((1, 1))), {0: 1, 2: -1, 4: 1.7}, [SPREADING],
+          alphas=(0.8,)),
+    Scene("slow-mode-in-one-column", "Stopping on the largest change in all of the columns.",
+          g.cycle(6, 0.75), {0: (1e6, 1.3e-6), 3: (-1e6, 0.9e-6)}, [SPREADING], alphas=(0.99,)),
 ]
 
 _SEVERAL = (*FITS, "predict", *SOFT_PREDICTIONS, PATH, HELD_OUT)
 _ITERATED = (*SOLVES, "soft_harmonic", SPREADING, PATH, HELD_OUT)
+_OTHER_SOLVES = ("soft_harmonic", "semi_supervised_harmonic")
 # Labels in the first part spread at once, and those in the second slowly.
 _QUICK_AND_SLOW = g.apart(g.cloud(4, 101), g.path(*[0.375] * 11))
 _COLUMNS = [
@@ -231,7 +249,13 @@ _COLUMNS = [
           {0: (1, 1, -2, 0.3), 3: (-0.7, -0.7, 1.4, 1), 5: (2, 2, -4, 0)}, _ITERATED, (0.3,)),
     Scene("indicators", "Dividing each row by its sum, or taking a row of zeros for no label.",
           g.cloud(9, 100), {7: (0, 0, 1), 1: (1, 0, 0), 4: (0, 1, 0), 2: (1, 0, 0), 8: (0, 0, 0)},
-          [*FITS], (0.3,)),
+          _SEVERAL, (0.3,)),
+    Scene("one-hot", "Dividing each row by its sum, or clipping it, where y marks classes.",
+          g.cloud(6, 128), {5: (0, 0, 1), 1: (1, 0, 0), 4: (0, 1, 0), 2: (1, 0, 0)},
+          (JOINT, SPREADING), (0.3,), alphas=(0.8,)),
+    Scene("minute-columns", "An absolute threshold, in a stopping rule or in printing.",
+          g.cloud(7, 129), {0: (2.3e-19, 1e-21), 2: (-1.1e-19, 3e-21), 5: (0.7e-19, -2e-21)},
+          _OTHER_SOLVES),
     Scene("quick-and-slow", "Stopping when the first column, the last or any one has converged.",
           _QUICK_AND_SLOW, {0: (1, 0, 2), 1: (-1, 0, 0.3), 4: (0, 1.7, 0), 15: (0, -1, 0)},
           _ITERATED, (0.01,), folds=[[0, 15], [4, 1]]),
@@ -241,11 +265,15 @@ _COLUMNS = [
     Scene("many-columns", "More columns than vertices, or a wrong last block of columns.",
           g.cloud(4, 102), {0: g.uniform(103, 33) + 0.1, 2: g.uniform(104, 33) - 1.1},
           (*ESTIMATORS, SPREADING), (0.3,), alphas=(0.8,)),
+    Scene("nine-columns", "More columns than vertices, or a wrong last block of columns.",
+          g.cloud(3, 133), {0: g.uniform(103, 9) + 0.1, 2: g.uniform(104, 9) - 1.1},
+          (*_OTHER_SOLVES, "predict", *SOFT_PREDICTIONS, PATH, HELD_OUT), (0.3,)),
 ]
 
 _TAKE_DIRECTED = [name for name, method in FITS.items() if method.takes_directed]
 _WITH_CLASSES = [*_TAKE_DIRECTED, *(f"{name}_classes" for name in _TAKE_DIRECTED)]
 _ONE_WAY_RING = np.roll(np.diag([1, 0.5, 2, 0.25, 1, 3, 0.75]), 1, axis=1)
+_DEAD_END = np.isin(range(7), (2, 6))
 _DIRECTED = [
     Scene("directed", "Using Wᵀ, W + Wᵀ, one triangle, or the wrong one of row and column sums.",
           g.skewed(g.cloud(9, 105), 106), {6: 2, 1: -1, 4: 0.5}, _WITH_CLASSES),
@@ -255,6 +283,9 @@ _DIRECTED = [
           g.nearest(g.cloud(16, 109), 3), {0: 1, 3: -1, 7: 2, 12: -1}, _WITH_CLASSES),
     Scene("directed-sink", "Dividing by a row sum of 0, at a label with no edge out.",
           np.triu(g.cloud(6, 108), 1), {5: 1.3, 2: -1}, _TAKE_DIRECTED),
+    Scene("directed-dead-end", "Counting, in a degree, edges to vertices that lead to no label.",
+          g.skewed(g.cloud(7, 130), 131) * ~np.outer(_DEAD_END, ~_DEAD_END), {0: 1, 5: -1.7},
+          [CLAMPED], has_gaps=True),
     Scene("directed-slightly", "Taking a nearly symmetric W for a symmetric one.",
           g.cloud(6, 109) * (1 + 2.0**-24 * np.tri(6)), {0: 1, 4: -1.7}, _TAKE_DIRECTED),
     Scene("directed-minute", "Testing symmetry with an absolute tolerance.",
@@ -278,6 +309,9 @@ _MANY_FITS = [
     Scene("uneven-folds", "Leaving out one label at a time, or folds that are taken for equal.",
           g.cloud(10, 118), {v: (-1) ** v * (1 + v / 7) for v in (9, 1, 2, 4, 5, 8)}, [HELD_OUT],
           folds=[[8, 1, 5, 9, 2], [4]]),
+    Scene("label-in-no-fold", "Training only on the labels that are in some fold.",
+          g.cloud(7, 132), {0: 1, 1: -1, 4: 2, 5: -0.6}, [HELD_OUT], (0.3,), folds=[[4], [5, 0]],
+          has_gaps=True),
     Scene("two-components", "Assuming that the graph is connected.",
           g.apart(g.cloud(4, 27), g.cloud(4, 28)), {0: 1, 2: -1, 5: 0.5, 7: -2}, (PATH, HELD_OUT),
           folds=[[0, 7], [2, 5]]),
@@ -418,6 +452,10 @@ def _of_further_operations(scenes: Mapping[str, Scene]) -> Iterator[Scene]:
     )
     new_cases = "rows-of-W faint-similarities one-new-case labels-unsorted two-components"
     yield from _again(scenes, f"{new_cases} tiny-responses", SOFT_PREDICTIONS)
+    for scene in _MORE_NEW_CASES:
+        yield replace(scene, ops=SOFT_PREDICTIONS)
+        column = {vertex: (y,) for vertex, y in scene.labels.items()}
+        yield replace(scene, labels=column, ops=["predict"], gammas=(0,))
     yield replace(scenes["planar-277"], ops=[SPREADING], alphas=(0.999,))
     plane = scenes["planar-72"]
     columns = {v: (1e-8 * y, 0, abs(y) * 1e5) for v, y in plane.labels.items()}

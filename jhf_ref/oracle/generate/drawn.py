@@ -39,6 +39,7 @@ def variants(draw: st.DrawFn, op: str, features: Collection[str] = ()) -> dict[s
         changes["adding responses"] = {"y": _with_more_responses(draw, first["y"])}
     if "directed" in features and operation.method and operation.method.takes_directed:
         changes["giving the edges directions"] = {"W": _directed(draw, first["W"])}
+        changes["adding a dead end"] = {"W": _with_a_dead_end(draw, first["W"]), "has_gaps": True}
     for name, changed in changes.items():
         found[f"after {name} on a graph that passed"] = first | changed
     return found
@@ -89,6 +90,13 @@ def _directed(draw: st.DrawFn, W: Array) -> Array:
     count = W.size
     factors = draw(st.lists(st.sampled_from([0.5, 0, 1, 3]), min_size=count, max_size=count))
     return np.asarray(np.tril(W) + np.triu(W * np.reshape(factors, W.shape), 1))
+
+
+def _with_a_dead_end(draw: st.DrawFn, W: Array) -> Array:
+    """Each vertex gets an edge to a new one, whose only edge out is its loop."""
+    larger = shapes.apart(W, np.eye(1))
+    larger[:-1, -1] = draw(_EIGHTHS) * W.max()
+    return larger
 
 
 def _changes(draw: st.DrawFn, given: Arguments) -> dict[str, Arguments]:

@@ -12,7 +12,7 @@ from jhf_ref.diagnosis.conventions import FEWEST_CHANGED, convention_behind_clas
 from jhf_ref.diagnosis.evidence import EXPLANATIONS, Evidence
 from jhf_ref.diagnosis.model import MOST_SOLVED_VERTICES, ProgramModel
 from jhf_ref.diagnosis.nearby import Posed
-from jhf_ref.diagnosis.rescalings import Target
+from jhf_ref.diagnosis.rescalings import Target, closest_order
 from jhf_ref.oracle.documents import Document, excerpt
 from jhf_ref.oracle.grading.grade import ILL_CONDITIONED, STRICTEST, Standard, as_array, grade
 from jhf_ref.oracle.programs.protocol import Answer, Reply, Result
@@ -104,11 +104,14 @@ def _findings_on_classes(results: list[tuple[Case, Result]], standard: Standard)
 def _findings_on_scores(results: list[tuple[Case, Result]], standard: Standard) -> _Findings:
     """A pair of slips is tried on all wrong answers if it explains one that nothing else does."""
     wrong = []
+    reordered: _Findings = []
     large = 0
     for case, result in results:
         evidence = _evidence(case, result, standard)
         is_large = case.input.size > MOST_SOLVED_VERTICES
-        if evidence and not (is_large and large == _MOST_LARGE):
+        if evidence and _is_reordered(case, result):
+            reordered.append((case, [Finding.of("grid-reordered")]))
+        elif evidence and not (is_large and large == _MOST_LARGE):
             wrong.append((case, evidence, list(evidence.findings())))
             large += is_large
     unexplained = [evidence for _, evidence, found in wrong if not found]
@@ -117,7 +120,17 @@ def _findings_on_scores(results: list[tuple[Case, Result]], standard: Standard) 
     for pair in dict.fromkeys(found.names for evidence in searched for found in evidence.pairs()):
         for _, evidence, found in wrong:
             found.extend(filter(None, [evidence.by_slips(*pair)]))
-    return [(case, found) for case, _, found in wrong]
+    return reordered + [(case, found) for case, _, found in wrong]
+
+
+def _is_reordered(case: Case, result: Result) -> bool:
+    """Whether the answer has the right fits on a grid. Each alone would seem to have a wrong γ."""
+    got = as_array(result.f)
+    if got is None or not case.input.gammas:
+        return False
+    fits = got.reshape(len(got), -1).T
+    right = case.expected["f"].array().reshape(len(got), -1).T
+    return Target(fits, right).is_met_by(right[:, closest_order(right, fits)])
 
 
 def _commonest(op: str, findings: _Findings) -> Iterator[Diagnosis]:
@@ -191,7 +204,13 @@ def _evidence(case: Case, result: Result, standard: Standard) -> Evidence | None
         alone = responses[worst].arrays()
         model = ProgramModel.of(estimator, alone["W"], alone["labeled"], alone["y"])
     own = whole.got[:, worst]
-    return Evidence(whole, asked, own, whole.true[:, worst], model, round_off, single)
+    right = whole.true[:, worst]
+    determined = ~np.isnan(right)
+    if model and not (model.method.is_local or determined.all()):  # The rest is in no equation.
+        model = model.on(determined)
+        own = own[determined]
+        right = right[determined]
+    return Evidence(whole, asked, own, right, model, round_off, single)
 
 
 def looser_settings(answers: Answers, standard: Standard) -> Iterator[Standard]:

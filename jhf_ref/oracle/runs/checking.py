@@ -11,6 +11,7 @@ from jhf_ref.console.display import progress
 from jhf_ref.console.wording import printable
 from jhf_ref.errors import HarnessError
 from jhf_ref.files.writing import files_named, refuse_overwriting
+from jhf_ref.methods import PARAMETERS
 from jhf_ref.oracle.documents import excerpt, write
 from jhf_ref.oracle.grading import known_failures
 from jhf_ref.oracle.grading.grade import Standard, grade
@@ -66,6 +67,7 @@ def check(options: CheckOptions) -> Checked:
 
     unknown_ids = sorted(known.keys() - suite.all_ids()) if known else []
     report = _report(candidate, standard, answers, outcomes + skipped, unknown_ids)
+    report.warnings.extend(_unused_parameters(options, cases))
     files = {}
     if options.json:
         files[options.json] = report.as_json()
@@ -189,13 +191,27 @@ def _sorted_out(suite: Suite, hello: Hello, standard: Standard) -> tuple[list[Ca
     # No operation, id or file that was asked for by name may be skipped altogether.
     idle = sorted(_files_of(suite.chosen) - _files_of(sent)) + suite.unused_by(sent)
     if idle or not sent:
-        reasons = "; ".join(sorted({outcome.explanation or "" for outcome in skipped}))
-        why = reasons if any(outcome.op in hello.ops for outcome in skipped) else hello.declared()
         what = f"no case of {', '.join(idle)}" if idle else "no case"
-        raise HarnessError(f"{what} was run: {why}")
+        raise HarnessError(f"{what} was run: {_why_idle(skipped, hello)}")
     # Without a feature, the report has the cases that it would have if there were no such thing.
     unknown = {x.id for x in suite.chosen if not set(x.features) <= set(hello.features)}
     return cases, [outcome for outcome in skipped if outcome.id not in unknown]
+
+
+def _why_idle(skipped: list[Outcome], hello: Hello) -> str:
+    if any(outcome.op in hello.ops for outcome in skipped):
+        return "; ".join(sorted({outcome.explanation or "" for outcome in skipped}))
+    known = [op for op in OPERATIONS if op in hello.ops]
+    if not known:
+        return hello.declared()
+    return f"the program declares {', '.join(known)}, for which the chosen vectors have no case"
+
+
+def _unused_parameters(options: CheckOptions, cases: list[Case]) -> Iterator[str]:
+    used = {name for case in cases if case.tier == "own" for name in case.operation.inputs}
+    for name in PARAMETERS:
+        if getattr(options, f"{name}s", None) and name not in used:
+            yield f"--{name} had no effect: no operation that was graded on your graph takes it."
 
 
 def _skipped(entry: LazyCase, why: str) -> Outcome:

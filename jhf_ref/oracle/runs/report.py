@@ -16,6 +16,7 @@ from jhf_ref.oracle.grading.known_failures import Status
 from jhf_ref.oracle.options import FEATURES, Precision
 from jhf_ref.oracle.programs.protocol import UNDECLARED
 from jhf_ref.oracle.runs.causes import Crash, Diagnosis, Onset
+from jhf_ref.oracle.suite import TIERS
 from jhf_ref.oracle.vectors.cases import Case
 from jhf_ref.oracle.vectors.operations import OPERATIONS
 
@@ -62,19 +63,23 @@ class Outcome(Document):
 
 
 class Untested(Document):
-    """The operations and the features of which no case was graded."""
+    """The operations, the features and the tiers of which no case was graded."""
 
     ops: list[str]
     features: list[str]
+    tiers: list[str] = Field(default=[])
 
     @classmethod
     def after(cls, graded: Iterable[Case]) -> Self:
-        tested = {name for case in graded for name in (case.op, *case.features)}
-        ops = [op for op in OPERATIONS if op not in tested]
-        return cls(ops=ops, features=[name for name in FEATURES if name not in tested])
+        tested = {name for case in graded for name in (case.op, case.tier, *case.features)}
+        return cls(
+            ops=[name for name in OPERATIONS if name not in tested],
+            features=[name for name in FEATURES if name not in tested],
+            tiers=[name for name in TIERS if name not in tested],
+        )
 
     def lines(self) -> list[str]:
-        kinds = {"Operations": self.ops, "Features": self.features}
+        kinds = {"Operations": self.ops, "Features": self.features, "Tiers": self.tiers}
         return [f"{kind} not tested: {', '.join(names)}." for kind, names in kinds.items() if names]
 
 
