@@ -191,7 +191,7 @@ BUGS = {
     "P transposed": Bug(then(lambda P, **_: P.T, "P"), "transposed", "P"),
     "zeros": Bug(then(lambda f, **_: 0 * f)),
     "signs": Bug(then(lambda f, **_: np.sign(f))),
-    "clipped": Bug(then(lambda f, y, **_: f.clip(min(y.min(), 0), max(y.max(), 0)))),
+    "clipped": Bug(then(lambda f, y, **_: f.clip(min(y.min(), 0), max(y.max(), 0))), "clipped"),
     "clipped at twice the labels":
         Bug(then(lambda f, y, **_: f.clip(-2 * abs(y).max(), 2 * abs(y).max()))),
     "swapped factors": Bug(with_step(penalized=swapped_factors)),
