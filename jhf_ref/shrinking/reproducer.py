@@ -23,6 +23,10 @@ if TYPE_CHECKING:
 
 _MOST_EXACT_VERTICES = 40  # Past this, fractions are too long to read.
 _CATCHES = "A fault that was shrunk from your own graph."
+# In the answer's own type, such as float32, the error could round to 0.
+_AS_A_FRACTION = (
+    'x = Fraction(*x.as_integer_ratio()) if hasattr(x, "as_integer_ratio") else Fraction(str(x))'
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -97,7 +101,7 @@ class Reproducer:
         """
         head = f"{str(self._estimator).capitalize()}, as judged by jhf-ref {jhf_ref.__version__}:"
         comments = [f"# {line}" for line in [head, *str(self.report).splitlines()]]
-        imports = ["from fractions import Fraction"] * self._is_rational + self._form.imports()
+        imports = ["from fractions import Fraction", *self._form.imports()]
         solver = (solver_source or self._solver_source).splitlines()
         solver = [line for line in solver if line not in imports]
         columns = f"  # the scores of {self.report.classes}" if self.report.classes else ""
@@ -119,10 +123,15 @@ class Reproducer:
             best = [name for name, ties in zip(report.classes, is_tied, strict=True) if ties]
             return [f"assert f[{vertex}] in {best or [true]}"]
         at = vertex if self._form.is_flat else f"{vertex}, {response}"
-        check = f"assert abs(f[{at}] - float(exact[{at}])) <="
+        limit = f"<= {report.responses[response].allowed}"
         if report.reason == "classes":
-            return [f"{check} {abs(given - true) / 2}  # half the error that changed the class"]
-        return [f"{check} {report.responses[response].allowed}"]
+            limit = f"< {abs(given - true) / 2}  # half the error that changed the class"
+        return [
+            f"x = f.item({at})",
+            "assert np.isfinite(float(x))",
+            _AS_A_FRACTION,
+            f"assert abs(x - Fraction(exact[{at}])) {limit}",
+        ]
 
     def case(self) -> "Case":
         """The problem and its certified answer, as a case of the oracle."""

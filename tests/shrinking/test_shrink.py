@@ -160,6 +160,29 @@ def test_the_script_fails_with_the_bug_and_passes_without_it(tmp_path):
     assert run(script.replace("factor = 0.5", "factor = 1"), tmp_path).returncode == 0
 
 
+@pytest.mark.parametrize(
+    ("dtype", "offset", "tolerance"), [("f2", 0, 1e-6), ("f4", 1e4, 1e-6), ("f4", 0, 1e-9)]
+)
+def test_the_script_sees_an_error_that_the_answers_type_cannot_hold(
+    dtype, offset, tolerance, tmp_path
+):
+    def solver(W, y):
+        return sound(W, y).astype(dtype)
+
+    W, y = plane(12)
+    script = str(shrunk(solver, W, y + offset, tolerance=tolerance))
+    assert "AssertionError" in run(script, tmp_path).stderr
+    assert run(script.replace(repr(dtype), "np.longdouble"), tmp_path).returncode == 0
+
+
+def test_the_script_writes_out_the_helpers_in_the_solvers_own_module(tmp_path):
+    script = str(shrunk(leaky, *plane(20)))
+    assert "def sound(W, y):" in script
+    assert __name__ not in script
+    assert "from scipy.sparse.linalg import spsolve" in script
+    assert "AssertionError" in run(script, tmp_path).stderr
+
+
 def test_a_solver_with_no_source_leaves_a_place_for_it():
     table = np.zeros(50)
     assert "solver = ..." in str(shrunk(lambda W, y: table[: len(y)], *plane(50)))
