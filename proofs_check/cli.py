@@ -79,8 +79,8 @@ def proofs_check(
             raise InvalidInputError("--certificate goes with --coq, and with no claim or report")
         from proofs_check.coq.certificates import check_files
 
-        are_accepted = check_files(certificate, coq_sources, lambda x: typer.echo(printable(x)))
-        raise typer.Exit(0 if are_accepted else 1)
+        status = check_files(certificate, coq_sources, lambda x: typer.echo(printable(x)))
+        raise typer.Exit(status)
     signals: list[int] = []
 
     def hold(number: int, _: object) -> None:

@@ -66,7 +66,22 @@ class Question:
             digest.update(np.where(np.isnan(table), math.nan, table).astype("<f8").tobytes())
         for edges in self.edges():
             digest.update(edges.tobytes())
+        for place, quotient in self._quotients():
+            digest.update(f"{place:x}:{quotient};".encode())
         return digest.hexdigest()
+
+    def _quotients(self) -> Iterator[tuple[int, str]]:
+        """The entries of the answer that are no float64, each with its place, row by row."""
+        entries = self.answer.ravel()
+        places = np.arange(entries.size)
+        if entries.dtype != object:
+            rounded = entries.astype(float)
+            # NumPy rounds a long integer before it compares.
+            places = np.flatnonzero((rounded != entries) | (np.abs(rounded) >= 2**53))
+        for place, entry in zip(places.tolist(), entries[places].tolist(), strict=True):
+            written = _exactly(entry)
+            if isinstance(written, str) and "/" in written:
+                yield place, written
 
     def fields(self) -> dict[str, Any]:
         """As JSON values."""

@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal, localcontext
+from itertools import chain, pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -28,6 +29,10 @@ _ENTRY_BITS = 48
 _ROUGH_FACTORS = ((0.1, 1e-3), (0.01, 1e-4), (1e-3, 1e-6))
 _FULL_FACTORS = ((1e-6, 0.0), (1e-10, 0.0))
 _ROUGH_FILL = 30  # times the entries of W
+_STEPS_IN_AN_ENTRY = 128  # of RᵀR, which is stored, and read again in the search for a potential
+_STRIPS = 32
+_POWER_STEPS = 20
+_CLEARLY_PAST_ONE = 1.01
 
 
 def proposed_squares(equations: Equations) -> Iterator[Squares]:
@@ -52,10 +57,11 @@ def proposed_squares(equations: Equations) -> Iterator[Squares]:
 
     for R in _by_edges(W, gamma, is_labeled, f, e.tocsr()):
         yield _as_squares(R, exponent)
-    for R in _factors(W, _ROUGH_FACTORS + _FULL_FACTORS):
-        yield _as_squares(R @ e, exponent)
-    for R in _factors(in_floats(equations.A, divisors), _FULL_FACTORS):
-        yield _as_squares(R, exponent)
+    A = in_floats(equations.A, divisors)
+    of_W = (R @ e for R in _factors(W, _ROUGH_FACTORS + _FULL_FACTORS))
+    for R in chain(of_W, _factors(A, _FULL_FACTORS)):
+        if _may_be_dominant(A - _affordable_gram(R)):
+            yield _as_squares(R, exponent)
     for digits in digits_for(equations.A):
         with suppress(UnprovedError):
             yield _by_elimination(equations, digits)
@@ -108,12 +114,44 @@ def _factors(M: Weights, settings: tuple[tuple[float, float], ...]) -> Iterator[
                 yield R[:, factors.perm_c] * root
 
 
+def _affordable_gram(R: Weights) -> Weights:
+    """RᵀR in floats; or `TooLargeError`, as soon as it shows that whole numbers would take long."""
+    R = sparse.csr_array(R)
+    R.eliminate_zeros()
+    columns = sparse.csr_array(R.T)
+    steps = (np.diff(R.indptr).astype(float) ** 2).sum() / 2
+    strips = []
+    for top, bottom in pairwise(np.linspace(0, R.shape[1], _STRIPS + 1).astype(int)):
+        if steps <= MAX_STEPS:
+            strips.append(columns[top:bottom] @ R)
+            steps += _STEPS_IN_AN_ENTRY * strips[-1].nnz
+    if steps > MAX_STEPS:
+        raise TooLargeError(f"it would take over {MAX_STEPS:,} steps")
+    return sparse.vstack(strips, format="csr")
+
+
+@np.errstate(all="ignore")
+def _may_be_dominant(M: Weights) -> bool:
+    """False if floats show that no potential serves for the symmetric M, which is far quicker.
+
+    One does just if |M|, scaled to a unit diagonal, has no eigenvalue of 2 or more. The power
+    method bounds the largest from below.
+    """
+    diagonal = M.diagonal()
+    if (diagonal < 0).any():
+        return False
+    scale = np.where(diagonal > 0, diagonal**-0.5, 0)  # A row may have underflowed.
+    sizes = abs(M)
+    x = np.ones(len(scale))
+    for _ in range(_POWER_STEPS):
+        x = scale * (sizes @ (scale * x / np.linalg.norm(x)))
+    return not np.linalg.norm(x) - 1 > _CLEARLY_PAST_ONE
+
+
 def _as_squares(R: Weights, exponent: int) -> Squares:
     """The rows of R, for a matrix that was divided by 2^exponent."""
     R = sparse.csr_array(R)
     R.eliminate_zeros()
-    if (np.diff(R.indptr).astype(float) ** 2).sum() / 2 > MAX_STEPS:
-        raise TooLargeError(f"checking would take over {MAX_STEPS:,} steps")
     squares = []
     for start, end in zip(R.indptr[:-1], R.indptr[1:], strict=True):
         if start < end:

@@ -17,6 +17,7 @@ import gc
 import hashlib
 import json
 import math
+import re
 import struct
 import sys
 from collections import defaultdict
@@ -33,6 +34,8 @@ MAX_VALUES = 2**25
 MAX_BITS = 2**16
 MAX_STEPS = 10**9  # in one stage of the check: about a minute
 LEAST_TOLERANCE = Fraction(1, 2**50)
+HEXADECIMAL = re.compile("-?[0-9a-f]+")
+NEEDLESS_ESCAPE = re.compile(rb"\\(/|u00[2-6]|u007[0-9aA])")
 PARAMETERS = {
     "joint": ["gamma"],
     "clamped": [],
@@ -76,11 +79,14 @@ def require_small(text: bytes) -> None:
 
 
 def parse(text: bytes) -> Any:
+    """Each word has one spelling, so that a reader as plain as Coq's finds the same claim."""
     require_small(text)
+    is_plain = not NEEDLESS_ESCAPE.search(text.replace(b"\\\\", b""))
+    require(is_plain, "a character from the space to z is written as a needless escape")
     try:
-        return json.loads(text, object_pairs_hook=without_repeats)
+        return json.loads(text.decode("utf-8-sig"), object_pairs_hook=without_repeats)
     except (ValueError, RecursionError) as error:
-        raise RejectedError(f"the file is not JSON: {error}") from None
+        raise RejectedError(f"the file is not JSON in UTF-8: {error}") from None
 
 
 def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -114,10 +120,10 @@ def number(value: Any) -> float:
 
 
 def hexadecimal(values: Any, name: str, length: int) -> list[int]:
-    try:
-        return [int(text, 16) for text in listed(values, name, length)]
-    except (TypeError, ValueError):
-        raise RejectedError(f"{name} must hold whole numbers in hexadecimal") from None
+    texts = listed(values, name, length)
+    are_whole = all(isinstance(text, str) and HEXADECIMAL.fullmatch(text) for text in texts)
+    require(are_whole, f"{name} must hold whole numbers in hexadecimal, such as '-1f'")
+    return [int(text, 16) for text in texts]
 
 
 def score(value: Any) -> float | Fraction:
@@ -215,6 +221,9 @@ class Claim:
             digest.update(struct.pack(f"<{self.k}d", *row))
         for edge in self.edges:
             digest.update(struct.pack("<iid", *edge))
+        for place, g in enumerate(chain.from_iterable(self.answer)):
+            if isinstance(g, Fraction) and g != float(g):
+                digest.update(f"{place:x}:{g.numerator:x}/{g.denominator:x};".encode())
         return digest.hexdigest()
 
 
@@ -646,6 +655,9 @@ def less_squares(equations: Equations, squares: Any) -> tuple[list[Row], int]:
     products = sum(len(r) ** 2 // 2 + 1 for _, r in terms)
     require_time_for(products, r_bits + max(exponents) + shift, r_bits)
     equations.require_time_for(1, shift)
+    # A factor with a row of m entries has some m²/2 in all, so a short file cannot need much work.
+    length = size + sum(len(r) for _, r in terms)
+    require(products**2 <= length**3, "the squares are too few for their length to be a factor")
     rest = [defaultdict(int, {j: a << shift for j, a in row.items()}) for row in equations.A]
     halves: list[Row] = [defaultdict(int) for _ in rest]  # Each pair is multiplied only once.
     for exponent, r in terms:
@@ -761,6 +773,7 @@ def check_witness(task: Task, witness: Any) -> str:
     is_wrong = task.claim.verdict == "wrong"
     if gap := task.gap():
         require(is_wrong, gap)
+        require(witness == {}, f"the witness must be {{}}, since {gap}")
         return gap
     require(isinstance(witness, dict), "the witness must be an object")
     bits = witness.get("bits")
@@ -782,9 +795,11 @@ def check(text: bytes) -> str:
     """A line that starts with the proved verdict and says what it is about; or `RejectedError`."""
     document = parse(text)
     claim = Claim(document)
-    finding = check_witness(Task(claim), document["witness"])
+    task = Task(claim)
+    finding = check_witness(task, document["witness"])
+    judged = claim.judged if task.codings else "scores"
     setting = "".join(f", {name} {claim.parameter}" for name in PARAMETERS[claim.method])
-    terms = f"method {claim.method}{setting}, tolerance {claim.tolerance}, judged: {claim.judged}"
+    terms = f"method {claim.method}{setting}, tolerance {claim.tolerance}, judged: {judged}"
     return f"{claim.verdict}: {finding} ({terms}; input sha256 {claim.input_hash()})"
 
 

@@ -22,6 +22,10 @@ _WITH_ALL_THE_STACK = 'ulimit -s "$(ulimit -H -s)"; exec "$0"'  # Its recursions
 _MOST_SECONDS = 900
 
 
+class NotCheckedError(Exception):
+    """Coq's checker has given no verdict on one file."""
+
+
 def sources() -> dict[str, str]:
     """Each Coq file's name and text, in the order in which they compile."""
     paper = kernel.sources()
@@ -55,40 +59,44 @@ def accepted_verdict(program: Path, text: bytes) -> str | None:
     try:
         run = subprocess.run(command, input=text, capture_output=True, timeout=_MOST_SECONDS)
     except subprocess.TimeoutExpired:
-        raise InvalidInputError(f"Coq's checker takes more than {_MOST_SECONDS} s") from None
+        raise NotCheckedError(f"Coq's checker takes more than {_MOST_SECONDS} s") from None
     if run.returncode not in (0, 1):
-        raise InvalidInputError(f"Coq's checker breaks down: {run.stderr.decode()[:600]}")
+        raise NotCheckedError(f"Coq's checker breaks down: {run.stderr.decode()[:600].strip()}")
     return run.stdout.decode().strip() or None
 
 
-def check_files(paths: Sequence[Path], folder: Path | None, show: Callable[[str], None]) -> bool:
-    """Whether each certificate is accepted. The checker is built in `folder`, if that is given.
+def check_files(paths: Sequence[Path], folder: Path | None, show: Callable[[str], None]) -> int:
+    """Show what becomes of each file, and return the worst: 0 accepted, 1 rejected, 2 not checked.
 
+    The checker is built in `folder`, if that is given.
     The one in Python goes first. It can only reject, and does so sooner and with a reason.
     """
     version = kernel.require_coq()
     if folder:
         kernel.make_empty(folder)
-    are_accepted = True
+    status = 0
     program = None
     with TemporaryDirectory() as scratch:
         for path in paths:
-            text = _read(path)
             try:
+                text = _read(path)
                 line = check_certificate.check(text)
-                _require_covered(Claim(check_certificate.parse(text)), path)
+                _require_covered(Claim(check_certificate.parse(text)))
                 program = program or build(folder or Path(scratch))
                 verdict = accepted_verdict(program, text)
                 is_same = verdict == line.partition(":")[0]
                 check_certificate.require(is_same, "Coq's checker does not accept the witness")
             except RejectedError as fault:
                 show(f"rejected: {fault} ({path})")
-                are_accepted = False
+                status = max(status, 1)
+            except NotCheckedError as obstacle:
+                show(f"not checked: {obstacle} ({path})")
+                status = 2
             else:
                 show(
                     f"{line}\n  {path} is accepted by the checker that Coq {version} proves sound."
                 )
-    return are_accepted
+    return status
 
 
 def _read(path: Path) -> bytes:
@@ -96,11 +104,10 @@ def _read(path: Path) -> bytes:
         with path.open("rb") as file:
             return file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise InvalidInputError(f"{path} cannot be read: {error.strerror}") from None
+        raise NotCheckedError(f"the file cannot be read: {error.strerror}") from None
 
 
-def _require_covered(claim: Claim, path: Path) -> None:
+def _require_covered(claim: Claim) -> None:
     if claim.method not in ("clamped", "joint") or claim.directed or claim.parameter == math.inf:
         covered = "the clamped fit and the joint fit at a finite γ, on undirected graphs"
-        remedy = "check_certificate.py checks the others"
-        raise InvalidInputError(f"Coq's checker covers {covered}, and {path} is not one", remedy)
+        raise NotCheckedError(f"Coq's checker covers {covered}; use check_certificate.py")

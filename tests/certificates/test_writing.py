@@ -10,7 +10,7 @@ from scipy import sparse
 from typer.testing import CliRunner
 
 import jhf_ref as jhf
-from jhf_ref.certificates import elimination, matrices
+from jhf_ref.certificates import elimination, matrices, squares
 from jhf_ref.cli.main import app
 from jhf_ref.trusted import check_certificate
 from jhf_ref.trusted.check_certificate import check
@@ -42,7 +42,7 @@ def in_float64_only(monkeypatch):
 
 @pytest.mark.usefixtures("in_float64_only")
 @pytest.mark.parametrize(
-    ("graph", "gamma", "squares"),
+    ("graph", "gamma", "count"),
     [
         (lambda X: jhf.lazy_graph(path(len(X))[0]), 0, 0),  # dominant as it is
         (lambda X: path(len(X))[0], 4.1, 59 + 50),  # by γ: each edge, and each that touches U
@@ -50,11 +50,11 @@ def in_float64_only(monkeypatch):
         (lambda X: jhf.kernel_graph(X, 10, "gaussian"), 0.1, 120),  # W is singular to round-off.
     ],
 )
-def test_each_proof_of_definiteness(graph, gamma, squares):
+def test_each_proof_of_definiteness(graph, gamma, count):
     X, y = plane(60)
     W = graph(X)
     report = jhf.verify(W, y, jhf.joint_harmonic(W, y, gamma).f, gamma)
-    assert len(witness_of(report, "right")["squares"]) == squares
+    assert len(witness_of(report, "right")["squares"]) == count
 
 
 @pytest.mark.usefixtures("in_float64_only")
@@ -70,6 +70,29 @@ def test_wrong_scores_need_no_factor(monkeypatch, gamma):
     assert "multipliers" in witness_of(wrong, "wrong")
     with pytest.raises(jhf.NotCertifiedError, match="is definite, and no short enough factor"):
         right.certificate()
+
+
+def test_a_factor_that_fills_in_is_refused_before_any_work_in_whole_numbers(monkeypatch):
+    W = jhf.neighbor_graph(np.random.default_rng(0).random((3000, 10)), 8)
+    _, y = plane(3000)
+    report = jhf.verify(W, y, jhf.joint_harmonic(W, y, 0.1).f, 0.1)
+    monkeypatch.setattr(check_certificate, "less_squares", lambda *_: pytest.fail("it was tried"))
+    with pytest.raises(jhf.NotCertifiedError, match="its factor is too large"):
+        report.certificate()
+
+
+@pytest.mark.parametrize(("corner", "may"), [(4.1, True), (3.5, False), (-9, False)])
+def test_floats_pass_over_a_rest_that_no_potential_makes_dominant(corner, may):
+    assert squares._may_be_dominant(sparse.csr_array([[1, 2], [2, corner]], dtype=float)) is may
+
+
+def test_the_hash_tells_apart_answers_that_round_to_the_same_floats():
+    tiny = Fraction(1, 10**400)
+    answers = [[1, middle, -1] for middle in (0, tiny, 2 * tiny)]
+    answers += [np.array([1, 2**60 + odd, -1]) for odd in (0, 1)]
+    reports = [jhf.verify(*path(3), answer, method="clamped") for answer in answers]
+    assert len({report.input_hash for report in reports}) == len(answers)
+    assert all(report.input_hash in check(report.certificate().encode()) for report in reports)
 
 
 def test_classes_are_proved_where_the_scores_underflow():

@@ -95,7 +95,7 @@ def test_a_true_certificate_of_the_corpus_is_accepted_if_it_is_covered(program, 
     if is_covered(document):
         assert verdict(program, document) == document["verdict"]
     else:
-        with pytest.raises(InvalidInputError, match="breaks down"):
+        with pytest.raises(certificates.NotCheckedError, match="breaks down"):
             verdict(program, document)
 
 
@@ -159,3 +159,16 @@ def test_the_command_needs_coq_to_accept_too(program, monkeypatch):
     run = CliRunner().invoke(app, ["--coq", "--certificate", str(covered)])
     assert run.exit_code == 1
     assert "Coq's checker does not accept" in run.output
+
+
+def test_each_file_gets_its_own_line_whatever_came_before(program, monkeypatch, tmp_path):
+    monkeypatch.setattr(certificates, "build", lambda _: program)
+    true = TRUE[0].with_name("joint-right.json")
+    (tmp_path / "wide.json").write_text(true.read_text("utf-8"), "utf-16")
+    (tmp_path / "marked.json").write_text(true.read_text("utf-8"), "utf-8-sig")
+    paths = [tmp_path / f"{name}.json" for name in ("missing", "wide", "marked")]
+    paths += [true.with_name("spreading-right.json"), true]
+    shown = []
+    assert certificates.check_files(paths, None, shown.append) == 2
+    starts = [line.partition(":")[0] for line in shown]
+    assert starts == ["not checked", "rejected", "right", "not checked", "right"]

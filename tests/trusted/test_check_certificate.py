@@ -88,6 +88,45 @@ def test_the_line_names_the_terms_and_the_hash_of_the_input():
     )
 
 
+def test_the_hash_ends_with_the_scores_that_are_no_float64():
+    claim = task([[1]], [[1, 2, 3]], [["1/2", 0.25, "-2/24"]]).claim
+    packed = struct.pack("<ii?6d", 1, 3, False, 1, 2, 3, 0.5, 0.25, -1 / 18)
+    packed += struct.pack("<iid", 0, 0, 1) + b"2:-1/12;"
+    assert claim.input_hash() == hashlib.sha256(packed).hexdigest()
+
+
+def test_the_line_names_no_classes_where_the_labels_code_none():
+    document = document_of(FOLDER / "true/not-a-number.json")
+    document["judged"] = "scores and classes"
+    document["y"] = [None if y is None else 1 for y in document["y"]]
+    assert "judged: scores; " in check(json.dumps(document).encode())
+
+
+def test_a_word_has_one_spelling():
+    text = json.dumps(document_of(FOLDER / "true/joint-right.json") | {"comment": "\\u0061é\x7f"})
+    assert check(text.encode("utf-8-sig")) == check(text.encode())
+    for other, words in [
+        (text.encode("utf-16"), "UTF-8"),
+        (text.encode("utf-32-le"), "UTF-8"),
+        (text.replace('"right"', r'"\u0072ight"').encode(), "escape"),
+        (text.replace('"bits"', r'"\u0062its"').encode(), "escape"),
+        (rb'"1\/3"', "escape"),
+    ]:
+        with pytest.raises(RejectedError, match=words):
+            check(other)
+
+
+@pytest.mark.parametrize("text", ["0x1f", "1_f", " 1f", "1f\n", "+1f", "1F", "\u0661", "", 31])
+def test_a_whole_number_has_plain_digits(text):
+    with pytest.raises(RejectedError, match="in hexadecimal"):
+        checker.hexadecimal(["1", text], "it", 2)
+
+
+def test_a_gap_takes_no_witness():
+    with pytest.raises(RejectedError, match=r"must be \{\}, since a score of vertex"):
+        check(with_witness("not-a-number", bits=97, response=0, multipliers=["1"]))
+
+
 def test_the_command_exits_0_only_on_a_proved_verdict(capsys):
     for arguments, status, start in [
         (
@@ -186,6 +225,15 @@ def test_the_estimate_of_time_counts_each_response_and_class(monkeypatch):
     monkeypatch.setattr(checker.Equations, "require_time_for", lambda *x: counts.append(x[1]))
     check((FOLDER / "true/one-hot.json").read_bytes())
     assert counts == [4]
+
+
+def test_squares_get_no_more_work_than_a_factor_of_their_size_needs():
+    equations = task(blocks(4), [1] * 4, method="joint", gamma=0).equations
+    # With 8 unknowns, one square of 14 entries has 99 products, and 22^1.5 is 103.
+    assert checker.less_squares(equations, [[0, [0] * 14, ["0"] * 14]]) == (equations.A, 0)
+    for length in (15, 8000):
+        with pytest.raises(RejectedError, match="too few for their length"):
+            checker.less_squares(equations, [[0, [0] * length, ["0"] * length]])
 
 
 def test_a_long_quotient_is_rejected():
