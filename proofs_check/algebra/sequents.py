@@ -90,7 +90,7 @@ def sequents(statement: Statement, assumed: tuple[Atom, ...] = ()) -> list[Seque
         return [_sequent(assumed, atoms), *nested] if atoms else nested
     if isinstance(statement, Atom):
         return [_sequent(assumed, (statement,))]
-    raise TypeError(f"letters cannot conclude {statement!r}")
+    raise TypeError(f"letters cannot conclude {type(statement).__name__}(...)")
 
 
 def _cases(premise: Statement) -> list[tuple[Atom, ...]]:
@@ -98,7 +98,7 @@ def _cases(premise: Statement) -> list[tuple[Atom, ...]]:
     if isinstance(premise, Atom):
         return [(premise,)]
     if not isinstance(premise, And | Either):
-        raise TypeError(f"letters cannot assume {premise!r}")
+        raise TypeError(f"letters cannot assume {type(premise).__name__}(...)")
     of_parts = list(map(_cases, premise))
     if isinstance(premise, Either):
         return [case for cases in of_parts for case in cases]

@@ -47,7 +47,7 @@ class Number(Boxed):
         if exponent < 0:
             return 1 / self**-exponent
         if exponent == 0:
-            return Number(self.like(1))
+            return self - self + 1  # An inverse in it must still exist.
         return self if exponent == 1 else Number(self * (self ** (exponent - 1)).matrix)
 
     def __ge__(self, other: Any) -> AtLeastZero:
@@ -75,7 +75,9 @@ class Number(Boxed):
     def __bool__(self) -> NoReturn:
         self.__eq__(0)
 
-    __hash__ = object.__hash__
+    def __hash__(self) -> NoReturn:
+        """A set or a dictionary would otherwise answer a comparison without making it."""
+        self.__eq__(0)
 
 
 def trace(matrix: Any) -> Number:

@@ -17,7 +17,19 @@ from typer.testing import CliRunner
 
 import proofs_check
 from jhf_ref.errors import InvalidInputError
-from proofs_check import PD, PSD, And, Either, Implies, Invertible, check, claim, w_is_psd
+from proofs_check import (
+    PD,
+    PSD,
+    And,
+    Either,
+    Implies,
+    Invertible,
+    Real,
+    check,
+    claim,
+    proof,
+    w_is_psd,
+)
 from proofs_check.cli import app
 from proofs_check.language.binding import reach
 
@@ -305,3 +317,36 @@ def test_parts_that_a_loop_made_alike_are_refused_however_they_read_its_value(wr
 
     with pytest.raises(InvalidInputError, match="two parts that read the same variables"):
         check(claim("late")(statement), W=[[3, 1], [1, 3]], labeled=[0])
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        lambda g: PSD(-g.D) if g.gamma in {0} else PSD(g.D),
+        lambda g: PSD((1 - {1: 2}.get(g.a, 0)) * g.D),
+    ],
+    ids=["set", "dictionary"],
+)
+def test_a_branch_through_a_hash_is_tried_on_numbers(formula):
+    false = claim("hashed", for_all={"a": Real(at_least=0, at_most=1)})(formula)
+    result = check(false, max_vertices=4)
+    assert not result.passed
+    assert not result.proved["hashed"]
+
+
+def test_a_premise_guards_the_inverse_in_its_conclusion():
+    true = claim("guarded", for_all={"a": Real()})(lambda g: Implies(g.a > 0, 1 / g.a > 0))
+    assert check(true, max_vertices=4).passed
+
+
+def test_a_power_of_zero_keeps_the_inverse_in_it():
+    pole = Fraction(37, 100)
+    false = claim("power", for_all={"a": Real()})(lambda g: (1 / (g.a - pole)) ** 0 >= 1)
+    with pytest.raises(InvalidInputError, match="left open"):
+        proof(false)
+
+
+@pytest.mark.parametrize("bounds", [{"above": 1, "below": 0}, {"above": 1, "at_most": 1}])
+def test_an_empty_range_is_refused(bounds):
+    with pytest.raises(InvalidInputError, match="no number x has"):
+        Real(**bounds)

@@ -12,7 +12,14 @@ from jhf_ref.arithmetic.interface import Matrix
 from jhf_ref.paper import QUANTITY_NAMES
 from proofs_check.language import symbols as kinds
 from proofs_check.language.numbers import Number
-from proofs_check.language.statements import AboveZero, AtLeastZero, Atom, Compound, Statement
+from proofs_check.language.statements import (
+    AboveZero,
+    AtLeastZero,
+    Atom,
+    Compound,
+    Implies,
+    Statement,
+)
 
 _MATRICES = frozenset(["W", "G", "I", "Y_L", "ones", *QUANTITY_NAMES])
 _METHODS = frozenset(["Y", "harmonic", "boundary", "objective", "arbitrary"])
@@ -55,7 +62,8 @@ class _Term(Matrix):
     def __bool__(self) -> NoReturn:
         raise _NeedsNumbers
 
-    __hash__ = object.__hash__
+    def __hash__(self) -> NoReturn:
+        raise _NeedsNumbers
 
     def __add__(self, other: "_Term") -> "_Term":
         text = f"{self} + {_enclosed(other, _PRODUCT)}"
@@ -208,7 +216,7 @@ class Recorded:
         for part in self.parts:
             if isinstance(part, _Term):
                 parts.append(_value(part, values))
-            elif part.is_deferred:
+            elif part.is_deferred or self.kind is Implies:  # A premise may guard an inverse.
                 parts.append(partial(part._statement, values))
             else:
                 parts.append(part._statement(values))
