@@ -49,7 +49,7 @@ class Real:
             if not (is_finite or isinstance(bound, str)):
                 raise InvalidInputError(f"a bound is a finite number or a name, not {bound!r}")
         vars(self).update({name: as_typed(bound) for name, bound in vars(self).items()})
-        ends = [bound for bound in self.bounds if not isinstance(bound, str)]
+        ends: list[Any] = [bound for bound in self.bounds if not isinstance(bound, str)]
         is_closed = self.above is None and self.below is None
         if len(ends) == 2 and not (ends[0] < ends[1] or (is_closed and ends[0] == ends[1])):
             raise InvalidInputError(f"no number x has {self.range_of('x')}")
