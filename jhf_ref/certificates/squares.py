@@ -18,7 +18,7 @@ from scipy.sparse.linalg import spilu
 from jhf_ref.certificates.elimination import Elimination, digits_for
 from jhf_ref.certificates.matrices import in_floats, is_cheap_to_factor
 from jhf_ref.trusted import UnprovedError
-from jhf_ref.trusted.check_certificate import MAX_STEPS, Equations, TooLargeError, width
+from jhf_ref.trusted.check_certificate import Equations, TooLargeError, width
 from jhf_ref.validation import Array, Weights
 
 Squares: TypeAlias = list[list[Any]]  # each as [exponent, unknowns, entries in hexadecimal]
@@ -29,10 +29,11 @@ _ENTRY_BITS = 48
 _ROUGH_FACTORS = ((0.1, 1e-3), (0.01, 1e-4), (1e-3, 1e-6))
 _FULL_FACTORS = ((1e-6, 0.0), (1e-10, 0.0))
 _ROUGH_FILL = 30  # times the entries of W
+_MOST_STEPS = 4 * 10**8  # for one factor: a minute or two, since its products miss the cache
 _STEPS_IN_AN_ENTRY = 128  # of RᵀR, which is stored, and read again in the search for a potential
 _STRIPS = 32
-_POWER_STEPS = 20
-_CLEARLY_PAST_ONE = 1.01
+_POWER_STEPS = 100
+_CLEARLY_PAST_ONE = 1.001
 
 
 def proposed_squares(equations: Equations) -> Iterator[Squares]:
@@ -122,11 +123,11 @@ def _affordable_gram(R: Weights) -> Weights:
     steps = (np.diff(R.indptr).astype(float) ** 2).sum() / 2
     strips = []
     for top, bottom in pairwise(np.linspace(0, R.shape[1], _STRIPS + 1).astype(int)):
-        if steps <= MAX_STEPS:
+        if steps <= _MOST_STEPS:
             strips.append(columns[top:bottom] @ R)
             steps += _STEPS_IN_AN_ENTRY * strips[-1].nnz
-    if steps > MAX_STEPS:
-        raise TooLargeError(f"it would take over {MAX_STEPS:,} steps")
+    if steps > _MOST_STEPS:
+        raise TooLargeError(f"it would take over {_MOST_STEPS:,} steps")
     return sparse.vstack(strips, format="csr")
 
 
