@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from proofs_check.claims.vocabulary import *  # noqa: F403
     from proofs_check.language.claim import *  # noqa: F403
     from proofs_check.language.hints import *  # noqa: F403
-    from proofs_check.language.numbers import trace
+    from proofs_check.language.numbers import trace as trace
     from proofs_check.language.statements import *  # noqa: F403
     from proofs_check.language.symbols import *  # noqa: F403
 else:  # Type checkers would take a `__getattr__` to admit any name.

@@ -14,7 +14,7 @@ from scipy.sparse.csgraph import dijkstra
 from scipy.sparse.linalg import cg
 
 from jhf_ref.float64 import limits
-from jhf_ref.float64.linalg.arrays import largest, row_sizes
+from jhf_ref.float64.linalg.arrays import largest, product, row_sizes
 from jhf_ref.float64.linalg.fill import Fill, step_time
 from jhf_ref.float64.linalg.krylov import Map
 from jhf_ref.float64.linalg.preconditioners import keeps_digits, sparse_lu
@@ -44,9 +44,9 @@ class Diffusion:
         for block in limits.column_blocks(*Y.shape) if self._is_sparse else [slice(None)]:
             B = (1 - self.alpha) * Y[:, block]
             X[:, block] = own = inverse(B)
-            residual = np.maximum(residual, row_sizes(B - own + self._alpha_N @ own))
+            residual = np.maximum(residual, row_sizes(B - own + self._times(own)))
             sizes = np.maximum(sizes, row_sizes(own))
-        residual += sum_error(self._terms) * (sizes + self._alpha_N @ sizes)
+        residual += sum_error(self._terms) * (sizes + self._times(sizes))
         if route == Route.SPREADING_CG:
             # What this leaves adds at most an eighth of the residual, and the inverse is above I.
             inverse = partial(self._iterate, share=(1 - self.alpha) / 8)
@@ -54,6 +54,9 @@ class Diffusion:
         if route == Route.SPREADING_LU and keeps_digits(1 / (1 - self.alpha)):
             return replace(found, least_resolved=NEAR_UNDERFLOW * max(1, largest(sizes)))
         return found
+
+    def _times(self, X: Array) -> Array:
+        return np.asarray(self._alpha_N @ X) if self._is_sparse else product(self._alpha_N, X)
 
     def solve(self, B: Array) -> Array:
         _, inverse = self._chosen(B)

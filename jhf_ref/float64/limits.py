@@ -35,6 +35,8 @@ FEW_COLUMNS = 5  # A product with no more is quicker for one at a time.
 FOLD_ENTRIES = 500_000  # in the block of folds and responses that one iteration solves
 
 SMALL_SPARSE_VERTICES = 300  # Up to here a dense factorization is quicker than any iteration.
+FILLED_SHARE = 1 / 4  # So it is if a W stores this share of its entries,
+FILLED_ENTRIES = 100_000  # and more than this many.
 RESCUED_SPARSE_VERTICES = 6_000  # Up to here a graph that defeats the iteration is made dense.
 # Past that nothing else could solve the graph, so one iteration may read this many entries of W.
 PATIENCE = 10**9
@@ -110,4 +112,6 @@ def is_harmless(W: Weights) -> bool:
 
 
 def dense_if_small(problem: Problem) -> Problem:
-    return problem.dense if problem.n <= SMALL_SPARSE_VERTICES else problem
+    """With a dense W if it is small, or as full as the edge list of a kernel is."""
+    is_filled = problem.W.size > max(FILLED_SHARE * problem.n**2, FILLED_ENTRIES)
+    return problem.dense if problem.n <= SMALL_SPARSE_VERTICES or is_filled else problem

@@ -1,15 +1,16 @@
 """What a claim may quantify over besides the graph. Each model gives these a value of its own."""
 
 import numbers
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from jhf_ref.errors import InvalidInputError
 from proofs_check.language.statements import And, Statement, documented
 
 Bound: TypeAlias = int | float | Fraction | str | None
+_T = TypeVar("_T")
 
 
 def as_typed(number: Any) -> Any:
@@ -17,7 +18,7 @@ def as_typed(number: Any) -> Any:
     return Fraction(str(number)) if isinstance(number, float) else number
 
 
-def _example(for_all: str, statement: str, parameters: str = "") -> Any:
+def _example(for_all: str, statement: str, parameters: str = "") -> Callable[[_T], _T]:
     return documented(statement, parameters, f", for_all={{{for_all}}}")
 
 

@@ -260,3 +260,11 @@ def test_many_rounds_of_elimination_agree_with_a_plain_solve(symmetric):
     A = np.diag(links.sum(axis=1) + boundary[:, 0]) - links.toarray()
     found = sparse_gth.solve(links, Wide.of(boundary), symmetric=symmetric)
     assert_allclose(found.X, np.linalg.solve(A, boundary[:, 1:]), rtol=1e-12)
+
+
+def test_a_kernel_that_is_stored_sparsely_takes_the_dense_route():
+    W = jhf.kernel_graph(np.random.default_rng(0).normal(size=(400, 3)), 1.0)
+    y = np.r_[1, -1, np.full(398, np.nan)]
+    fit = jhf.clamped_harmonic(sparse.csr_array(W), y)
+    assert fit.route == "clamped/gth"
+    assert jhf.verify(W, y, fit.f, method="clamped")
