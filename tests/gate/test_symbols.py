@@ -117,7 +117,7 @@ def test_a_claim_that_fails_at_one_simple_value_is_refuted():
 
 
 def test_an_empty_range_passes_nothing():
-    made = mine(lambda g: PSD(-g.D), for_all={"a": Real(above=1, below=0)})
+    made = mine(lambda g: PSD(-g.D), for_all={"a": Real(above="gamma", below=0)})
     assert check(made, W=PATH, labeled=[0]).verdicts == {"mine": "not-applicable"}
 
 
