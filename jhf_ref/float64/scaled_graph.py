@@ -116,6 +116,11 @@ class ScaledGraph:
         return np.asarray(self.Delta_diagonal + self.loops)
 
     @cached_property
+    def stay(self) -> Array:
+        """The diagonal of S: the chance that a walk stays where it is."""
+        return np.asarray(self.loops / self.degrees)
+
+    @cached_property
     def underflow(self) -> Array:
         """The underflow floor of each row of W·SV: 2⁻¹⁰²²(1 + dᵢ)."""
         return np.asarray(SMALLEST_NORMAL * (1 + self.degrees))

@@ -34,7 +34,7 @@ class TwoSteps:
     @classmethod
     def of(cls, graph: ScaledGraph) -> "TwoSteps":
         E = graph.edges
-        stay = graph.loops / graph.degrees
+        stay = graph.stay
         tails = np.arange(graph.n).repeat(np.diff(E.indptr))
         excess = stay[tails] + stay[E.indices] - 1
         cancelled = np.flatnonzero((np.abs(excess) < _CANCELLED) & (E.data > 0))

@@ -12,6 +12,7 @@ from jhf_ref.files.options import FileOptions
 Feature: TypeAlias = Literal["responses", "directed"]
 FEATURES: tuple[Feature, ...] = get_args(Feature)
 Precision: TypeAlias = Literal["float64", "float32"]
+SINGLE_ROUND_OFF = 4 * 2.0**-23  # what float32 is allowed, for a condition number of 1
 _Words: TypeAlias = list[str] | None
 _File: TypeAlias = Path | None
 _Numbers: TypeAlias = list[float] | None

@@ -7,12 +7,11 @@ import numpy as np
 
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.methods import Estimator
-from jhf_ref.oracle.options import Precision
+from jhf_ref.oracle.options import SINGLE_ROUND_OFF, Precision
 from jhf_ref.problem import Problem
 from jhf_ref.trusted.tolerance import LabelRange, scales
 from jhf_ref.validation import Array
 
-_SINGLE_ROUND_OFF = 4 * 2.0**-23
 # The tolerance also holds at the labels and beside them, where round-off is far less than at worst.
 _MOST_ROUND_OFF = 1e-4
 
@@ -33,7 +32,7 @@ def tolerance_in(
         return tolerance
     scale = np.broadcast_to(scales(problem), problem.y.shape)
     size = np.maximum(LabelRange.by_component(problem).size, scale)
-    round_off = _SINGLE_ROUND_OFF * _growth(problem, estimator)[:, None]
+    round_off = SINGLE_ROUND_OFF * _growth(problem, estimator)[:, None]
     counts = (scale > 0) & ~problem.unreachable[:, None]
     if not counts.any():
         return tolerance

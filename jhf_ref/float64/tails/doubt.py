@@ -95,7 +95,7 @@ def rests_on_cancellation(system: System, found: Solution) -> bool:
     one is nearly all of it and the other nearly none. Only the sweep finds that term exactly.
     """
     graph = system.graph
-    past_half = graph.loops / graph.degrees - 1 / 2
+    past_half = graph.stay - 1 / 2
     if past_half.min() > _CANCELLED or past_half.max() < -_CANCELLED:
         return False
     is_tiny = np.zeros(system.n, dtype=bool)

@@ -57,7 +57,7 @@ class Leaky:
         graph = graph.sparse(math.frexp(gamma)[1])
         penalty = np.full((graph.n, 1), gamma * graph.scale)
         equations = JointEquations(graph, ~is_labeled[:, None], penalty)
-        g = graph.loops / graph.degrees * graph.Delta_diagonal
+        g = graph.stay * graph.Delta_diagonal
         return cls(equations, Wide.of(g[:, None] + penalty), Wide.of(1.0))
 
     @classmethod

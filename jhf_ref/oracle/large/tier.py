@@ -14,6 +14,7 @@ from jhf_ref.methods import CLAMPED, JOINT, SPREADING, SUPERVISED, Estimator, Me
 from jhf_ref.oracle.documents import with_nulls
 from jhf_ref.oracle.large import graphs, truth
 from jhf_ref.oracle.large.graphs import Family, Stream
+from jhf_ref.oracle.options import SINGLE_ROUND_OFF
 from jhf_ref.oracle.vectors.cases import Case, Expected, LazyCase, features_of
 from jhf_ref.oracle.vectors.operations import FITS, OPERATIONS, Edges, Input, Operation
 from jhf_ref.problem import Problem
@@ -23,7 +24,6 @@ from jhf_ref.validation import Array, Weights
 # Round-off is relative to the largest label, and its limits to the labels' scale.
 # docs/oracle-reference.md gives the reasons.
 _DOUBLE_ROUND_OFF = 128 * 2.0**-52
-_SINGLE_ROUND_OFF = 4 * 2.0**-23
 _TIGHTEST = 2.0**-30
 _LOOSEST = 2.0**-17
 _TOLERANCE_OVER_RADIUS = 16
@@ -83,7 +83,7 @@ def certified_case(
         true = with_classes
     # Summing a long row in float32 costs digits that no conditioning accounts for.
     growth = max(growth, math.sqrt(given.most_neighbors))
-    single = _power_of_two_above(_SINGLE_ROUND_OFF * growth * np.abs(problem.Y_L).max())
+    single = _power_of_two_above(SINGLE_ROUND_OFF * growth * np.abs(problem.Y_L).max())
     shares = None
     if (tolerances < tolerance).any():
         shares = np.squeeze(tolerances / tolerance).tolist()
