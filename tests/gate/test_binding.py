@@ -319,15 +319,26 @@ def test_parts_that_a_loop_made_alike_are_refused_however_they_read_its_value(wr
         check(claim("late")(statement), W=[[3, 1], [1, 3]], labeled=[0])
 
 
+def matches_a_class(g):
+    match g.gamma:
+        case Fraction():
+            return PSD(-g.D)
+    return PSD(g.D)
+
+
 @pytest.mark.parametrize(
     "formula",
     [
         lambda g: PSD(-g.D) if g.gamma in {0} else PSD(g.D),
         lambda g: PSD((1 - {1: 2}.get(g.a, 0)) * g.D),
+        lambda g: PSD(-g.D) if isinstance(g.gamma, Fraction) else PSD(g.D),
+        lambda g: PSD(-g.D) if type(g.a) is Fraction else PSD(g.D),
+        lambda g: PSD(-g.D) if hasattr(g.a, "denominator") else PSD(g.D),
+        matches_a_class,
     ],
-    ids=["set", "dictionary"],
+    ids=["set", "dictionary", "isinstance", "type", "hasattr", "match"],
 )
-def test_a_branch_through_a_hash_is_tried_on_numbers(formula):
+def test_a_branch_that_a_symbol_cannot_see_is_tried_on_numbers(formula):
     false = claim("hashed", for_all={"a": Real(at_least=0, at_most=1)})(formula)
     result = check(false, max_vertices=4)
     assert not result.passed

@@ -23,6 +23,8 @@ _LIBRARY_FOLDERS: list[Path | str] = [
     site.getusersitepackages(),
     *site.getsitepackages(),
 ]
+_ATTRIBUTES = "LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM"
+_TYPE_TESTS = {"isinstance", "type", "__class__", "hasattr", "isscalar"}
 
 
 def is_ours(formula: object) -> bool:
@@ -57,6 +59,12 @@ def names_in(code: CodeType, *operations: str) -> set[str]:
     return own.union(*(names_in(inner, *operations) for inner in nested_code(code)))
 
 
+def asks_for_types(code: CodeType) -> bool:
+    """Whether it could tell a symbol from a number by a test that the symbol cannot see."""
+    is_matched = bool(names_in(code, "MATCH_CLASS"))
+    return is_matched or bool(_TYPE_TESTS & names_in(code, "LOAD_GLOBAL", *_ATTRIBUTES))
+
+
 def variables(function: FunctionType) -> dict[str, Any]:
     """The values that a function reads from outside itself. One with no value yet is left out."""
     code = function.__code__
@@ -74,7 +82,7 @@ def variables(function: FunctionType) -> dict[str, Any]:
     found.update(zip(last_first, reversed(function.__defaults__ or ()), strict=False))
     found.update(function.__kwdefaults__ or {})
     found.update(vars(function))
-    attributes = names_in(code, "LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")
+    attributes = names_in(code, *_ATTRIBUTES)
     return dict(_through_modules(found, attributes))
 
 
