@@ -244,3 +244,18 @@ def test_an_elimination_that_meets_a_zero_pivot_gives_up():
     with np.errstate(all="ignore"):
         found = sparse_gth.solve(links, Wide.of(np.zeros((3, 2))), symmetric=True)
     assert found is None
+
+
+@pytest.mark.parametrize("stored", [np.array, sparse.csr_array])
+def test_a_class_whose_leading_term_cancels_is_not_given_in_silence(stored):
+    W = [[1, 2, 0], [2, 1, 1], [0, 1, 1]]
+    y = [None, None, 1]
+    assert -1e-59 < jhf.exact.joint_harmonic(W, y, gamma=10**30).f[0] < 0
+    with pytest.warns(jhf.AccuracyWarning, match="wrong classes"):
+        jhf.joint_harmonic(stored(W), y, gamma=1e30, allow_saddle=True)
+
+
+def test_a_tie_between_tiny_scores_is_no_lost_class():
+    W = np.eye(5) + 0.6 * (np.eye(5, k=1) + np.eye(5, k=-1))
+    f = jhf.joint_harmonic(W, [1, None, None, None, -1], gamma=1e30, allow_saddle=True).f
+    assert abs(f[2]) < 1e-40

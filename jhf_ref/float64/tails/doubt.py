@@ -4,9 +4,11 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from jhf_ref.float64.linalg.arrays import row_sizes
-from jhf_ref.float64.linalg.wide import Wide
+from jhf_ref.float64.linalg.wide import Wide, wide_product
+from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.float64.system import NEAR_UNDERFLOW, Solution, System, exponents_of
 from jhf_ref.validation import Array
 
@@ -16,6 +18,7 @@ _RESOLVED = 2.0**24
 _TINY = 2.0**10
 _LARGE = 2.0**-8  # beside labels of unit size: solving again could gain nothing
 _CANCELLED = 2.0**-30  # A smaller share of its terms leaves a difference under seven digits.
+_STEEP = 2.0**-20  # of γ; with less weight a vertex has scores that fall by as much at each hop
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +109,22 @@ def rests_on_cancellation(system: System, found: Solution) -> bool:
     tails = rows[places]
     cancels = np.abs(past_half[tails] + past_half[heads]) < _CANCELLED
     return bool((cancels & (tails != heads)).any())
+
+
+def cancelled_averages(graph: ScaledGraph, gamma: float, Y: Solution) -> Array:
+    """The vertices at which the leading term of SY, as a series in 1/γ, cancels to round-off.
+
+    Whole-number weights can make it so, where K has entries of both signs.
+    """
+    is_steep = graph.Delta_diagonal < _STEEP * graph.scaled(gamma)
+    rows = np.flatnonzero(is_steep & (graph.stay.min() < 1 / 2))
+    if not rows.size:
+        return rows
+    weights = sparse.csr_array(graph.W[rows])
+    scores = Y.scores().aligned()
+    terms = wide_product(weights, Wide(row_sizes(scores.mantissa), scores.exponent))
+    sums = wide_product(weights, scores)
+    return np.asarray(rows[(sums.exponent < terms.exponent + math.log2(_CANCELLED))[:, 0]])
 
 
 def _hides_a_lead(scores: Array, found: Solution) -> bool:

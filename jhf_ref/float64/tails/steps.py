@@ -64,11 +64,23 @@ def joint(system: System, gamma: float, found: Solution) -> Solution:
         return leaky.finish(first, given, pending, system.read)
 
     Y = _resolved(system, labels, found.response(), finish, decays=gamma > 0, fit=found)
+    found = replace(found, has_classes=Y.has_classes and _keeps_totals(system, gamma, Y))
     if Y.wide is None:
         return found
     floor = doubt.resolved_above(found)
-    found = replace(found, Y=Y.f, Y_error=Y.error, wide_Y=Y.wide, has_classes=Y.has_classes)
+    found = replace(found, Y=Y.f, Y_error=Y.error, wide_Y=Y.wide)
     return averaged(system, Y, found, decays=gamma > 0, floor=floor)
+
+
+def _keeps_totals(system: System, gamma: float, Y: Solution) -> bool:
+    """Whether all scores that cancel are ties, as they are unless their total cancels too."""
+    rows = doubt.cancelled_averages(system.graph, gamma, Y)
+    if not rows.size:
+        return True
+    sizes = Wide.of(row_sizes(system.Y(0.0)))
+    total = Leaky.joint(system.graph, system.is_labeled, gamma).solve(sizes)
+    cancelled = doubt.cancelled_averages(system.graph, gamma, replace(Y, wide=total))
+    return not np.isin(rows, cancelled).any()
 
 
 def averaged(
