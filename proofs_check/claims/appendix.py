@@ -18,15 +18,21 @@ from proofs_check.language.statements import (
     Statement,
     Zero,
 )
+from proofs_check.language.words import (
+    entry,
+    magnitudes,
+)
 
 
 @claim("diagonal-dominance", "proof of Proposition 7", up_to="exact")
 def laplacian_is_dominant(g: ExactModel) -> Statement:
     """Δ is symmetric, and each diagonal entry is the sum of the sizes of the others in its row."""
-    Delta = g.Delta.fractions()
-    return And(
-        Equal(g.Delta, g.Delta.T), bool((abs(Delta).sum(axis=1) == 2 * Delta.diagonal()).all())
-    )
+    sizes = magnitudes(g.Delta)
+
+    def is_balanced(i: Any) -> Statement:
+        return Equal(g.sum_over("LU", lambda j: entry(sizes, i, j)), 2 * entry(g.Delta, i, i))
+
+    return And(Equal(g.Delta, g.Delta.T), g.for_each("LU", is_balanced))
 
 
 @v.step("normalized-weights", "proof of Proposition 8", assuming=[v.w_is_psd])
@@ -51,9 +57,8 @@ def interior_laplacian_splits(g: ExactModel) -> Statement:
     return And(v.on_null_space(g, [g.Delta.UU], Zero), Equal(g.Delta.UU, split))
 
 
-def _doubled_form(g: AnyModel, part: str) -> tuple[Any, Any]:
+def _doubled_form(g: AnyModel, part: str, v1: Any, v2: Any) -> tuple[Any, Any]:
     """The matrix V of (33) on these vertices, and the same as a sum of two squares."""
-    v1, v2 = g.directions(part, part)
     W, D, Delta = (A.block(part, part) for A in (g.W, g.D, g.Delta))
     V = v1.T @ W @ v1 + v1.T @ W @ v2 + v2.T @ W @ v1 + v2.T @ D @ v2
     return V, (v1 + v2).T @ W @ (v1 + v2) + v2.T @ Delta @ v2
@@ -62,7 +67,7 @@ def _doubled_form(g: AnyModel, part: str) -> tuple[Any, Any]:
 @v.step("eq-33", "proof of Proposition 11", displays=[33], assuming=[v.w_is_psd])
 def doubled_form(g: AnyModel) -> Statement:
     """V = [W, W; W, D] is a sum of two squares, and its Schur complement W − WD⁻¹W is ΔS."""
-    V, squares = _doubled_form(g, "LU")
+    V, squares = _doubled_form(g, "LU", *g.directions("LU", "LU"))
     return And(Equal(V, squares), PSD(V), Equal(g.W - g.W @ inv(g.D) @ g.W, g.DeltaS))
 
 
@@ -94,7 +99,7 @@ def score_equations(g: AnyModel) -> Statement:
 def doubled_interior_form(g: AnyModel) -> Statement:
     """Δ_UU S_UU is PSD iff the doubled form on U is, and is ≻ 0 iff W_UU and Δ_UU are."""
     Z = g.Delta.UU @ g.S.UU
-    _, squares = _doubled_form(g, "U")
+    _, squares = _doubled_form(g, "U", *g.coordinates("U", "U"))
     return And(Iff(PSD(Z), PSD(squares)), Iff(PD(Z), PD(squares), And(PD(g.W.UU), PD(g.Delta.UU))))
 
 

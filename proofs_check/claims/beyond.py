@@ -3,10 +3,9 @@
 from dataclasses import replace
 from fractions import Fraction
 from itertools import product
+from typing import Any
 
 from jhf_ref.arithmetic.interface import solve
-from jhf_ref.arithmetic.rational import RationalMatrix
-from jhf_ref.paper import Paper
 from proofs_check.claims import vocabulary as v
 from proofs_check.claims import witnesses
 from proofs_check.claims.joint import solves_joint_problem
@@ -14,8 +13,28 @@ from proofs_check.claims.regularized import coupling, decomposition
 from proofs_check.language.case import ExactCase
 from proofs_check.language.claim import Example, claim, particular
 from proofs_check.language.model import AnyModel, ExactModel
-from proofs_check.language.statements import PD, PSD, And, Equal, Iff, Implies, Statement, Zero
-from proofs_check.trials.models import exact_model
+from proofs_check.language.statements import (
+    PD,
+    PSD,
+    And,
+    Either,
+    Equal,
+    Iff,
+    Implies,
+    Nonnegative,
+    Not,
+    Statement,
+    Zero,
+)
+from proofs_check.language.words import (
+    column,
+    component_count,
+    components,
+    entry,
+    literal,
+    null_projector,
+    rank,
+)
 
 
 @claim("any-penalty", "", assuming=[v.w_is_psd], up_to="high-precision")
@@ -25,81 +44,93 @@ def any_definite_penalty(g: AnyModel) -> Statement:
     return Implies(PD(g.G), lambda: And(solves_joint_problem(g), decomposition(g)))
 
 
-def _criterion_on_three_vertices(sixths: tuple[int, ...]) -> Statement:
+def _on_three_vertices(sixths: tuple[int, ...]) -> ExactCase:
+    one = Fraction(1)
     c, a, b = (Fraction(k, 6) for k in sixths)
-    g = exact_model(ExactCase.of([[1, c, a], [c, 1, b], [a, b, 1]], [0, 1, None], 0))
+    return replace(witnesses.OVERSHOOT, W=((one, c, a), (c, one, b), (a, b, one)))
+
+
+def _criterion_on_three_vertices(g: ExactModel) -> Statement:
+    a = entry(g.W, 0, 2)
+    b = entry(g.W, 1, 2)
+    c = entry(g.W, 0, 1)
+    is_lopsided = Either(a * (a + b) > 1 + c, b * (a + b) > 1 + c)
     return Implies(
         And(PSD(g.W), PD(g.DeltaS.UU)),
-        lambda: v.is_nonnegative(g.Gamma_LL) != (max(a, b) * (a + b) > 1 + c and bool(c or a * b)),
+        lambda: Iff(Not(Nonnegative(g.Gamma_LL)), And(is_lopsided, Not(Zero(g.Delta_star_LL)))),
     )
 
 
 @Example(
     "W ≻ 0 and the labels are 0 and 1, yet f_0 = −5/18.",
     witnesses.OVERSHOOT,
-    lambda g: And(PD(g.W), v.values(g.f)[0] == Fraction(-5, 18)),
+    lambda g: And(PD(g.W), Equal(entry(g.f, 0), Fraction(-5, 18))),
 )
 @Example(
     "On every PSD graph of this shape with weights in sixths where Γ_LL exists, it has a "
     "negative entry iff max(W_02, W_12)(W_02 + W_12) > 1 + W_01 and Δ* ≠ 0.",
     witnesses.OVERSHOOT,
-    lambda _: And(*map(_criterion_on_three_vertices, product(range(7), repeat=3))),
+    _criterion_on_three_vertices,
+    family=list(map(_on_three_vertices, product(range(7), repeat=3))),
 )
 @particular("negative-weights", "")
 def negative_weights() -> None:
     """From three vertices on, Γ_LL can have a negative entry, and f can leave the labels' range."""
 
 
-def _shortest_minimizer(g: ExactModel) -> Paper[RationalMatrix]:
-    """Penalizing just N((ΔS)_UU) selects the shortest minimizer at γ = 0."""
-    null = g.DeltaS.UU.null_space()
-    return g.with_penalty(null @ null.T)
+def _limit_is_a_half(g: ExactModel) -> Statement:
+    limit = g.with_penalty(null_projector(g.DeltaS.UU)).f
+    return Equal(limit, literal(limit, [[Fraction(1, 2)]] * 2))
 
 
 @Example(
     "The graph is connected and its label is 1, yet the limit is f = (1/2, 1/2).",
     witnesses.DUPLICATES,
-    lambda g: list(v.values(_shortest_minimizer(g).f)) == [Fraction(1, 2)] * 2,
+    _limit_is_a_half,
 )
 @claim("small-gamma-limit", "", assuming=v.REGULARIZED, up_to="exact")
 def small_gamma_limit(g: ExactModel) -> Statement:
     """As γ → 0, Ŷ_U tends at the rate γ to the shortest minimizer, and f to a harmonic function,
     since (Δf)_U = −γŶ_U. At γ = 0, f is unique iff (ΔS)_UU and W_UU have equal rank."""
-    limit = _shortest_minimizer(g)
-    null = g.DeltaS.UU.null_space()
+    # Penalizing just N((ΔS)_UU) selects the shortest minimizer at γ = 0.
+    null = g.let("N", null_projector(g.DeltaS.UU))
+    limit = g.let("Y_0", g.with_penalty(null).Y_hat_U)
     return And(
-        Zero(g.DeltaS.UU @ limit.Y_hat_U + coupling(g)),
-        v.is_zero(null.T @ limit.Y_hat_U),
-        Equal(g.Y_hat_U - limit.Y_hat_U, -g.G @ solve(g.H, limit.Y_hat_U)),
+        Zero(g.DeltaS.UU @ limit + coupling(g)),
+        Zero(null @ limit),
+        Equal(g.Y_hat_U - limit, -solve(g.H, g.G @ limit)),
         Equal((g.Delta @ g.f).U, -g.G @ g.Y_hat_U),
-        Iff(v.is_zero(g.S.block("LU", "U") @ null), v.nullity(g.DeltaS.UU) == v.nullity(g.W.UU)),
+        Iff(Zero(g.S.block("LU", "U") @ null), Equal(rank(g.DeltaS.UU), rank(g.W.UU))),
     )
 
 
 @Example(
     "W is connected and PSD and its one label is +1, yet f_2 < 0.",
     witnesses.WRONG_SIGN,
-    lambda g: And(PSD(g.W), len(v.components(g.W)) == 1, v.values(g.f)[2] < 0),
+    lambda g: And(PSD(g.W), Equal(component_count(g.W), 1), entry(g.f, 2) < 0),
 )
 @claim("regularized-breaks-clusters", "", assuming=v.REGULARIZED, up_to="exact")
 def regularized_breaks_clusters(g: ExactModel) -> Statement:
     """γ > 0 does not satisfy (16): a nonzero label that is constant on a component is reproduced
     on all of it iff the component has no unlabeled vertex."""
-    block = next(block for block in v.components(g.W) if 0 in block)
-    indicator = v.indicators(g, {block})
-    f = Paper(replace(g.graph, Y_L=indicator.L)).f
-    return Iff(Equal(f, indicator), max(block) < v.label_count(g))
+    joined = g.let("C", components(g.W).block("LU", "L"))
+
+    def on_the_component_of(i: Any) -> Statement:
+        indicator = column(joined, i)
+        return Iff(Equal(g.replace(Y_L=indicator.L).f, indicator), Zero(indicator.U))
+
+    return g.for_each("L", on_the_component_of)
 
 
 @Example(
     "Just past the threshold 1/3, the labels (1, 1) give the minimizer (−1/2, −1/2, 0).",
     witnesses.HUB.at_gamma("1/2"),
-    lambda g: And(PD(g.H), list(v.values(2 * g.f)) == [-1, -1, 0]),
+    lambda g: And(PD(g.H), Equal(2 * g.f, literal(g.f, [[-1], [-1], [0]]))),
 )
 @claim("saddle-point", "", assuming=[v.h_is_invertible], is_legible=False)
 def saddle_point(g: AnyModel) -> Statement:
     """For any W the formula is stationary, and it is the minimizer iff γ > −λ_min((ΔS)_UU)."""
-    Q = v.expansion(g.objective, *v.joint_expansion_point(g))
+    Q = v.expansion(g.objective, *v.joint_expansion_point(g, g.coordinates("U", "LU")))
     return And(Zero(Q.block("T", "Y")), Iff(PSD(Q.block("T", "T")), PD(g.H)))
 
 

@@ -1,8 +1,8 @@
 """Sections 2 and 3: the Laplacian, the smoother, and the three graphs on L."""
 
-from itertools import product
+from typing import Any
 
-from jhf_ref.arithmetic.interface import beside, inv, stack
+from jhf_ref.arithmetic.interface import beside, inv, solve, stack
 from jhf_ref.paper import schur
 from proofs_check.claims import vocabulary as v
 from proofs_check.claims import witnesses
@@ -18,13 +18,24 @@ from proofs_check.language.statements import (
     Implies,
     Invertible,
     Nonnegative,
+    Not,
     PositiveOnNullSpace,
     RadiusBelowOne,
     SpectrumIn01,
     Statement,
     Zero,
 )
-from proofs_check.trials.models import exact_model
+from proofs_check.language.words import (
+    component_count,
+    components,
+    entry,
+    is_stochastic,
+    literal,
+    magnitudes,
+    no_row_is_zero,
+    nullity,
+    signs,
+)
 
 
 @claim("remark-1", "Remark 1", up_to="high-precision")
@@ -53,7 +64,7 @@ def laplacian_is_psd(g: AnyModel) -> Statement:
 @claim("smoother-is-stochastic", "Section 3", up_to="exact")
 def smoother_is_stochastic(g: ExactModel) -> Statement:
     """S has nonnegative entries and unit row sums."""
-    return v.is_stochastic(g.S)
+    return is_stochastic(g.S)
 
 
 @claim("prop-8", "Proposition 8", assuming=[v.w_is_psd])
@@ -85,13 +96,12 @@ def degrees_split(g: AnyModel) -> Statement:
 @claim("remark-2", "Remark 2", up_to="exact")
 def components_span_null_space(g: ExactModel) -> Statement:
     """The indicators of the connected components are a basis of N(Δ)."""
-    blocks = v.components(g.W)
-    return v.is_zero(g.Delta @ v.indicators(g, blocks)) and v.nullity(g.Delta) == len(blocks)
+    return And(Zero(g.Delta @ components(g.W)), Equal(nullity(g.Delta), component_count(g.W)))
 
 
-def _averages_the_labels(g: ExactModel) -> bool:
-    averages = [row @ v.values(g.Y_L) / row.sum() for row in g.W.block("LU", "L").fractions()]
-    return list(v.values(g.f_tilde)) == averages
+def _averages_the_labels(g: ExactModel) -> Statement:
+    to_labels = g.W.block("LU", "L")
+    return Equal(g.f_tilde, solve(g.degrees(to_labels), to_labels @ g.Y_L))
 
 
 @Erratum(
@@ -145,7 +155,7 @@ def supervised_fit_minimizes(g: AnyModel) -> Statement:
 @claim("eq-7", "Section 3.1", displays=[7], up_to="exact")
 def supervised_fit_exists(g: ExactModel) -> Statement:
     """f̃ exists on all of U iff D̃_UL ≻ 0 iff each unlabeled vertex has a labeled neighbor."""
-    return Iff(v.is_stochastic(g.S_tilde_UL), PD(g.D_tilde_UL), v.no_row_is_zero(g.W.UL))
+    return Iff(is_stochastic(g.S_tilde_UL), PD(g.D_tilde_UL), no_row_is_zero(g.W.UL))
 
 
 @claim("lemma-9", "Lemma 9", assuming=[v.w_is_psd])
@@ -164,7 +174,7 @@ def every_component_has_a_label(g: ExactModel) -> Statement:
     return And(
         Iff(condition_8(g), v.every_component_has_a_label(g)),
         Implies(PD(g.D_tilde_UL), condition_8(g)),
-        Implies(condition_8(g), v.no_more_components_than_labels(g)),
+        Implies(condition_8(g), component_count(g.W) <= g.size_of("L")),
     )
 
 
@@ -204,20 +214,15 @@ def offset_degrees(g: AnyModel) -> Statement:
 @claim("offset-smoother", "Section 3.2", assuming=[v.labels_reach_all], up_to="exact")
 def offset_smoother(g: ExactModel) -> Statement:
     """S_LUL = D̃_LU⁺W_LUL is stochastic iff each label has an unlabeled neighbor."""
-    return Iff(v.is_stochastic(g.S_LUL), v.no_row_is_zero(g.W.LU))
+    return Iff(is_stochastic(g.S_LUL), no_row_is_zero(g.W.LU))
 
 
 @claim("offset-paths", "Section 3.2", assuming=[v.labels_reach_all], up_to="exact")
 def offset_edges_are_paths(g: ExactModel) -> Statement:
     """Two labels are adjacent in W_LUL iff a path through U joins them; W_LL plays no part."""
-    touches = ~g.W.LU.is_zero
-    inside = v.components(g.W.UU)
-    joined = [
-        any(touches[i, list(block)].any() and touches[j, list(block)].any() for block in inside)
-        for i, j in product(range(v.label_count(g)), repeat=2)
-    ]
-    without_W_LL = g.replace(W=stack(beside(g.I.LL, g.W.LU), g.W.U))
-    return And(list(~g.W_LUL.is_zero.ravel()) == joined, Equal(without_W_LL.W_LUL, g.W_LUL))
+    paths = g.W.LU @ components(g.W.UU) @ g.W.UL
+    without_W_LL = g.replace(W=g.let("X", stack(beside(g.I.LL, g.W.LU), g.W.U)))
+    return And(Equal(signs(g.W_LUL), signs(paths)), Equal(without_W_LL.W_LUL, g.W_LUL))
 
 
 @claim("eq-10", "Section 3.3", displays=[10], assuming=[v.labels_reach_all])
@@ -246,8 +251,8 @@ def smoother_is_stochastic_complement(g: AnyModel) -> Statement:
 
 def _shares_only(name: str, other_name: str, other: ExactCase) -> Example:
     def formula(g: ExactModel) -> Statement:
-        second = exact_model(other)
-        differs = not v.is_zero(getattr(g, other_name) - getattr(second, other_name))
+        second = g.replace(W=literal(g.W, other.W))
+        differs = Not(Equal(getattr(g, other_name), getattr(second, other_name)))
         return And(Equal(getattr(g, name), getattr(second, name)), differs)
 
     symbols = {"Delta_star_LL": "Δ*", "M_LL": "M_LL", "Delta_LUL": "Δ_LUL", "S_LUL": "S_LUL"}
@@ -269,8 +274,11 @@ def representations_lose_information() -> None:
 @claim("weights-from-smoother", "Section 3.3", assuming=[v.unit_scale], up_to="exact")
 def weights_from_smoother(g: ExactModel) -> Statement:
     """W_ij = S_ij / S_ii."""
-    S = g.S.fractions()
-    return bool((S / S.diagonal()[:, None] == g.W.fractions()).all())
+
+    def is_a_ratio(i: Any, j: Any) -> Statement:
+        return Equal(entry(g.W, i, j), entry(g.S, i, j) / entry(g.S, i, i))
+
+    return g.for_each("LU", lambda i: g.for_each("LU", lambda j: is_a_ratio(i, j)))
 
 
 @claim("smoother-fixed-space", "Section 3.3", assuming=[v.labels_reach_all], up_to="exact")
@@ -289,41 +297,33 @@ def null_spaces_intersect(g: ExactModel) -> Statement:
     return v.same_null_space(g, g.Delta_star_LL, g.Delta_tilde_LL, g.Delta_LUL)
 
 
-def _finest_common_coarsening(first: v.Partition, second: v.Partition) -> v.Partition:
-    merged = set(first)
-    for block in second:
-        met = {other for other in merged if other & block}
-        merged = (merged - met) | {block.union(*met)}
-    return merged
-
-
 @Erratum(
     Fault.TYPO,
     "The partition is the coarsest that unions of both partitions' blocks can make.",
-    lambda g: len(v.components(g.W_semi_LL)) == 1,
+    lambda g: Equal(component_count(g.W_semi_LL), 1),
     witnesses.STRAY_LABEL,
     "The coarsest is always the single block L, so the finest is meant.",
 )
 @claim("joined-partition", "Section 3.3", assuming=[v.labels_reach_all], up_to="exact")
 def partitions_join(g: ExactModel) -> Statement:
     """The semi-supervised components are the finest common coarsening of the other two graphs'."""
-    joined = _finest_common_coarsening(v.components(g.W.LL), v.components(g.W_LUL))
-    return v.components(g.W_semi_LL) == joined
+    joined = components(components(g.W.LL) + components(g.W_LUL))
+    return Equal(components(g.W_semi_LL), joined)
 
 
 @claim("null-space-dimension", "Section 3.3", assuming=[v.labels_reach_all], up_to="exact")
 def null_spaces_match(g: ExactModel) -> Statement:
     """N(Δ*) and N(Δ) have the same dimension."""
-    return v.nullity(g.Delta_star_LL) == v.nullity(g.Delta)
+    return Equal(nullity(g.Delta_star_LL), nullity(g.Delta))
 
 
 @claim("remark-3", "Remark 3", displays=[12], assuming=[v.labels_reach_all], up_to="exact")
 def connectivity_is_kept(g: ExactModel) -> Statement:
     """The semi-supervised graph has W's components, cut down to L; Δv = 0 gives Δ*v_L = 0; and
     M_ij > 0 iff i and j are adjacent in W_LL or W_LUL."""
-    L = frozenset(range(v.label_count(g)))
     return And(
-        v.components(g.W_semi_LL) == {block & L for block in v.components(g.W)},
-        v.is_zero(g.Delta_star_LL @ g.Delta.null_space().L),
-        bool(((g.M_LL.entries > 0) == ~(g.W.LL.is_zero & g.W_LUL.is_zero)).all()),
+        Equal(components(g.W_semi_LL), components(g.W).LL),
+        v.every_component_has_a_label(g),
+        v.on_null_space(g, [g.Delta], lambda x: Zero(g.Delta_star_LL @ x.L)),
+        Equal(signs(g.M_LL), signs(magnitudes(g.W.LL) + magnitudes(g.W_LUL))),
     )

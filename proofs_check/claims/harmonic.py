@@ -3,10 +3,7 @@
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
-
 from jhf_ref.arithmetic.interface import inv, solve, stack
-from jhf_ref.arithmetic.rational import RationalMatrix
 from proofs_check.claims import vocabulary as v
 from proofs_check.claims import witnesses
 from proofs_check.language.case import ExactCase
@@ -17,11 +14,24 @@ from proofs_check.language.statements import (
     Either,
     Equal,
     Iff,
+    Implies,
+    Nonnegative,
+    Not,
     RadiusBelowOne,
     Statement,
     Zero,
 )
 from proofs_check.language.symbols import Real, Scope
+from proofs_check.language.words import (
+    components,
+    is_stochastic,
+    magnitudes,
+    nullity,
+    positive_part,
+    rank,
+    signs,
+    within,
+)
 
 _ANY_ETA = {"eta": Real(above=0)}
 
@@ -43,9 +53,8 @@ def smoothing_a_harmonic_function(g: AnyModel) -> Statement:
     )
 
 
-def _one_component_holds_U(g: ExactModel) -> bool:
-    U = range(v.label_count(g), len(g.W.entries))
-    return any(block.issuperset(U) for block in v.components(g.W))
+def _one_component_holds_U(g: ExactModel) -> Statement:
+    return Equal(components(g.W).UU, g.ones.U @ g.ones.U.T)
 
 
 @Erratum(
@@ -65,18 +74,20 @@ def unit_radius(g: ExactModel) -> Statement:
 def extensions_differ_by_constants(g: ExactModel) -> Statement:
     """A boundary has a harmonic extension, unique up to a constant on each unlabeled component."""
     system = g.I.UU - g.S.UU
-    stray = v.unlabeled_components(g)
+    joined = components(g.W)
+    has_no_label = g.I.UU - signs(g.degrees(joined.UL))
+    indicators = g.let("N", joined.UU @ has_no_label)
     return And(
-        v.is_zero(system.T.null_space().T @ g.S.UL),
-        v.is_zero(system @ v.indicators(g, stray).U),
-        v.nullity(system) == len(stray),
+        v.on_null_space(g, [system.T], lambda x: Zero(x.T @ g.S.UL)),
+        Zero(system @ indicators),
+        Equal(nullity(system), rank(indicators)),
     )
 
 
 @claim("maximum-principle", "Section 4", assuming=[v.labels_reach_all], up_to="exact")
 def maximum_principle(g: ExactModel) -> Statement:
     """A harmonic function stays between the least and the greatest value on its boundary."""
-    return And(v.is_stochastic(g.extension_UL), v.within(g.f_clamped, g.Y_L))
+    return And(is_stochastic(g.extension_UL), within(g.f_clamped, g.Y_L))
 
 
 def respects_clusters(g: AnyModel, smoother: Any) -> Statement:
@@ -90,12 +101,10 @@ def cluster_assumption(g: ExactModel) -> Statement:
     return And(respects_clusters(g, g.I.LL), respects_clusters(g, g.M_LL))
 
 
-def _weak_and_strong(
-    g: ExactModel | Scope, epsilon: Fraction
-) -> tuple[RationalMatrix, RationalMatrix]:
-    weak = np.minimum(g.W.fractions(), np.array(epsilon / len(g.W.entries)))
-    W_weak = RationalMatrix.of(weak, g.W.rows, g.W.columns)
-    return W_weak, g.W - W_weak
+def _strong(g: ExactModel | Scope, epsilon: Any) -> Any:
+    """W less the weak graph, whose weights are min(ε/n, W_ij)."""
+    cut = epsilon / g.size_of("LU")
+    return g.let("W_strong", positive_part(g.W - cut * (g.ones @ g.ones.T)))
 
 
 @claim(
@@ -107,17 +116,19 @@ def _weak_and_strong(
 )
 def weak_strong_mixture(g: Scope) -> Statement:
     """Splitting W at ε/n makes S a mixture of two smoothers, with at most ε on the weak one."""
-    weak, strong = _weak_and_strong(g, g.epsilon)
-    share = inv(g.D) @ weak.row_sums()
-    S_weak, S_strong = (solve(W.row_sums(), W) for W in (weak, strong))
+    strong = _strong(g, g.epsilon)
+    weak = g.let("W_weak", g.W - strong)
+    share = g.let("Q", inv(g.D) @ g.degrees(weak))
+    S_weak, S_strong = (solve(g.degrees(W), W) for W in (weak, strong))
     mixture = share @ S_weak + (g.I - share) @ S_strong
-    return And(Equal(g.S, mixture), max(v.values(share)) <= g.epsilon)
+    return Implies(
+        g.size_of("LU") > 0, And(Equal(g.S, mixture), Nonnegative(g.epsilon * g.I - share))
+    )
 
 
-def _signs_follow_clusters(g: ExactModel, f: RationalMatrix) -> bool:
-    smoothed = v.signs(g.S @ f)
-    _, strong = _weak_and_strong(g, Fraction(29, 100))
-    return all(len(set(smoothed[list(block)])) == 1 for block in v.components(strong))
+def _signs_follow_clusters(g: ExactModel, f: Any) -> Statement:
+    strong = _strong(g, Fraction(29, 100))
+    return Zero((g.degrees(strong) - strong) @ signs(g.S @ f))
 
 
 @Erratum(
@@ -138,10 +149,8 @@ def _signs_follow_clusters(g: ExactModel, f: RationalMatrix) -> bool:
 )
 def weak_strong_signs(g: Scope) -> Statement:
     """If ε < 1/2, and f is +1 on one strong cluster and −1 elsewhere, then sign(Sf) = f."""
-    _, strong = _weak_and_strong(g, g.epsilon)
-    member = v.indicators(g, v.components(strong))
-    every_f = RationalMatrix.of(2 * member.fractions() - 1, member.rows, member.columns)
-    return bool((v.signs(g.S @ every_f) == v.values(every_f)).all())
+    every_f = g.let("F", 2 * components(_strong(g, g.epsilon)) - g.ones @ g.ones.T)
+    return Implies(g.size_of("LU") > 0, Equal(signs(g.S @ every_f), every_f))
 
 
 @claim("clamping-least-squares", "Section 4.1", assuming=[v.labels_reach_all])
@@ -188,11 +197,16 @@ def eliminating_the_interior(g: Scope) -> Statement:
     )
 
 
+def _is_within_the_subgradient(g: ExactModel) -> Statement:
+    gradient = 2 * g.Delta_star_LL @ g.Y_L
+    return And(Not(Zero(gradient)), Nonnegative(g.I.LL - g.degrees(magnitudes(gradient))))
+
+
 @Example(
     "One η is not enough: under absolute loss clamping is optimal at η = 1, since no entry "
     "of 2Δ*Y_L exceeds 1 in size, although Δ*Y_L ≠ 0.",
     ExactCase.from_edges({"02": "1/2", "12": "1/2"}, [1, -1, None]),
-    lambda g: 0 < max(abs(v.values(2 * g.Delta_star_LL @ g.Y_L))) <= 1,
+    _is_within_the_subgradient,
 )
 @claim("clamping-is-optimal", "Section 4.1", assuming=[v.labels_reach_all], for_all=_ANY_ETA)
 def clamping_is_optimal(g: Scope) -> Statement:
@@ -219,7 +233,7 @@ def absorbing_chain(g: ExactModel) -> Statement:
         Equal(absorbed_at_once @ g.ones.U, (g.I.UU - g.S.UU) @ g.ones.U),
         RadiusBelowOne(g.S.UU),
         Equal(g.P, absorbed_at_once + g.S.UU @ g.P),
-        v.is_stochastic(g.P),
+        is_stochastic(g.P),
     )
 
 

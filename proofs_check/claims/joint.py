@@ -1,11 +1,16 @@
 """Sections 5 and 5.1: the joint problem, whose solution at γ = 0 is harmonic."""
 
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
 from jhf_ref.arithmetic.interface import inv, solve
 from proofs_check.claims import vocabulary as v
 from proofs_check.claims import witnesses
 from proofs_check.claims.harmonic import respects_clusters
 from proofs_check.language.claim import Erratum, Example, Fault, claim, particular
 from proofs_check.language.model import AnyModel, ExactModel
+from proofs_check.language.numbers import Number, trace
 from proofs_check.language.statements import (
     PD,
     PSD,
@@ -13,10 +18,20 @@ from proofs_check.language.statements import (
     Equal,
     Iff,
     Implies,
+    Nonnegative,
+    Not,
     RadiusBelowOne,
     SpectrumIn01,
     Statement,
     Zero,
+)
+from proofs_check.language.words import (
+    entry,
+    hadamard,
+    is_stochastic,
+    magnitudes,
+    positive_part,
+    within,
 )
 
 
@@ -86,20 +101,28 @@ def prediction_extends_the_fit(g: AnyModel) -> Statement:
 @claim("eq-32", "Section 5.3", displays=[32], assuming=[v.any_gamma], up_to="exact")
 def joint_training(g: ExactModel) -> Statement:
     """(24) is a loss, plus a penalty ½ΣW_ij(f_i − f_j)² on f, plus γ times a penalty on Y_U."""
-    Y = g.Y(g.arbitrary("Y", "U"))
+    Y_U = g.arbitrary("Y", "U")
+    Y = g.Y(Y_U)
     f = g.arbitrary("f", "LU")
-    W = g.W.fractions()
-    residual = v.values(Y - f)
-    fit = v.values(f)
-    energy = (W * (fit[:, None] - fit) ** 2).sum() / 2
-    total = residual @ W @ residual + energy + v.values(g.G)[0] * (v.values(Y.U) ** 2).sum()
-    return list(v.values(g.objective(Y, f))) == [total]
+
+    def over_pairs(term: Callable[[Any, Any], Number]) -> Number:
+        return g.sum_over("LU", lambda i: g.sum_over("LU", lambda j: entry(g.W, i, j) * term(i, j)))
+
+    residual = g.let("r", Y - f)
+    loss = over_pairs(lambda i, j: entry(residual, i) * entry(residual, j))
+    energy = Fraction(1, 2) * over_pairs(lambda i, j: (entry(f, i) - entry(f, j)) ** 2)
+    penalty = g.sum_over("U", lambda i: entry(Y_U, i) ** 2)
+    return Equal(trace(g.objective(Y, f)), loss + energy + g.gamma * penalty)
 
 
-def _hinge_rewards_agreement(g: ExactModel, sign: int) -> bool:
-    """Whether (1 + sign·yf)₊ is 0 for the fit f = y, and positive for f = −y."""
-    labels = [y for y in v.signs(g.Y_L) if y]
-    return all(max(0, 1 + sign * y * y) == 0 < max(0, 1 - sign * y * y) for y in labels)
+def _hinge_rewards_agreement(g: ExactModel, sign: int) -> Statement:
+    """That (1 + sign·yf)₊ is 0 for the fit f = y, and positive for f = −y."""
+
+    def losses(f: Any) -> Any:
+        """On a diagonal."""
+        return positive_part(g.I.LL + sign * g.degrees(hadamard(g.Y_L, f)))
+
+    return And(Zero(losses(g.Y_L)), PD(losses(-g.Y_L)))
 
 
 @Erratum(
@@ -231,7 +254,7 @@ def joint_smoother_spectrum(g: AnyModel) -> Statement:
 @Example(
     "W ≻ 0, and Γ_LL has a negative entry.",
     witnesses.OVERSHOOT,
-    lambda g: And(PD(g.W), not v.is_nonnegative(g.Gamma_LL)),
+    lambda g: And(PD(g.W), Not(Nonnegative(g.Gamma_LL))),
 )
 @particular("joint-smoother-not-stochastic", "Section 5.1")
 def not_always_stochastic() -> None:
@@ -242,7 +265,7 @@ def not_always_stochastic() -> None:
     Fault.ERROR,
     "If Γ_LL is stochastic, the i-th entry of f_U is at most the i-th of Y_L in size.",
     lambda g: Implies(
-        v.is_stochastic(g.Gamma_LL), abs(v.values(g.f.U)[0]) <= abs(v.values(g.Y_L)[0])
+        is_stochastic(g.Gamma_LL), entry(magnitudes(g.f.U), 0) <= entry(magnitudes(g.Y_L), 0)
     ),
     witnesses.BRIDGE,
     "It is true for labels ±1, the paper's main case; the shared index may be a slip.",
@@ -250,13 +273,13 @@ def not_always_stochastic() -> None:
 @claim("joint-maximum-principle", "Section 5.1", assuming=v.AT_GAMMA_ZERO, up_to="exact")
 def joint_maximum_principle(g: ExactModel) -> Statement:
     """If Γ_LL is stochastic, f stays between the least and the greatest label."""
-    return Implies(v.is_stochastic(g.Gamma_LL), v.within(g.f, g.Y_L))
+    return Implies(is_stochastic(g.Gamma_LL), within(g.f, g.Y_L))
 
 
 @Example(
     "Clamping works and γ = 0 does not.",
     witnesses.DUPLICATES,
-    lambda g: And(PD(g.Delta.UU), v.is_zero(g.DeltaS.UU)),
+    lambda g: And(PD(g.Delta.UU), Zero(g.DeltaS.UU)),
 )
 @claim("stricter-than-clamping", "Section 7", assuming=[v.w_is_psd])
 def stricter_than_clamping(g: AnyModel) -> Statement:

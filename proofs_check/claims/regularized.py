@@ -1,15 +1,14 @@
 """Sections 5.2, 6 and 7: γ > 0, from the harmonic extreme to the supervised one."""
 
-from fractions import Fraction
 from typing import Any
 
 from jhf_ref.arithmetic.interface import beside, solve, stack
-from jhf_ref.arithmetic.rational import RationalMatrix
 from jhf_ref.paper import Paper
 from proofs_check.claims import vocabulary as v
 from proofs_check.claims import witnesses
 from proofs_check.language.claim import Erratum, Fault, claim
 from proofs_check.language.model import AnyModel, ExactModel
+from proofs_check.language.numbers import Number
 from proofs_check.language.statements import (
     PD,
     PSD,
@@ -18,11 +17,12 @@ from proofs_check.language.statements import (
     Implies,
     Invertible,
     Nonnegative,
+    Not,
     Statement,
     Zero,
 )
 from proofs_check.language.symbols import Scope, Weights
-from proofs_check.trials.judges import radius_below_one
+from proofs_check.language.words import entry, hadamard, is_shrunken, magnitudes, signs
 
 
 @claim("lemma-20", "Lemma 20", assuming=v.REGULARIZED)
@@ -47,6 +47,7 @@ def harmonic_plus_supervised(g: AnyModel) -> Statement:
     lambda g: Implies(PD(g.G), Invertible(g.W_star_LL_gamma + g.Delta_star_LL_gamma)),
     witnesses.HUB.at_gamma("1/3"),
     "The section carries W ⪰ 0 over from Proposition 12, and Theorem 21 states it.",
+    lacks=[v.w_is_psd],
 )
 @claim("regularized-smoother-exists", "Section 5.2", assuming=v.REGULARIZED)
 def regularized_smoother_exists(g: AnyModel) -> Statement:
@@ -74,7 +75,15 @@ def supervised_part_starts_at_zero(g: AnyModel) -> Statement:
 @claim("harmonic-part-vanishes", "Section 5.2", assuming=v.REGULARIZED, up_to="exact")
 def harmonic_part_vanishes(g: ExactModel) -> Statement:
     """The harmonic part tends to 0: no entry of it exceeds ‖W_UL f_L‖₂/γ in size."""
-    return bool(max(v.values(g.G @ g.harmonic_part) ** 2) <= sum(v.values(g.W.UL @ g.f.L) ** 2))
+    pull = g.W.UL @ g.f.L
+    part = g.let("h", g.harmonic_part)
+
+    def is_small(i: Any) -> Statement:
+        bound = g.sum_over("U", lambda j: entry(pull, j) ** 2)
+        scaled: Number = g.gamma * entry(part, i)
+        return scaled**2 <= bound
+
+    return g.for_each("U", is_small)
 
 
 def coupling(g: AnyModel) -> Any:
@@ -96,27 +105,30 @@ def supervised_limit(g: AnyModel) -> Statement:
     )
 
 
-def _limiting_signs(g: ExactModel) -> list[int]:
-    """The signs of f for all large γ, from the first two terms of its series in 1/γ."""
-    second = v.signs(-g.S.block("LU", "U") @ coupling(g))
-    return [a or b for a, b in zip(v.signs(g.f_infinity), second, strict=True)]
+def _limiting_signs(g: ExactModel) -> Any:
+    """The signs of f for all large γ: those of f_∞, or where it is 0, of the term in 1/γ."""
+    second = -g.S.block("LU", "U") @ coupling(g)
+    return signs(2 * signs(g.f_infinity) + signs(second))
 
 
 @Erratum(
     Fault.ERROR,
     "As γ grows, the sign of f_i tends to that of f̃_i at every vertex.",
-    lambda g: _limiting_signs(g) == list(v.signs(g.f_tilde)),
+    lambda g: Equal(_limiting_signs(g), signs(g.f_tilde)),
     witnesses.TIE,
     "Ties are being ignored. But by Remark 4 every vertex with no labeled neighbor is a tie.",
 )
-@claim("sign-limit", "Section 5.2", assuming=[v.w_is_psd], up_to="exact")
+@claim("sign-limit", "Section 5.2", assuming=v.REGULARIZED, up_to="exact")
 def signs_converge(g: ExactModel) -> Statement:
     """Wherever f̃_i ≠ 0, f_i has its sign once γ|f_∞,i| exceeds ‖(ΔS)_UL Y_L‖₁."""
-    decided = v.signs(g.f_tilde) != 0
-    smallest = min(abs(v.values(g.f_infinity)[decided]), default=1)
-    gamma = Fraction(sum(abs(v.values(coupling(g)))) / smallest + 1)
-    f = g.with_penalty(gamma * g.I.UU).f
-    return bool((v.signs(f) == v.signs(g.f_tilde))[decided].all())
+    sizes = magnitudes(coupling(g))
+
+    def is_settled(i: Any) -> Statement:
+        threshold = g.sum_over("U", lambda j: entry(sizes, j))
+        is_past = g.gamma * entry(magnitudes(g.f_infinity), i) > threshold
+        return Implies(is_past, Equal(entry(signs(g.f), i), entry(signs(g.f_tilde), i)))
+
+    return And(Equal(signs(g.f_infinity), signs(g.f_tilde)), g.for_each("LU", is_settled))
 
 
 @Erratum(
@@ -131,7 +143,7 @@ def supervised_extreme(g: ExactModel) -> Statement:
     """On any graph f_∞ is Q_L f̃_L above (I − Q_U)f̃_U, so it has f̃'s signs and is no larger."""
     return And(
         Equal(g.f_infinity, stack(g.Q_L @ g.f_tilde.L, (g.I.UU - g.Q_U) @ g.f_tilde.U)),
-        v.is_shrunken(g.f_infinity, g.f_tilde),
+        is_shrunken(g.f_infinity, g.f_tilde),
     )
 
 
@@ -145,6 +157,7 @@ def supervised_extreme(g: ExactModel) -> Statement:
     witnesses.HUB.at_gamma("1/6"),
     "A large enough γ does work, and for W ⪰ 0 the two conditions are the same. But that "
     "section's protein graph is not PSD, and a small γ passes the test and gives a saddle.",
+    lacks=[v.h_is_pd],
 )
 @claim("invertible-is-not-enough", "Section 6", assuming=[v.h_is_pd])
 def definite_is_enough(g: AnyModel) -> Statement:
@@ -152,11 +165,23 @@ def definite_is_enough(g: AnyModel) -> Statement:
     return v.uniquely_minimizes(g.objective, *v.joint_expansion_point(g))
 
 
-@claim("remark-6", "Remark 6", up_to="exact")
+@claim(
+    "remark-6",
+    "Remark 6",
+    up_to="exact",
+    restated="Over an ordered field such as the rationals, S_UU may have no eigenvalue. So "
+    "ρ(S_UU) ≥ c is stated as: cD_UU − W_UU is not positive definite. Over the reals that says "
+    "that the greatest eigenvalue of S_UU is at least c, and so is no weaker.",
+)
 def sparse_means_slow(g: ExactModel) -> Statement:
     """Small row sums of S_UL push ρ(S_UU) toward 1: it is at least 1 minus the largest of them."""
-    floor = 1 - max(v.values(g.S.UL @ g.ones.L))
-    return Implies(floor > 0, lambda: not radius_below_one(1 / floor * g.S.UU))
+    sums = g.let("s", g.S.UL @ g.ones.L)
+
+    def bounds_the_radius(i: Any) -> Statement:
+        is_largest = g.for_each("U", lambda j: entry(sums, j) <= entry(sums, i))
+        return Implies(is_largest, Not(PD((1 - entry(sums, i)) * g.D.UU - g.W.UU)))
+
+    return g.for_each("U", bounds_the_radius)
 
 
 def _denser(g: AnyModel | Scope, added_LU: Any) -> Paper[Any]:
@@ -183,5 +208,6 @@ def denser_helps_clamping(g: Scope) -> Statement:
 @claim("every-bandwidth", "Remark 6", assuming=v.REGULARIZED, up_to="exact")
 def unique_at_every_bandwidth(g: ExactModel) -> Statement:
     """For a PSD kernel γ > 0 gives uniqueness at λ, λ/2 and λ/3, whose W are entrywise powers."""
-    powers = (RationalMatrix(g.W.entries**k, g.W.rows, g.W.columns) for k in (1, 2, 3))
-    return And(*(PD(g.replace(W=W).H) for W in powers))
+    square = g.let("W_2", hadamard(g.W, g.W))
+    cube = g.let("W_3", hadamard(square, g.W))
+    return And(PD(g.H), PD(g.replace(W=square).H), PD(g.replace(W=cube).H))

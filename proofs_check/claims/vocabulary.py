@@ -5,17 +5,15 @@ assumption, `unit_scale`, is listed only by the claims that use it.
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial, singledispatch
-from typing import Any, TypeAlias
+from functools import partial
+from typing import Any
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from jhf_ref.arithmetic.interface import beside
-from jhf_ref.arithmetic.rational import RationalMatrix
 from jhf_ref.validation import Array
 from proofs_check.language.claim import Hypothesis, claim
-from proofs_check.language.model import AnyModel, ExactModel
+from proofs_check.language.model import AnyModel
 from proofs_check.language.statements import (
     PD,
     PSD,
@@ -27,9 +25,7 @@ from proofs_check.language.statements import (
     UniqueMinimum,
     Zero,
 )
-from proofs_check.language.symbols import Scope
-
-Partition: TypeAlias = set[frozenset[int]]
+from proofs_check.language.words import components, has_unit_scale, no_row_is_zero
 
 step = partial(claim, up_to="high-precision")  # a claim that is a step of a printed proof
 
@@ -40,10 +36,6 @@ def gamma_ll_is_defined(g: AnyModel) -> Statement:
         Invertible(g.Delta.UU),
         lambda: Invertible(g.W_star_LL + g.Delta_star_LL),
     )
-
-
-def _unit_scale(g: AnyModel) -> bool:
-    return bool((g.W.entries.diagonal() == 1).all() and (g.W.entries <= 1).all())
 
 
 def _no_loops(g: AnyModel) -> bool:
@@ -61,7 +53,7 @@ def _least_eigenvalue(W: Array) -> str:
 
 w_is_psd = Hypothesis("W ⪰ 0", lambda g: PSD(g.W), "W is not PSD", evidence=_least_eigenvalue)
 unit_scale = Hypothesis(
-    "W_ii = 1 and W_ij ≤ 1", _unit_scale, "W lacks a unit diagonal or exceeds 1"
+    "W_ii = 1 and W_ij ≤ 1", lambda g: has_unit_scale(g.W), "W lacks a unit diagonal or exceeds 1"
 )
 no_loops = Hypothesis("W_ii = 0", _no_loops, "W has a loop")
 labels_reach_all = Hypothesis(
@@ -121,37 +113,17 @@ def uniquely_minimizes(
     return UniqueMinimum(objective, at, along, Zero(Q.block("T", "Y")), is_convex)
 
 
-def joint_expansion_point(g: AnyModel) -> tuple[list[Any], list[Any]]:
+def joint_expansion_point(
+    g: AnyModel, directions: Sequence[Any] = ()
+) -> tuple[list[Any], list[Any]]:
     """Proposition 12's solution (Y, f), and the directions in which (24) may move it."""
-    dY_U, df = g.directions("U", "LU")
+    dY_U, df = directions or g.directions("U", "LU")
     return [g.Y(g.Y_hat_U), g.f], [(0 * df.L).above(dY_U), df]
 
 
 def fit_and_smoothness(loss: Any, laplacian: Any) -> Callable[[Any, Any], Any]:
     """The objective (y − f)ᵀ·loss·(y − f) + fᵀ·laplacian·f."""
     return lambda y, f: (y - f).T @ loss @ (y - f) + f.T @ laplacian @ f
-
-
-def is_nonnegative(A: RationalMatrix) -> bool:
-    return bool((A.entries >= 0).all())
-
-
-def is_zero(A: RationalMatrix) -> bool:
-    return bool(A.is_zero.all())
-
-
-@singledispatch
-def is_stochastic(A: RationalMatrix) -> bool:
-    return is_nonnegative(A) and is_zero(A.row_sums() - A.identity())
-
-
-@singledispatch
-def no_row_is_zero(A: RationalMatrix) -> bool:
-    return not A.is_zero.all(axis=1).any()
-
-
-def nullity(A: RationalMatrix) -> int:
-    return int(A.null_space().entries.shape[1])
 
 
 def on_null_space(g: AnyModel, of: Sequence[Any], says: Callable[[Any], Statement]) -> Statement:
@@ -169,61 +141,5 @@ def same_null_space(g: AnyModel, A: Any, *others: Any) -> Statement:
     )
 
 
-def components(W: RationalMatrix) -> Partition:
-    count, component = connected_components(~W.is_zero, directed=False)
-    return {frozenset(np.flatnonzero(component == k).tolist()) for k in range(count)}
-
-
-def indicators(g: ExactModel | Scope, blocks: Partition) -> RationalMatrix:
-    """One column for each set of vertices."""
-    ordered = sorted(blocks, key=min)
-    member = np.zeros((len(g.W.entries), len(ordered)), dtype=int)
-    for column, block in enumerate(ordered):
-        member[list(block), column] = 1
-    return RationalMatrix.of(member, g.W.rows, (("N", len(ordered)),))
-
-
-def label_count(g: ExactModel) -> int:
-    """|L|. A model lists the labeled vertices first, so vertex i is labeled if i < |L|."""
-    return len(g.Y_L.entries)
-
-
-def unlabeled_components(g: ExactModel) -> Partition:
-    return {block for block in components(g.W) if min(block) >= label_count(g)}
-
-
-@singledispatch
-def every_component_has_a_label(g: ExactModel) -> bool:
-    return not unlabeled_components(g)
-
-
-@singledispatch
-def no_more_components_than_labels(g: ExactModel) -> bool:
-    return len(components(g.W)) <= label_count(g)
-
-
-def values(v: RationalMatrix) -> Array:
-    return v.fractions().ravel()
-
-
-def signs(v: RationalMatrix) -> Array:
-    return np.asarray(np.sign(values(v)))
-
-
-@singledispatch
-def within(v: RationalMatrix, bounds: RationalMatrix) -> bool:
-    """Whether each entry of v lies between the least and the greatest of `bounds`."""
-    return bool(min(values(bounds)) <= min(values(v)) and max(values(v)) <= max(values(bounds)))
-
-
-@singledispatch
-def is_shrunken(v: RationalMatrix, whole: RationalMatrix) -> bool:
-    """Whether each entry of v has the sign of the same entry of `whole`, and is no larger."""
-    return bool(((abs(values(v)) <= abs(values(whole))) & (signs(v) == signs(whole))).all())
-
-
-# These dispatch on their first argument, so that Coq's matrix type can print them by name.
-PHRASES = (
-    *(is_stochastic, no_row_is_zero, within, is_shrunken),
-    *(every_component_has_a_label, no_more_components_than_labels),
-)
+def every_component_has_a_label(g: AnyModel) -> Statement:
+    return no_row_is_zero(components(g.W).block("LU", "L"))

@@ -23,8 +23,8 @@ _TRIED = "8.16", "8.20"  # with MathComp 1.15 and 2.3
 # Each file needs only those before it.
 _BASICS = "Vocabulary", "Renamed", "MatrixRing", "Forms"
 _PROOFS = (
-    *("Laplacian", "Minimizer", "Smoothers", "Averages", "Offsets", "Soft", "Bounds"),
-    *("Rules", "Examples"),
+    *("Laplacian", "Components", "Minimizer", "Smoothers", "Averages", "Offsets", "Soft"),
+    *("Bounds", "Rules", "Examples"),
 )
 _ORDER = *_BASICS, "Paper", "Statements", "Further", *_PROOFS, "Audit"
 _FLAGS = "-Q", ".", "JHF"

@@ -4,18 +4,15 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, replace
 from fractions import Fraction
-from functools import partial
 from textwrap import fill
 from typing import Any
 
-from jhf_ref.arithmetic.interface import Matrix
 from jhf_ref.paper import QUANTITY_NAMES, Graph, Paper
-from proofs_check.claims import vocabulary as v
 from proofs_check.language import statements as s
-from proofs_check.language.claim import Claim, Hypothesis
-from proofs_check.language.model import GraphModel
+from proofs_check.language.claim import Claim, Formula, Hypothesis
 from proofs_check.language.numbers import Number
 from proofs_check.language.symbols import Real, Symbols, Vector
+from proofs_check.language.writing import Phrase, Rows, Word, WritingModel, Written
 
 _SIZES = {"L": "l", "U": "u", "Y": "1", "1": "1", "T": "t"}
 _SUM, _PRODUCT, _APPLICATION, _ATOM = range(4)
@@ -36,6 +33,8 @@ Context {{g : graph}}.
 End OnAGraph.
 """
 
+_TAKEN = frozenset([*dir(Paper), *(field.name for field in fields(Graph)), "R", "l", "u", "g"])
+_IS_SCALAR = "G = gamma%:M"
 _ATOMS = {
     s.PSD: "psd",
     s.PD: "pd",
@@ -50,7 +49,7 @@ _ATOMS = {
 
 
 @dataclass(frozen=True)
-class Term(Matrix):
+class Term(Written):
     """A matrix that writes down what is done to it as a term of MathComp.
 
     Coq checks the shapes; the parts are kept only to tell which block is asked for. A term
@@ -63,7 +62,7 @@ class Term(Matrix):
     binding: int = _ATOM
     # MathComp's inverse of a singular matrix is that matrix, so a statement must also say
     # that each matrix which it inverts is invertible. Those conditions are called its debts.
-    inverted: tuple[str, ...] = ()
+    debts: tuple[str, ...] = ()
 
     def __matmul__(self, other: "Term") -> "Term":
         text = f"{self.within(_PRODUCT)} *m {other.within(_APPLICATION)}"
@@ -97,7 +96,7 @@ class Term(Matrix):
             return replace(self, text="0", binding=_ATOM)
         if scalar == -1:
             return replace(self, text=f"- {self.within(_APPLICATION)}", binding=_SUM)
-        raise TypeError(f"no formula that Coq reads has the factor {scalar}")
+        return self.times(self.constant(scalar))
 
     @property
     def T(self) -> "Term":
@@ -106,8 +105,13 @@ class Term(Matrix):
         return _built(f"{text}^T", self.columns, self.rows, _ATOM, self)
 
     def inverse(self) -> "Term":
-        inverse = applied("invmx", self.rows, self.columns, self)
-        return replace(inverse, inverted=(*self.inverted, self.within(_ATOM)))
+        if self.rows:
+            inverse = applied("invmx", self.rows, self.columns, self)
+            debt = f"invertible {self.within()}"
+        else:
+            inverse = Term(f"{self.within()}^-1", "", "")
+            debt = f"{self.within()} != 0"
+        return replace(inverse, debts=(*self.debts, debt))
 
     def identity(self) -> "Term":
         return Term("1%:M", self.rows, self.rows)
@@ -131,13 +135,32 @@ class Term(Matrix):
         blocks = (replace(A, text=f"(0 : {A.type})") if A.text == "0" else A for A in (self, below))
         return applied("col_mx", self.rows + below.rows, self.columns, *blocks)
 
+    def under(self, word: Word, *others: "Term") -> "Term":
+        shapes = {"number": ("", ""), "column": (self.rows, "1")}
+        rows, columns = shapes.get(word.value, (self.rows, self.columns))
+        return applied(word.name, rows, columns, self, *others)
+
+    def entry(self, *indices: "Term | int") -> "Term":
+        written = [index.text if isinstance(index, Term) else str(index) for index in indices]
+        row, column, *_ = *written, "0"
+        function = "nth_entry " if isinstance(indices[0], int) else ""
+        return _built(f"{function}{self.within()} {row} {column}", "", "", _APPLICATION, self)
+
+    def literal(self, rows: Rows) -> "Term":
+        lists = ("; ".join(self.constant(x).text for x in row) for row in rows)
+        listed = "; ".join(f"[:: {entries}]" for entries in lists)
+        return Term(f"(matrix_of [:: {listed}] : {self.type})", self.rows, self.columns)
+
+    def summed(self, vertex: str, part: str) -> "Term":
+        text = rf"(\sum_({vertex} < {_size(part)}) {self.within(_PRODUCT)})"
+        return _built(text, "", "", _ATOM, self)
+
     def within(self, binding: int = _ATOM) -> str:
         return self.text if self.binding >= binding else f"({self.text})"
 
     @property
     def type(self) -> str:
-        rows, columns = (" + ".join(_SIZES[p] for p in axis) for axis in (self.rows, self.columns))
-        return f"'M[R]_({rows}, {columns})"
+        return f"'M[R]_({_size(self.rows)}, {_size(self.columns)})"
 
 
 def applied(function: str, rows: str, columns: str, *arguments: Term) -> Term:
@@ -146,8 +169,12 @@ def applied(function: str, rows: str, columns: str, *arguments: Term) -> Term:
 
 
 def _built(text: str, rows: str, columns: str, binding: int, *operands: Term) -> Term:
-    inverted = dict.fromkeys(matrix for operand in operands for matrix in operand.inverted)
-    return Term(text, rows, columns, binding, tuple(inverted))
+    debts = dict.fromkeys(debt for operand in operands for debt in operand.debts)
+    return Term(text, rows, columns, binding, tuple(debts))
+
+
+def _size(parts: str) -> str:
+    return " + ".join(_SIZES[part] for part in parts)
 
 
 def _half(part: str, axis: str, first: str, second: str) -> str:
@@ -156,7 +183,7 @@ def _half(part: str, axis: str, first: str, second: str) -> str:
     return first if part == axis[0] else second
 
 
-class CoqModel(GraphModel[Term]):
+class CoqModel(WritingModel[Term]):
     """A quantity is read by name, and `definitions` then holds its formula after those it uses."""
 
     def __init__(self) -> None:
@@ -180,14 +207,51 @@ class CoqModel(GraphModel[Term]):
         return applied("objective", Y.columns, Y.columns, Y, f)
 
     def arbitrary(self, name: str, rows: str, columns: str = "Y") -> Term:
+        name = _unshadowing(name)
         return self.variables.setdefault(name, Term(name, rows, columns))
 
     def directions(self, *rows: str) -> tuple[Term, ...]:
         return tuple(self.arbitrary(f"along_{parts}", parts, "T") for parts in rows)
 
+    def coordinates(self, *rows: str) -> tuple[Term, ...]:
+        first, second = rows
+        count = f"{_size(first)} + ({_size(second)})"
+        self._abbreviate("t", f"({count})%N")
+        identity = Term(f"(1%:M : 'M[R]_({count}))", "T", "T")
+        return (
+            self.let("E_1", applied("usubmx", first, "T", identity)),
+            self.let("E_2", applied("dsubmx", second, "T", identity)),
+        )
+
+    def let(self, name: str, A: Term) -> Term:
+        self._abbreviate(_unshadowing(name), A.text)
+        return replace(A, text=_unshadowing(name), binding=_ATOM)
+
     @property
     def gamma(self) -> Number:
-        raise TypeError("Coq's penalty G is any matrix, so it has no γ")
+        """Coq's penalty G is any matrix, so a statement that reads γ assumes that G is γI."""
+        self.numbers.add("gamma")
+        return Number(Term("gamma", "", ""))
+
+    def size_of(self, part: str) -> Number:
+        return Number(Term(f"(({_size(part)})%:R : R)", "", ""))
+
+    def _vertex(self, name: str) -> Term:
+        return Term(name, "", "")
+
+    def replace(self, **changes: Any) -> Paper[Term]:
+        return self._with_names(super().replace(**changes))
+
+    def with_penalty(self, G: Term) -> Paper[Term]:
+        return self._with_names(super().with_penalty(G))
+
+    def _with_names(self, other: Paper[Term]) -> Paper[Term]:
+        """Of a second graph, what is unchanged keeps its name, and the rest is written out."""
+        before = Paper(self.graph)
+        kept = (name for name in QUANTITY_NAMES if getattr(other, name) == getattr(before, name))
+        named = Paper(other.graph)
+        vars(named).update({name: getattr(self, name) for name in kept})
+        return named
 
     def symbol(self, name: str, symbols: Symbols) -> Term | Number:
         symbol = symbols[name]
@@ -205,23 +269,9 @@ class CoqModel(GraphModel[Term]):
         return applied("diagonal_pseudoinverse", diagonal.rows, diagonal.rows, diagonal)
 
 
-@dataclass(frozen=True)
-class _Phrase:
-    """A fact about single entries. Vocabulary.v defines it under the name that it has in Python."""
-
-    name: str
-    arguments: tuple[Term, ...]
-
-    def __bool__(self) -> bool:
-        raise TypeError(f"Coq decides {self.name}; join it with And, not with Python's operators")
-
-
-def _written(name: str, *arguments: Any) -> Any:
-    return _Phrase(name, tuple(each for each in arguments if isinstance(each, Term)))
-
-
-for _phrase in v.PHRASES:
-    _phrase.register(Term | CoqModel, partial(_written, _phrase.dispatch(object).__name__))
+def _unshadowing(name: str) -> str:
+    """A variable must not hide a quantity of the graph."""
+    return f"{name}'" if name in _TAKEN else name
 
 
 def coq_name(claim: Claim) -> str:
@@ -253,24 +303,67 @@ def hypotheses(claim: Claim) -> list[Hypothesis]:
     return [each for each in claim.assuming if not each.is_range]
 
 
-def _statement(claim: Claim) -> str:
+@dataclass(frozen=True)
+class Printed:
+    """A formula about the graph `g` of the context."""
+
+    binders: dict[str, str]  # the type of each variable
+    abbreviations: dict[str, str]
+    given: list[str]  # what the variables are assumed to meet
+    literal: str
+    owing: str  # with its debts: see `_owing`
+    debts: list[str]
+
+    @property
+    def affirmation(self) -> str:
+        return self._bound("forall", " -> ".join([*self.given, self.owing]))
+
+    @property
+    def refutation(self) -> str:
+        """That it fails, although all that it inverts is invertible."""
+        return self._bound("exists", _all([*self.given, *self.debts, f"~ ({self.literal})"]))
+
+    def _bound(self, quantifier: str, text: str) -> str:
+        lets = (f"let {name} := {value} in " for name, value in self.abbreviations.items())
+        text = "".join([*lets, text])
+        binders = " ".join(f"({name} : {type})" for name, type in self.binders.items())
+        return f"{quantifier} {binders}, {text}" if binders else text
+
+
+def printed(formula: Formula, ranges: Iterable[Hypothesis] = ()) -> Printed:
+    """A formula that reads symbols is given as `claim.conclusion` or `hypothesis.on`."""
     g = CoqModel()
-    name = coq_name(claim)
-    ranges = [_literal(each.on(g)) for each in claim.assuming if each.is_range]
-    claim = replace(claim, assuming=hypotheses(claim))
-    text = " -> ".join([*ranges, _owing(claim.with_hypotheses(g), set())])
-    binders = "".join(f" ({A.text} : {A.type})" for A in g.variables.values())
+    given = [_literal(each.on(g)) for each in ranges]
+    statement = formula(g)
+    owing = _owing(statement, set())  # This reads each part, and so finds the variables.
+    binders = {name: A.type for name, A in g.variables.items()}
+    binders |= dict.fromkeys(sorted(g.numbers), "R")
     if any(A.columns == "T" for A in g.variables.values()):
-        binders = " (t : nat)" + binders
-    for number in sorted(g.numbers):
-        binders = f"{binders} ({number} : R)"
-    applies = _all(_literal(hypothesis.on(g)) for hypothesis in claim.assuming)
+        if "t" in g.abbreviations:
+            raise TypeError("a statement has either directions or coordinates")
+        binders = {"t": "nat"} | binders
+    if "gamma" in g.numbers:
+        given.append(_IS_SCALAR)
+    debts = list(_debts(statement, set()))
+    return Printed(binders, g.abbreviations, given, _literal(statement), owing, debts)
+
+
+def proposition(claim: Claim) -> Printed:
+    """Its `affirmation` is what Coq proves of the claim, on every graph."""
+    ranges = [each for each in claim.assuming if each.is_range]
+    return printed(replace(claim, assuming=hypotheses(claim)).with_hypotheses, ranges)
+
+
+def _statement(claim: Claim) -> str:
+    name = coq_name(claim)
+    said = proposition(claim)
+    lines = [f"Definition {name} : Prop := {said.affirmation}."]
+    if hypotheses(claim):
+        assumed = [printed(hypothesis.on).literal for hypothesis in hypotheses(claim)]
+        if _IS_SCALAR in said.given:
+            assumed.append(f"(exists gamma, {_IS_SCALAR})")
+        lines.append(f"Definition {name}_applies : Prop := {_all(assumed)}.")
     words = claim.text.replace("*", "⋆").replace('"', "'")  # so that they stay within the comment
-    if binders:
-        text = f"forall{binders}, {text}"
-    lines = [f"Definition {name} : Prop := {text}."]
-    if claim.assuming:
-        lines.append(f"Definition {name}_applies : Prop := {applies}.")
     comment = fill(f"(** {claim.where}: {words} *)", 100, subsequent_indent="    ")
     return "\n".join([comment, *map(_wrapped, lines)])
 
@@ -279,10 +372,13 @@ def _owing(statement: Any, vouched: set[str]) -> str:
     """The statement as a conclusion: it is true, and each matrix that it inverts is invertible.
 
     An inverse in a premise, or in a side of an equivalence, must exist wherever that is true.
-    `vouched` holds the matrices that are already known to be invertible at this point.
+    `vouched` holds the debts that are already known to be paid at this point.
     """
     if isinstance(statement, s.And):
         return _all(_owing(part, vouched) for part in statement)
+    if isinstance(statement, s.ForEach):
+        (body,) = statement
+        return _for_each(statement, _owing(body, set(vouched)))
     if isinstance(statement, s.Implies):
         premise, conclusion = statement
         inner = set(vouched)
@@ -300,16 +396,25 @@ def _owing(statement: Any, vouched: set[str]) -> str:
 
 def _debts(statement: Any, vouched: set[str]) -> Iterator[str]:
     """That each matrix is invertible which the statement inverts without having said so."""
+    if isinstance(statement, s.ForEach):
+        (body,) = statement
+        for debt in _debts(body, set(vouched)):
+            if statement.vertex in re.findall(r"\w+", debt):
+                yield _for_each(statement, debt)
+            else:
+                vouched.add(debt)
+                yield debt
+        return
     if isinstance(statement, s.Compound):
         for part in statement:
             yield from _debts(part, vouched if isinstance(statement, s.And) else set(vouched))
         return
-    for matrix in (matrix for term in _terms(statement) for matrix in term.inverted):
-        if matrix not in vouched:
-            vouched.add(matrix)
-            yield f"invertible {matrix}"
+    for debt in (debt for term in _terms(statement) for debt in term.debts):
+        if debt not in vouched:
+            vouched.add(debt)
+            yield debt
     if isinstance(statement, s.Invertible):
-        vouched.add(statement.matrix.within())
+        vouched.add(_literal(statement))
 
 
 def _literal(statement: Any) -> str:
@@ -317,9 +422,13 @@ def _literal(statement: Any) -> str:
     if isinstance(statement, s.Equal):
         return f"{statement.left.text} = {statement.right.text}"
     if not isinstance(statement, s.Compound):
-        name = statement.name if isinstance(statement, _Phrase) else _ATOMS[type(statement)]
+        name = statement.word.name if isinstance(statement, Phrase) else _ATOMS[type(statement)]
         return " ".join([name, *(term.within() for term in _terms(statement))])
     first, *rest = map(_literal, statement)
+    if isinstance(statement, s.Not):
+        return f"~ ({first})"
+    if isinstance(statement, s.ForEach):
+        return _for_each(statement, first)
     if isinstance(statement, s.Iff):
         return _all(f"({first} <-> {side})" for side in rest)
     if isinstance(statement, s.And):
@@ -328,17 +437,21 @@ def _literal(statement: Any) -> str:
     return f"({connective.join([first, *rest])})"
 
 
+def _for_each(statement: s.ForEach, body: str) -> str:
+    return f"(forall {statement.vertex} : 'I_({_size(statement.part)}), {body})"
+
+
 def _all(parts: Iterable[str]) -> str:
     """Conjunction binds tightest, and the other connectives are always printed in parentheses."""
     return r" /\ ".join(parts)
 
 
 def _terms(atom: Any) -> tuple[Term, ...]:
-    return atom.arguments if isinstance(atom, _Phrase) else tuple(vars(atom).values())
+    return atom.arguments if isinstance(atom, Phrase) else tuple(vars(atom).values())
 
 
 def _wrapped(line: str) -> str:
-    """Broken only after a connective."""
-    joined = re.sub(r"(?<!/\\|\\/|->|:=|\),) ", "\0", line)
+    """Broken only after a connective or a binder."""
+    joined = re.sub(r"(?<!/\\|\\/|->|:=|\),|in) ", "\0", line)
     unbroken: Any = {"break_long_words": False, "break_on_hyphens": False}
     return fill(joined, 100, subsequent_indent="  ", **unbroken).replace("\0", " ")

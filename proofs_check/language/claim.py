@@ -67,6 +67,7 @@ class Erratum:
     formula: Formula
     counterexample: ExactCase
     reading: str  # the charitable one
+    lacks: Sequence[Hypothesis] = ()  # those of the claim that the printed form does not assume
 
     def __call__(self, corrected: "Claim") -> "Claim":
         """As a decorator above `@claim`."""
@@ -75,11 +76,16 @@ class Erratum:
 
 @dataclass(frozen=True)
 class Example:
-    """Something that is true of one particular case."""
+    """Something that is true of one particular case, or of each in a family that holds it."""
 
     text: str
     case: ExactCase
     formula: Formula
+    family: Sequence[ExactCase] = ()
+
+    @property
+    def cases(self) -> Sequence[ExactCase]:
+        return self.family or [self.case]
 
     def __call__(self, claim: "Claim") -> "Claim":
         """As a decorator above `@claim`."""
@@ -100,6 +106,7 @@ class Claim:
     erratum: Erratum | None = None
     examples: Sequence[Example] = ()
     is_legible: bool = True  # whether its formula, typeset, helps a reader
+    restated: str = ""  # how its formula differs from its words, and why it is no weaker
     file: str = ""  # of a user's claim, if the command read it from one
     symbols: Symbols = field(default_factory=dict)
     hints: Sequence["Hint"] = ()

@@ -2,12 +2,15 @@
 
 import dataclasses
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, TypeAlias
 
 from jhf_ref.arithmetic.interface import M
 from jhf_ref.arithmetic.rational import RationalMatrix
 from jhf_ref.paper import Paper, predict
+from proofs_check.language.numbers import Number, trace
+from proofs_check.language.statements import Statement
 from proofs_check.language.symbols import Symbols
 
 
@@ -37,8 +40,27 @@ class GraphModel(Paper[M], ABC):
     def directions(self, *rows: str) -> tuple[M, ...]:
         """Directions in which to move some variables together, one in each column of part "T".
 
-        In a proof they are free letters. In a trial they are the whole coordinate basis.
+        In a proof they are free letters. In a trial they are the `coordinates`.
         """
+
+    def coordinates(self, *rows: str) -> tuple[M, ...]:
+        """The `directions` that are the whole coordinate basis of those variables."""
+        raise TypeError("letters have no coordinates")
+
+    def for_each(self, part: str, says: Callable[[Any], Statement]) -> Statement:
+        """That something holds of each vertex of "L", "U" or "LU", which indexes an `entry`."""
+        raise TypeError("letters have no entries")
+
+    def sum_over(self, part: str, term: Callable[[Any], Number]) -> Number:
+        raise TypeError("letters have no entries")
+
+    def let(self, name: str, A: M) -> M:
+        """A itself. A written statement defines it once, under this name."""
+        return A
+
+    def size_of(self, part: str) -> Number:
+        """The number of vertices in "L", "U" or "LU"."""
+        return trace(self.I.block(part, part))
 
     def null_vectors(self, A: Any) -> M:
         """An x to follow the premise Ax = 0: any vector in a proof, a basis of N(A) in a trial."""

@@ -202,6 +202,22 @@ class Implies(Compound):
         super().__init__(premise, conclusion)
 
 
+class Not(Compound):
+    """Its one part is false."""
+
+    def __init__(self, part: "Statement"):
+        super().__init__(part)
+
+
+class ForEach(Compound):
+    """What a model's `for_each` makes: a part for each vertex, or one about a named `vertex`."""
+
+    def __init__(self, *parts: Any, vertex: str = "", part: str = ""):
+        super().__init__(*parts)
+        self.vertex = vertex
+        self.part = part
+
+
 class UniqueMinimum(And):
     """The conditions for a minimum. A report prints the objective in their place."""
 

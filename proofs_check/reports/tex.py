@@ -5,12 +5,11 @@ from dataclasses import dataclass, fields
 from fractions import Fraction
 from typing import Any
 
-from jhf_ref.arithmetic.interface import Matrix
 from jhf_ref.paper import Graph, Paper
 from proofs_check.language import statements as s
-from proofs_check.language.model import GraphModel
 from proofs_check.language.numbers import Number
 from proofs_check.language.symbols import Real, Rest, Subset, Symbols, Vertex
+from proofs_check.language.writing import Phrase, Rows, Word, WritingModel, Written
 
 # The quantities that keep their names. Any other is written out.
 SYMBOLS = {
@@ -105,14 +104,18 @@ _AS_TEXT = (
     (r"\\(math\w\w|mathcal|text)\b", ""),
 )
 _SUM, _PRODUCT, _ATOM = range(3)
+_SETS = {"L": "L", "U": "U", "LU": r"L \cup U"}
 
 
 @dataclass(frozen=True)
-class Tex(Matrix):
+class Tex(Written):
     """A matrix as TeX. It avoids commands such as a thin space, whose backslash Markdown drops."""
 
     text: str
     binding: int = _ATOM
+
+    def __str__(self) -> str:
+        return self.text
 
     def __matmul__(self, other: "Tex") -> "Tex":
         if ZERO in (self, other):
@@ -121,7 +124,7 @@ class Tex(Matrix):
             return other if self == IDENTITY else self
         if self._is_negated:
             return -(-self @ other)
-        return Tex(f"{self._as_factor()} {other._as_factor()}", _PRODUCT)
+        return Tex(f"{self.factor} {other.factor}", _PRODUCT)
 
     def __add__(self, other: "Tex") -> "Tex":
         if ZERO in (self, other):
@@ -134,10 +137,12 @@ class Tex(Matrix):
             return ZERO
         if ONE in (self, number):
             return number if self == ONE else self
+        if self == number:
+            return self.power(2)
         if number._is_negated:
             return -self.times(-number)
         dot = r"\cdot " if self.text[0].isdigit() else ""
-        return Tex(f"{number._as_factor()} {dot}{self._as_factor()}", _PRODUCT)
+        return Tex(f"{number.factor} {dot}{self.factor}", _PRODUCT)
 
     def diagonal_sum(self) -> "Tex":
         return Tex(rf"\mathrm{{tr}}({self.text})")
@@ -154,7 +159,7 @@ class Tex(Matrix):
         sign = "-" if scalar < 0 else ""
         coefficient = _coefficient(abs(Fraction(scalar)))
         dot = r"\cdot " if coefficient and self.text[0].isdigit() else ""
-        return Tex(sign + coefficient + dot + self._as_factor(), _PRODUCT)
+        return Tex(sign + coefficient + dot + self.factor, _PRODUCT)
 
     @property
     def T(self) -> "Tex":
@@ -177,6 +182,19 @@ class Tex(Matrix):
     def above(self, below: "Tex") -> "Tex":
         return Tex(rf"\begin{{pmatrix}} {self.text} \cr {below.text} \end{{pmatrix}}")
 
+    def under(self, word: Word, *others: "Tex") -> "Tex":
+        return Tex(word.tex.format(self, *others), _PRODUCT if word.value == "column" else _ATOM)
+
+    def entry(self, *indices: "Tex | int") -> "Tex":
+        return self._decorated("_", "".join(map(str, indices)))
+
+    def literal(self, rows: Rows) -> "Tex":
+        lines = (" & ".join(self.constant(x).text for x in row) for row in rows)
+        return Tex(r"\begin{pmatrix} " + r" \cr ".join(lines) + r" \end{pmatrix}")
+
+    def summed(self, vertex: str, part: str) -> "Tex":
+        return Tex(rf"\sum_{{{vertex} \in {_SETS[part]}}} {self.factor}", _PRODUCT)
+
     def power(self, exponent: int) -> "Tex":
         return self if exponent == 1 else self._decorated("^", str(exponent))
 
@@ -188,13 +206,15 @@ class Tex(Matrix):
     def _is_negated(self) -> bool:
         return self.binding == _PRODUCT and self.text.startswith("-")
 
-    def _as_factor(self) -> str:
+    @property
+    def factor(self) -> str:
         return f"({self.text})" if self.binding == _SUM or self.text[0] == "-" else self.text
 
     def _decorated(self, place: str, mark: str) -> "Tex":
         if self == ZERO:
             return self
-        is_bare = self.binding == _ATOM and (place not in self.text or "pmatrix" in self.text)
+        is_stack = self.text.endswith(r"\end{pmatrix}")
+        is_bare = self.binding == _ATOM and (place not in self.text or is_stack)
         base = self.text if is_bare else f"({self.text})"
         return Tex(f"{base}{place}{{{mark}}}")
 
@@ -226,7 +246,7 @@ def selection(name: str, is_vertex: bool) -> Tex:
     return Tex(f"{'e' if is_vertex else 'I'}_{{{named(name).text}}}")
 
 
-class TexModel(GraphModel[Tex]):
+class TexModel(WritingModel[Tex]):
     def __init__(self) -> None:
         super().__init__(Graph(**{field.name: Tex(_GIVEN[field.name]) for field in fields(Graph)}))
         vars(self).update({name: Tex(symbol) for name, symbol in SYMBOLS.items()})
@@ -258,14 +278,37 @@ class TexModel(GraphModel[Tex]):
         if gamma is not None:
             gamma = Number(ONE).like(gamma)
         mark = ", ".join(each.text for each in (W, gamma, Y_L) if each is not None)
+        other = self._marked(other, mark)
+        if W is not None:
+            other.D = Tex(f"D[{W.text}]")
+        return other
+
+    def with_penalty(self, G: Tex) -> Paper[Tex]:
+        return self._marked(super().with_penalty(G), f"G = {G.text}")
+
+    def _marked(self, other: Paper[Tex], mark: str) -> Paper[Tex]:
         before = Paper(self.graph)
         is_changed = {name: getattr(other, name) != getattr(before, name) for name in SYMBOLS}
         other = Paper(other.graph)
         for name, symbol in SYMBOLS.items():
             vars(other)[name] = Tex(f"{symbol}[{mark}]" if is_changed[name] else symbol)
-        if W is not None:
-            other.D = Tex(f"D[{W.text}]")
         return other
+
+    def _vertex(self, name: str) -> Tex:
+        return Tex(name)
+
+    def let(self, name: str, A: Tex) -> Tex:
+        self._abbreviate(named(name).text, A.text)
+        return named(name)
+
+    def size_of(self, part: str) -> Number:
+        return Number(Tex("n" if part == "LU" else rf"\lvert {part} \rvert"))
+
+    def null_vectors(self, A: Any) -> Tex:
+        return self.arbitrary("x", "")
+
+    def coordinates(self, *rows: str) -> tuple[Tex, ...]:
+        return tuple(Tex(f"E_{{{k}}}") for k in range(1, len(rows) + 1))
 
     def directions(self, *rows: str) -> tuple[Tex, ...]:
         return tuple(map(Tex, "uv"[-len(rows) :]))
@@ -284,13 +327,32 @@ def definitions() -> list[str]:
     return [*named, f"J(Y, f) = {Paper.objective(g, Y, f).text}"]
 
 
+# What a page must explain, beside the definitions, for the formulas to be read.
+LEGEND = {
+    r"\mathcal{C}(X)": "1 where a path of nonzero entries of X joins i and j, and 0 elsewhere",
+    r"\mathrm{components}(X)": "the number of connected components of X",
+    r"\Pi(X)": "the orthogonal projector onto the null space of X",
+    r"X \circ Y": "the entrywise product. Signs, sizes, maxima and ≥ are entrywise too",
+    "E_{1}, E_{2}": "the two blocks of rows of an identity matrix",
+    "e_{i}": "column i of the identity",
+    "f[X]": "f with X in place of the weights, the labels or the penalty",
+}
+
+
 def written(statement: Any, *, enclosed: bool = False) -> str:
     """A statement made of a `TexModel`'s matrices."""
     if isinstance(statement, s.UniqueMinimum):
         return _minimum(statement)
+    if isinstance(statement, Phrase):
+        return statement.word.tex.format(*statement.arguments)
     if not isinstance(statement, s.Compound):
         return _ATOMS[type(statement)].format(*(A.text for A in vars(statement).values()))
     parts = [written(part, enclosed=True) for part in statement]
+    if isinstance(statement, s.Not):
+        return rf"\text{{not }} {parts[0]}"
+    if isinstance(statement, s.ForEach):
+        text = rf"\forall {statement.vertex} \in {_SETS[statement.part]}: {parts[0]}"
+        return rf"\left[ {text} \right]" if enclosed else text
     text = rf"\quad {_CONNECTIVES[type(statement)]} \quad ".join(parts)
     return rf"\left[ {text} \right]" if enclosed and len(parts) > 1 else text
 

@@ -134,6 +134,8 @@ def facts(result: ClaimResult) -> Iterator[tuple[str, str]]:
         yield "Checked", claim.as_checked
     elif claim.assuming:
         yield "Assumes", assumptions(claim)
+    if claim.restated:
+        yield "Restated", claim.restated
     yield from (("Not applicable", reason) for reason in result.inapplicable)
     yield from ((check.kind.capitalize(), _outcome(check)) for check in result.checks)
     yield from ((each.kind.capitalize(), f"left out: {each.detail}") for each in result.left_out)

@@ -139,4 +139,5 @@ def _reads_entries(claim: Claim) -> bool:
             f"{claim.id} gives True or False without reading an entry",
             "write Equal(A, B) for A == B, and And(a, b) for a and b",
         )
-    return any(isinstance(formula, Watched) for formula in claim.formulas)
+    is_watched = any(isinstance(formula, Watched) for formula in claim.formulas)
+    return is_watched or v.unit_scale in claim.assuming

@@ -13,8 +13,9 @@ def check_witnesses(claim: Claim) -> Check:
     """Each example must hold, and an erratum's counterexample must refute what is printed."""
     try:
         for example in claim.examples:
-            if subject(example.case).refutes(example.formula):
-                raise RefutedError(f"this is false on {example.case}: {example.text}")
+            for case in example.cases:
+                if subject(case).refutes(example.formula):
+                    raise RefutedError(f"this is false on {case}: {example.text}")
         erratum = claim.erratum
         if erratum and not subject(erratum.counterexample).refutes(erratum.formula):
             raise RefutedError(f"{erratum.counterexample} does not refute the printed form")

@@ -46,7 +46,7 @@ class Evaluation:
     taken: set[Branch] = field(default_factory=set)
     # A claim has been exercised once each premise was true, and each Iff both true and false.
     required: set[Branch] = field(default_factory=set)
-    # The atoms in a premise or in a side of an Iff, by their place in `truths`.
+    # The atoms in a premise, a negation or a side of an Iff, by their place in `truths`.
     conditions: set[int] = field(default_factory=set)
 
     def holds(self, statement: s.Statement, place: Place = ()) -> bool:
@@ -62,6 +62,8 @@ class Evaluation:
         raise TypeError(f"{type(statement).__name__} is not a statement, as PSD(...) is")
 
     def _holds_in_parts(self, statement: s.Compound, place: Place) -> bool:
+        if isinstance(statement, s.ForEach):  # A premise need be met at only one of the vertices.
+            return all(self.holds(part, (*place, 0)) for part in statement)
         parts = (self.holds(part, (*place, i)) for i, part in enumerate(statement))
         if isinstance(statement, s.And):
             return all(parts)
@@ -70,6 +72,9 @@ class Evaluation:
         start = len(self.truths)
         first = next(parts)
         self.taken.add((place, first))
+        if isinstance(statement, s.Not):
+            self.conditions.update(range(start, len(self.truths)))
+            return not first
         if isinstance(statement, s.Implies):
             self.required.add((place, True))
             self.conditions.update(range(start, len(self.truths)))

@@ -1,9 +1,11 @@
 """The paper's formulas on one numeric graph, as a model that claims can read."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial, reduce
 from itertools import repeat
+from operator import add
 from random import Random
 from typing import Any, Self, cast
 
@@ -15,6 +17,8 @@ from jhf_ref.paper import Graph, labeled_first, numeric_graph
 from jhf_ref.validation import Array
 from proofs_check.language.case import ExactCase
 from proofs_check.language.model import GraphModel
+from proofs_check.language.numbers import Number
+from proofs_check.language.statements import ForEach, Statement
 from proofs_check.language.symbols import (
     Real,
     Rest,
@@ -75,7 +79,16 @@ class NumericModel(GraphModel[N]):
         entries = np.reshape(random.choices(choices, k=shape[0] * shape[1]), shape)
         return self.W.of(entries, self._axis(rows), self._axis(columns))
 
+    def for_each(self, part: str, says: Callable[[Any], Statement]) -> Statement:
+        return ForEach(*(partial(says, i) for i in range(length(self._axis(part)))))
+
+    def sum_over(self, part: str, term: Callable[[Any], Number]) -> Number:
+        return reduce(add, map(term, range(length(self._axis(part)))))
+
     def directions(self, *rows: str) -> tuple[N, ...]:
+        return self.coordinates(*rows)
+
+    def coordinates(self, *rows: str) -> tuple[N, ...]:
         axes = [self._axis(parts) for parts in rows]
         ends = np.cumsum([length(axis) for axis in axes])
         pieces = np.split(np.eye(ends[-1], dtype=int), ends[:-1])

@@ -9,7 +9,6 @@ import pytest
 from typer.testing import CliRunner
 
 from proofs_check.claims import CLAIMS
-from proofs_check.claims import vocabulary as v
 from proofs_check.claims.lemmas import IN_COQ
 from proofs_check.claims.standing import FURTHER, PROVED_CLAIMS
 from proofs_check.claims.vocabulary import w_is_psd
@@ -19,6 +18,7 @@ from proofs_check.coq.printing import CoqModel
 from proofs_check.language.claim import Claim, claim
 from proofs_check.language.statements import PD, PSD, And, Either, Equal, Iff, Implies, Invertible
 from proofs_check.language.symbols import Real, Vector
+from proofs_check.language.words import is_stochastic
 from proofs_check.reports.markdown import claims_page, errata_page
 from proofs_check.results import Audit, Check, ClaimResult, Run
 
@@ -64,7 +64,7 @@ def test_a_term_keeps_its_structure(formula, text):
             lambda g: Iff(PD(g.W), PD(g.S), PD(g.D)),
             r"(pd W <-> pd S) /\ (pd W <-> pd D) /\ (pd W -> invertible D)",
         ),
-        (lambda g: v.is_stochastic(g.S), r"invertible D /\ is_stochastic S"),
+        (lambda g: is_stochastic(g.S), r"invertible D /\ is_stochastic S"),
     ],
 )
 def test_each_inverse_is_owed_unless_it_is_vouched_for(formula, text):
@@ -85,7 +85,7 @@ def test_hypotheses_come_first():
 
 def test_a_phrase_cannot_be_dropped_by_pythons_and():
     with pytest.raises(TypeError):
-        stated(lambda g: v.is_stochastic(g.S) and PSD(g.W))
+        stated(lambda g: is_stochastic(g.S) and PSD(g.W))
 
 
 def test_every_theorem_is_audited_and_every_numbered_result_is_one():

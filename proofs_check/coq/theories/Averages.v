@@ -1,7 +1,7 @@
 (** What letters cannot say: components, signs of entries, and the maximum principle. *)
 
 From mathcomp Require Import all_ssreflect ssralg ssrnum zmodp matrix.
-From JHF Require Import Renamed MatrixRing Vocabulary Forms Paper Statements Laplacian.
+From JHF Require Import Renamed MatrixRing Vocabulary Forms Paper Statements Laplacian Components.
 Set Implicit Arguments.
 Unset Strict Implicit.
 Import Order.TTheory GRing.Theory Num.Theory.
@@ -66,32 +66,33 @@ Context {g : graph}.
 
 (** * Condition (8) *)
 
-Lemma adjacent_symmetric : connect_sym adjacent.
-Proof. by apply: sym_connect_sym => i j; rewrite /adjacent (symmetric_entry i j W_symmetric). Qed.
-
-Lemma labels_reach_all : pd (UU Delta) <-> every_component_has_a_label.
+Lemma has_a_label :
+  no_row_is_zero (lsubmx (components W)) <-> forall i, exists label, joined W i (lshift u label).
 Proof.
-have edges := laplacian_form_eq0 (@W_symmetric g) (@W_nonnegative g).
-apply: iff_trans (pd_UU_iff prop_7_holds) _; split=> [inj i|reach x top /edges constant].
-  apply/existsP; apply: contraT => /existsPn stranded.
-  pose x := \col_j ((connect (@adjacent g) i j)%:R : @R g).
-  suff /colP/(_ i)/eqP : x = 0 by rewrite !mxE connect0 oner_eq0.
-  apply: inj; first by apply/colP => j; rewrite !mxE (negPf (stranded j)).
-  apply/edges => j k edge; rewrite !mxE.
-  by rewrite (same_connect_r adjacent_symmetric (@connect1 _ adjacent j k edge)).
-apply/colP => i; have [label linked] := reach i.
-have zeros_closed : closed adjacent [pred j | x j 0 == 0].
-  by move=> j k /constant same; rewrite !inE same.
-apply/eqP; rewrite mxE; have := closed_connect zeros_closed linked; rewrite !inE => ->.
-by move/colP/(_ label): top; rewrite !mxE => ->.
+by split=> reach i; have [label path] := reach i; exists label; move: path;
+  rewrite mxE components_neq0.
 Qed.
 
-Lemma components_count : every_component_has_a_label -> no_more_components_than_labels.
+Lemma labels_reach_all : pd (UU Delta) <-> no_row_is_zero (lsubmx (components W)).
 Proof.
-move=> reach; rewrite /no_more_components_than_labels -[X in (_ <= X)%N]card_ord.
-apply: leq_trans (leq_image_card (fun label => root adjacent (lshift u label)) _).
+have null := laplacian_null (@W_symmetric g) (@W_nonnegative g).
+apply: iff_trans (pd_UU_iff prop_7_holds) (iff_trans _ (iff_sym has_a_label)).
+split=> [inj i|reach x top /(psd_form_eq0 prop_7_holds)/null constant].
+  apply/existsP; apply: contraT => /existsPn stranded.
+  suff /colP/(_ i)/eqP : col i (components (@W g)) = 0 by rewrite !mxE connect0 oner_eq0.
+  apply: inj; first by apply/colP => j; rewrite !mxE joined_sym (negPf (stranded j)).
+  by apply/form_null/null => j k path; rewrite ![col _ _ _ _]mxE (components_row _ path).
+apply/colP => i; have [label /constant->] := reach i.
+by move/colP/(_ label): top; rewrite !mxE.
+Qed.
+
+Lemma components_count :
+  no_row_is_zero (lsubmx (components W)) -> 0 <= l%:R - component_count W.
+Proof.
+move=> /has_a_label reach; rewrite subr_ge0 ler_nat -[X in (_ <= X)%N]card_ord.
+apply: leq_trans (leq_image_card (fun label => root (adjacent W) (lshift u label)) _).
 apply/subset_leq_card/subsetP => i /andP[/eqP is_root _].
-have [label /(rootP adjacent_symmetric)] := reach i.
+have [label /(rootP (joined_sym _))] := reach i.
 by rewrite is_root => ->; apply/imageP; exists label.
 Qed.
 

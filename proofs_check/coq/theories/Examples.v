@@ -3,7 +3,7 @@
 
 From mathcomp Require Import all_ssreflect ssralg ssrnum zmodp matrix ssrint rat.
 From JHF Require Import Renamed MatrixRing Vocabulary Forms Paper Further.
-From JHF Require Import Laplacian Smoothers Averages Offsets.
+From JHF Require Import Laplacian Components Smoothers Averages Offsets.
 Set Implicit Arguments.
 Unset Strict Implicit.
 Import Order.TTheory GRing.Theory Num.Theory.
@@ -14,7 +14,7 @@ Context {g : graph}.
 Hypotheses (W_pd : pd W) (complete : forall i j, 0 < W i j) (label : 'I_l).
 
 Lemma complete_Delta_pd : pd (UU Delta).
-Proof. by apply/labels_reach_all => i; exists label; apply/connect1/lt0r_neq0. Qed.
+Proof. by apply/labels_reach_all/has_a_label => i; exists label; apply/edge_joins/lt0r_neq0. Qed.
 
 Lemma complete_hypotheses :
   psd W /\ pd (UU Delta) /\ pd (UU Delta *m UU S) /\

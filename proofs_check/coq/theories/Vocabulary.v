@@ -7,9 +7,14 @@
     is_stochastic A             no entry is negative, and each row sums to 1
     within v bounds             each entry of v lies between two entries of bounds
     is_shrunken v whole         each entry of v has the sign of that of whole, and is no larger
+    has_unit_scale A            the diagonal of A is 1, and no entry exceeds 1
+    signs A, magnitudes A, positive_part A, hadamard A B      entry by entry
+    components A                1 where a path joins i and j, and 0 elsewhere
+    component_count A, rank A, nullity A                      as numbers of the field
+    null_projector A            the orthogonal projector onto the null space of A
     graph                       a partly labeled graph of any size, over any ordered field *)
 
-From mathcomp Require Import all_ssreflect ssralg ssrnum zmodp matrix.
+From mathcomp Require Import all_ssreflect ssralg ssrnum zmodp matrix mxalgebra.
 Local Open Scope ring_scope.
 
 Notation invertible A := (A \in unitmx).
@@ -44,11 +49,38 @@ Definition is_shrunken {n} (v whole : 'cV[R]_n) :=
   forall i, `|v i 0| <= `|whole i 0| /\ Num.sg (v i 0) = Num.sg (whole i 0).
 Definition within {m n} (v : 'cV[R]_m) (bounds : 'cV[R]_n) :=
   forall i, exists j k, bounds j 0 <= v i 0 <= bounds k 0.
+Definition has_unit_scale {n} (A : 'M[R]_n) := forall i j, A i i = 1 /\ A i j <= 1.
 
 Definition row_sums {m n} (A : 'M[R]_(m, n)) := diag_mx (\row_i \sum_j A i j).
 
 (** Remark 4's generalized inverse of a diagonal matrix: in MathComp, 0^-1 is 0. *)
 Definition diagonal_pseudoinverse {n} (A : 'M[R]_n) := diag_mx (\row_i (A i i)^-1).
+
+(** * Entries *)
+
+Definition signs {m n} (A : 'M[R]_(m, n)) := \matrix_(i, j) Num.sg (A i j).
+Definition magnitudes {m n} (A : 'M[R]_(m, n)) := \matrix_(i, j) `|A i j|.
+Definition positive_part {m n} (A : 'M[R]_(m, n)) := \matrix_(i, j) Num.max (A i j) 0.
+Definition hadamard {m n} (A B : 'M[R]_(m, n)) := \matrix_(i, j) (A i j * B i j).
+Definition column {m n} (A : 'M[R]_(m, n)) j := \col_i A i j.
+
+(** For particular graphs: a matrix by its rows, and an entry by its place, counting from 0. *)
+Definition matrix_of {m n} (rows : seq (seq R)) := \matrix_(i < m, j < n) (nth [::] rows i)`_j.
+Definition nth_entry {m n} (A : 'M[R]_(m, n)) (i j : nat) :=
+  \sum_(a < m | a == i :> nat) \sum_(b < n | b == j :> nat) A a b.
+
+(** * Components. [connect] is the reflexive and transitive closure of a relation. *)
+
+Definition adjacent {n} (A : 'M[R]_n) : rel 'I_n := fun i j => (A i j != 0) || (A j i != 0).
+Definition components {n} (A : 'M[R]_n) : 'M[R]_n := \matrix_(i, j) (connect (adjacent A) i j)%:R.
+Definition component_count {n} (A : 'M[R]_n) : R := (n_comp (adjacent A) predT)%:R.
+
+(** * Null spaces. The rows of [row_base A] are a basis of the span of A's rows. *)
+
+Definition rank {m n} (A : 'M[R]_(m, n)) : R := (\rank A)%:R.
+Definition nullity {m n} (A : 'M[R]_(m, n)) : R := n%:R - rank A.
+Definition null_projector {n} (A : 'M[R]_n) : 'M[R]_n :=
+  let B := row_base A in 1%:M - B^T *m invmx (B *m B^T) *m B.
 
 End Matrices.
 
@@ -79,10 +111,5 @@ Definition D_tilde_LL_pinv := diagonal_pseudoinverse D_tilde_LL.
 Definition D_tilde_LU_pinv := diagonal_pseudoinverse D_tilde_LU.
 Definition D_tilde_UL_pinv := diagonal_pseudoinverse D_tilde_UL.
 Definition ones : 'cV[R]_(l + u) := const_mx 1.
-
-Definition adjacent : rel 'I_(l + u) := fun i j => W i j != 0.
-Definition every_component_has_a_label :=
-  forall i, exists label : 'I_l, connect adjacent i (lshift u label).
-Definition no_more_components_than_labels := (n_comp adjacent predT <= l)%N.
 
 End OnAGraph.
