@@ -41,11 +41,14 @@ class Refinement:
         n, k = self._proposal.Y.shape
         noises = _NOISE_SHARE * aim / inverse.error(self._edge_sums)
         f = Ball(*np.empty((3, n, k)))
-        for block in limits.column_blocks(n, k, least=2 * self._problem.W.size // n):
+
+        def refine(block: slice) -> None:
             found = self._refined(block, inverse, aim[block], float(noises[block].min()))
             f.high[:, block] = found.high
             f.low[:, block] = found.low
             f.radius[:, block] = found.radius
+
+        limits.each_block(refine, n, k, least=2 * self._problem.W.size // n)
         return f
 
     def _refined(self, block: slice, inverse: Comparison | Floor, aim: Array, noise: float) -> Ball:

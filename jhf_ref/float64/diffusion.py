@@ -20,6 +20,7 @@ from jhf_ref.float64.linalg.krylov import Map
 from jhf_ref.float64.linalg.preconditioners import keeps_digits, sparse_lu
 from jhf_ref.float64.rounding import EPSILON, SMALLEST_NORMAL, sum_error
 from jhf_ref.float64.system import NEAR_UNDERFLOW, Route, Solution
+from jhf_ref.threads import in_parallel
 from jhf_ref.validation import Array, Weights
 
 _NEAR_ONE = "α is too near 1"
@@ -40,20 +41,22 @@ class Diffusion:
         """(1 − α)(I − αN)⁻¹Y and its error, which is at most the inverse times |residual|."""
         route, inverse = self._chosen(Y)
         X = np.empty(Y.shape)
-        residual, sizes = np.zeros((2, len(Y), 1))
-        for block in limits.column_blocks(*Y.shape) if self._is_sparse else [slice(None)]:
+
+        def solve(block: slice) -> tuple[Array, Array]:
             B = (1 - self.alpha) * Y[:, block]
             X[:, block] = own = inverse(B)
-            residual = np.maximum(residual, row_sizes(B - own + self._times(own)))
-            sizes = np.maximum(sizes, row_sizes(own))
+            return row_sizes(B - own + self._times(own)), row_sizes(own)
+
+        found = limits.each_block(solve, *Y.shape) if self._is_sparse else [solve(slice(None))]
+        residual, sizes = np.max(found, axis=0)
         residual += sum_error(self._terms) * (sizes + self._times(sizes))
         if route == Route.SPREADING_CG:
             # What this leaves adds at most an eighth of the residual, and the inverse is above I.
             inverse = partial(self._iterate, share=(1 - self.alpha) / 8)
-        found = Solution(route, X, 2 * largest(inverse(residual)), _NEAR_ONE)
+        spread = Solution(route, X, 2 * largest(inverse(residual)), _NEAR_ONE)
         if route == Route.SPREADING_LU and keeps_digits(1 / (1 - self.alpha)):
-            return replace(found, least_resolved=NEAR_UNDERFLOW * max(1, largest(sizes)))
-        return found
+            return replace(spread, least_resolved=NEAR_UNDERFLOW * max(1, largest(sizes)))
+        return spread
 
     def _times(self, X: Array) -> Array:
         return np.asarray(self._alpha_N @ X) if self._is_sparse else product(self._alpha_N, X)
@@ -109,8 +112,9 @@ class Diffusion:
             return np.zeros_like(B)
         steps = math.ceil(60 / math.sqrt(1 - self.alpha))
         left = max(share, 4 * EPSILON)
-        columns = [cg(self._A, b, rtol=0, atol=left, maxiter=steps)[0] for b in B.T / size]
-        return np.asarray(size * np.column_stack(columns))
+        iterate = partial(cg, self._A, rtol=0, atol=left, maxiter=steps)
+        solved = in_parallel(iterate, list(B.T / size), limits.BLOCK_ARRAYS * len(B))
+        return np.asarray(size * np.column_stack([x for x, _ in solved]))
 
     @cached_property
     def _A(self) -> Weights:

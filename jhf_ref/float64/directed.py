@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -17,6 +18,7 @@ from jhf_ref.float64.linalg.krylov import Map
 from jhf_ref.float64.linalg.preconditioners import keeps_digits, sparse_lu
 from jhf_ref.float64.rounding import EPSILON, sum_error
 from jhf_ref.float64.system import NEAR_UNDERFLOW, Route, Solution, System
+from jhf_ref.threads import in_parallel
 from jhf_ref.validation import Array, Weights
 
 _TRAPPED = "a walk on the directed graph takes too long to reach a label"
@@ -83,7 +85,7 @@ class Walk:
         sums = sparse.csr_array((self._P.data, links, self._P.indptr), (len(U), len(links)))
         tails = np.repeat(U, self._lengths)
         left = np.zeros((len(U), 1))
-        for block in limits.column_blocks(*f.shape):
+        for block in limits.column_blocks(*f.shape):  # in turn, since a solve may change the route
             own = np.ascontiguousarray(f[:, block])
             own[U] = self.solve(self._P @ own, 1e-9)
             rises = own.take(self._P.indices, axis=0)
@@ -106,7 +108,8 @@ class Walk:
         size = largest(B) or 1.0
         steps = _WHOLE_SOLVE * self._steps if steps is None else max(steps, 1)
         M = LinearOperator(self._A.shape, self._inverse, dtype=float)
-        solved = [bicgstab(self._A, b, rtol=share, maxiter=steps, M=M) for b in B.T / size]
+        iterate = partial(bicgstab, self._A, rtol=share, maxiter=steps, M=M)
+        solved = in_parallel(iterate, list(B.T / size), limits.BLOCK_ARRAYS * len(B))
         if any(failed for _, failed in solved) and self._factor_more():
             return self.solve(B, share)
         return np.asarray(size * np.column_stack([x for x, _ in solved]))

@@ -20,6 +20,7 @@ from jhf_ref.float64.rounding import EPSILON, SAMPLING_MARGIN, sum_error
 from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.float64.system import System
 from jhf_ref.float64.two_steps import TwoSteps
+from jhf_ref.threads import computed_once
 from jhf_ref.validation import Array, Weights
 
 _Laplacian = Callable[[Array, Array | float], Array]  # Δ times the sum of a high and a low part
@@ -111,7 +112,7 @@ class Equations:
         U = np.flatnonzero(self.free)
         return self.rows()[:, U] + sparse.diags_array(self.penalty[U, 0])
 
-    @cached_property
+    @computed_once
     def fill(self) -> Fill:
         """Of an exact factor. A held vertex joins no others unless an equation reaches past it."""
         W = self.graph.W
@@ -134,7 +135,7 @@ class Equations:
         fits = self.fill.entries <= limits.MOST_FILL * limits.MOST_FILL_MULTIPLE
         return fits and self.fill.factoring <= limits.LONGEST_FACTORING
 
-    @cached_property
+    @computed_once
     def exact_inverse(self) -> Map:
         """From a factor. `LinAlgError` if its pivots show that the matrix is not definite."""
         return self.on_free_vertices(sparse_lu(self.matrix(), check_signs=self.reach > 1))

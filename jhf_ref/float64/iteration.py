@@ -19,6 +19,7 @@ from jhf_ref.float64.linalg.krylov import (
 from jhf_ref.float64.linalg.preconditioners import keeps_digits
 from jhf_ref.float64.rounding import EPSILON, MISS, SAMPLING_MARGIN, sum_error
 from jhf_ref.float64.system import NEAR_UNDERFLOW
+from jhf_ref.threads import in_parallel
 from jhf_ref.validation import Array
 
 Solve = Callable[..., Array]  # of a right-hand side and a tolerance
@@ -110,11 +111,14 @@ class Solver:
             return self._extend_block(labels, rough_norm, goal)
         Y = np.empty(labels.shape)
         f = Y if self.equations.reach == 1 else np.empty(labels.shape)
-        errors = np.empty(len(blocks))
-        for j, block in enumerate(blocks):
+
+        def solve(block: slice) -> float:
             own = np.ascontiguousarray(labels[:, block])
-            Y[:, block], f[:, block], errors[j] = self._extend_block(own, rough_norm, goal)
-        return Y, f, largest(errors)
+            Y[:, block], f[:, block], error = self._extend_block(own, rough_norm, goal)
+            return error
+
+        errors = in_parallel(solve, blocks, limits.BLOCK_ARRAYS * labels.size / len(blocks))
+        return Y, f, largest(np.array(errors))
 
     def _extend_block(
         self, labels: Array, rough_norm: float, goal: float

@@ -4,12 +4,16 @@ The gate has trials on both sides of each size at which the method changes.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from jhf_ref.alignment import is_stored_sparse
 from jhf_ref.problem import Problem
+from jhf_ref.threads import in_parallel
 from jhf_ref.validation import Weights, asymmetry, checked_weights, refuse_past, vertex_count
+
+_Result = TypeVar("_Result")
 
 WARN_PAST = 1e-8  # of the labels' scale
 
@@ -30,7 +34,10 @@ VERTICES_PER_STEP = 20  # Forming and factoring a dense H takes a step of it for
 RANKED_VERTICES = 1_000  # Up to here the rank of a singular H is found exactly.
 CACHED_ENTRIES = 1 << 14  # of a sparse W, split at once for an accurate product
 COLUMN_BLOCK_ENTRIES = 1 << 17  # of the responses that are solved at once, to stay in cache
-MOST_BLOCK_ENTRIES = 4_000_000  # since a solve holds a dozen arrays of them
+MOST_BLOCK_ENTRIES = 2_000_000  # so that several blocks can be solved side by side
+BLOCK_ARRAYS = 12  # that the solve of a block holds at once
+HELD_PER_WEIGHT = 12  # floats that a sparse fit holds, with its factor
+HELD_PER_SCORE = 4
 FEW_COLUMNS = 5  # A product with no more is quicker for one at a time.
 FOLD_ENTRIES = 500_000  # in the block of folds and responses that one iteration solves
 
@@ -67,6 +74,14 @@ def column_blocks(n: int, columns: int, *, least: int = 0) -> list[slice]:
     width = max(8, least, COLUMN_BLOCK_ENTRIES // n)
     count = min(columns, max(columns // width, math.ceil(n * columns / MOST_BLOCK_ENTRIES)))
     return [slice(j * columns // count, (j + 1) * columns // count) for j in range(count)]
+
+
+def each_block(
+    work: Callable[[slice], _Result], n: int, columns: int, *, least: int = 0
+) -> list[_Result]:
+    """`work` on each of the `column_blocks`, side by side."""
+    blocks = column_blocks(n, columns, least=least)
+    return in_parallel(work, blocks, BLOCK_ARRAYS * n * columns / len(blocks))
 
 
 def good_enough(n: int) -> float:

@@ -18,6 +18,7 @@ from jhf_ref.float64.linalg.krylov import Map, NegativeCurvatureError, least_rit
 from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.float64.system import SolverOptions, System
 from jhf_ref.problem import Problem
+from jhf_ref.threads import computed_once
 from jhf_ref.validation import Array
 
 _Solve = Callable[[Array, float], Array]
@@ -70,7 +71,7 @@ class Proposal:
                 return size * self._solver(B / size, share)
         return np.zeros_like(B)
 
-    @cached_property
+    @computed_once
     def _solver(self) -> _Solve:
         system = self._system
         if self._correct:

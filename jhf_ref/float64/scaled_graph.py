@@ -4,8 +4,9 @@ On a narrow kernel a degree is 1 + 1e-30, so D − W has a zero diagonal and the
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -14,7 +15,10 @@ from scipy.linalg import blas
 from jhf_ref.float64 import limits
 from jhf_ref.float64.linalg.arrays import product
 from jhf_ref.float64.rounding import SMALLEST_NORMAL, sum_error
+from jhf_ref.threads import in_parallel
 from jhf_ref.validation import Array, Weights
+
+_Result = TypeVar("_Result")
 
 LARGEST_PENALTY = 2.0**1000  # It is 2²⁰⁰ times any weight, so a larger one moves no fit as much.
 
@@ -52,14 +56,22 @@ class ScaledGraph:
         W = self.W[vertices][:, vertices]
         return ScaledGraph(W, symmetric=self.is_symmetric, scale=self.scale)
 
-    def strips(self) -> Iterator[tuple[slice, Array]]:
-        """Successive rows of the dense W without its loops, in a buffer that is reused."""
-        buffer = np.empty((min(limits.STRIP_ROWS, self.n), self.n))
-        for start in range(0, self.n, limits.STRIP_ROWS):
-            rows = slice(start, min(start + limits.STRIP_ROWS, self.n))
-            strip = np.multiply(self.W[rows], self.scale, out=buffer[: rows.stop - start])
-            np.fill_diagonal(strip[:, rows], 0)
-            yield rows, strip
+    @property
+    def strips(self) -> list[slice]:
+        """The rows of the dense W that are read at once."""
+        starts = range(0, self.n, limits.STRIP_ROWS)
+        return [slice(start, min(start + limits.STRIP_ROWS, self.n)) for start in starts]
+
+    def each_strip(self, work: Callable[[slice], _Result]) -> list[_Result]:
+        """`work` on each of the `strips`, side by side."""
+        return in_parallel(work, self.strips, limits.STRIP_ROWS * self.n)
+
+    def edges_in(self, rows: slice, columns: slice) -> Array:
+        """A copy of a part of the dense W, without its loops."""
+        part: Array = self.W[rows, columns] * self.scale
+        loops = np.arange(max(rows.start, columns.start), min(rows.stop, columns.stop))
+        part[loops - rows.start, loops - columns.start] = 0
+        return part
 
     def block(self, rows: Array, columns: Array) -> Array:
         """A copy of one block of the dense W."""
@@ -107,7 +119,11 @@ class ScaledGraph:
 
     @cached_property
     def _sums_and_peaks(self) -> tuple[Array, Array]:
-        sums, peaks = np.hstack([(W.sum(axis=1), W.max(axis=1)) for _, W in self.strips()])
+        def of_strip(rows: slice) -> Array:
+            W = self.edges_in(rows, slice(0, self.n))
+            return np.array([W.sum(axis=1), W.max(axis=1)])
+
+        sums, peaks = np.hstack(self.each_strip(of_strip))
         return sums, peaks
 
     @cached_property

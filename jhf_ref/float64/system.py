@@ -1,24 +1,28 @@
 """What every solver is given, and what it returns."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order
 
+from jhf_ref.float64 import limits
 from jhf_ref.float64.linalg.arrays import padded
 from jhf_ref.float64.linalg.wide import Wide
 from jhf_ref.float64.rounding import EPSILON, SMALLEST_NORMAL, average_error
 from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.problem import Problem
+from jhf_ref.threads import in_parallel
 from jhf_ref.validation import Array, Weights, check_singular_option
 
 Definiteness: TypeAlias = Literal["established", "estimated"]
+_Setting = TypeVar("_Setting")
+_Fit = TypeVar("_Fit")
 
 ILL_CONDITIONED = (
     "(ΔS)_UU + γI is nearly singular, as happens at a small γ with a wide kernel, near duplicates "
@@ -175,6 +179,14 @@ class System:
     @cached_property
     def is_labeled(self) -> Array:
         return padded(np.ones(len(self.labeled)), self.labeled, self.n) > 0
+
+    def each_fit(self, fit: Callable[[_Setting], _Fit], settings: Sequence[_Setting]) -> list[_Fit]:
+        """Fits on this graph, side by side if it is sparse. A dense fit has BLAS's threads."""
+        if not self.graph.is_sparse:
+            return [fit(setting) for setting in settings]
+        held = limits.HELD_PER_WEIGHT * self.graph.W.nnz
+        held += limits.HELD_PER_SCORE * self.n * self.Y_L.shape[1]
+        return in_parallel(fit, settings, held)
 
     def dense(self) -> "System":
         graph = self.graph

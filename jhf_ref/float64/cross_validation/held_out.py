@@ -6,6 +6,7 @@ A fold is an array F of positions among the labels, and its `Solution` has a row
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -27,7 +28,7 @@ _Shared = dict[float, list[Solution | None]]
 
 def refitted(
     system: System, folds: list[Array], estimators: list[Estimator], options: SolverOptions
-) -> Iterator[list[Solution]]:
+) -> list[list[Solution]]:
     """One fit for each fold and each value of a method's parameter.
 
     For a harmonic method on a dense graph U is eliminated once, which leaves each fold the
@@ -38,11 +39,11 @@ def refitted(
         system = _dense_if_cheaper(system, len(folds) * len(estimators), len(system.labeled))
         if not system.graph.is_sparse:
             system, error = reduced_to_labels(system)
-    for estimator in estimators:
-        fits = [_alone(system, F, estimator, options) for F in folds]
-        if error is not None:
-            fits = [replace(x, route=Route.FOLDS_REDUCED, error=x.error + error) for x in fits]
-        yield fits
+    settings = list(product(estimators, folds))
+    fits = system.each_fit(lambda each: _alone(system, *each, options), settings)
+    if error is not None:
+        fits = [replace(x, route=Route.FOLDS_REDUCED, error=x.error + error) for x in fits]
+    return [fits[i * len(folds) : (i + 1) * len(folds)] for i in range(len(estimators))]
 
 
 def joint(
@@ -61,21 +62,32 @@ def joint(
         share = _share_an_iteration if system.graph.is_sparse else _share_factors
         shared |= share(system, folds, finite, tolerance)
 
-    unbounded: JhfError | None = None
     # In decreasing order: below a γ that has no minimizer, none has one.
-    for gamma in sorted(shared, reverse=True):
-        singular = None
-        fits: list[Solution] = []
-        for F, known in zip(folds, shared[gamma], strict=True):
-            if unbounded:
-                break
-            try:
-                fits.append(known or _alone(system, F, Estimator(JOINT, gamma), options))
-            except NoMinimizerError as refusal:
-                unbounded = refusal
-            except NotUniqueError as refusal:
-                singular = singular or refusal  # A later fold may yet have no minimizer.
-        yield gamma, unbounded or singular or fits
+    settings = list(product(sorted(shared, reverse=True), range(len(folds))))
+    unbounded: dict[int, NoMinimizerError] = {}
+
+    def outcome(place: int) -> Solution | JhfError:
+        first = min(unbounded.copy(), default=place)
+        if first < place:
+            return unbounded[first]
+        gamma, fold = settings[place]
+        estimator = Estimator(JOINT, gamma)
+        try:
+            return shared[gamma][fold] or _alone(system, estimator, folds[fold], options)
+        except NoMinimizerError as refusal:
+            return unbounded.setdefault(place, refusal)
+        except NotUniqueError as refusal:
+            return refusal
+
+    outcomes = system.each_fit(outcome, range(len(settings)))
+    first = min(unbounded, default=len(settings))
+    for start in range(0, len(settings), len(folds)):
+        own = outcomes[start : start + len(folds)]
+        fits = [each for each in own if isinstance(each, Solution)]
+        refusals = [each for each in own if isinstance(each, JhfError)]
+        if first < start + len(folds):
+            refusals = [unbounded[first]]
+        yield settings[start][0], refusals[0] if refusals else fits
 
 
 def _share_an_iteration(
@@ -117,6 +129,6 @@ def _dense_if_cheaper(system: System, solves: int, order: int = 0) -> System:
     return system.dense() if entries_read * limits.ITERATION_COST > dense_cost else system
 
 
-def _alone(system: System, F: Array, estimator: Estimator, options: SolverOptions) -> Solution:
+def _alone(system: System, estimator: Estimator, F: Array, options: SolverOptions) -> Solution:
     """One fold's fit, from a solve of its own."""
     return solve(estimator, system.hiding(F), options).at(system.labeled[F])

@@ -1,6 +1,7 @@
 """`cross_validate`: its folds, and the table of losses."""
 
 import numbers
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
@@ -204,14 +205,14 @@ def _still_reachable(problem: Problem, hidden: list[Array]) -> list[Array]:
 
 def _outcomes(
     system: System, folds: list[Array], grid: list[float], method: Method, options: SolverOptions
-) -> list[list[Solution] | JhfError]:
+) -> Sequence[list[Solution] | JhfError]:
     if method.is_joint:
         # With nothing to predict, a fold that hides nothing still finds which γ are marked.
         found = dict(held_out.joint(system, folds or [np.arange(0)], grid, options))
         return [found[gamma] for gamma in grid]
     if not method.parameter:
-        return [*held_out.refitted(system, folds, [Estimator(method)], options)] * len(grid)
-    return [*held_out.refitted(system, folds, [Estimator(method, x) for x in grid], options)]
+        return held_out.refitted(system, folds, [Estimator(method)], options) * len(grid)
+    return held_out.refitted(system, folds, [Estimator(method, x) for x in grid], options)
 
 
 def _warn(problem: Problem, at: Estimator, fits: list[Solution], held: int, error: float) -> None:

@@ -50,7 +50,8 @@ def delta_s(graph: ScaledGraph, vertices: Array, *, from_laplacian: bool = False
     diagonal, sign = (-graph.Delta_diagonal, -1.0) if from_laplacian else (graph.loops, 1.0)
     K = np.zeros((len(vertices),) * 2, order="F")
     roots = np.sqrt(graph.degrees)
-    for rows, strip in graph.strips():
+    for rows in graph.strips:
+        strip = graph.edges_in(rows, slice(0, graph.n))
         np.fill_diagonal(strip[:, rows], diagonal[rows])
         X = strip.take(vertices, axis=1)
         start, stop = np.searchsorted(vertices, [rows.start, rows.stop])

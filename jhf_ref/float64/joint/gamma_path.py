@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 from scipy.linalg import lapack
@@ -93,10 +92,13 @@ def solve_path(system: System, grid: list[float], options: SolverOptions) -> lis
             with np.errstate(all="ignore"):
                 found = {gamma: _shifted(system, shifts, gamma) for gamma in finite - set(solved)}
             solved |= {gamma: solution for gamma, solution in found.items() if solution}
-    for gamma in grid:
-        if gamma not in solved:  # Each solver that was kept would hold a factor.
-            solved[gamma] = replace(solve_joint(system, gamma, options), correct=None)
-    return [tails.joint(system, gamma, solved[gamma]) for gamma in grid]
+
+    def finished(gamma: float) -> Solution:
+        return tails.joint(system, gamma, solved.get(gamma) or solve_joint(system, gamma, options))
+
+    distinct = list(dict.fromkeys(grid))
+    fits = dict(zip(distinct, system.each_fit(finished, distinct), strict=True))
+    return [fits[gamma] for gamma in grid]
 
 
 def _shifted(system: System, shifts: Shifts, gamma: float) -> Solution | None:

@@ -23,6 +23,7 @@ from jhf_ref.float64.linalg.krylov import (
 )
 from jhf_ref.float64.rounding import MISS, SAMPLING_MARGIN, factorization_error
 from jhf_ref.float64.system import Route, Solution, System, unit_of
+from jhf_ref.threads import in_parallel
 from jhf_ref.validation import Array
 
 _WEAKEST_EDGE = 2.0**-20  # that a vertex may hang by, beside the largest degree
@@ -157,12 +158,15 @@ def _inverse_of_W(system: System, penalty: Array, dtype: type) -> Map:
     U = system.unlabeled
     unit = float(unit_of(graph.degrees.max()))
     M: Array = np.empty((len(U), len(U)), dtype)
-    for start in range(0, len(U), limits.BLOCK_ROWS):
+
+    def gather(start: int) -> None:
         strip = M[start : start + limits.BLOCK_ROWS, start:]
         weights = graph.W[U[start : start + limits.BLOCK_ROWS], U[start] :]
         np.multiply(weights.take(U[start:] - U[start], axis=1), graph.scale / unit, out=strip)
         strip += _FLUSH
         strip -= _FLUSH
+
+    in_parallel(gather, range(0, len(U), limits.BLOCK_ROWS), 2 * limits.BLOCK_ROWS * len(U))
     M[np.diag_indices_from(M)] += penalty / unit
     potrf, potrs = lapack.get_lapack_funcs(("potrf", "potrs"), (M,))
     trsv = blas.get_blas_funcs("trsv", (M,))

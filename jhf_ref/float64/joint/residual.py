@@ -11,7 +11,6 @@ import numpy as np
 
 from jhf_ref.float64 import limits
 from jhf_ref.float64.linalg.accurate import leading_part, two_product, two_sum
-from jhf_ref.float64.linalg.arrays import product
 from jhf_ref.float64.rounding import factorization_error, sum_error
 from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.validation import Array
@@ -73,13 +72,17 @@ def _laplacian_times(graph: ScaledGraph, V: Array, V_rest: Array, bits: int) -> 
     for_fine = np.ascontiguousarray(np.hstack([ones, V + V_rest]))
     by_coarse = np.zeros(for_coarse.shape)
     by_fine = np.zeros(for_fine.shape)
-    for rows, strip in graph.strips():
+
+    def add(rows: slice) -> None:
         # Square tiles stay in cache, and a term meets fewer roundings than in one long sum.
-        for start in range(0, graph.n, limits.STRIP_ROWS):
-            columns = slice(start, start + limits.STRIP_ROWS)
-            coarse = leading_part(strip[:, columns], graph.strongest[rows, None], bits)
-            by_coarse[rows] += product(coarse, for_coarse[columns])
-            by_fine[rows] += product(strip[:, columns] - coarse, for_fine[columns])
+        for columns in graph.strips:
+            tile = graph.edges_in(rows, columns)
+            coarse = leading_part(tile, graph.strongest[rows, None], bits)
+            tile -= coarse
+            by_coarse[rows] += coarse @ for_coarse[columns]
+            by_fine[rows] += tile @ for_fine[columns]
+
+    graph.each_strip(add)
     diagonal = by_coarse[:, :1]
     diagonal_rest = by_fine[:, :1]
     exact = diagonal * V_coarse - by_coarse[:, 1 : k + 1]

@@ -11,6 +11,7 @@ from scipy.sparse import linalg
 from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.linalg.krylov import Map
 from jhf_ref.float64.rounding import EPSILON
+from jhf_ref.threads import in_parallel
 from jhf_ref.validation import Array, Weights
 
 _WIDEST_RANGE = 1e16  # of degrees, that one solve with the approximate factor can serve
@@ -39,12 +40,12 @@ def approximate_cholesky(edges: Weights, leak: Array) -> Map:
     laplacian = sparse.diags_array(A.sum(axis=1), format="csr") - A
     config = approx_chol.Config(seed=0, backend=approx_chol.Backend.Approximate())
     factor = approx_chol.factorize(laplacian, config)
-    b, solved = np.empty((2, len(leak) + 1))
     diagonal = laplacian.diagonal()[:-1]
     is_graded = diagonal.max() > _WIDEST_RANGE * diagonal.min()
 
     def solve(R: Array) -> Array:
         X = np.zeros(R.shape)
+        b, solved = np.empty((2, len(leak) + 1))
         for x, r in zip(X.T, R.T / unit, strict=True):
             for part in _exactly_summable(r, diagonal) if is_graded else [r]:
                 b[:-1] = part
@@ -99,6 +100,7 @@ def sparse_lu(M: Weights, *, check_signs: bool = True) -> Map:
         if R.ndim == 1 or R.shape[1] <= _COLUMNS_AT_ONCE:
             return np.asarray(factor.solve(R))
         blocks = np.array_split(R, math.ceil(R.shape[1] / _COLUMNS_AT_ONCE), axis=1)
-        return np.concatenate([factor.solve(block) for block in blocks], 1, np.empty(R.shape))
+        solved = in_parallel(factor.solve, blocks, 2 * blocks[0].size)
+        return np.concatenate(solved, 1, np.empty(R.shape))
 
     return solve
