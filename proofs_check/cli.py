@@ -33,6 +33,9 @@ def proofs_check(
         Path | None, _file(help="Write a page with each claim and its checks.")
     ] = None,
     errata: Annotated[Path | None, _file(help="Write a page with the errata alone.")] = None,
+    blueprint: Annotated[
+        Path | None, Option(metavar="FOLDER", help="With --coq, write the manual's claims there.")
+    ] = None,
     seed: Annotated[int, Option(help="Seeds the graphs, or the labels of --graph.")] = 0,
     examples: Annotated[
         int, Option(min=1, max=MOST_EXAMPLES, help="Graphs a claim; under 100 decides nothing.")
@@ -74,6 +77,8 @@ def proofs_check(
     2: no verdict.
     """
     files = list(filter(None, [json, junit, markdown, errata]))
+    if blueprint and (not coq or any([ids, certificate, fail_fast, list_ids])):
+        raise InvalidInputError("--blueprint takes a run of all the claims, with --coq")
     if certificate:
         if not coq or any([ids, files, graph, labeled, case, max_vertices, list_ids]):
             raise InvalidInputError("--certificate goes with --coq, and with no claim or report")
@@ -91,6 +96,7 @@ def proofs_check(
 
     with on_signals(hold):
         from proofs_check.coq import kernel
+        from proofs_check.reports import blueprint as manual
         from proofs_check.reports import records, terminal, words
         from proofs_check.reports.markdown import claims_page, errata_page
         from proofs_check.running import background, conjectures, schedule
@@ -111,6 +117,8 @@ def proofs_check(
         if draws_graphs and (graph or case is not None):
             raise InvalidInputError("routes, --coq and --max-vertices take no given graph")
         coq_version = kernel.require_coq() if coq else ""
+        if blueprint:
+            manual.prepare(blueprint)
         run_claims = partial(schedule.run, claims, fail_fast=fail_fast, signals=signals)
         check = _on_given_graph(seed, graph, labeled, case, options)
         if check:
@@ -133,7 +141,10 @@ def proofs_check(
             terminal.show(run, "table" if show_all else "summary")
         pages = {json: records.as_json, junit: records.as_junit}
         pages |= {markdown: claims_page, errata: errata_page}
-        write_whole({path: pages[path](run) for path in files})
+        texts = {path: pages[path](run) for path in files}
+        if blueprint and not run.stopped:  # Part of a run would only spoil the pages.
+            texts |= manual.files(run, blueprint)
+        write_whole(texts)
     if run.is_vacuous or run.stopped == schedule.INTERRUPTED:
         fail(run.stopped or words.VACUOUS)
     raise typer.Exit(0 if run.passed else 1)

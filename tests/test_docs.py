@@ -6,6 +6,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLUEPRINT = sorted((ROOT / "docs" / "blueprint").glob("*.md"))
 
 
 def text(page):
@@ -23,7 +24,7 @@ def test_examples_print_what_the_page_shows(page, tmp_path, monkeypatch):
     assert failed == 0
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
+@pytest.mark.parametrize("page", [*PAGES, *BLUEPRINT], ids=lambda p: p.name)
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", text(page))
     assert [target for target in targets if not (page.parent / target).exists()] == []
@@ -31,6 +32,11 @@ def test_links_lead_to_files(page):
 
 def test_the_readme_lists_every_page():
     assert [p.name for p in PAGES[1:] if f"(docs/{p.name})" not in text(PAGES[0])] == []
+
+
+def test_the_readme_counts_the_errata_in_the_gates_words():
+    (counted,) = re.findall(r"(?m)^Errata: (.*)\.$", text(ROOT / "docs" / "errata.md"))
+    assert counted in " ".join(text(PAGES[0]).split())
 
 
 def test_ci_runs_the_readmes_test_command():

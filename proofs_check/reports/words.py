@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from jhf_ref.console.wording import counted
 from proofs_check.claims import CLAIMS
 from proofs_check.claims.standing import FURTHER, OBSTACLES, PROVED_CLAIMS
-from proofs_check.language.claim import Claim
+from proofs_check.language.claim import Claim, Fault
 from proofs_check.results import Audit, Check, ClaimResult, Routes
 
 _IN_COQ = "proved in Coq"
@@ -110,13 +110,21 @@ def route_trouble(found: Routes) -> Iterator[str]:
 
 
 def errata(results: Sequence[ClaimResult]) -> str:
+    """The README quotes this."""
     faults = [r.claim.erratum.fault for r in results if r.claim.erratum and r.verdict == "erratum"]
     if not faults:
         return ""
-    typos = [fault for fault in faults if fault.is_typo]
-    false = [fault for fault in faults if not fault.is_typo]
-    found = f"{counted(len(false), 'false statement')} and {counted(len(typos), 'typo')}"
-    return f"Errata: {found}, each refuted as printed and checked as corrected."
+    false = faults.count(Fault.ERROR)
+    ambiguous = faults.count(Fault.READING)
+    typos = faults.count(Fault.TYPO)
+    doubtful = len(faults) - false - ambiguous - typos
+    kinds = [
+        (false, counted(false, "false statement")),
+        (ambiguous, f"{ambiguous} false on one reading only"),
+        (typos, counted(typos, "typo")),
+        (doubtful, f"{doubtful} that may be due to our scanned copy"),
+    ]
+    return f"Errata: {', '.join(text for number, text in kinds if number)}."
 
 
 def statement(claim: Claim) -> str:

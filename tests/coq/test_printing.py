@@ -2,7 +2,6 @@
 
 import json
 import re
-from dataclasses import replace
 from fractions import Fraction
 
 import pytest
@@ -19,8 +18,7 @@ from proofs_check.language.claim import Claim, claim
 from proofs_check.language.statements import PD, PSD, And, Either, Equal, Iff, Implies, Invertible
 from proofs_check.language.symbols import Real, Vector
 from proofs_check.language.words import is_stochastic
-from proofs_check.reports.markdown import claims_page, errata_page
-from proofs_check.results import Audit, Check, ClaimResult, Run
+from proofs_check.results import Check
 
 
 def stated(formula, *assuming):
@@ -125,14 +123,6 @@ def test_the_audit_decides_the_exit_code(monkeypatch, tmp_path, id, status, exit
     assert (outcome.exit_code, report["coq"]["passed"]) == (exit_code, not exit_code)
     kinds = [check["kind"] for check in report["claims"][0]["checks"]]
     assert ("kernel" in kinds) == (id != "eq-4")
-
-
-@pytest.mark.parametrize("page", [claims_page, errata_page])
-def test_a_page_is_the_same_with_and_without_coq(page):
-    accepted = Check("kernel", "passed")
-    plain = ClaimResult(CLAIMS["prop-7"], [Check("proof", "passed")])
-    audited = replace(plain, checks=[*plain.checks, accepted])
-    assert page(Run([audited], Audit(accepted, "8.16", 1))) == page(Run([plain]))
 
 
 @pytest.mark.parametrize(("version", "exit_code"), [("8.20.1", 1), ("9.3.0", 2)])

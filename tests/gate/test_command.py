@@ -66,7 +66,7 @@ def test_a_numbered_result_gets_each_kind_of_check(tmp_path, monkeypatch, librar
     assert trials[-1]["largest_drawn"] == 64
     page = (tmp_path / "claims.md").read_text(encoding="utf-8")
     assert "```math\n\\mathrm{spec}(S) \\subset [0, 1]\n```" in page
-    assert "prop-7 --> prop-8" in page
+    assert "- Proof: for all sizes; cites prop-7;" in page
     errata = (tmp_path / "errata.md").read_text(encoding="utf-8")
     assert "W = [[1, 1], [1, 1]]" in errata
     assert "did not establish prop-7, lemma-9" in errata

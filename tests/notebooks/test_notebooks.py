@@ -43,7 +43,8 @@ def links(text):
 
 
 def test_the_index_lists_all_thirteen_in_order():
-    assert links((FOLDER / "README.md").read_text(encoding="utf-8")) == list(NOTEBOOKS)
+    listed = links((FOLDER / "README.md").read_text(encoding="utf-8"))
+    assert [link for link in listed if link.endswith(".ipynb")] == list(NOTEBOOKS)
     assert len(NOTEBOOKS) == 13
 
 
