@@ -29,20 +29,35 @@ class Problem:
     names: list[Any] | None = None  # of the vertices, if the caller's W has any
     directed: bool = False  # W is not exactly symmetric.
     averaging: float = 0.0  # the share of the labels by which making W symmetric may move a fit
+    keeps_sinks: bool = False  # A vertex with no edge out may have an empty row.
 
     @classmethod
-    def of(cls, W: Any, y: Any, *, rational: bool = False, directed: bool = False) -> "Problem":
+    def of(
+        cls,
+        W: Any,
+        y: Any,
+        *,
+        rational: bool = False,
+        directed: bool = False,
+        keeps_sinks: bool = False,
+    ) -> "Problem":
         """Validate a user's input, as float64 or, if `rational`, as dense `Fraction`s.
 
-        With `directed`, an asymmetric W is taken as it is, however slight the asymmetry.
+        With `directed`, an asymmetric W is taken as it is, however slight the asymmetry. A loop
+        on a sink changes no harmonic fit, but a method that sums columns `keeps_sinks` as they are.
         """
         if directed:
-            weights, directed = validation.checked_directed_weights(W, rational=rational)
+            weights, directed = validation.checked_directed_weights(
+                W, rational=rational, keeps_sinks=keeps_sinks
+            )
         else:
             weights = checked_weights(W, rational=rational)
         labeled, Y_L = checked_labels(in_vertex_order(y, W), weights.shape[0], rational=rational)
         columns = Y_L.reshape(len(labeled), -1)
-        return cls(weights, labeled, columns, Y_L.ndim == 1, vertex_names(W), directed)
+        is_single = Y_L.ndim == 1
+        return cls(
+            weights, labeled, columns, is_single, vertex_names(W), directed, 0.0, keeps_sinks
+        )
 
     def with_labels(self, Y_L: Array) -> "Problem":
         """Other values at the same labeled vertices. What is known of the graph is kept."""
@@ -115,9 +130,9 @@ class Problem:
         kept = np.flatnonzero(~self.unreachable)
         labeled = np.searchsorted(kept, self.labeled)
         W = self.W[np.ix_(kept, kept)]
-        if self.directed:  # A labeled vertex may have lost all its edges.
+        if self.directed and not self.keeps_sinks:  # A labeled vertex may have lost all its edges.
             W = checked_weights(W, rational=W.dtype == object, symmetric=False)
-        return Problem(W, labeled, self.Y_L, self.single_response, directed=self.directed)
+        return replace(self, W=W, labeled=labeled, names=None, averaging=0.0)
 
     @cached_property
     def originals(self) -> Array:

@@ -27,13 +27,15 @@ MAX_DIGITS = 10_000
 MAX_DENSE_VERTICES = 10_000
 
 
-def provable_problem(W: Any, y: Any, *, directed: bool = False) -> Problem:
+def provable_problem(
+    W: Any, y: Any, *, directed: bool = False, keeps_sinks: bool = False
+) -> Problem:
     """The input in float64. With `directed`, W is exactly as given.
 
     A proof takes more memory than a fit, so the limit on a dense W is lower.
     """
     refuse_if_too_large(W, MAX_DENSE_VERTICES)
-    return dense_if_small(Problem.of(W, y, directed=directed))
+    return dense_if_small(Problem.of(W, y, directed=directed, keeps_sinks=keeps_sinks))
 
 
 def checked_digits(digits: object) -> int:

@@ -15,7 +15,6 @@ from jhf_ref.float64.linalg.arrays import largest, row_averages
 from jhf_ref.float64.linalg.krylov import least_ritz_value
 from jhf_ref.float64.linalg.wide import Wide, wide_averages
 from jhf_ref.float64.scaled_graph import ScaledGraph
-from jhf_ref.float64.sinks import as_read_by
 from jhf_ref.float64.system import (
     NEAR_UNDERFLOW,
     Definiteness,
@@ -163,8 +162,8 @@ def _offsets(problem: Problem) -> Array | None:
 
 
 def _fit(estimator: Estimator, W: Any, y: Any) -> Fit:
-    problem = checked_problem(W, y, directed=estimator.method.takes_directed)
-    problem = as_read_by(estimator.method, problem, W)
+    method = estimator.method
+    problem = checked_problem(W, y, directed=method.takes_directed, keeps_sinks=method.sums_columns)
     options = SolverOptions.of(estimator.singular, estimator.allow_saddle)
     # The limit of a singular problem has the shortest Y, which an offset would change.
     offsets = None if estimator.decays or options.limit else _offsets(problem)

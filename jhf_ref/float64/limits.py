@@ -100,10 +100,12 @@ def refuse_if_too_large(W: Any, most_dense: int = MAX_DENSE_VERTICES) -> None:
         refuse_past(n, most_dense, "vertices in a dense W", "pass a SciPy sparse matrix")
 
 
-def checked_problem(W: Any, y: Any, *, directed: bool = False) -> Problem:
+def checked_problem(
+    W: Any, y: Any, *, directed: bool = False, keeps_sinks: bool = False
+) -> Problem:
     """The validated input of a fit."""
     refuse_if_too_large(W)
-    problem = Problem.of(W, y, directed=directed)
+    problem = Problem.of(W, y, directed=directed, keeps_sinks=keeps_sinks)
     return dense_if_small(undirected_if_harmless(problem))
 
 

@@ -12,7 +12,6 @@ from scipy import sparse
 
 from jhf_ref.console.wording import say
 from jhf_ref.errors import HarnessError, InvalidInputError, JhfError, Remedy
-from jhf_ref.float64.sinks import with_sinks
 from jhf_ref.methods import Estimator, Method, estimator_of
 from jhf_ref.oracle.large import tier as large
 from jhf_ref.oracle.large.graphs import Stream
@@ -84,7 +83,7 @@ def _problem(graph: Path, labels: Path, options: Selection) -> Problem:
     if not options.directed:
         with suppress(InvalidInputError):
             W = checked(W, graph)
-    problem = with_sinks(Problem.of(W, responses, directed=True), W)
+    problem = Problem.of(W, responses, directed=True, keeps_sinks=True)
     say(reading)
     if problem.directed:
         say("W is directed: W[i, j] is the weight of j in the score of i")

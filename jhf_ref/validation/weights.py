@@ -23,20 +23,30 @@ def checked_weights(W: Any, *, rational: bool = False, symmetric: bool = True) -
 
     The caller's array is never written to, and is not copied when it is already in order.
     """
+    W, given_type = _checked_square(W, rational)
+    return _with_loops_if_isolated(averaged(W, given_type) if symmetric else W)
+
+
+def checked_directed_weights(
+    W: Any, *, rational: bool = False, keeps_sinks: bool = False
+) -> tuple[Weights, bool]:
+    """`checked_weights`, but no asymmetry is averaged or refused; and whether there is any.
+
+    A sink has edges in, but none out. It gets a loop too, unless the caller `keeps_sinks`.
+    """
+    weights, _ = _checked_square(W, rational)
+    weights = _with_loops_if_isolated(weights, keeps_sinks)
+    return weights, not is_symmetric(weights)
+
+
+def _checked_square(W: Any, rational: bool) -> tuple[Weights, np.dtype[Any]]:
+    """W in the working type, and the type in which it was given."""
     W = as_matrix(W)
     if rational or not sparse.issparse(W):
         W = real_array(W.toarray() if sparse.issparse(W) else W, "W")
     if W.ndim != 2 or not 0 < W.shape[0] == W.shape[1]:
         raise InvalidInputError(f"W must be a square matrix, not one of shape {W.shape}")
-    given_type = W.dtype
-    W = checked_entries(W, "W", rational, is_graph=True)
-    return _with_loops_if_isolated(averaged(W, given_type) if symmetric else W)
-
-
-def checked_directed_weights(W: Any, *, rational: bool = False) -> tuple[Weights, bool]:
-    """`checked_weights`, but no asymmetry is averaged or refused; and whether there is any."""
-    weights = checked_weights(W, rational=rational, symmetric=False)
-    return weights, not is_symmetric(weights)
+    return checked_entries(W, "W", rational, is_graph=True), W.dtype
 
 
 def checked_similarities(similarities: Any, n: int, *, rational: bool = False) -> Weights:
@@ -122,12 +132,18 @@ def _negative(entry: str, value: Any, values: Array) -> InvalidInputError:
     return InvalidInputError(cause)
 
 
-def _with_loops_if_isolated(W: Weights) -> Weights:
+def _with_loops_if_isolated(W: Weights, keeps_sinks: bool = False) -> Weights:
     if sparse.issparse(W):
-        is_isolated = np.diff(W.indptr) == 0
-        if is_isolated.any():
-            return (W + sparse.diags_array(is_isolated.astype(float))).tocsr()
-    elif isolated := [i for i in np.flatnonzero(W.diagonal() == 0) if not W[i].any()]:
-        W = W.copy()
-        W[isolated, isolated] = Fraction(1)
+        isolated = np.flatnonzero(np.diff(W.indptr) == 0)
+    else:
+        isolated = np.array([i for i in np.flatnonzero(W.diagonal() == 0) if not W[i].any()], int)
+    if keeps_sinks and isolated.size:
+        isolated = isolated[(W[:, isolated] != 0).sum(axis=0) == 0]
+    if not isolated.size:
+        return W
+    if sparse.issparse(W):
+        loops = np.bincount(isolated, minlength=W.shape[0])
+        return (W + sparse.diags_array(loops.astype(float))).tocsr()
+    W = W.copy()
+    W[isolated, isolated] = Fraction(1)
     return W

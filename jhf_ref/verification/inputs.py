@@ -11,7 +11,6 @@ from jhf_ref import validation
 from jhf_ref.alignment import answer_in_order, in_vertex_order
 from jhf_ref.certify import provable_problem
 from jhf_ref.errors import InvalidInputError
-from jhf_ref.float64.sinks import as_read_by
 from jhf_ref.methods import Estimator, estimator_of
 from jhf_ref.problem import Problem
 from jhf_ref.validation import Array
@@ -94,8 +93,10 @@ def checked_request(
 
 
 def _problem(W: Any, y: Any, estimator: Estimator) -> Problem:
-    problem = provable_problem(W, y, directed=estimator.method.takes_directed)
-    problem = as_read_by(estimator.method, problem, W)
+    method = estimator.method
+    problem = provable_problem(
+        W, y, directed=method.takes_directed, keeps_sinks=method.sums_columns
+    )
     # A single vertex has no room for a gap, so its label cannot stand for one.
     if estimator.method.keeps_labels and problem.n > 1 and not problem.unlabeled.size:
         cause = "no vertex is unlabeled (0 is a label too), so the clamped fit is only the labels"

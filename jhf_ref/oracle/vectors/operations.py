@@ -13,7 +13,6 @@ from pydantic import Field, model_validator
 from scipy import sparse
 
 from jhf_ref.errors import InvalidInputError, NotPsdWarning, UnreachableWarning, silenced
-from jhf_ref.float64.sinks import as_read_by
 from jhf_ref.kernels import Kernel
 from jhf_ref.methods import JOINT, METHODS, PARAMETERS, Estimator, Method
 from jhf_ref.oracle.documents import Document, by_depth
@@ -217,7 +216,8 @@ class Input(_GraphInput):
 
     def problem_for(self, estimator: Estimator) -> Problem:
         """The same, as the estimator reads it."""
-        return as_read_by(estimator.method, self.problem(), self.weights)
+        keeps_sinks = estimator.method.sums_columns
+        return Problem.of(self.weights, self.responses(), directed=True, keeps_sinks=keeps_sinks)
 
     def responses(self) -> Array:
         """y as the library takes it: NaN where unlabeled, and an indicator for each class."""
