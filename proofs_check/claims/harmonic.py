@@ -34,6 +34,7 @@ from proofs_check.language.words import (
 )
 
 _ANY_ETA = {"eta": Real(above=0)}
+_HAS_A_VERTEX = "The premise n > 0 lets it divide by n. It excludes only the graph with no vertex."
 
 
 @claim("eq-14", "Section 4", displays=[14], assuming=[v.labels_reach_all], up_to="exact")
@@ -113,6 +114,7 @@ def _strong(g: ExactModel | Scope, epsilon: Any) -> Any:
     assuming=[v.unit_scale],
     for_all={"epsilon": Real(above=0, below=1)},
     up_to="exact",
+    restated=_HAS_A_VERTEX,
 )
 def weak_strong_mixture(g: Scope) -> Statement:
     """Splitting W at ε/n makes S a mixture of two smoothers, with at most ε on the weak one."""
@@ -146,6 +148,7 @@ def _signs_follow_clusters(g: ExactModel, f: Any) -> Statement:
     assuming=[v.unit_scale],
     for_all={"epsilon": Real(above=0, below=Fraction(1, 2))},
     up_to="exact",
+    restated=_HAS_A_VERTEX,
 )
 def weak_strong_signs(g: Scope) -> Statement:
     """If ε < 1/2, and f is +1 on one strong cluster and −1 elsewhere, then sign(Sf) = f."""

@@ -8,6 +8,11 @@ ONLY_IN_COQ = (
     *("offset-smoother", "smoother-mixture", "null-space-intersection", "eq-15", "unit-radius"),
     *("maximum-principle", "eq-23", "remark-4", "filtered-labels", "joint-maximum-principle"),
     *("supervised-extreme", "clamping-is-optimal"),
+    *("remark-2", "remark-3", "offset-paths", "joined-partition", "null-space-dimension"),
+    *("free-constants", "regularized-breaks-clusters", "small-gamma-limit"),
+    *("weak-strong-mixture", "weak-strong-signs", "every-bandwidth"),
+    *("weights-from-smoother", "diagonal-dominance", "eq-32", "harmonic-part-vanishes"),
+    *("sign-limit", "remark-6", "eq-36", "saddle-point"),
 )
 # A user's proof may cite these. With no generalized inverse and no phrase, they say the same in
 # letters as in Coq.
@@ -42,19 +47,5 @@ _OBSTACLES = {
         *("representations-differ", "hinge-loss", "joint-smoother-not-stochastic"),
         "negative-weights",
     ),
-    "It is about components, paths or the dimension of a null space. The Python checker has no "
-    "notion of rank, and the statements that Coq reads have no word for a partition or a rank.": (
-        *("remark-2", "remark-3", "offset-paths", "joined-partition", "null-space-dimension"),
-        *("free-constants", "regularized-breaks-clusters", "small-gamma-limit"),
-    ),
-    "It builds a second graph by cutting or raising each entry of W, which no proof can read.": (
-        *("weak-strong-mixture", "weak-strong-signs", "every-bandwidth"),
-    ),
-    "It is a sum, a ratio or a bound on single entries, in Python that Coq cannot read.": (
-        *("weights-from-smoother", "diagonal-dominance", "eq-32", "harmonic-part-vanishes"),
-        *("sign-limit", "remark-6"),
-    ),
-    "One direction needs the directions of a form to span the space. In a proof they are any "
-    "matrix, for which it is false.": ("eq-36", "saddle-point"),
 }
 OBSTACLES = {id: obstacle for obstacle, ids in _OBSTACLES.items() for id in ids}

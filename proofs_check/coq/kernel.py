@@ -21,10 +21,10 @@ _REMEDY = f"on Debian 12 or 13, run `{INSTALL}`"
 _TRIED = "8.16", "8.20"  # with MathComp 1.15 and 2.3
 
 # Each file needs only those before it.
-_BASICS = "Vocabulary", "Renamed", "MatrixRing", "Forms"
+_BASICS = "Vocabulary", "Renamed", "MatrixRing", "Forms", "NullSpaces", "Hadamard"
 _PROOFS = (
     *("Laplacian", "Components", "Minimizer", "Smoothers", "Averages", "Offsets", "Soft"),
-    *("Bounds", "Rules", "Examples"),
+    *("Bounds", "Partitions", "Entries", "Penalties", "Hessians", "Rules", "Examples"),
 )
 _ORDER = *_BASICS, "Paper", "Statements", "Further", *_PROOFS, "Audit"
 _FLAGS = "-Q", ".", "JHF"

@@ -211,7 +211,12 @@ class CoqModel(WritingModel[Term]):
         return self.variables.setdefault(name, Term(name, rows, columns))
 
     def directions(self, *rows: str) -> tuple[Term, ...]:
-        return tuple(self.arbitrary(f"along_{parts}", parts, "T") for parts in rows)
+        """Two on the same part are told apart by a prime."""
+        primes = ("'" * rows[:k].count(parts) for k, parts in enumerate(rows))
+        return tuple(
+            self.arbitrary(f"along_{parts}{prime}", parts, "T")
+            for parts, prime in zip(rows, primes, strict=True)
+        )
 
     def coordinates(self, *rows: str) -> tuple[Term, ...]:
         first, second = rows

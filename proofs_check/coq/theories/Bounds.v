@@ -19,6 +19,16 @@ have [ge0|/ltW le0] := lerP 0 ((S *m x) i 0).
 by exists j; rewrite ler0_norm // ler_normr lerN2 lower orbT.
 Qed.
 
+Lemma smoothed_square (x : 'cV_u) i : (rsubmx S *m x) i 0 ^+ 2 <= \sum_j x j 0 ^+ 2.
+Proof.
+have -> : rsubmx S *m x = S *m col_mx 0 x by rewrite -[S in RHS]hsubmxK mul_row_col mulmx0 add0r.
+have [j] := smoothing_contracts_holds (col_mx 0 x) i.
+rewrite -ler_sqr ?nnegrE // !real_normK ?num_real // => /le_trans; apply.
+case: (split_ordP j) => k ->; rewrite ?col_mxEu ?col_mxEd.
+  by rewrite mxE expr0n sumr_ge0 // => m _; apply: sqr_ge0.
+by rewrite (bigD1 k) //= lerDl sumr_ge0 // => m _; apply: sqr_ge0.
+Qed.
+
 Theorem limit_rate_holds : limit_rate.
 Proof.
 move=> gamma [W_psd gamma_gt0 penalty] i; set b := UL DeltaS *m Y_L.
@@ -30,14 +40,7 @@ have response : \sum_j Y_hat_U j 0 ^+ 2 <= (\sum_j b j 0 ^+ 2) / gamma ^+ 2.
   have := (response_bound W_psd G_pd).2 1%:M; rewrite -/b form_add form_opp subr_ge0 mulmxA.
   rewrite penalty invmx_scalar !length -ler_pdivlMl // mulrA -invfM -expr2.
   by rewrite mulrC.
-apply: le_trans response; rewrite -entry_opp -entry_add distance_to_limit.
-have -> : rsubmx S *m Y_hat_U = S *m col_mx 0 Y_hat_U.
-  by rewrite -[S in RHS]hsubmxK mul_row_col mulmx0 add0r.
-have [j] := smoothing_contracts_holds (col_mx 0 Y_hat_U) i.
-rewrite -ler_sqr ?nnegrE // !real_normK ?num_real // => /le_trans; apply.
-case: (split_ordP j) => k ->; rewrite ?col_mxEu ?col_mxEd.
-  by rewrite mxE expr0n sumr_ge0 // => m _; apply: sqr_ge0.
-by rewrite (bigD1 k) //= lerDl sumr_ge0 // => m _; apply: sqr_ge0.
+by apply: le_trans response; rewrite -entry_opp -entry_add distance_to_limit smoothed_square.
 Qed.
 
 Theorem interior_is_z_matrix_holds : interior_is_z_matrix.

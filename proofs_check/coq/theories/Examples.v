@@ -1,9 +1,9 @@
 (** No theorem is vacuous. The hypotheses of each are met by one graph over the rationals, with
-    two labeled and two unlabeled vertices, W = I + 11ᵀ, and the penalty 0 or I. *)
+    two labeled and two unlabeled vertices, W = (I + 11ᵀ)/2, and the penalty 0 or I. *)
 
 From mathcomp Require Import all_ssreflect ssralg ssrnum zmodp matrix ssrint rat.
 From JHF Require Import Renamed MatrixRing Vocabulary Forms Paper Further.
-From JHF Require Import Laplacian Components Smoothers Averages Offsets.
+From JHF Require Import Laplacian Components Minimizer Smoothers Averages Offsets.
 Set Implicit Arguments.
 Unset Strict Implicit.
 Import Order.TTheory GRing.Theory Num.Theory.
@@ -27,17 +27,21 @@ Qed.
 
 End CompleteGraphs.
 
-Definition weights : 'M[rat]_(2 + 2) := const_mx 1 + 1%:M.
+Definition half : rat := 2%:R^-1.
+Definition weights : 'M[rat]_(2 + 2) := const_mx half + half%:M.
 
 Lemma weights_pd : pd weights.
 Proof.
-apply: pd_add (pd_scalar _ ltr01).
-have := psd_congruence (const_mx 1 : 'rV[rat]_(2 + 2)) (pd_psd (pd_scalar 1 ltr01)).
-by rewrite mulmx1; congr psd; apply/matrixP => i j; rewrite !mxE big_ord1 !mxE mulr1.
+apply: pd_add (pd_scalar _ _) => //.
+have := psd_congruence (const_mx 1 : 'rV[rat]_(2 + 2)) (pd_psd (pd_scalar 1 (isT : 0 < half))).
+by rewrite mul_mx_scalar; congr psd; apply/matrixP => i j; rewrite !mxE big_ord1 !mxE !mulr1.
 Qed.
 
 Lemma weights_positive i j : 0 < weights i j.
-Proof. by rewrite !mxE ltr_wpDr ?ler0n ?ltr01. Qed.
+Proof. by rewrite !mxE; case: (i == j). Qed.
+
+Lemma weights_unit_scale : has_unit_scale weights.
+Proof. by move=> i j; rewrite !mxE eqxx; split; [apply/eqP | case: (i == j)]. Qed.
 
 Lemma weights_degrees i : 0 < \sum_j weights i j.
 Proof.
@@ -57,7 +61,12 @@ Definition penalized := example 1%:M.
 Definition facts_of penalty :=
   @complete_hypotheses (example penalty) weights_pd weights_positive ord0.
 Definition unpenalized_facts := conj (facts_of 0) (erefl : @G (example 0) = 0).
-Definition penalized_facts := conj (facts_of 1%:M) (pd_scalar _ ltr01 : pd (@G (example 1%:M))).
+Definition penalty_pd : pd (@G (example 1%:M)) := pd_scalar _ ltr01.
+Definition penalized_facts := (
+  facts_of 1%:M, penalty_pd, pd_psd penalty_pd,
+  ex_intro (fun gamma => @G (example 1%:M) = gamma%:M) 1 erefl,
+  pd_invertible (@H_pd (example 1%:M) (pd_psd weights_pd) (or_introl penalty_pd)),
+  weights_unit_scale : has_unit_scale (@W (example 1%:M))).
 
 (** Each hypothesis is one of these facts, word for word, so logic alone does the rest. *)
 Ltac from_facts instance facts :=

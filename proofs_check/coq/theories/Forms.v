@@ -135,6 +135,12 @@ move=> [A_sym A_ge0] [B_sym B_ge0]; split=> [|x]; first by rewrite trmx_add A_sy
 by rewrite form_add addr_ge0.
 Qed.
 
+Lemma psd_scale a A : 0 <= a -> psd A -> psd (a *: A).
+Proof.
+move=> a_ge0 [sym ge0]; split=> [|x]; first by rewrite linearZ /= sym.
+by rewrite form_scale mulr_ge0.
+Qed.
+
 Lemma pd_add A B : psd A -> pd B -> pd (A + B).
 Proof.
 move=> [A_sym A_ge0] [B_sym B_gt0]; split=> [|x nonzero]; first by rewrite trmx_add A_sym B_sym.

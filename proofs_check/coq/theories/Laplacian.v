@@ -72,11 +72,14 @@ Qed.
 Lemma D_blocks : D = block_mx (LL D) 0 0 (UU D).
 Proof. by rewrite D_split block_mxKul block_mxKdr. Qed.
 
+Lemma D_LL_degrees : LL D = diag_mx (\row_i \sum_j W (lshift u i) j).
+Proof. by apply/matrixP => i j; rewrite !mxE eq_lshift. Qed.
+
+Lemma D_UU_degrees : UU D = diag_mx (\row_i \sum_j W (rshift l i) j).
+Proof. by apply/matrixP => i j; rewrite !mxE eq_rshift. Qed.
+
 Lemma D_LL_pd : pd (LL D).
-Proof.
-rewrite /D /row_sums -[\row__ _]hsubmxK diag_mx_row block_mxKul.
-by apply: pd_diag => i; rewrite !mxE degree_positive.
-Qed.
+Proof. by rewrite D_LL_degrees; apply: pd_diag => i; rewrite mxE degree_positive. Qed.
 
 Lemma D_UU_pd : pd (UU D).
 Proof. by apply/(pd_UU_iff (pd_psd D_pd)) => x _; apply: pd_form_eq0 D_pd. Qed.

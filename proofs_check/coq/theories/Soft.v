@@ -7,12 +7,6 @@ Unset Strict Implicit.
 Import Order.TTheory GRing.Theory Num.Theory.
 Local Open Scope ring_scope.
 
-Lemma psd_scale (F : realFieldType) n (a : F) (A : 'M_n) : 0 < a -> psd A -> psd (a *: A).
-Proof.
-move=> /ltW a_ge0 [sym ge0]; split=> [|x]; first by rewrite linearZ /= sym.
-by rewrite form_scale mulr_ge0.
-Qed.
-
 Lemma loss_pd (F : realFieldType) n (B : 'M[F]_n) : pd (B^T *m B + 1%:M).
 Proof.
 apply: pd_add (pd_scalar _ ltr01).
@@ -32,7 +26,7 @@ Lemma Delta_star_psd : psd Delta_star_LL.
 Proof. exact: psd_schur prop_7_holds Delta_inv. Qed.
 
 Lemma boundary_exists : invertible (K + eta *: Delta_star_LL).
-Proof. by rewrite addrC; apply/pd_invertible/(pd_add (psd_scale eta_gt0 Delta_star_psd) K_pd). Qed.
+Proof. by rewrite addrC; apply/pd_invertible/(pd_add (psd_scale (ltW eta_gt0) Delta_star_psd) K_pd). Qed.
 
 Lemma boundary_equation : K *m (Y_L - b) = eta *: (Delta_star_LL *m b).
 Proof.
@@ -67,7 +61,7 @@ rewrite !mul_col_row scale_block_mx add_block_mx block_mxKdl block_mxKdr; split.
   by rewrite tr_col_mx mul_row_col mulmx0 addr0 -scalemxAr trmx_opp mulNmx scalerN addNr.
 rewrite mulmx0 add0r => /pd_invertible independent.
 have fit := psd_congruence (- usubmx d) (pd_psd K_pd).
-have rough := psd_scale eta_gt0 (psd_congruence d prop_7_holds).
+have rough := psd_scale (ltW eta_gt0) (psd_congruence d prop_7_holds).
 apply/(pd_iff_invertible (psd_add fit rough))/injective_invertible => x /(form_null x).
 move=> /(psd_add_eq0 fit rough) [/(form_null x) + /(form_null x)/eqP].
 rewrite form_scale mulf_eq0 (gt_eqF eta_gt0) !form_congruence => /(pd_form_eq0 K_pd)/eqP.
