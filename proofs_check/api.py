@@ -6,7 +6,7 @@ from typing import Any
 from jhf_ref.errors import InvalidInputError
 from proofs_check.algebra.library import NO_PROOF, Library
 from proofs_check.claims import CLAIMS
-from proofs_check.claims.standing import OBSTACLES, ONLY_IN_COQ
+from proofs_check.claims.standing import ONLY_IN_COQ
 from proofs_check.language.case import ExactCase
 from proofs_check.language.claim import Claim
 from proofs_check.limits import LEAST_VERTICES, MOST_EXAMPLES, MOST_VERTICES
@@ -202,9 +202,8 @@ def proof(id: str | Claim) -> ProofText:
     if selects_routes([id]):
         raise InvalidInputError("the routes are tested, not proved")
     (claim,) = named([id])
-    if claim.id in (*ONLY_IN_COQ, *OBSTACLES):
-        why = OBSTACLES.get(claim.id, "Its proof is in Coq.")
-        raise InvalidInputError(f"{claim.id} is tested, not proved in Python. {why}")
+    if claim.id in ONLY_IN_COQ or claim.formula is None:
+        raise InvalidInputError(f"{claim.id} is tested, not proved in Python. Its proof is in Coq.")
     try:
         found = _LIBRARY.proof(claim.id) if claim.id in CLAIMS else _LIBRARY.attempt(claim)
     except NO_PROOF as error:

@@ -1,31 +1,28 @@
-"""Where each claim's proof is. One that is not listed here must have a proof in Python."""
+"""Where each claim's proof is. A general claim that has none in Coq must have one in Python."""
 
+import re
+from importlib.resources import files
+
+from proofs_check.claims import CLAIMS
 from proofs_check.language.claim import NUMBERED
 
-# The claims beyond the Python checker: they rest on the signs of entries, or on components.
-ONLY_IN_COQ = (
-    *("smoother-is-stochastic", "eq-7", "eq-8", "eq-9", "offset-degrees"),
-    *("offset-smoother", "smoother-mixture", "null-space-intersection", "eq-15", "unit-radius"),
-    *("maximum-principle", "eq-23", "remark-4", "filtered-labels", "joint-maximum-principle"),
-    *("supervised-extreme", "clamping-is-optimal"),
-    *("remark-2", "remark-3", "offset-paths", "joined-partition", "null-space-dimension"),
-    *("free-constants", "regularized-breaks-clusters", "small-gamma-limit"),
-    *("weak-strong-mixture", "weak-strong-signs", "every-bandwidth"),
-    *("weights-from-smoother", "diagonal-dominance", "eq-32", "harmonic-part-vanishes"),
-    *("sign-limit", "remark-6", "eq-36", "saddle-point"),
-)
-# A user's proof may cite these. With no generalized inverse and no phrase, they say the same in
-# letters as in Coq.
+
+def _named_in_theories() -> set[str]:
+    """Each NAME of a `Theorem NAME_holds`. Audit.v has Coq check that it proves the claim."""
+    theories = (files("proofs_check") / "coq" / "theories").iterdir()
+    texts = (each.read_text(encoding="utf-8") for each in theories if each.name.endswith(".v"))
+    return set(re.findall(r"^Theorem (\w+)_holds\b", "\n".join(texts), re.MULTILINE))
+
+
+_THEOREMS = _named_in_theories()
+# The general claims that Coq proves. Their statements are generated.
+PROVED_CLAIMS = tuple(id for id in CLAIMS if id.replace("-", "_") in _THEOREMS)
+_ALSO_IN_PYTHON = *NUMBERED, "eq-31", "smoother-radius", "stricter-than-clamping", "eq-19"
+# The others rest on the signs of entries, on components or on rank, which letters cannot say.
+ONLY_IN_COQ = tuple(id for id in PROVED_CLAIMS if id not in _ALSO_IN_PYTHON)
+# A user's proof may cite these. With no generalized inverse and no word of `language.words`, they
+# say the same in letters as in Coq.
 CITABLE_FROM_COQ = "offset-degrees", "smoother-radius", "eq-9", "eq-15"
-# The claims whose statements are generated.
-PROVED_CLAIMS = (
-    *NUMBERED,
-    "eq-31",
-    "smoother-radius",
-    "stricter-than-clamping",
-    "eq-19",
-    *ONLY_IN_COQ,
-)
 
 # The statements of Further.v, which are written by hand.
 FURTHER = {
@@ -39,13 +36,3 @@ FURTHER = {
     "energy_bound": "H ⪰ diag(b), b > 0 and He = r give Σ bᵢeᵢ² ≤ eᵀHe ≤ Σ rᵢ²/bᵢ.",
     "smoothing_contracts": "S does not expand the max-norm.",
 }
-
-
-# The claims that are only tested, by what stands in the way of a proof.
-_OBSTACLES = {
-    "It says that particular graphs exist, and its exact witnesses are the whole of it.": (
-        *("representations-differ", "hinge-loss", "joint-smoother-not-stochastic"),
-        "negative-weights",
-    ),
-}
-OBSTACLES = {id: obstacle for obstacle, ids in _OBSTACLES.items() for id in ids}

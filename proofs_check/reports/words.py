@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from jhf_ref.console.wording import counted
 from proofs_check.claims import CLAIMS
-from proofs_check.claims.standing import FURTHER, OBSTACLES, PROVED_CLAIMS
+from proofs_check.claims.standing import FURTHER, PROVED_CLAIMS
 from proofs_check.language.claim import Claim, Fault
 from proofs_check.results import Audit, Check, ClaimResult, Routes
 
@@ -151,8 +151,6 @@ def facts(result: ClaimResult) -> Iterator[tuple[str, str]]:
         yield "Coq", "has a proof for all sizes, which proofs-check --coq checks"
     if result.open_goal:
         yield "Why not proved", result.open_goal
-    if claim.id in OBSTACLES:
-        yield "Why not proved", OBSTACLES[claim.id]
     # The witnesses were recomputed, but a bad verdict may be because one of them failed.
     if result.verdict in ("holds", "erratum"):
         for hypothesis, case in result.needed:

@@ -10,7 +10,7 @@ from typing import Any
 
 from proofs_check.algebra.library import Library
 from proofs_check.claims import CLAIMS, ROUTES
-from proofs_check.claims.standing import OBSTACLES, PROVED_CLAIMS
+from proofs_check.claims.standing import PROVED_CLAIMS
 from proofs_check.coq import kernel
 from proofs_check.counterexamples.search import CounterexampleSearch
 from proofs_check.counterexamples.shrinking import shrunk
@@ -28,7 +28,7 @@ from proofs_check.trials import sampling
 _DRAWS_PER_EXAMPLE = 25  # past this a claim's hypotheses are too rarely met, and it is undecided
 _FIRST_GRAPHS = 6  # A wrong formula is wrong on almost every graph.
 # Rounds of the search for a counterexample, for each hundred examples. The gate's claims are many
-# and settled, and where one has a proof the search only backs up its transcription.
+# and each has a proof, so the search only backs up its transcription.
 _ROUNDS_FOR_A_THEOREM = 0.06
 _ROUNDS = 0.25
 _ROUNDS_FOR_A_CONJECTURE = 30
@@ -105,8 +105,7 @@ class Gate:
             return ClaimResult(claim, trials)
         search = CounterexampleSearch(claim, self.seed, self.max_vertices or MOST_VERTICES)
         hundreds = self.examples / sampling.LEAST_GRAPHS
-        is_theorem = claim.id in CLAIMS and claim.id not in OBSTACLES
-        searched = search.run(hundreds * (_ROUNDS_FOR_A_THEOREM if is_theorem else _ROUNDS))
+        searched = search.run(hundreds * (_ROUNDS_FOR_A_THEOREM if claim.id in CLAIMS else _ROUNDS))
         proof = self._proof(claim) if searched.passed else None
         if is_open(proof, claim):
             left = _SECONDS_FOR_A_CONJECTURE - (time.thread_time() - start)

@@ -4,14 +4,14 @@ from typing import TypeGuard
 
 from proofs_check.algebra.library import NO_PROOF, Library, SecondOpinionError
 from proofs_check.claims import CLAIMS
-from proofs_check.claims.standing import OBSTACLES, ONLY_IN_COQ
+from proofs_check.claims.standing import ONLY_IN_COQ
 from proofs_check.language.claim import Claim
 from proofs_check.reports.proof_steps import open_goal
 from proofs_check.results import Check
 
 
 def must_have_a_proof(claim: Claim) -> bool:
-    return claim.id in CLAIMS and claim.id not in (*OBSTACLES, *ONLY_IN_COQ)
+    return claim.id in CLAIMS and claim.formula is not None and claim.id not in ONLY_IN_COQ
 
 
 def check_proof(claim: Claim, library: Library) -> Check | None:

@@ -77,6 +77,11 @@ def test_symbols_are_quantified_over_their_ranges():
     assert "psd (v^T *m (a *: UU (row_sums D)) *m v)." in text
 
 
+def test_two_directions_on_one_part_are_two_variables():
+    said = printing.printed(lambda g: Equal(*g.directions("U", "U")))
+    assert said.literal == "along_U = along_U'"
+
+
 def test_hypotheses_come_first():
     assert stated(lambda g: PSD(g.Delta), w_is_psd) == "(psd W -> psd Delta)"
 

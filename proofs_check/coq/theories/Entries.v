@@ -96,7 +96,9 @@ by case: (lerP (W i j - cut) 0).
 Qed.
 
 Lemma weak_entry i j : weak i j = if cut < W i j then cut else W i j.
-Proof. by rewrite entry_add entry_opp strong_entry; case: ifP; rewrite ?subr0 // opprB addrC subrK. Qed.
+Proof.
+by rewrite entry_add entry_opp strong_entry; case: ifP; rewrite ?subr0 // opprB addrC subrK.
+Qed.
 
 Lemma loops_make_degrees (N : 'M[R]_(l + u)) :
   is_nonnegative N -> (forall i, 0 < N i i) -> invertible (row_sums N).

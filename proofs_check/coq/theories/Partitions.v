@@ -106,7 +106,8 @@ Theorem free_constants_holds : free_constants.
 Proof.
 move=> x; rewrite stray_mask; set N := UU (components W) *m _.
 have null : (1%:M - UU (@S g)) *m N = 0.
-  by apply/complement_null; rewrite stray_indicators mulmxA mulmx_rsub Delta_components linear0 mul0mx.
+  apply/complement_null.
+  by rewrite stray_indicators mulmxA mulmx_rsub Delta_components linear0 mul0mx.
 have count : nullity (1%:M - UU (@S g)) = rank N.
   by apply: nullity_spanned null _ => X /complement_null/Delta_null/stray_span.
 by cbv zeta; generalize (@extension_exists x), D_inv; tauto.
@@ -167,9 +168,10 @@ Proof.
 have /Delta_star_null forth := null_on_boundary Delta_components.
 have /Delta_star_null/null_extends/Delta_null back := @components_row _ _ (@W_semi_LL g).
 apply/matrixP => i j; rewrite !mxE; congr (nat_of_bool _)%:R; apply/idP/idP => path.
-  by rewrite -components_neq0; have := forth i j (lshift u j) path;
-    rewrite ![usubmx _ _ _]mxE => ->; rewrite components_neq0.
-by rewrite -components_neq0; have := back _ _ j path; rewrite !col_mxEu => ->; rewrite components_neq0.
+  have := forth i j (lshift u j) path; rewrite ![usubmx _ _ _]mxE -components_neq0 => ->.
+  by rewrite components_neq0.
+have := back _ _ j path; rewrite !col_mxEu -components_neq0 => ->.
+by rewrite components_neq0.
 Qed.
 
 Lemma M_LL_signs : signs M_LL = signs (magnitudes (LL W) + magnitudes W_LUL).

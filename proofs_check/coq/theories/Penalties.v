@@ -55,7 +55,8 @@ have gamma_ge0 : 0 <= gamma by have := diagonal_ge0 i (pd_psd G_pd); rewrite pen
 set pull := UL W *m _; have -> : harmonic_part = UU S *m (C_gamma *m pull).
   rewrite /pull (decomposition H_is_pd) col_mxKu /harmonic_part /Delta_inverse_UU_gamma.
   by rewrite trmx_mul trmxK trmx_inv shifted.1 -/C_gamma Delta_UL; mxring.
-rewrite subr_ge0 -[in X in _ <= X](mulKVmx inv pull) -/C_gamma penalty; move: (C_gamma *m pull) => y.
+rewrite subr_ge0 -[in X in _ <= X](mulKVmx inv pull) -/C_gamma penalty.
+move: (C_gamma *m pull) => y.
 apply: le_trans (shift_lengthens y (product_psd W_psd) gamma_ge0).
 apply: le_trans (smoothed_square _ (rshift l i)); rewrite mul_scalar_mx -scalemxAr.
 move: S => T; rewrite [X in _ <= X ^+ 2]mxE -expr2; set a := (_ *m y) i 0; set b := (_ *m y) _ 0.
@@ -96,7 +97,8 @@ Proof. by rewrite mulmxN (mulKVmx H_inv). Qed.
 Lemma interior_residual : dsubmx (Delta *m (S *m col_mx y response)) = - G *m response.
 Proof.
 rewrite mulmxA -/DeltaS -[X in X *m col_mx _ _]submxK mul_block_col col_mxKd.
-by move: response response_equation; rewrite /H => z normal; apply: (subtract 1%:M normal 1%:M); mxring.
+move: response response_equation; rewrite /H => z normal.
+by apply: (subtract 1%:M normal 1%:M); mxring.
 Qed.
 
 End AnyLabels.
@@ -164,7 +166,8 @@ Theorem small_gamma_limit_holds : small_gamma_limit.
 Proof.
 move=> [W_psd G_pd]; set N := null_projector _; set Y_0 := - (invmx (_ + N) *m _).
 have H_inv := pd_invertible (H_pd W_psd (or_introl G_pd)).
-have K_psd := psd_UU (DeltaS_psd W_psd); have inv : invertible (UU DeltaS + N) := completed_invertible K_psd.
+have K_psd := psd_UU (DeltaS_psd W_psd).
+have inv : invertible (UU DeltaS + N) := completed_invertible K_psd.
 have null : UU DeltaS *m N = 0 := projector_null _.
 have N_sym : N^T = N := projector_symmetric _.
 have solves : (UU DeltaS + N) *m Y_0 = - (UL DeltaS *m Y_L) by rewrite mulmxN (mulKVmx inv).

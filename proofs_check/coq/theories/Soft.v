@@ -26,7 +26,9 @@ Lemma Delta_star_psd : psd Delta_star_LL.
 Proof. exact: psd_schur prop_7_holds Delta_inv. Qed.
 
 Lemma boundary_exists : invertible (K + eta *: Delta_star_LL).
-Proof. by rewrite addrC; apply/pd_invertible/(pd_add (psd_scale (ltW eta_gt0) Delta_star_psd) K_pd). Qed.
+Proof.
+by rewrite addrC; apply/pd_invertible/(pd_add (psd_scale (ltW eta_gt0) Delta_star_psd) K_pd).
+Qed.
 
 Lemma boundary_equation : K *m (Y_L - b) = eta *: (Delta_star_LL *m b).
 Proof.
