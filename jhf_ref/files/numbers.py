@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cached_property
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from jhf_ref.files.sheets import Sheet
 from jhf_ref.validation import Array
 
 _LARGEST = 1e60  # The spread of squared errors takes fourth powers.
-_TINY_EXPONENT = re.compile(rb"[eE]-[0-9]{3}")
+_TINY_EXPONENT = re.compile(rb"-(?<=[eE]-)[0-9]{3}")  # A search for a fixed first byte is quicker.
 _NONZERO = re.compile("[^eE]*[1-9]")
 
 
@@ -39,9 +40,13 @@ class Numbers:
             self._refuse_underflow(column, values == 0)
         return values
 
+    @cached_property
+    def _has_tiny_exponent(self) -> bool:
+        return bool(_TINY_EXPONENT.search(self._sheet.body))
+
     def _refuse_underflow(self, column: int, is_zero: Array) -> None:
         """A score that is read as 0 has lost its class, and a weight its edge."""
-        if is_zero.any() and _TINY_EXPONENT.search(self._sheet.body):
+        if is_zero.any() and self._has_tiny_exponent:
             has_digit = [bool(_NONZERO.match(cell)) for cell in self._sheet.column(column)]
             remedy = "write such a number as 1e-308, with its sign, or pass it in Python"
             self._sheet.refuse_where(

@@ -112,10 +112,12 @@ class Reproducer:
         return "\n\n".join(parts) + "\n"
 
     def _assertion(self) -> list[str]:
-        """On the entry that is furthest off, unless the proof singled out none."""
+        """On the entry that is furthest off, or else a line that always fails."""
         report = self.report
         if not report.worst:
-            return []
+            return [
+                "raise SystemExit('no single entry was proved wrong, so judge f with jhf.verify')"
+            ]
         vertex, response, given, true = report.worst[0]
         if report.classes is not None:
             scores = report.f[vertex]

@@ -89,3 +89,8 @@ def test_an_archive_that_python_unpacks_without_limit_is_refused(run):
             archive.writestr("w.npy", b"")
 
     assert "other than deflate" in run(VERIFY, g=save).stderr
+
+
+def test_labels_with_far_more_lines_than_vertices_are_not_parsed(run):
+    result = run(VERIFY, g="1 2\n", y=gzip.compress(b"1\n" * 20_000_001, 1), f="0\n0\n")
+    assert "lines in y is past the limit" in result.stderr

@@ -4,6 +4,7 @@ import itertools
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from fractions import Fraction
 
 import networkx as nx
@@ -251,3 +252,12 @@ def test_the_time_limit_keeps_the_best_so_far_and_progress_is_shown(monkeypatch,
 def test_a_right_answer_is_refused():
     with pytest.raises(jhf.InvalidInputError, match="no failure to shrink; the verdict is right"):
         shrunk(sound, *plane(20))
+
+
+def test_a_script_that_can_name_no_entry_never_passes():
+    small = jhf.shrink(lambda W, y: [0, 0], [[1, 1], [1, 1]], [1, None], method="clamped")
+    vague = replace(small, report=replace(small.report, worst=()))
+    script = vague.script("def solver(W, y): return [0, 0]")
+    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert ran.returncode == 1
+    assert "no single entry" in ran.stderr

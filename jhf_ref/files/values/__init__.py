@@ -34,6 +34,8 @@ def read_values(
         values = Values(path, _read_array(path, expected))
     else:
         texts = read_texts(path, options)
+        lines = max(text.content.count(b"\n") for text in texts)
+        refuse_past(lines, _most_values(expected), f"lines in {path}", "give one for each vertex")
         if classes:
             texts = [with_codes(text, classes) for text in texts]
         values = read_columns(texts, expected)
@@ -49,11 +51,14 @@ def read_values(
     return values
 
 
+def _most_values(expected: Expected) -> int:
+    """As many as a fit takes. More are refused before they are parsed."""
+    n = expected.n or (expected.ids is not None and len(expected.ids))
+    return min(MAX_STORED_ENTRIES, max(FEW_RESPONSES * n, MAX_VALUES)) if n else MAX_STORED_ENTRIES
+
+
 def _read_array(path: Path, expected: Expected) -> Array:
-    """More values than a fit takes are refused from the header, before they are unpacked."""
-    most = MAX_STORED_ENTRIES
-    if n := expected.n or (expected.ids is not None and len(expected.ids)):
-        most = min(most, max(FEW_RESPONSES * n, MAX_VALUES))
+    most = _most_values(expected)
     array, _ = read_array(path, SizeLimits(most, most, most))
     if sparse.issparse(array):
         size = np.prod(array.shape)

@@ -1,7 +1,7 @@
 """Each way into the package, beside the same work by a plain solver.
 
 A door takes a `Row`, W, y and a scratch folder. It returns our work, and a function from a plain
-fit to theirs. Both return scores that can be compared, but our command only writes its own.
+fit to theirs. Both return scores that can be compared, but our commands return none.
 """
 
 import numpy as np
@@ -65,25 +65,19 @@ def classifier(row, W, y, folder):
 
 def command(row, W, y, folder):
     """`jhf solve` on a table and an edge list, beside `read_csv`, a solve and `to_csv`."""
-    table, edges, output = (folder / name for name in ("table.csv", "edges.csv", "output.csv"))
-    upper = sparse.triu(sparse.coo_array(W), format="coo")
-    ends = {"source": upper.row, "target": upper.col, "weight": upper.data}
-    pd.DataFrame(ends).to_csv(edges, index=False)
+    table, output = folder / "table.csv", folder / "output.csv"
+    edges = saved_edges(W, folder)
     pd.DataFrame({"y": classes_of(y)}).astype("Int64").to_csv(table, index_label="id")
-    line = f"solve {table} --label y --edges {edges} --task classification --method {row.method}"
+    line = f"solve {table} --label y --edges {edges} --task classification {flags(row)}"
     line += f" --keep-diagonal --folds 0 --output {output}"
-    line += "".join(f" --{name} {value}" for name, value in row.estimator.keywords.items())
 
     def ours():
         output.unlink(missing_ok=True)
-        result = CliRunner().invoke(app, line)
-        assert result.exit_code == 0, result.output
+        run(line)
 
     def theirs(plain):
-        rows, links = pd.read_csv(table), pd.read_csv(edges)
-        half = sparse.csr_array((links.weight, (links.source, links.target)), W.shape)
-        whole = half + half.T - sparse.diags_array(half.diagonal())
-        f = plain(row.value, whole if sparse.issparse(W) else whole.toarray(), y)
+        rows = pd.read_csv(table)
+        f = plain(row.value, read_edges(edges, W), y)
         rows["score"] = f.max(axis=1)
         rows.to_csv(output)
         return f
@@ -91,9 +85,48 @@ def command(row, W, y, folder):
     return ours, theirs
 
 
+def verify_command(row, W, y, folder):
+    """`jhf verify` on three CSV files, beside `read_csv` on them and a solve."""
+    labels, answer = folder / "labels.csv", folder / "answer.csv"
+    edges = saved_edges(W, folder)
+    for path, values in ((labels, y), (answer, row.estimator.fit(jhf, W, y).f)):
+        pd.DataFrame(values).add_prefix("class_").to_csv(path, index_label="id")
+
+    def theirs(plain):
+        pd.read_csv(answer, float_precision="round_trip")
+        return plain(row.value, read_edges(edges, W), pd.read_csv(labels, index_col=0).to_numpy())
+
+    line = f"verify --graph {edges} --labels {labels} --answer {answer} {flags(row)}"
+    return lambda: run(line), theirs
+
+
+def flags(row):
+    keywords = {"method": row.method, **row.estimator.keywords}
+    return " ".join(f"--{name} {value}" for name, value in keywords.items())
+
+
+def run(line):
+    result = CliRunner().invoke(app, line)
+    assert result.exit_code == 0, result.output
+
+
+def saved_edges(W, folder):
+    upper = sparse.triu(sparse.coo_array(W), format="coo")
+    ends = {"source": upper.row, "target": upper.col, "weight": upper.data}
+    pd.DataFrame(ends).to_csv(folder / "edges.csv", index=False)
+    return folder / "edges.csv"
+
+
+def read_edges(path, like):
+    links = pd.read_csv(path)
+    half = sparse.csr_array((links.weight, (links.source, links.target)), like.shape)
+    whole = half + half.T - sparse.diags_array(half.diagonal())
+    return whole if sparse.issparse(like) else whole.toarray()
+
+
 def classes_of(y):
     codes = y.argmax(axis=1) if y.shape[1] > 1 else y[:, 0] > 0
     return np.where(np.isnan(y[:, 0]), np.nan, codes)
 
 
-ALL = (function, verify, path, cross_validate, classifier, command)
+ALL = (function, verify, path, cross_validate, classifier, command, verify_command)
