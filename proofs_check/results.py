@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 from proofs_check.language.case import ExactCase
-from proofs_check.language.claim import Arithmetic, Claim, Hypothesis
+from proofs_check.language.claim import Arithmetic, Claim, Erratum, Example, Hypothesis
 
 Kind: TypeAlias = Arithmetic | Literal["proof", "search", "symbolic", "kernel"]
 Status: TypeAlias = Literal["passed", "failed", "undecided"]
@@ -38,11 +38,22 @@ class Check:
 
 
 @dataclass(frozen=True)
+class Witness:
+    """A theorem of Coq's about particular graphs."""
+
+    name: str
+    about: Example | Erratum | Hypothesis  # It shows the last to be needed.
+    statement: str
+
+
+@dataclass(frozen=True)
 class ClaimResult:
     claim: Claim
     checks: Sequence[Check]
     # For each hypothesis, a case that meets the others and breaks the claim, where one is known.
     needed: Sequence[tuple[Hypothesis, ExactCase]] = ()
+    witnesses: Sequence[Witness] = ()
+    are_witnesses_checked: bool = False  # by Coq, in this run
     inapplicable: Sequence[str] = ()  # why the given graph says nothing about the claim
     left_out: Sequence[Check] = ()  # trials that rounding hid, where a proof or rationals decide
     arguments: Sequence[str] = ()  # with which the command repeats a failure

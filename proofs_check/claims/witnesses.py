@@ -31,6 +31,8 @@ WRONG_SIGN = _case(
 HUB = _case({"02": "1", "12": "1"}, [1, 1, None])
 LABELED_HUB = _case({"01": "1", "12": "1"}, [1, -1, None])
 UNLABELED_HUB = _case({"01": "1/4", "12": "1", "23": "1"}, [1, None, None, None])
+# S_UU has a negative eigenvalue that is rational, so every ordered field has it.
+STAR = _case({"02": "8/9", "12": "1", "23": "1"}, [1, None, None, None])
 
 NO_LOOPS = ExactCase.of([[0, 1], [1, 0]], [1, None], 0)
 HEAVY = ExactCase.of([[2, 1], [1, 2]], [1, None], 0)
@@ -38,7 +40,7 @@ HEAVY = ExactCase.of([[2, 1], [1, 2]], [1, None], 0)
 # Searched in this order for a case that breaks a claim by missing just one of its hypotheses.
 BREAKERS = (
     *(ONE_EDGE, DUPLICATES, UNLABELED_DUPLICATES, PATH, STRAY_VERTEX),
-    *(HUB, LABELED_HUB, UNLABELED_HUB),
+    *(HUB, LABELED_HUB, STAR, UNLABELED_HUB),
     *(NO_LOOPS, HEAVY, ONE_EDGE.at_gamma("1"), HUB.at_gamma("1/3"), HUB.at_gamma("1/6")),
     *(HUB.at_gamma("1/2"), UNLABELED_HUB.at_gamma("1/8")),
 )

@@ -1,8 +1,7 @@
 """Write out the development, have Coq compile it, and audit what its theorems rest on."""
 
 import shutil
-import subprocess
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Mapping
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,7 +12,8 @@ from jhf_ref.files.writing import write_whole
 from proofs_check.claims import CLAIMS
 from proofs_check.claims.lemmas import IN_COQ
 from proofs_check.claims.standing import FURTHER, PROVED_CLAIMS
-from proofs_check.coq import printing
+from proofs_check.coq import printing, witnesses
+from proofs_check.coq.compiling import FLAGS, RejectedError, compile_all, coqc
 from proofs_check.results import Audit, Check
 
 INSTALL = "apt-get install coq libcoq-mathcomp-algebra libcoq-mathcomp-algebra-tactics"
@@ -24,16 +24,11 @@ _TRIED = "8.16", "8.20"  # with MathComp 1.15 and 2.3
 _BASICS = "Vocabulary", "Renamed", "MatrixRing", "Forms", "NullSpaces", "Hadamard"
 _PROOFS = (
     *("Laplacian", "Components", "Minimizer", "Smoothers", "Averages", "Offsets", "Soft"),
-    *("Bounds", "Partitions", "Entries", "Penalties", "Hessians", "Rules", "Examples"),
+    *("Bounds", "Partitions", "Entries", "Penalties", "Hessians", "Rules"),
 )
-_ORDER = *_BASICS, "Paper", "Statements", "Further", *_PROOFS, "Audit"
-_FLAGS = "-Q", ".", "JHF"
+_ON_CASES = "Cases", "Witnesses", "Numbers", "Tabulation", "Verdicts", "Evaluation", "Computed"
+_ORDER = *_BASICS, "Paper", "Statements", "Further", *_PROOFS, *_ON_CASES, "Audit"
 _NO_AXIOM = "Closed under the global context"
-_MOST_SECONDS = 900  # for one file, which takes well under a minute unless a tactic is stuck
-
-
-class _RejectedError(Exception):
-    """Coq does not accept a file."""
 
 
 def require_coq() -> str:
@@ -43,11 +38,11 @@ def require_coq() -> str:
     with TemporaryDirectory() as scratch:
         Path(scratch, "Probe.v").write_text(f"From mathcomp Require ring.\n{_theory('Renamed')}")
         try:
-            _coqc(Path(scratch), "Probe.v")
-        except _RejectedError as error:
+            coqc(Path(scratch), "Probe.v")
+        except RejectedError as error:
             cause = f"Coq cannot load MathComp, its `ring` and the lemmas needed: {error}"
             raise InvalidInputError(cause, _REMEDY) from None
-        return _coqc(Path(scratch), "--print-version").split()[0]
+        return coqc(Path(scratch), "--print-version").split()[0]
 
 
 def _theory(name: str) -> str:
@@ -59,18 +54,20 @@ def sources() -> dict[str, str]:
     claims = [claim for claim in CLAIMS.values() if claim.id in PROVED_CLAIMS]
     claims += IN_COQ.values()
     texts = {"Paper": printing.definitions(), "Statements": printing.statements(claims)}
-    for name in set(_ORDER) - {*texts, "Audit"}:
-        texts[name] = _theory(name)
-    theorems = [("Statements", printing.coq_name(c), bool(printing.hypotheses(c))) for c in claims]
-    theorems += [("Further", name, f"{name}_applies" in texts["Further"]) for name in FURTHER]
-    texts["Audit"] = _audit_file(theorems)
-    return {f"{name}.v": texts[name] for name in _ORDER}
+    general = {printing.coq_name(claim): claim for claim in claims} | dict.fromkeys(FURTHER)
+    stated = texts["Statements"] + _theory("Further")
+    applicable = {name: claim for name, claim in general.items() if f" {name}_applies " in stated}
+    on_cases, particular = witnesses.sources(CLAIMS.values(), texts["Paper"], applicable)
+    texts |= on_cases
+    modules = {name: "Statements" if claim else "Further" for name, claim in general.items()}
+    texts["Audit"] = _audit_file(modules, applicable, particular)
+    return {f"{name}.v": texts.get(name) or _theory(name) for name in _ORDER}
 
 
 def write_project(folder: Path) -> int:
     """The sources, and the file that tells Coq's own tools how to build them; and their count."""
     texts = sources()
-    texts["_CoqProject"] = "\n".join([" ".join(_FLAGS), *texts, ""])
+    texts["_CoqProject"] = "\n".join([" ".join(FLAGS), *texts, ""])
     make_empty(folder)
     write_whole({folder / name: text for name, text in texts.items()})
     return len(texts)
@@ -98,51 +95,42 @@ def audit(version: str, folder: Path | None = None) -> Audit:
 
 def compiled(folder: Path, texts: dict[str, str]) -> Check:
     """It passes if each file compiles and the last finds no axiom. A lost proof refutes nothing."""
-    printed = ""
     try:
-        for name, text in texts.items():
-            (folder / name).write_text(text, encoding="utf-8")
-            printed = _coqc(folder, name)
-    except _RejectedError as error:
+        printed = compile_all(folder, texts)
+    except RejectedError as error:
         return Check("kernel", "undecided", detail=f"Coq rejects the proofs: {error}")
     if printed != _NO_AXIOM:
         return Check("kernel", "undecided", detail=f"a theorem rests on an assumption: {printed}")
     return Check("kernel", "passed")
 
 
-def _audit_file(theorems: Iterable[tuple[str, str, bool]]) -> str:
-    """For each module, name, and whether it has hypotheses."""
+def _audit_file(
+    modules: Mapping[str, str], applicable: Container[str], particular: Iterable[str]
+) -> str:
+    """From each general theorem's module, those with hypotheses, and the names of Witnesses.v."""
     lines = []
     audited = ["every_rule"]
-    for module, name, has_hypotheses in theorems:
+    for name, module in modules.items():
         audited.append(f"{name}_checked")
         lines.append(f"Theorem {audited[-1]} : forall g, @JHF.{module}.{name} g.")
         lines.append(f"Proof. exact @{name}_holds. Qed.")
-        if has_hypotheses:
+        if name in applicable:
             audited.append(f"{name}_not_vacuous")
             lines.append(f"Theorem {audited[-1]} : exists g, @JHF.{module}.{name}_applies g.")
-            lines.append("Proof. meet_hypotheses. Qed.")
+            lines.append(f"Proof. exact (Evaluation.some_graph {name}_met). Qed.")
+    for name in particular:
+        audited.append(f"{name}_checked")
+        lines.append(f"Theorem {audited[-1]} : JHF.Witnesses.{name}.")
+        lines.append(f"Proof. exact {name}_holds. Qed.")
     return "\n".join(
         [
-            "(** Generated: each statement holds on every graph, and applies to some graph. *)\n",
-            "From JHF Require Statements Further.",
-            f"From JHF Require Import {' '.join(_PROOFS)}.\n",
+            "(** Generated: each general statement holds on every graph and applies to some,",
+            "    and each statement about particular graphs is true. *)\n",
+            "From JHF Require Statements Further Witnesses Evaluation.",
+            f"From JHF Require Import {' '.join(_PROOFS)} Computed.\n",
             *lines,
             "\n(** The assumptions of a tuple are those of all its members. *)",
             "Definition every_theorem := (\n  " + ",\n  ".join(audited) + ").",
             "Print Assumptions every_theorem.\n",
         ]
     )
-
-
-def _coqc(folder: Path, argument: str) -> str:
-    command = ["coqc", "-q", "-w", "-all", *_FLAGS, argument]
-    try:
-        run = subprocess.run(
-            command, cwd=folder, capture_output=True, encoding="utf-8", timeout=_MOST_SECONDS
-        )
-    except subprocess.TimeoutExpired:
-        raise _RejectedError(f"{argument} takes more than {_MOST_SECONDS} s") from None
-    if run.returncode:
-        raise _RejectedError(" ".join(run.stderr.split())[:600])
-    return " ".join(run.stdout.split())

@@ -293,7 +293,7 @@ def definitions() -> str:
     f = Term("fit", "LU", "T")
     objective = Paper.objective(g, Y, f).text
     lines.append(f"Definition objective {{t}} (Y fit : {Y.type}) : 'M[R]_t := {objective}.")
-    body = "\n".join(map(_wrapped, lines))
+    body = "\n".join(map(wrapped, lines))
     return _FILE.format(source="jhf_ref.paper", imports="Vocabulary", body=body)
 
 
@@ -368,9 +368,12 @@ def _statement(claim: Claim) -> str:
         if _IS_SCALAR in said.given:
             assumed.append(f"(exists gamma, {_IS_SCALAR})")
         lines.append(f"Definition {name}_applies : Prop := {_all(assumed)}.")
-    words = claim.text.replace("*", "⋆").replace('"', "'")  # so that they stay within the comment
-    comment = fill(f"(** {claim.where}: {words} *)", 100, subsequent_indent="    ")
-    return "\n".join([comment, *map(_wrapped, lines)])
+    return "\n".join([comment(f"{claim.where}: {claim.text}"), *map(wrapped, lines)])
+
+
+def comment(words: str) -> str:
+    harmless = words.replace("*", "⋆").replace('"', "'")  # so that they stay within the comment
+    return fill(f"(** {harmless} *)", 100, subsequent_indent="    ")
 
 
 def _owing(statement: Any, vouched: set[str]) -> str:
@@ -455,7 +458,7 @@ def _terms(atom: Any) -> tuple[Term, ...]:
     return atom.arguments if isinstance(atom, Phrase) else tuple(vars(atom).values())
 
 
-def _wrapped(line: str) -> str:
+def wrapped(line: str) -> str:
     """Broken only after a connective or a binder."""
     joined = re.sub(r"(?<!/\\|\\/|->|:=|\),|in) ", "\0", line)
     unbroken: Any = {"break_long_words": False, "break_on_hyphens": False}

@@ -1,11 +1,8 @@
-"""A claim on the small exact cases that go with it: its examples, errata and witnesses."""
+"""A claim on the small exact cases that go with it: its examples and its erratum."""
 
-from proofs_check.claims.witnesses import BREAKERS
-from proofs_check.language.case import ExactCase
-from proofs_check.language.claim import Claim, Hypothesis
+from proofs_check.language.claim import Claim, Erratum
 from proofs_check.results import Check
-from proofs_check.running.outcomes import missed_hypotheses
-from proofs_check.trials.judges import RefutedError, complaint
+from proofs_check.trials.judges import Evaluation, RefutedError, complaint, decide_exactly
 from proofs_check.trials.sampling import subject
 
 
@@ -16,26 +13,18 @@ def check_witnesses(claim: Claim) -> Check:
             for case in example.cases:
                 if subject(case).refutes(example.formula):
                     raise RefutedError(f"this is false on {case}: {example.text}")
-        erratum = claim.erratum
-        if erratum and not subject(erratum.counterexample).refutes(erratum.formula):
-            raise RefutedError(f"{erratum.counterexample} does not refute the printed form")
+        if claim.erratum:
+            _require_refuted(claim, claim.erratum)
     except Exception as error:
         return Check("exact", "failed", detail=complaint(error))
     return Check("exact", "passed", len(claim.cases), sizes=[case.n for case in claim.cases])
 
 
-def needed_hypotheses(claim: Claim) -> list[tuple[Hypothesis, ExactCase]]:
-    """Each hypothesis without which one of the standard witnesses breaks the claim."""
-    found: dict[Hypothesis, ExactCase] = {}
-    for case in BREAKERS:
-        missed = list(missed_hypotheses(subject(case), claim))
-        if len(missed) == 1 and missed[0] not in found and _breaks(case, claim):
-            found[missed[0]] = subject(case).case_for(claim) or case
-    return [(hypothesis, found[hypothesis]) for hypothesis in claim.assuming if hypothesis in found]
-
-
-def _breaks(case: ExactCase, claim: Claim) -> bool:
-    try:
-        return subject(case).refutes(claim.conclusion)
-    except ZeroDivisionError:  # Outside its hypotheses, a predicate may divide by a missing weight.
-        return True
+def _require_refuted(claim: Claim, erratum: Erratum) -> None:
+    """An inverse that does not exist refutes nothing here: it raises `SingularError`."""
+    case = erratum.counterexample
+    for hypothesis in claim.assuming:
+        if hypothesis not in erratum.lacks and not subject(case).meets(hypothesis):
+            raise RefutedError(f"{case} misses a hypothesis of the printed form: {hypothesis.text}")
+    if Evaluation(decide_exactly).holds(erratum.formula(subject(case).referee)):
+        raise RefutedError(f"{case} does not refute the printed form")

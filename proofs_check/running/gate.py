@@ -12,6 +12,8 @@ from proofs_check.algebra.library import Library
 from proofs_check.claims import CLAIMS, ROUTES
 from proofs_check.claims.standing import PROVED_CLAIMS
 from proofs_check.coq import kernel
+from proofs_check.coq.witnesses import witnesses
+from proofs_check.counterexamples.needed import needed_hypotheses
 from proofs_check.counterexamples.search import CounterexampleSearch
 from proofs_check.counterexamples.shrinking import shrunk
 from proofs_check.language.case import MAX_EXACT_VERTICES, ExactCase
@@ -19,7 +21,7 @@ from proofs_check.language.claim import Claim
 from proofs_check.limits import MOST_VERTICES
 from proofs_check.results import Audit, Check, ClaimResult, Kind, Routes
 from proofs_check.routes.trials import check_routes
-from proofs_check.running.examples import check_witnesses, needed_hypotheses
+from proofs_check.running.examples import check_witnesses
 from proofs_check.running.proving import check_proof, is_open, must_have_a_proof
 from proofs_check.running.real_data import check_real_data
 from proofs_check.running.symbolic import check_symbolically
@@ -56,11 +58,23 @@ class Gate:
             result = ClaimResult(claim, [witnessed])
         else:
             result = replace(self._examined(claim), needed=needed_hypotheses(claim))
+        if claim.id in CLAIMS and witnessed.passed:
+            result = self._with_witnesses(result)
         if result.is_proved:
             result = result.without_hidden_checks()
         if claim.id not in CLAIMS and not claim.file:  # The command cannot name it.
             return result
         return replace(result, arguments=self._arguments(result.failing_case))
+
+    def _with_witnesses(self, result: ClaimResult) -> ClaimResult:
+        """They are the whole proof of a claim which says only that its examples exist."""
+        theorems = witnesses(result.claim, result.needed)
+        result = replace(result, witnesses=theorems)
+        if self.audit is None:
+            return result
+        if result.claim.formula is None:
+            result = replace(result, checks=[*result.checks, self.audit.check])
+        return replace(result, are_witnesses_checked=bool(theorems) and self.audit.check.passed)
 
     def _arguments(self, failing_case: ExactCase | None) -> list[str]:
         """The options with which the command repeats a check."""

@@ -1,13 +1,10 @@
 """Coq accepts the proofs, and stops accepting them when a formula, a claim or a proof changes."""
 
-import os
 import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
-from jhf_ref.errors import InvalidInputError
 from jhf_ref.paper import Paper
 from proofs_check.claims import CLAIMS
 from proofs_check.coq import kernel
@@ -15,21 +12,6 @@ from proofs_check.language.statements import PD
 from proofs_check.results import Check
 
 pytestmark = pytest.mark.slow
-
-
-@pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    try:
-        kernel.require_coq()
-    except InvalidInputError as missing:
-        pytest.skip(str(missing))
-    if kept := os.environ.get("JHF_COQ_BUILD"):  # from proofs-check --coq --coq-sources FOLDER
-        sources = kernel.sources()
-        assert {name: Path(kept, name).read_text(encoding="utf-8") for name in sources} == sources
-        folder = shutil.copytree(kept, tmp_path_factory.mktemp("coq"), dirs_exist_ok=True)
-        return folder, kernel.compiled(folder, {"Audit.v": sources["Audit.v"]})
-    folder = tmp_path_factory.mktemp("coq")
-    return folder, kernel.compiled(folder, kernel.sources())
 
 
 @pytest.fixture
@@ -68,21 +50,8 @@ def test_a_changed_claim_breaks_its_proof(rebuilt, monkeypatch, id, change):
 
 def test_an_admitted_lemma_is_found(rebuilt):
     texts = kernel.sources()
-    texts["Examples.v"] = texts["Examples.v"].replace("Qed.", "Admitted.", 1)
+    texts["Computed.v"] = texts["Computed.v"].replace("Qed.", "Admitted.", 1)
     check = rebuilt(texts)
     assert check.status == "undecided"
     assert "rests on an assumption" in check.detail
-    assert "complete_Delta_pd" in check.detail
-
-
-@pytest.mark.parametrize(("hypothesis", "status"), [("psd W", "passed"), ("pd Delta", "undecided")])
-def test_a_vacuous_theorem_is_found(built, tmp_path, hypothesis, status):
-    shutil.copytree(built[0], tmp_path, dirs_exist_ok=True)
-    module = f"""
-        From JHF Require Import Vocabulary Paper.
-        Definition trivial_applies {{g : graph}} := {hypothesis}.
-        Definition trivial {{g : graph}} := trivial_applies -> True.
-        Lemma trivial_holds {{g : graph}} : trivial. Proof. exact (fun _ => I). Qed.
-    """
-    audit = "From JHF Require Import Extra.\n" + kernel._audit_file([("Extra", "trivial", True)])
-    assert kernel.compiled(tmp_path, {"Extra.v": module, "Audit.v": audit}).status == status
+    assert "_holds" in check.detail

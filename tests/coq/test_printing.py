@@ -95,7 +95,8 @@ def test_every_theorem_is_audited_and_every_numbered_result_is_one():
     texts = kernel.sources()
     audit = texts.pop("Audit.v")
     proved = set(re.findall(r"Theorem (\w+)_holds", "".join(texts.values())))
-    assert proved == {*(id.replace("-", "_") for id in (*PROVED_CLAIMS, *IN_COQ)), *FURTHER}
+    general = {*(id.replace("-", "_") for id in (*PROVED_CLAIMS, *IN_COQ)), *FURTHER}
+    assert proved == general | set(re.findall(r"Definition (\w+)", texts["Witnesses.v"]))
     assert {id for id, claim in CLAIMS.items() if claim.is_numbered} <= set(PROVED_CLAIMS)
     members = set(re.findall(r"\w+", audit.partition("every_theorem :=")[2]))
     applicable = re.findall(r"Definition (\w+)_applies", "".join(texts.values()))

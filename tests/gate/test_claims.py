@@ -8,8 +8,9 @@ from jhf_ref.arithmetic.rational import RationalMatrix
 from jhf_ref.paper import QUANTITY_NAMES, numeric_graph
 from jhf_ref.strategies import FAMILIES, graphs
 from proofs_check.claims import CLAIMS, DEFINITIONS
+from proofs_check.counterexamples.needed import needed_hypotheses
 from proofs_check.language.case import ExactCase
-from proofs_check.running.examples import check_witnesses, needed_hypotheses
+from proofs_check.running.examples import check_witnesses
 from proofs_check.trials.sampling import GAMMAS, failure_on, qualifying
 from tests.gate.graphs import GENERIC, SPARSE
 

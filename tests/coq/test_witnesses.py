@@ -1,0 +1,162 @@
+"""Coq checks what is said of particular graphs, and rejects a witness that is wrong."""
+
+import json
+import re
+import shutil
+from dataclasses import replace
+from fractions import Fraction
+
+import pytest
+
+from proofs_check.claims import CLAIMS
+from proofs_check.claims import vocabulary as v
+from proofs_check.claims.witnesses import DUPLICATES, HUB, ONE_EDGE, STRAY_VERTEX
+from proofs_check.coq import kernel, printing, witnesses
+from proofs_check.language.case import ExactCase
+from proofs_check.language.claim import Hypothesis
+from proofs_check.language.statements import PD, PSD, Zero
+from proofs_check.reports import records
+from proofs_check.results import Audit, Check, Run
+from proofs_check.running.examples import check_witnesses
+from proofs_check.running.gate import Gate
+
+PARTICULAR = [claim for claim in CLAIMS.values() if claim.formula is None]
+ACCEPTED = Audit(Check("kernel", "passed"), "8.16.1", 0)
+REJECTED = Audit(Check("kernel", "undecided"), "8.16.1", 0)
+
+
+def with_erratum(id, **changes):
+    return replace(CLAIMS[id], erratum=replace(CLAIMS[id].erratum, **changes))
+
+
+def with_example(id, number, **changes):
+    """The claim with just that example."""
+    return replace(CLAIMS[id], examples=[replace(CLAIMS[id].examples[number - 1], **changes)])
+
+
+def three_vertices(W_12):
+    return ExactCase.from_edges({"02": "1/2", "12": W_12}, [0, 1, None])
+
+
+WRONG_ERRATA = {
+    "a true statement": with_erratum("supervised-laplacian", formula=lambda g: PSD(g.Delta)),
+    "a graph on which it is true": with_erratum("joint-null-space", counterexample=ONE_EDGE),
+    "a graph that misses a hypothesis": with_erratum("regularized-smoother-exists", lacks=()),
+    # MathComp's inverse of the singular Δ_UU is Δ_UU, so the two sides do differ in Coq.
+    "the inverse of a singular matrix": with_erratum(
+        "supervised-laplacian",
+        formula=lambda g: Zero(g.Delta.UU @ g.Delta.UU.inverse() - g.I.UU),
+        counterexample=STRAY_VERTEX,
+    ),
+}
+# The criterion speaks of a unit diagonal, and Γ_LL is the same for 2W as for W.
+DOUBLED = ExactCase.of([[2, 0, 1], [0, 2, 1], [1, 1, 2]], [0, 1, None], 0)
+WRONG_FOR_COQ = WRONG_ERRATA | {
+    "a weight off by 10⁻⁹": with_example(
+        "negative-weights", 1, case=three_vertices(str(Fraction(5, 6) + Fraction(1, 10**9)))
+    ),
+    "one wrong graph in a family": with_example(
+        "negative-weights", 2, family=[three_vertices("1/2"), DOUBLED, three_vertices("1/3")]
+    ),
+    "weights that are no graph": with_example(
+        "hinge-loss", 1, case=replace(DUPLICATES, W=((1, 1), (Fraction(1, 2), 1)))
+    ),
+    "a graph off the paper's scale": with_erratum("supervised-laplacian", counterexample=DOUBLED),
+}
+
+
+@pytest.mark.parametrize("claim", WRONG_ERRATA.values(), ids=WRONG_ERRATA)
+def test_exact_arithmetic_rejects_an_erratum_with(claim):
+    assert check_witnesses(CLAIMS[claim.id]).passed
+    assert check_witnesses(claim).status == "failed"
+
+
+def test_every_example_and_erratum_has_its_theorem():
+    stated = set(re.findall(r"Definition (\w+)", kernel.sources()["Witnesses.v"]))
+    for claim in CLAIMS.values():
+        found = witnesses.witnesses(claim, [])
+        assert [each.about for each in found] == [*claim.examples, *filter(None, [claim.erratum])]
+        assert {each.name for each in found} <= stated
+
+
+def test_what_is_left_to_python_exists(monkeypatch):
+    left = set(witnesses.ONLY_IN_PYTHON)
+    monkeypatch.setattr(witnesses, "ONLY_IN_PYTHON", {})
+    assert left <= set(re.findall(r"Definition (\w+)", kernel.sources()["Witnesses.v"]))
+
+
+def test_a_family_is_stated_whole():
+    _, criterion = witnesses.witnesses(CLAIMS["negative-weights"], [])
+    assert len(set(re.findall(r"Case .*\)", criterion.statement))) == 7**3
+
+
+def test_the_labeled_vertices_come_first():
+    case = ExactCase.from_edges({"01": "1/2", "12": "1/3"}, [None, None, -1], "2")
+    (example,) = witnesses.witnesses(with_example("eq-6", 1, case=case), [])[:1]
+    W = "[:: [:: 1#1; 0#1; 1#3]; [:: 0#1; 1#1; 1#2]; [:: 1#3; 1#2; 1#1]]"
+    assert f"Case {W} [:: -1#1] (2#1)" in example.statement
+
+
+def test_the_statements_load_no_part_of_the_mechanism():
+    loaded = re.findall(r"From JHF Require Import (.*)\.", kernel.sources()["Witnesses.v"])
+    assert loaded == ["Cases Vocabulary Paper"]
+
+
+@pytest.mark.parametrize("audit", [None, REJECTED, ACCEPTED])
+@pytest.mark.parametrize("claim", PARTICULAR, ids=lambda claim: claim.id)
+def test_a_particular_claim_is_proved_only_if_coq_accepts(claim, audit):
+    assert Gate(audit=audit).check(claim).is_proved == (audit is ACCEPTED)
+
+
+@pytest.mark.parametrize("audit", [None, REJECTED, ACCEPTED])
+def test_a_report_says_whether_coq_checked_a_counterexample(audit):
+    result = Gate(audit=audit).check(CLAIMS["hinge-loss"])
+    (record,) = json.loads(records.as_json(Run([result], audit)))["claims"]
+    assert record["erratum"]["checked_by_coq"] == (audit is ACCEPTED)
+    assert ("hinge_loss_refuted" in record.get("coq_witnesses", [])) == (audit is ACCEPTED)
+
+
+@pytest.fixture
+def verdict_of_coq(built, tmp_path):
+    """On the witnesses of these claims alone, and on whether the hypotheses of those can be met."""
+    shutil.copytree(built[0], tmp_path, dirs_exist_ok=True)
+
+    def check(claims, applicable=()):
+        named = {printing.coq_name(claim): claim for claim in applicable}
+        texts, _ = witnesses.sources(claims, printing.definitions(), named)
+        if applicable:
+            texts = {"Statements": printing.statements(applicable)} | texts
+        texts["Computed"] += "Print Assumptions Evaluation.some_graph."
+        return kernel.compiled(tmp_path, {f"{name}.v": text for name, text in texts.items()})
+
+    return check
+
+
+def is_rejected_by_computing(check):
+    return check.status == "undecided" and "Computed.v" in check.detail and "erefl" in check.detail
+
+
+@pytest.mark.slow
+def test_coq_accepts_the_claims_that_are_altered_below(verdict_of_coq):
+    ids = {claim.id for claim in WRONG_FOR_COQ.values()}
+    assert verdict_of_coq([CLAIMS[id] for id in sorted(ids)], [CLAIMS["prop-12"]]).passed
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("claim", WRONG_FOR_COQ.values(), ids=WRONG_FOR_COQ)
+def test_coq_rejects(verdict_of_coq, claim):
+    assert is_rejected_by_computing(verdict_of_coq([claim]))
+
+
+@pytest.mark.slow
+def test_coq_rejects_a_hypothesis_that_is_not_needed(verdict_of_coq, monkeypatch):
+    monkeypatch.setattr(witnesses, "needed_hypotheses", lambda _: [(v.w_is_psd, HUB)])
+    needless = replace(CLAIMS["prop-7"], assuming=[v.w_is_psd])
+    assert is_rejected_by_computing(verdict_of_coq([needless]))
+
+
+@pytest.mark.slow
+def test_coq_rejects_hypotheses_that_no_graph_meets(verdict_of_coq):
+    impossible = Hypothesis("Δ ≻ 0", lambda g: PD(g.Delta), "Δ is singular")
+    vacuous = replace(CLAIMS["prop-7"], assuming=[impossible])
+    assert is_rejected_by_computing(verdict_of_coq([], [vacuous]))
