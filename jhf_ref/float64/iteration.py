@@ -101,12 +101,7 @@ class Solver:
         The error is at most ‖A⁻¹·diag(s)‖∞ times the residual, and `rough_norm` is that norm on
         vectors that oscillate. If the error is past `goal`, iterative refinement follows.
         """
-        n, k = labels.shape
-        # NumPy and SciPy are slow on rows of a few entries, and `approx-chol` takes one column.
-        is_singly = self.name == "approximate_cholesky" or (
-            k <= limits.FEW_COLUMNS and not self.is_direct
-        )
-        blocks = [slice(j, j + 1) for j in range(k)] if is_singly else limits.column_blocks(n, k)
+        blocks = self._blocks(*labels.shape)
         if len(blocks) == 1:
             return self._extend_block(labels, rough_norm, goal)
         Y = np.empty(labels.shape)
@@ -119,6 +114,22 @@ class Solver:
 
         errors = in_parallel(solve, blocks, limits.BLOCK_ARRAYS * labels.size / len(blocks))
         return Y, f, largest(np.array(errors))
+
+    def solve_in_blocks(self, B: Array, tolerance: float) -> Array:
+        """`solve`, for any number of columns."""
+        blocks = self._blocks(*B.shape)
+
+        def solve(block: slice) -> Array:
+            return self.solve(np.ascontiguousarray(B[:, block]), tolerance)
+
+        return np.hstack(in_parallel(solve, blocks, limits.BLOCK_ARRAYS * B.size / len(blocks)))
+
+    def _blocks(self, n: int, k: int) -> list[slice]:
+        # NumPy and SciPy are slow on rows of a few entries, and `approx-chol` takes one column.
+        is_singly = self.name == "approximate_cholesky" or (
+            k <= limits.FEW_COLUMNS and not self.is_direct
+        )
+        return [slice(j, j + 1) for j in range(k)] if is_singly else limits.column_blocks(n, k)
 
     def _extend_block(
         self, labels: Array, rough_norm: float, goal: float

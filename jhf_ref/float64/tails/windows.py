@@ -98,7 +98,7 @@ def _by_iteration(window: Equations, B: Array, scale: Array) -> Solved:
     Y = np.zeros_like(B)
     residual = B
     for _ in range(1 + _MOST_REFINEMENTS):
-        Y += solver.solve(residual * window.free, 2.0**-ITERATED_DEPTH)
+        Y += solver.solve_in_blocks(residual * window.free, 2.0**-ITERATED_DEPTH)
         residual, missed = _beyond_round_off(window, Y, B, scale)
         if not largest(missed[window.free[:, 0]]) > _REFINED * largest(Y):
             break
