@@ -22,8 +22,10 @@ Qed.
 Lemma smoothed_square (x : 'cV_u) i : (rsubmx S *m x) i 0 ^+ 2 <= \sum_j x j 0 ^+ 2.
 Proof.
 have -> : rsubmx S *m x = S *m col_mx 0 x by rewrite -[S in RHS]hsubmxK mul_row_col mulmx0 add0r.
-have [j] := smoothing_contracts_holds (col_mx 0 x) i.
-rewrite -ler_sqr ?nnegrE // !real_normK ?num_real // => /le_trans; apply.
+have [j smaller] := smoothing_contracts_holds (col_mx 0 x) i.
+apply: (@le_trans _ _ (`|col_mx 0 x j 0| ^+ 2)).
+  by rewrite -[X in X <= _]real_normK ?num_real // ler_sqr ?nnegrE.
+rewrite real_normK ?num_real //.
 case: (split_ordP j) => k ->; rewrite ?col_mxEu ?col_mxEd.
   by rewrite mxE expr0n sumr_ge0 // => m _; apply: sqr_ge0.
 by rewrite (bigD1 k) //= lerDl sumr_ge0 // => m _; apply: sqr_ge0.

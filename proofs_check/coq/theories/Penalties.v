@@ -172,7 +172,7 @@ have null : UU DeltaS *m N = 0 := projector_null _.
 have N_sym : N^T = N := projector_symmetric _.
 have solves : (UU DeltaS + N) *m Y_0 = - (UL DeltaS *m Y_L) by rewrite mulmxN (mulKVmx inv).
 have shortest : N *m Y_0 = 0.
-  have := congr1 (mulmx N^T) solves; rewrite mulmxN (mulmxA _ (UL DeltaS)).
+  move: (Y_0) solves => y /(congr1 (mulmx N^T)); rewrite mulmxN (mulmxA _ (UL DeltaS)).
   rewrite (psd_UU_null_UL (DeltaS_psd W_psd) null) mul0mx oppr0 mulmxA mulmxDr.
   by rewrite -[X in _ *m X + _]K_psd.1 -trmx_mul null trmx0 add0r N_sym (projector_fixes null).
 have stationary : UU DeltaS *m Y_0 + UL DeltaS *m Y_L = 0.
