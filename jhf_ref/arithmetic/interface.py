@@ -8,9 +8,15 @@ from abc import ABC, abstractmethod
 from fractions import Fraction
 from typing import Self, TypeVar
 
+from jhf_ref.errors import InvalidInputError
+
 
 class SingularError(ArithmeticError):
     """A matrix has no inverse, or none that the working precision can establish."""
+
+
+class ShapeError(InvalidInputError, TypeError):
+    """The parts of a matrix do not fit an operation."""
 
 
 class Matrix(ABC):

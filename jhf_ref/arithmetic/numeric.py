@@ -7,7 +7,7 @@ from typing import Self, TypeAlias, TypeVar
 
 import numpy as np
 
-from jhf_ref.arithmetic.interface import Matrix, SingularError
+from jhf_ref.arithmetic.interface import Matrix, ShapeError, SingularError
 from jhf_ref.errors import InvalidInputError
 from jhf_ref.validation import Array
 
@@ -58,14 +58,15 @@ class Numeric(Matrix):
     __hash__ = object.__hash__
 
     def __matmul__(self, other: Self) -> Self:
-        _require_same(self.columns, other.rows)
+        if self.columns != _as_matrix(other).rows:
+            raise self._mismatch("multiply", other)
         if not (self.entries.size and other.entries.size):
             return self.zeros(self.rows, other.columns)
         return type(self)(self._product(self.entries, other.entries), self.rows, other.columns)
 
     def __add__(self, other: Self) -> Self:
-        _require_same(self.rows, other.rows)
-        _require_same(self.columns, other.columns)
+        if (self.rows, self.columns) != (_as_matrix(other).rows, other.columns):
+            raise self._mismatch("add or compare", other)
         return self._like(self._sum(self.entries, other.entries))
 
     @staticmethod
@@ -76,13 +77,14 @@ class Numeric(Matrix):
         return self._like(self.entries * self._converted(np.array([scalar], dtype=object)))
 
     def times(self, number: Self) -> Self:
-        _require_same(number.rows + number.columns, ONE + ONE)
+        if (number.rows, number.columns) != (ONE, ONE):
+            raise ShapeError(f"a matrix of shape {number.shape} is not a number")
         column = (("entries", self.entries.size),)
         products = type(self)(self.entries.reshape(-1, 1), column, ONE) @ number
         return self._like(products.entries.reshape(self.entries.shape))
 
     def diagonal_sum(self) -> Self:
-        _require_same(self.rows, self.columns)
+        self.require_square("a trace")
         return type(self)(self.entries.diagonal()[None], ONE, self.columns).row_sums()
 
     @property
@@ -90,8 +92,9 @@ class Numeric(Matrix):
         return type(self)(self.entries.T, self.columns, self.rows)
 
     def solve(self, right: Self) -> Self:
-        _require_same(self.rows, self.columns)
-        _require_same(self.rows, right.rows)
+        self.require_square("an inverse")
+        if self.columns != right.rows:
+            raise self._mismatch("multiply", right)
         if not right.entries.size:
             return right
         if self.is_diagonal:
@@ -126,13 +129,16 @@ class Numeric(Matrix):
         for name, size in self.rows:
             spans[name] = self.entries[start : start + size]
             start += size
+        if not spans.keys() >= set(rows):
+            raise ShapeError(f"{_named(self.rows)} has no part {rows}, so there is no such block")
         kept = tuple((name, len(spans[name])) for name in rows)
         return type(self)(np.concatenate([spans[name] for name in rows]), kept, self.columns)
 
     def above(self, below: Self) -> Self:
-        _require_same(self.columns, below.columns)
+        if self.columns != below.columns:
+            raise self._mismatch("stack", below)
         if dict(self.rows).keys() & dict(below.rows).keys():
-            raise TypeError(f"cannot stack {self.rows} on {below.rows}: a part would repeat")
+            raise ShapeError(f"cannot stack {self.shape} on {below.shape}: a part would repeat")
         entries = np.concatenate([self.entries, below.entries])
         return type(self)(entries, self.rows + below.rows, self.columns)
 
@@ -159,6 +165,19 @@ class Numeric(Matrix):
             entries[i, i] = self._solution(entries[i : i + 1, i : i + 1], one)[0, 0]
         return self._like(entries)
 
+    @property
+    def shape(self) -> str:
+        """In parts, such as (L ∪ U) × U."""
+        return f"{_named(self.rows)} × {_named(self.columns)}"
+
+    def require_square(self, purpose: str) -> None:
+        if self.rows != self.columns:
+            raise ShapeError(f"{purpose} needs a square matrix, not one of shape {self.shape}")
+
+    def _mismatch(self, operation: str, other: Self) -> ShapeError:
+        shapes = f"{self.shape} and {other.shape}"
+        return ShapeError(f"cannot {operation} matrices of shapes {shapes}, which do not match")
+
     def _like(self, entries: Array) -> Self:
         return type(self)(entries, self.rows, self.columns)
 
@@ -170,6 +189,14 @@ def length(axis: Axis) -> int:
     return sum(size for _, size in axis)
 
 
-def _require_same(first: Axis, second: Axis) -> None:
-    if first != second:
-        raise TypeError(f"parts {first} do not match parts {second}")
+def _named(axis: Axis) -> str:
+    names = " ∪ ".join(name for name, _ in axis)
+    return f"({names})" if len(axis) > 1 else names
+
+
+def _as_matrix(operand: N) -> N:
+    if not isinstance(operand, Numeric):
+        raise ShapeError(
+            f"a matrix is needed in place of {type(operand).__name__}", "multiply I by a number"
+        )
+    return operand

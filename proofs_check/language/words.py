@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from jhf_ref.arithmetic.interface import solve
+from jhf_ref.arithmetic.interface import ShapeError, solve
 from jhf_ref.arithmetic.numeric import ONE, Numeric
 from jhf_ref.arithmetic.rational import RationalMatrix
 from jhf_ref.validation import Array
@@ -88,7 +88,7 @@ def positive_part(A: RationalMatrix) -> RationalMatrix:
 def hadamard(A: RationalMatrix, B: RationalMatrix) -> RationalMatrix:
     """The entrywise product."""
     if (A.rows, A.columns) != (B.rows, B.columns):
-        raise TypeError("an entrywise product needs two matrices of one shape")
+        raise ShapeError("an entrywise product needs two matrices of one shape")
     return _like(A, A.fractions() * B.fractions())
 
 

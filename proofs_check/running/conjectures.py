@@ -22,6 +22,8 @@ _BY_NAME = _BY_DISPLAY | CLAIMS
 _SETTLE_GAMMA = {v.any_gamma, v.gamma_is_zero, v.gamma_is_positive, v.well_posed}
 _INSTEAD = {
     "eta": 'declare it, as in for_all={"eta": Real(above=0)}, or give a Fraction',
+    "replace": "make all the changes in one g.replace(...)",
+    "gamma": "only g has it, so write the γ that was given to g.replace(...)",
     "trace": "write proofs_check.trace(A)",
 }
 

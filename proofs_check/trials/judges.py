@@ -10,8 +10,9 @@ from typing import Any, TypeAlias, assert_never
 import numpy as np
 
 from jhf_ref.arithmetic.balls import BallMatrix
-from jhf_ref.arithmetic.interface import SingularError
+from jhf_ref.arithmetic.interface import ShapeError, SingularError
 from jhf_ref.arithmetic.multiprecision import CONTEXT
+from jhf_ref.arithmetic.numeric import Numeric
 from jhf_ref.arithmetic.rational import RationalMatrix, ball_definiteness, definiteness
 from jhf_ref.validation import Array, as_fraction
 from proofs_check.language import statements as s
@@ -53,6 +54,7 @@ class Evaluation:
         if isinstance(statement, bool | np.bool_):
             return bool(statement)
         if isinstance(statement, s.Atom):
+            _require_fitting(statement)
             # The rest of a part may be empty, and anything is true of a matrix with no entries.
             is_empty = not any(A.entries.size for A in vars(statement).values())
             self.truths.append(is_empty or self.decide(statement))
@@ -85,6 +87,16 @@ class Evaluation:
             self.conditions.update(range(start, len(self.truths)))
             return do_agree
         raise TypeError(f"{type(statement).__name__} is not a connective")
+
+
+def _require_fitting(atom: s.Atom) -> None:
+    name = type(atom).__name__
+    for A in vars(atom).values():
+        if not isinstance(A, Numeric):
+            cause = f"{name} takes matrices of the graph, not {type(A).__name__}"
+            raise ShapeError(cause, "write Zero(A) for A = 0", "multiply I by a number")
+        if not isinstance(atom, s.Equal | s.Nonnegative) and A.entries.shape != (1, 1):
+            A.require_square(name)
 
 
 def decide_exactly(atom: s.Atom) -> bool:

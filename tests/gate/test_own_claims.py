@@ -119,13 +119,34 @@ def test_the_search_proves_the_true_and_not_the_false(library, formula, assuming
         (lambda: mine(lambda g: g.S.trace() >= 1), InvalidInputError, r"proofs_check.trace"),
         (lambda: mine(lambda g: PSD(g.eta * g.D)), InvalidInputError, "give a Fraction"),
         (lambda: mine(lambda g: PSD(g.Detla)), AttributeError, "Detla"),
-        (lambda: mine(lambda g: PSD(g.W.LL + g.W.UU)), TypeError, "do not match"),
         (lambda: mine(lambda g: g.Delta), TypeError, "not a statement"),
     ],
 )
 def test_a_slip_in_the_claim_is_an_error_and_no_verdict(make, error, words):
     with pytest.raises(error, match=words):
         check(make())
+
+
+@pytest.mark.parametrize(
+    ("formula", "words"),
+    [
+        (lambda g: PSD(g.W.LL + g.W.UU), "shapes L × L and U × U, which do not match"),
+        (lambda g: PSD(g.Delta + g.G), "add or compare .* and U × U"),
+        (lambda g: Zero(g.W.LU @ g.W.LU), "multiply .* L × U and L × U"),
+        (lambda g: proofs_check.Invertible(g.W.LU), "Invertible needs a square matrix"),
+        (lambda g: proofs_check.SpectrumIn01(g.S.UL), "not one of shape U × L"),
+        (lambda g: Zero(g.W.LU.inverse()), "an inverse needs a square"),
+        (lambda g: proofs_check.trace(g.W.LU) >= 0, "a trace needs a square"),
+        (lambda g: PSD(g.G.LL), "U has no part L"),
+        (lambda g: PSD(g.W + 1), "multiply I by a number"),
+        (lambda g: proofs_check.Equal(g.Delta @ g.ones, 0), "write Zero"),
+        (lambda g: PSD(g.replace(gamma=1).replace(W=2 * g.W).H), "in one g.replace"),
+        (lambda g: g.replace(gamma=1).gamma >= 0, "only g has it"),
+    ],
+)
+def test_a_formula_whose_shapes_do_not_fit_is_refused(formula, words):
+    with pytest.raises(InvalidInputError, match=words):
+        check(mine(formula))
 
 
 def test_what_coq_has_checked_can_be_cited(library):
