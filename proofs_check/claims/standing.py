@@ -20,6 +20,8 @@ PROVED_CLAIMS = tuple(id for id in CLAIMS if id.replace("-", "_") in _THEOREMS)
 _ALSO_IN_PYTHON = *NUMBERED, "eq-31", "smoother-radius", "stricter-than-clamping", "eq-19"
 # The others rest on the signs of entries, on components or on rank, which letters cannot say.
 ONLY_IN_COQ = tuple(id for id in PROVED_CLAIMS if id not in _ALSO_IN_PYTHON)
+# Coq checks these on their witnesses, in Witnesses.v.
+PARTICULAR = tuple(id for id, claim in CLAIMS.items() if claim.formula is None)
 # A user's proof may cite these. With no generalized inverse and no word of `language.words`, they
 # say the same in letters as in Coq.
 CITABLE_FROM_COQ = "offset-degrees", "smoother-radius", "eq-9", "eq-15"

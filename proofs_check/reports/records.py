@@ -5,7 +5,7 @@ from typing import Any
 
 from jhf_ref import __version__
 from jhf_ref.files import junit
-from proofs_check.claims.standing import FURTHER, PROVED_CLAIMS
+from proofs_check.claims.standing import FURTHER, PARTICULAR, PROVED_CLAIMS
 from proofs_check.reports import words
 from proofs_check.results import Check, ClaimResult, Run
 
@@ -25,7 +25,7 @@ def as_json(run: Run) -> str:
     if run.routes and run.routes.results:
         report["routes"] = list(map(vars, run.routes.results))
     if run.audit:
-        proved = {"claims": PROVED_CLAIMS, "further": FURTHER}
+        proved = {"claims": [*PROVED_CLAIMS, *PARTICULAR], "further": FURTHER}
         report["coq"] = {"version": run.audit.version, **_check(run.audit.check), **proved}
     return json.dumps(report, indent=1, default=str) + "\n"  # A fraction is written "1/3".
 

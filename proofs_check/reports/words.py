@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from jhf_ref.console.wording import counted
 from proofs_check.claims import CLAIMS
-from proofs_check.claims.standing import FURTHER, PROVED_CLAIMS
-from proofs_check.language.claim import Claim, Fault
+from proofs_check.claims.standing import FURTHER, PARTICULAR, PROVED_CLAIMS
+from proofs_check.language.claim import Claim, Erratum, Example, Fault, Hypothesis
 from proofs_check.results import Audit, Check, ClaimResult, Routes
 
 _IN_COQ = "proved in Coq"
@@ -52,7 +52,8 @@ def verdict(result: ClaimResult) -> str:
     if not standing(result):
         return result.verdict
     if standing(result) == "proved":
-        return f"{result.verdict}, proved for all sizes"
+        how = "by its witnesses" if result.claim.formula is None else "for all sizes"
+        return f"{result.verdict}, proved {how}"
     tried = [n for check in result.checks for n in (*check.sizes, check.largest) if n]
     tested = f"{result.verdict}, tested on {sizes(tried)}"
     if standing(result) == _IN_COQ:
@@ -67,7 +68,7 @@ def standing(result: ClaimResult) -> str:
     if result.is_proved:
         return "proved"
     is_general = any(check.kind == "search" for check in result.checks)  # not on a given graph
-    if is_general and result.claim.id in PROVED_CLAIMS:
+    if (is_general and result.claim.id in PROVED_CLAIMS) or result.claim.id in PARTICULAR:
         return _IN_COQ
     return "tested"
 
@@ -77,18 +78,25 @@ def audit(audit: Audit) -> str:
         return f"Coq {audit.version}: {audit.check.status}: {audit.check.detail}"
     return (
         f"Coq {audit.version} accepts {len(PROVED_CLAIMS)} claims and {len(FURTHER)} further "
-        "theorems, with no axiom, and with a graph that meets the hypotheses of each."
+        "theorems for all sizes, with a graph that meets the hypotheses of each; "
+        f"{len(PARTICULAR)} claims by their witnesses; and the examples and counterexamples. "
+        "None rests on an axiom."
     )
 
 
 def summary(results: Sequence[ClaimResult]) -> str:
     text = _tallied("claim", [result.verdict for result in results])
-    standings = Counter(map(standing, results))
+    standings = Counter(standing(each) for each in results if each.claim.formula)
+    witnessed = Counter(standing(each) for each in results if each.claim.formula is None)
     proved = f" Proved for all sizes: {standings['proved']}"
     if standings[_IN_COQ]:
         text += f"{proved}, and {standings[_IN_COQ]} more in Coq, which --coq checks."
     elif standings["proved"]:
         text += f"{proved}."
+    if witnessed["proved"]:
+        text += f" Proved by their witnesses: {witnessed['proved']}."
+    if witnessed[_IN_COQ]:
+        text += f" Shown by exact witnesses, which --coq checks too: {witnessed[_IN_COQ]}."
     if standings["tested"]:
         text += f" Only tested: {standings['tested']}."
     return text
@@ -145,7 +153,7 @@ def facts(result: ClaimResult) -> Iterator[tuple[str, str]]:
     if claim.restated:
         yield "Restated", claim.restated
     yield from (("Not applicable", reason) for reason in result.inapplicable)
-    yield from ((check.kind.capitalize(), _outcome(check)) for check in result.checks)
+    yield from ((check.kind.capitalize(), _outcome(check, claim)) for check in result.checks)
     yield from ((each.kind.capitalize(), f"left out: {each.detail}") for each in result.left_out)
     if claim.id in PROVED_CLAIMS and all(check.kind != "kernel" for check in result.checks):
         yield "Coq", "has a proof for all sizes, which proofs-check --coq checks"
@@ -154,10 +162,12 @@ def facts(result: ClaimResult) -> Iterator[tuple[str, str]]:
     # The witnesses were recomputed, but a bad verdict may be because one of them failed.
     if result.verdict in ("holds", "erratum"):
         for hypothesis, case in result.needed:
-            yield "Needed", f"{hypothesis.text}. Without that it fails on {case}"
-        yield from (("Witness", f"{each.case}. {each.text}") for each in claim.examples)
+            witness = f"{case}{_coq_on(result, hypothesis)}"
+            yield "Needed", f"{hypothesis.text}. Without that it fails on {witness}"
+        for example in claim.examples:
+            yield "Witness", f"{example.case}{_coq_on(result, example)}. {example.text}"
     if erratum and result.verdict == "erratum":
-        yield "Refuted as printed", str(erratum.counterexample)
+        yield "Refuted as printed", f"{erratum.counterexample}{_coq_on(result, erratum)}"
         yield "Charitable reading", erratum.reading
 
 
@@ -171,13 +181,21 @@ def trouble(result: ClaimResult) -> Iterator[str]:
         yield f"replay: {result.replay}"
 
 
-def _outcome(check: Check) -> str:
+def _coq_on(result: ClaimResult, about: Example | Erratum | Hypothesis) -> str:
+    """The theorem in which this run had Coq check a witness, if it did."""
+    checked = result.witnesses if result.are_witnesses_checked else ()
+    return "".join(f" (checked by Coq as {each.name})" for each in checked if each.about == about)
+
+
+def _outcome(check: Check, claim: Claim) -> str:
     if not check.passed:
         return f"{check.status}: {check.detail}"
     if check.kind == "proof":
         cited = f"; cites {', '.join(check.cites)}" if check.cites else ""
         return f"for all sizes{cited}; trusts {', '.join(check.trusts) or 'the letters alone'}"
     if check.kind == "kernel":
+        if claim.formula is None:
+            return "on its witnesses, by Coq; no axiom"
         return "for all sizes, by Coq; no axiom, and the hypotheses can be met"
     if check.kind == "symbolic":
         return f"the identities behind it hold for all weights, on {sizes(check.sizes)}"
