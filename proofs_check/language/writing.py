@@ -15,7 +15,7 @@ from proofs_check.language.statements import Compound, ForEach, Statement
 Value: TypeAlias = Literal["fact", "number", "column", "matrix"]  # a matrix of its argument's shape
 Rows: TypeAlias = Sequence[Sequence[int | Fraction]]
 
-_VERTEX_NAMES = "ijkmpq"
+VERTEX_NAMES = "ijkmpq"
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class WritingModel(GraphModel[_W]):
 
     def _bound(self, function: Callable[[Any], Any]) -> tuple[str, Any]:
         """A name that no enclosing quantifier has, and the function's value at it."""
-        name = _VERTEX_NAMES[self._depth]
+        name = VERTEX_NAMES[self._depth]
         self._depth += 1
         body = _evaluated(function(self._vertex(name)))
         self._depth -= 1

@@ -13,11 +13,21 @@ from proofs_check.claims.standing import FURTHER, PROVED_CLAIMS
 from proofs_check.claims.vocabulary import w_is_psd
 from proofs_check.cli import app
 from proofs_check.coq import kernel, printing
-from proofs_check.coq.printing import CoqModel
+from proofs_check.coq.terms import CoqModel
 from proofs_check.language.claim import Claim, claim
-from proofs_check.language.statements import PD, PSD, And, Either, Equal, Iff, Implies, Invertible
+from proofs_check.language.statements import (
+    PD,
+    PSD,
+    And,
+    Either,
+    Equal,
+    Iff,
+    Implies,
+    Invertible,
+    Not,
+)
 from proofs_check.language.symbols import Real, Vector
-from proofs_check.language.words import is_stochastic
+from proofs_check.language.words import entry, is_stochastic
 from proofs_check.results import Check
 
 
@@ -80,6 +90,51 @@ def test_symbols_are_quantified_over_their_ranges():
 def test_two_directions_on_one_part_are_two_variables():
     said = printing.printed(lambda g: Equal(*g.directions("U", "U")))
     assert said.literal == "along_U = along_U'"
+
+
+def test_a_negation_still_owes_its_inverses():
+    assert stated(lambda g: Not(PD(g.S))) == r"invertible D /\ ~ (pd S)"
+
+
+def test_a_quotient_owes_its_divisor_at_each_vertex():
+    def is_positive(g):
+        return g.for_each("LU", lambda i: 1 / entry(g.W, i, i) > 0)
+
+    owed = "(forall i : 'I_(l + u), (W i i) != 0"
+    assert stated(is_positive).startswith(rf"{owed} /\ 0 < ")
+    assert stated(lambda g: Not(is_positive(g))).startswith(rf"{owed}) /\ ~ ")
+
+
+def test_a_deferred_quantifier_does_not_capture_a_vertex():
+    def row(g, a):
+        return g.for_each("LU", lambda i: entry(g.W, a, i) >= 0)
+
+    said = stated(lambda g: g.for_each("LU", lambda i: And(lambda: row(g, i))))
+    assert said == "(forall i : 'I_(l + u), (forall j : 'I_(l + u), 0 <= (W i j)))"
+
+
+def test_a_variable_does_not_hide_a_quantity():
+    assert stated(lambda g: Equal(g.arbitrary("f_tilde", "LU"), g.f_tilde)).endswith(
+        "f_tilde' = f_tilde"
+    )
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        lambda g: Equal(g.let("X", g.W), g.let("X", g.D)),
+        lambda g: Equal(g.let("x", g.Y_L), g.arbitrary("x", "L")),
+        lambda g: Equal(g.coordinates("U", "U")[0], g.directions("U")[0]),
+    ],
+)
+def test_a_name_stands_for_one_thing(formula):
+    with pytest.raises(TypeError):
+        stated(formula)
+
+
+def test_to_read_gamma_is_to_assume_a_scalar_penalty():
+    said = stated(lambda g: PSD(g.gamma * g.W))
+    assert said == "forall (gamma : R), G = gamma%:M -> psd (gamma *: W)"
 
 
 def test_hypotheses_come_first():
