@@ -72,6 +72,11 @@ class Equations:
         """Y − f, accurate to its own last digits, and Δf."""
         return np.zeros((1, 1)), laplacian(Y, 0.0)
 
+    @property
+    def loses_terms(self) -> bool:
+        """Whether one underflows to 0, as it may at a scale that has room for a huge γ."""
+        return bool(self.graph.W.data.min() * self.graph.scale == 0)
+
     @cached_property
     def longest_row(self) -> int:
         """The most terms in a sum that counts. A labeled hub's row is never read."""
@@ -199,6 +204,10 @@ class JointEquations(Equations):
 
     def inflow(self, rows: Array, Y: Wide) -> Wide:
         return self.K.inflow(rows, Y)
+
+    @property
+    def loses_terms(self) -> bool:
+        return super().loses_terms or self.K.underflows
 
     @cached_property
     def K(self) -> TwoSteps:

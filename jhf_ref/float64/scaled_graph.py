@@ -89,11 +89,6 @@ class ScaledGraph:
         weights[W.indices == np.repeat(np.arange(self.n, dtype=np.int32), np.diff(W.indptr))] = 0
         return sparse.csr_array((weights, W.indices, W.indptr), W.shape)
 
-    @property
-    def loses_weights(self) -> bool:
-        """Whether one of the sparse W underflows to 0, at a scale that has room for a huge γ."""
-        return bool(self.W.data.min() * self.scale == 0)
-
     @cached_property
     def longest_row(self) -> int:
         """The most terms in a row's sum."""

@@ -24,12 +24,13 @@ _CANCELLED = 2.0**-20  # A smaller Sᵢᵢ + Sⱼⱼ − 1 is found in exact ari
 
 @dataclass(frozen=True, eq=False)
 class TwoSteps:
-    """g and the degrees are columns."""
+    """g and the degrees are columns. C `underflows` if it has lost an entry."""
 
     g: Array
     C: Weights
     E: Weights
     degrees: Array
+    underflows: bool
 
     @classmethod
     def of(cls, graph: ScaledGraph) -> "TwoSteps":
@@ -40,7 +41,9 @@ class TwoSteps:
         cancelled = np.flatnonzero((np.abs(excess) < _CANCELLED) & (E.data > 0))
         excess[cancelled] = _exact_excess(graph.W, tails[cancelled], E.indices[cancelled])
         C = sparse.csr_array((E.data * excess, E.indices, E.indptr), E.shape)
-        return cls((stay * graph.Delta_diagonal)[:, None], C, E, graph.degrees[:, None])
+        underflows = bool(((C.data == 0) & (E.data > 0) & (excess != 0)).any())
+        g = stay * graph.Delta_diagonal
+        return cls(g[:, None], C, E, graph.degrees[:, None], underflows)
 
     def times(self, Y: Array) -> Array:
         KY: Array = self.g * Y

@@ -259,3 +259,11 @@ def test_a_tie_between_tiny_scores_is_no_lost_class():
     W = np.eye(5) + 0.6 * (np.eye(5, k=1) + np.eye(5, k=-1))
     f = jhf.joint_harmonic(W, [1, None, None, None, -1], gamma=1e30, allow_saddle=True).f
     assert abs(f[2]) < 1e-40
+
+
+def test_a_term_that_underflows_beside_a_huge_gamma_is_not_dropped_in_silence():
+    W = sparse.csr_array([[1, 0, 0], [0, 0, 1e-280], [0, 1e-280, 1e-200]])
+    y = [2, -1, None]
+    assert jhf.exact.joint_harmonic(W, y, gamma=1e300).f[1] > 0
+    with pytest.warns(jhf.AccuracyWarning, match="wrong classes"):
+        jhf.joint_harmonic(W, y, gamma=1e300, allow_saddle=True)

@@ -81,9 +81,9 @@ class Leaky:
         held = ~equations.free[:, 0]
         start = Wide(first.mantissa.copy(), first.exponent.copy())
         start[held] = b[held]
-        if equations.graph.loses_weights:
-            return Swept(start, is_sure=False)
         if not (pending | held).all():
             equations = replace(equations, free=equations.free & pending[:, None])
+        if equations.loses_terms:
+            return Swept(start, is_sure=False)
         g = sweep(equations, start / self.stretch, b * self.weight, read)
         return Swept(g.Y * self.stretch, g.is_sure)
