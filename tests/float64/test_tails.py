@@ -267,3 +267,11 @@ def test_a_term_that_underflows_beside_a_huge_gamma_is_not_dropped_in_silence():
     assert jhf.exact.joint_harmonic(W, y, gamma=1e300).f[1] > 0
     with pytest.warns(jhf.AccuracyWarning, match="wrong classes"):
         jhf.joint_harmonic(W, y, gamma=1e300, allow_saddle=True)
+
+
+def test_nor_is_a_class_whose_response_cancels():
+    W = [[0, 1e-50, 0, 0], [1e-50, 0, 1e-180, 0], [0, 1e-180, 0, 1e-110], [0, 0, 1e-110, 0]]
+    y = [1, 1, None, None]
+    assert jhf.exact.joint_harmonic(W, y, gamma=1).f[3] < 0
+    with pytest.warns(jhf.AccuracyWarning, match="wrong classes"):
+        jhf.joint_harmonic(W, y, gamma=1, allow_saddle=True)

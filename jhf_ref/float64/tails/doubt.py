@@ -4,11 +4,9 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from jhf_ref.float64.linalg.arrays import row_sizes
-from jhf_ref.float64.linalg.wide import Wide, wide_product
-from jhf_ref.float64.scaled_graph import ScaledGraph
+from jhf_ref.float64.linalg.wide import Wide
 from jhf_ref.float64.system import NEAR_UNDERFLOW, Solution, System, exponents_of
 from jhf_ref.validation import Array
 
@@ -17,8 +15,6 @@ _RESOLVED = 2.0**24
 # Below this many times the error, even a clear lead may not survive an average with its neighbors.
 _TINY = 2.0**10
 _LARGE = 2.0**-8  # beside labels of unit size: solving again could gain nothing
-_CANCELLED = 2.0**-30  # A smaller share of its terms leaves a difference under seven digits.
-_STEEP = 2.0**-20  # of γ; with less weight a vertex has scores that fall by as much at each hop
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,41 +86,12 @@ def keeps_held_out_classes(system: System, held_out: Solution, rows: Array) -> b
     return not any(_hides_a_lead(group.scores(held_out.f, rows), held_out) for group in groups)
 
 
-@np.errstate(divide="ignore", invalid="ignore")
-def rests_on_cancellation(system: System, found: Solution) -> bool:
-    """Whether a joint fit has a tail that the round-off of K may have swamped.
-
-    K_ij has the term W_ij(1 − S_ii − S_jj), which cancels where loops are half of each degree, or
-    one is nearly all of it and the other nearly none. Only the sweep finds that term exactly.
-    """
-    graph = system.graph
-    past_half = graph.stay - 1 / 2
-    if past_half.min() > _CANCELLED or past_half.max() < -_CANCELLED:
-        return False
+def has_tiny_response(system: System, found: Solution) -> Array:
+    """The mask of the vertices at which a joint fit's Y is not well above its error."""
     is_tiny = np.zeros(system.n, dtype=bool)
     for group in groups_of(system, decays=True):
         is_tiny |= row_sizes(group.scores(found.Y))[:, 0] < _TINY * found.Y_error
-    rows = np.flatnonzero(is_tiny & ~system.is_labeled)
-    places, heads = graph.W[rows].nonzero()
-    tails = rows[places]
-    cancels = np.abs(past_half[tails] + past_half[heads]) < _CANCELLED
-    return bool((cancels & (tails != heads)).any())
-
-
-def cancelled_averages(graph: ScaledGraph, gamma: float, Y: Solution) -> Array:
-    """The vertices at which the leading term of SY, as a series in 1/γ, cancels to round-off.
-
-    Whole-number weights can make it so, where K has entries of both signs.
-    """
-    is_steep = graph.Delta_diagonal < _STEEP * graph.scaled(gamma)
-    rows = np.flatnonzero(is_steep & (graph.stay.min() < 1 / 2))
-    if not rows.size:
-        return rows
-    weights = sparse.csr_array(graph.W[rows])
-    scores = Y.scores().aligned()
-    terms = wide_product(weights, Wide(row_sizes(scores.mantissa), scores.exponent))
-    sums = wide_product(weights, scores)
-    return np.asarray(rows[(sums.exponent < terms.exponent + math.log2(_CANCELLED))[:, 0]])
+    return is_tiny
 
 
 def _hides_a_lead(scores: Array, found: Solution) -> bool:

@@ -10,7 +10,7 @@ from jhf_ref.float64.linalg.arrays import row_sizes
 from jhf_ref.float64.linalg.wide import ZERO, Wide, wide_averages
 from jhf_ref.float64.scaled_graph import LARGEST_PENALTY
 from jhf_ref.float64.system import NEAR_UNDERFLOW, Route, Solution, System
-from jhf_ref.float64.tails import doubt
+from jhf_ref.float64.tails import cancellation, doubt
 from jhf_ref.float64.tails.leaky import Leaky
 from jhf_ref.float64.tails.sweep import Swept
 from jhf_ref.validation import Array
@@ -54,7 +54,7 @@ def joint(system: System, gamma: float, found: Solution) -> Solution:
         return averaged(system, labels, found, decays=True)
     if found.route == Route.PSEUDOINVERSE:  # No window of a singular H need have a solution.
         return found
-    if doubt.rests_on_cancellation(system, found):
+    if cancellation.needs_exact_entries(system, found):
         found = replace(found, least_resolved=math.inf)
     elif gamma * system.graph.scale > LARGEST_PENALTY:
         found = replace(found, least_resolved=_ABOVE_CAPPED_PENALTY)
@@ -64,23 +64,13 @@ def joint(system: System, gamma: float, found: Solution) -> Solution:
         return leaky.finish(first, given, pending, system.read)
 
     Y = _resolved(system, labels, found.response(), finish, decays=gamma > 0, fit=found)
-    found = replace(found, has_classes=Y.has_classes and _keeps_totals(system, gamma, Y))
+    has_classes = Y.has_classes and not cancellation.loses_a_leading_term(system, gamma, Y)
+    found = replace(found, has_classes=has_classes)
     if Y.wide is None:
         return found
     floor = doubt.resolved_above(found)
     found = replace(found, Y=Y.f, Y_error=Y.error, wide_Y=Y.wide)
     return averaged(system, Y, found, decays=gamma > 0, floor=floor)
-
-
-def _keeps_totals(system: System, gamma: float, Y: Solution) -> bool:
-    """Whether all scores that cancel are ties, as they are unless their total cancels too."""
-    rows = doubt.cancelled_averages(system.graph, gamma, Y)
-    if not rows.size:
-        return True
-    sizes = Wide.of(row_sizes(system.Y(0.0)))
-    total = Leaky.joint(system.graph, system.is_labeled, gamma).solve(sizes)
-    cancelled = doubt.cancelled_averages(system.graph, gamma, replace(Y, wide=total))
-    return not np.isin(rows, cancelled).any()
 
 
 def averaged(
