@@ -15,7 +15,7 @@ from jhf_ref.float64.joint.residual import accurately_smoothed
 from jhf_ref.float64.linalg.accurate import AccurateLaplacian
 from jhf_ref.float64.scaled_graph import ScaledGraph
 from tests.float64 import judging
-from tests.float64.hard_graphs import cases, ordinary
+from tests.float64.hard_graphs import build, cases, near_duplicates, ordinary
 from tests.float64.judging import error, outcome, preconditioned_first
 from tests.repeats import examples
 
@@ -99,6 +99,10 @@ def test_the_iteration_accepts_no_matrix_that_only_its_factors_round_off_makes_d
 @given(cases())
 def test_the_estimates_of_the_iteration_hold_on_hard_graphs(case):
     judging.judge_preconditioned(case)
+
+
+def test_two_probes_that_both_miss_a_near_duplicate():
+    judging.judge_preconditioned(build(near_duplicates, 6, 2290))
 
 
 def test_an_iteration_that_would_be_slow_gives_way_to_a_factor_of_H():

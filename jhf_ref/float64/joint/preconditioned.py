@@ -32,6 +32,8 @@ _PULL_PER_PENALTY = 2.0**-26  # and this share of γ.
 # In float32, adding and subtracting this zeroes a weight below 2⁻⁵⁵. Subnormal products are slow.
 _FLUSH = 2.0**-30
 _RANDOM_PROBES = 2
+# `SAMPLING_MARGIN` is for three samples. Two are as seldom both below an eighth of their spread.
+_FEW_PROBES_MARGIN = 2
 _ROUGH = 2.0**-6  # the residual of the constant probe
 _FIRST_RESIDUAL = 2.0**-32
 _LEFT = 2.0**-40  # of the error in Y, for labels of unit size
@@ -102,7 +104,9 @@ class _Iteration:
         # Each misses negative curvature as `MISS` explains, and all of them with that chance.
         tolerance = MISS ** (1 / _RANDOM_PROBES) / math.sqrt(len(B))
         random = [self._probe(b, tolerance) for b in np.hsplit(B[:, 1:], _RANDOM_PROBES)]
-        responses = np.hstack([self._probe(B[:, :1], _ROUGH), *random])
+        responses = np.hstack(
+            [self._probe(B[:, :1], _ROUGH), _FEW_PROBES_MARGIN * np.hstack(random)]
+        )
         Y_U = self.solve(system.right_side, _FIRST_RESIDUAL)
         first = FirstSolve.given(system, self._row_scale, responses, Y_U)
         if first is None:
