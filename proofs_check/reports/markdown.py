@@ -191,9 +191,11 @@ def repeatable(run: Run) -> list[ClaimResult]:
 def _erratum(result: ClaimResult, erratum: Erratum, address: Callable[[Claim], str] | None) -> str:
     claim = result.claim
     assumed = words.assumptions(claim)
+    is_checked = result.are_witnesses_checked and erratum in (w.about for w in result.witnesses)
+    in_coq = ". Coq checks it too." if is_checked else ""
     facts = {
         "As printed": erratum.printed,
-        "Counterexample": str(erratum.counterexample),
+        "Counterexample": f"{erratum.counterexample}{in_coq}",
         "Corrected": claim.text + (f" It assumes {assumed}." if assumed else ""),
         "The corrected form is": standing(result),
         "Charitable reading": erratum.reading,

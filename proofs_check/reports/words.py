@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from jhf_ref.console.wording import counted
 from proofs_check.claims import CLAIMS
 from proofs_check.claims.standing import FURTHER, PARTICULAR, PROVED_CLAIMS
+from proofs_check.counterexamples.needed import conclusion_on
 from proofs_check.language.claim import Claim, Erratum, Example, Fault, Hypothesis
 from proofs_check.results import Audit, Check, ClaimResult, Routes
 
@@ -163,7 +164,9 @@ def facts(result: ClaimResult) -> Iterator[tuple[str, str]]:
     if result.verdict in ("holds", "erratum"):
         for hypothesis, case in result.needed:
             witness = f"{case}{_coq_on(result, hypothesis)}"
-            yield "Needed", f"{hypothesis.text}. Without that it fails on {witness}"
+            is_undefined = conclusion_on(case, claim) is None
+            fault = "is undefined" if is_undefined else "fails"
+            yield "Needed", f"{hypothesis.text}. Without that it {fault} on {witness}"
         for example in claim.examples:
             yield "Witness", f"{example.case}{_coq_on(result, example)}. {example.text}"
     if erratum and result.verdict == "erratum":

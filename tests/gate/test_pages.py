@@ -17,6 +17,7 @@ import proofs_check
 from proofs_check.claims import CLAIMS, witnesses
 from proofs_check.cli import app
 from proofs_check.coq import kernel
+from proofs_check.coq.witnesses import witnesses as in_coq
 from proofs_check.reports import blueprint, markdown, words
 from proofs_check.results import Check, ClaimResult, Run
 
@@ -107,6 +108,24 @@ def test_each_checker_has_its_own_dependencies_on_the_page_and_in_the_picture():
         ("In Python, lemma-20 is used by theorem-21", False),
         ("In Coq, theorem-21 is used by lemma-20", True),
     ]
+
+
+@pytest.mark.parametrize("is_checked", [True, False])
+def test_a_witness_is_said_to_be_checked_by_coq_only_if_it_was(is_checked):
+    theorems = in_coq(CLAIMS["negative-weights"], [])
+    checks = [ACCEPTED] if is_checked else []
+    found = result(
+        "negative-weights", *checks, witnesses=theorems, are_witnesses_checked=is_checked
+    )
+    text = entry(written(found), "negative-weights")
+    assert ("checked by Coq as `negative_weights_example_2`" in text) == is_checked
+    assert ("; (* and 342 more *)]" in text) == is_checked  # of 7³ graphs
+    assert ("holds, proved in Coq" in text) == is_checked
+
+
+def test_a_witness_on_which_the_claim_is_undefined_is_not_said_to_refute_it():
+    needed = [(CLAIMS["eq-11"].assuming[0], witnesses.STRAY_VERTEX)]  # Δ_UU is singular there.
+    assert "it is undefined on W" in entry(written(result("eq-11", needed=needed)), "eq-11")
 
 
 def test_a_restatement_stands_beside_its_claim():

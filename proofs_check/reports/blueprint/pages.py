@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from proofs_check.algebra.automatic import automatic
 from proofs_check.algebra.scripts import SCRIPTS
@@ -13,6 +14,7 @@ from proofs_check.reports import markdown, words
 from proofs_check.reports.blueprint import picture, places, sources
 from proofs_check.reports.blueprint.entries import Entry, users
 from proofs_check.reports.markdown import prose
+from proofs_check.results import ClaimResult, Witness
 
 _INTRODUCTION = """\
 # The blueprint
@@ -26,8 +28,9 @@ _READING = """\
 
 | line | says |
 |---|---|
-| the first | its place in the paper, [the verdict](gate.md), and which checkers proved it for all \
-sizes. An [erratum](errata.md) is false as printed, and what is proved is its corrected form |
+| the first | its place in the paper, [the verdict](gate.md), and which checkers proved it: \
+for all sizes, unless it says only that certain graphs exist. An [erratum](errata.md) is false as \
+printed, and what is proved is its corrected form |
 | the formula | the conclusion, printed from the code that was checked, in \
 [our notation](notation.md) |
 | in Coq | the statement with its hypotheses, printed from the same code. Coq has read it only if \
@@ -39,8 +42,12 @@ steps |
 names |
 | rests on, used by | the claims that each proof uses, in Coq directly or through lemmas. The two \
 proofs are independent, and some run in opposite directions |
-| needed | a graph that meets the other hypotheses, misses this one, and breaks the claim. \
-Vertices count from 0, and `?` marks an unlabeled one |
+| needed | a graph that meets the other hypotheses, misses this one, and breaks the claim, \
+which is *undefined* there if it inverts a singular matrix. Vertices count from 0, and `?` marks \
+an unlabeled one |
+| witness, refuted as printed | a graph on which something is true, or on which the printed form \
+is false. A line says so if Coq checked it too; `holds_on` is defined in \
+[`Cases.v`](../proofs_check/coq/theories/Cases.v) |
 | no witness | the hypotheses for which none of the gate's small graphs does that. They may still \
 be needed |
 | tested | the [checks on graphs](gate.md#checks), each with its number of graphs |"""
@@ -63,6 +70,7 @@ _TOP = "../.."  # of the clone, from a section's page
 # What `words.facts` says under these is said here with links, or more briefly.
 _RETOLD = {"Assumes", "Restated", "Proof", "Kernel", "Coq"}
 _RETOLD |= {"Exact", "High-precision", "Float64", "Search", "Symbolic"}
+_LATER_CASES = re.compile(r"(;\n +Case .*\)){4,}\]")  # A family has a graph on each line.
 
 
 def overview(entries: Sequence[Entry]) -> str:
@@ -126,10 +134,13 @@ def _body(entry: Entry, entries: Sequence[Entry]) -> Iterator[str]:
     if entry.statement:
         yield "In Coq:" if entry.theorem else "In Coq's syntax, which Coq has not checked:"
         yield _code("coq", entry.statement)
-    facts = [*_proofs(entry), *_dependencies(entry, entries), *_evidence(entry)]
+    facts = [*_proofs(entry), *_dependencies(entry, entries), *_evidence(entry.result)]
     lines = [f"- **{heading}:** {text}" for heading, text in facts]
     lines += [f"- {markdown.literal(line)}" for line in words.trouble(entry.result)]
     yield "\n".join(lines)
+    if entry.result.are_witnesses_checked:
+        statements = "\n\n".join(map(_abridged, entry.result.witnesses))
+        yield _folded("The witnesses in Coq", _code("coq", statements))
 
 
 def _statements(claim: Claim) -> Iterator[str]:
@@ -171,7 +182,10 @@ def _proofs(entry: Entry) -> Iterator[tuple[str, str]]:
         yield "Python proof", f"by [{finder}]({_TOP}/{source}); it trusts {trusts}"
     else:
         yield "Python proof", "none"
-    if entry.theorem:
+    if entry.theorem and claim.formula is None:
+        evaluation = f"[evaluation]({_TOP}/proofs_check/coq/theories/Evaluation.v)"
+        yield "Coq proof", f"{_declared(entry.theorem)}, by {evaluation} on its witnesses"
+    elif entry.theorem:
         lemmas = [each for each in entry.theorem.uses if each.kind in ("Lemma", "Theorem")]
         named = f", from {', '.join(map(_declared, lemmas))}" if lemmas else ""
         yield "Coq proof", _declared(entry.theorem) + named
@@ -201,14 +215,28 @@ def _links(ids: Iterable[str]) -> str:
     return ", ".join(f"[{id}]({places.address(CLAIMS[id])})" for id in ids)
 
 
-def _evidence(entry: Entry) -> Iterator[tuple[str, str]]:
-    result = entry.result
+def _evidence(result: ClaimResult) -> Iterator[tuple[str, str]]:
     for heading, text in words.facts(result):
         if heading not in _RETOLD:
-            yield heading, prose(text)
+            yield heading, _named_as_code(text, result.witnesses)
     shown = [hypothesis for hypothesis, _ in result.needed]
-    others = [each.text for each in entry.claim.assuming if each not in shown]
+    others = [each.text for each in result.claim.assuming if each not in shown]
     if others:
         yield "No witness", prose("; ".join(others))
-    tested = re.sub(r"\b(proof|kernel)(, |$)", "", words.checks(result)).removesuffix(", ")
-    yield "Tested", prose(tested)
+    trials = [check for check in result.checks if check.kind not in ("proof", "kernel")]
+    yield "Tested", prose(words.checks(replace(result, checks=trials)))
+
+
+def _named_as_code(text: str, witnesses: Sequence[Witness]) -> str:
+    """As prose, a theorem's name would get subscripts."""
+    for witness in witnesses:
+        before, name, after = text.partition(f" {witness.name})")
+        if name:
+            return f"{prose(before)} `{witness.name}`){prose(after)}"
+    return prose(text)
+
+
+def _abridged(witness: Witness) -> str:
+    return _LATER_CASES.sub(
+        lambda cases: f"; (* and {cases[0].count('Case')} more *)]", witness.statement
+    )
