@@ -1,4 +1,4 @@
-(** Statements that no claim can make, since they speak of real parameters and single entries.
+(** Statements that are no claims of the paper: most underlie the bounds of `jhf.verify`.
     They are written by hand, so this file is trusted: read it.
 
     A NAME that has hypotheses comes with NAME_applies, which says that they can be met. *)
