@@ -142,8 +142,10 @@ def proofs_check(
         pages = {json: records.as_json, junit: records.as_junit}
         pages |= {markdown: claims_page, errata: errata_page}
         texts = {path: pages[path](run) for path in files}
-        if blueprint and not run.stopped:  # Part of a run would only spoil the pages.
+        if blueprint and run.passed:
             texts |= manual.files(run, blueprint)
+        elif blueprint:
+            typer.echo("The run did not pass, so the blueprint is left as it was.", err=True)
         write_whole(texts)
     if run.is_vacuous or run.stopped == schedule.INTERRUPTED:
         fail(run.stopped or words.VACUOUS)

@@ -14,6 +14,7 @@ from proofs_check.claims.lemmas import IN_COQ
 from proofs_check.claims.standing import FURTHER, PROVED_CLAIMS
 from proofs_check.coq import printing, witnesses
 from proofs_check.coq.compiling import FLAGS, RejectedError, compile_all, coqc
+from proofs_check.coq.references import Declaration, declarations
 from proofs_check.results import Audit, Check
 
 INSTALL = "apt-get install coq libcoq-mathcomp-algebra libcoq-mathcomp-algebra-tactics"
@@ -60,7 +61,8 @@ def sources() -> dict[str, str]:
     on_cases, particular = witnesses.sources(CLAIMS.values(), texts["Paper"], applicable)
     texts |= on_cases
     modules = {name: "Statements" if claim else "Further" for name, claim in general.items()}
-    texts["Audit"] = _audit_file(modules, applicable, particular)
+    proofs = {name: _theory(name) for name in _PROOFS}
+    texts["Audit"] = _audit_file(modules, applicable, particular, declarations(proofs))
     return {f"{name}.v": texts.get(name) or _theory(name) for name in _ORDER}
 
 
@@ -105,29 +107,39 @@ def compiled(folder: Path, texts: dict[str, str]) -> Check:
 
 
 def _audit_file(
-    modules: Mapping[str, str], applicable: Container[str], particular: Iterable[str]
+    modules: Mapping[str, str],
+    applicable: Container[str],
+    particular: Iterable[str],
+    proofs: Mapping[str, Declaration],
 ) -> str:
-    """From each general theorem's module, those with hypotheses, and the names of Witnesses.v."""
+    """From each general theorem's module, those with hypotheses, and the names of Witnesses.v.
+
+    It imports nothing, since a notation from a file of proofs could change what it says.
+    """
+
+    def qualified(name: str) -> str:
+        return f"JHF.{proofs[name].file}.{name}" if name in proofs else name
+
     lines = []
-    audited = ["every_rule"]
+    audited = [qualified("every_rule")]
     for name, module in modules.items():
         audited.append(f"{name}_checked")
         lines.append(f"Theorem {audited[-1]} : forall g, @JHF.{module}.{name} g.")
-        lines.append(f"Proof. exact @{name}_holds. Qed.")
+        lines.append(f"Proof. exact @{qualified(f'{name}_holds')}. Qed.")
         if name in applicable:
             audited.append(f"{name}_not_vacuous")
             lines.append(f"Theorem {audited[-1]} : exists g, @JHF.{module}.{name}_applies g.")
-            lines.append(f"Proof. exact (Evaluation.some_graph {name}_met). Qed.")
+            lines.append(f"Proof. exact (JHF.Evaluation.some_graph JHF.Computed.{name}_met). Qed.")
     for name in particular:
         audited.append(f"{name}_checked")
         lines.append(f"Theorem {audited[-1]} : JHF.Witnesses.{name}.")
-        lines.append(f"Proof. exact {name}_holds. Qed.")
+        lines.append(f"Proof. exact JHF.Computed.{name}_holds. Qed.")
     return "\n".join(
         [
             "(** Generated: each general statement holds on every graph and applies to some,",
             "    and each statement about particular graphs is true. *)\n",
             "From JHF Require Statements Further Witnesses Evaluation.",
-            f"From JHF Require Import {' '.join(_PROOFS)} Computed.\n",
+            f"From JHF Require {' '.join(_PROOFS)} Computed.\n",
             *lines,
             "\n(** The assumptions of a tuple are those of all its members. *)",
             "Definition every_theorem := (\n  " + ",\n  ".join(audited) + ").",

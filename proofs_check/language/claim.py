@@ -76,7 +76,7 @@ class Erratum:
 
 @dataclass(frozen=True)
 class Example:
-    """Something that is true of one particular case, or of each in a family that holds it."""
+    """Something that is true of one particular case, and of each in its family."""
 
     text: str
     case: ExactCase
@@ -85,7 +85,7 @@ class Example:
 
     @property
     def cases(self) -> Sequence[ExactCase]:
-        return self.family or [self.case]
+        return self.family if self.case in self.family else [self.case, *self.family]
 
     def __call__(self, claim: "Claim") -> "Claim":
         """As a decorator above `@claim`."""

@@ -164,6 +164,8 @@ def errata_page(run: Run, address: Callable[[Claim], str] | None = None) -> str:
     unproved = [id for id, claim in CLAIMS.items() if claim.is_numbered and id not in proved]
     headline = f"**This run did not establish {', '.join(unproved)}.**" if unproved else _ALL_STAND
     parts = ["# Errata", headline, *filter(None, [words.errata(results)]), _METHOD]
+    if left := [r.claim.id for r in results if r.claim.erratum and r.verdict != "erratum"]:
+        parts.append(f"**This run did not confirm the errata of {', '.join(left)}.**")
     confirmed = [result for result in results if result.verdict == "erratum"]
     for fault, heading in _HEADINGS.items():
         entries = []

@@ -10,7 +10,7 @@ from proofs_check.counterexamples.needed import conclusion_on
 from proofs_check.language.claim import Claim, Erratum, Example, Fault, Hypothesis
 from proofs_check.results import Audit, Check, ClaimResult, Routes
 
-_IN_COQ = "proved in Coq"
+_IN_COQ = "left to Coq"
 VACUOUS = "no claim applies to this graph, so nothing was checked"
 
 
@@ -58,7 +58,7 @@ def verdict(result: ClaimResult) -> str:
     tried = [n for check in result.checks for n in (*check.sizes, check.largest) if n]
     tested = f"{result.verdict}, tested on {sizes(tried)}"
     if standing(result) == _IN_COQ:
-        return f"{tested}, and {_IN_COQ}"
+        return f"{tested}; --coq checks its proof"
     return tested if result.claim.id in CLAIMS else f"{tested} and not proved"
 
 

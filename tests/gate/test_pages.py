@@ -18,6 +18,8 @@ from proofs_check.claims import CLAIMS, witnesses
 from proofs_check.cli import app
 from proofs_check.coq import kernel
 from proofs_check.coq.witnesses import witnesses as in_coq
+from proofs_check.language.claim import Example
+from proofs_check.language.statements import PSD
 from proofs_check.reports import blueprint, markdown, words
 from proofs_check.results import Check, ClaimResult, Run
 
@@ -181,3 +183,19 @@ def test_the_pages_do_not_depend_on_where_the_clone_is(tmp_path, tested):
     shutil.copytree(ROOT / "notebooks", tmp_path / "notebooks")
     moved = blueprint.files(Run(list(map(result, CLAIMS))), tmp_path / "docs")
     assert {path.name: text for path, text in moved.items()} == tested
+
+
+def test_a_run_without_coq_calls_nothing_proved_that_only_coq_proves():
+    said = words.verdict(result("remark-2", Check("search", "passed")))
+    assert "--coq" in said
+    assert "proved" not in said
+
+
+def test_an_erratum_that_the_run_left_open_is_named():
+    left_open = result("sign-limit", Check("kernel", "undecided"))
+    assert "did not confirm the errata of sign-limit" in markdown.errata_page(Run([left_open]))
+
+
+def test_the_witness_that_a_page_shows_is_checked_with_its_family():
+    example = Example("", witnesses.HUB, lambda g: PSD(g.W), family=[witnesses.ONE_EDGE])
+    assert list(example.cases) == [witnesses.HUB, witnesses.ONE_EDGE]

@@ -13,6 +13,7 @@ from proofs_check.reports.blueprint.sources import Notebook
 from proofs_check.results import ClaimResult, Run
 
 Checker: TypeAlias = Literal["Python", "Coq"]
+_STATEMENTS = "Statements.v", "Witnesses.v"  # A file of proofs may reuse one of their names.
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,9 @@ class Entry:
 
 def of(run: Run, notebooks: Sequence[Notebook]) -> list[Entry]:
     """In the order of the pages."""
-    declared = references.declarations(kernel.sources())
+    sources = kernel.sources()
+    declared = references.declarations(sources)
+    stated = references.declarations({name: sources[name] for name in _STATEMENTS})
     theorems = {f"{printing.coq_name(each.claim)}_holds": each.claim.id for each in run.results}
     entries = []
     for result in markdown.repeatable(run):
@@ -45,7 +48,7 @@ def of(run: Run, notebooks: Sequence[Notebook]) -> list[Entry]:
             theorem = declared[f"{name}_holds"]
             reached = theorem.reaches(theorems)
             rests_on["Coq"] = [id for used, id in theorems.items() if used in reached]
-        statement = declared[name].text if theorem else _unchecked_statement(claim)
+        statement = stated[name].text if theorem else _unchecked_statement(claim)
         entries.append(Entry(result, statement, theorem, rests_on, _notebook(claim, notebooks)))
     parts = [part for page in places.PAGES for part in page.parts]
     return sorted(entries, key=lambda entry: parts.index(places.part_of(entry.claim)))
