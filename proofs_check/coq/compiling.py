@@ -29,7 +29,10 @@ def compile_all(folder: Path, texts: Mapping[str, str]) -> str:
         for earlier in needed:
             earlier.result()
         with slots:
-            return coqc(folder, name, stop)
+            try:
+                return coqc(folder, name, stop)
+            except RejectedError as error:
+                raise RejectedError(_place(texts[name], str(error)) + str(error)) from None
 
     jobs: dict[str, Future[str]] = {}
     with ThreadPoolExecutor(len(texts)) as threads:
@@ -48,6 +51,14 @@ def required(text: str) -> list[str]:
     """The files of the development that a source loads."""
     sentences = re.findall(r"From JHF Require(?: Import| Export)?\s([\w\s]+)\.", text)
     return [f"{name}.v" for sentence in sentences for name in sentence.split()]
+
+
+def _place(text: str, message: str) -> str:
+    """The declaration at the line that Coq names, since a temporary file will be gone."""
+    line = re.search(r", line (\d+)", message)
+    before = "\n".join(text.splitlines()[: int(line[1])]) if line else ""
+    names = re.findall(r"\b(?:Theorem|Lemma|Definition|Instance) (\w+)", before)
+    return f"in {names[-1]}: " if names else ""
 
 
 def coqc(folder: Path, argument: str, stop: Event | None = None) -> str:

@@ -6,7 +6,7 @@ by evaluation, and shows in the same way that some graph meets the hypotheses of
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from functools import reduce
 
 from jhf_ref.paper import Graph
@@ -15,7 +15,7 @@ from proofs_check.claims.witnesses import BREAKERS
 from proofs_check.coq import printing
 from proofs_check.coq.cases import case_text, hints, listed
 from proofs_check.coq.printing import coq_name, printed
-from proofs_check.counterexamples.needed import conclusion_on, needed_hypotheses
+from proofs_check.counterexamples.needed import needed_hypotheses
 from proofs_check.language.case import ExactCase
 from proofs_check.language.claim import Claim, Erratum, Example, Formula, Hypothesis
 from proofs_check.results import Witness
@@ -41,10 +41,15 @@ _COMPLETE = ExactCase.from_edges(
 # The numbers, vectors and matrices with which it meets the hypotheses of Further.v.
 _HINTS_FOR_FURTHER = [[[1]], [[0]], [[-1]], [[1], [1]], [[1, 0], [0, 1]]]
 
-# The witnesses that Coq does not check, each with the reason.
-ONLY_IN_PYTHON = {
-    "any_penalty_needs_1": "Its trial draws a penalty of its own, which the case does not record.",
-}
+# The witnesses of a needed hypothesis that Coq does not check.
+ONLY_IN_PYTHON = (
+    # Its trial draws a penalty of its own, which the case does not record.
+    "any_penalty_needs_1",
+    # The trial inverts a singular matrix, so the claim is undefined there. Coq's statement asks for
+    # that inverse only under a premise which fails on the graph, and so it is true.
+    *("clamping_is_optimal_needs_1", "joint_maximum_principle_needs_3"),
+    *("sign_limit_needs_1", "sign_limit_needs_2", "regularized_breaks_clusters_needs_1"),
+)
 
 
 @dataclass(frozen=True)
@@ -100,21 +105,16 @@ def _refutation(claim: Claim, erratum: Erratum) -> _Theorem:
 
 
 def _need(claim: Claim, hypothesis: Hypothesis, case: ExactCase) -> _Theorem:
-    """The graph misses just this hypothesis, and the conclusion is false or undefined on it."""
+    """The graph misses just this hypothesis, and the conclusion that Coq proves is false of it."""
     hypotheses = printing.hypotheses(claim)
     ranges = [each for each in claim.assuming if each.is_range]
     conjuncts = [printed(each.on).affirmation for each in hypotheses if each != hypothesis]
     conjuncts.append(f"~ ({printed(hypothesis.on).literal})")
-    conclusion = printed(claim.conclusion, ranges)
-    fault = "is false"
-    if conclusion_on(case, claim) is None:
-        conclusion = replace(conclusion, owing=_AND.join(dict.fromkeys(conclusion.debts)))
-        fault = "inverts a singular matrix"
-    conjuncts.append(f"~ ({conclusion.affirmation})")
+    conjuncts.append(f"~ ({printed(claim.conclusion, ranges).affirmation})")
     return _Theorem(
         f"{coq_name(claim)}_needs_{hypotheses.index(hypothesis) + 1}",
         hypothesis,
-        f"{claim.id} {fault} without this hypothesis: {hypothesis.text}.",
+        f"{claim.id} fails without this hypothesis: {hypothesis.text}.",
         [case],
         conjuncts,
         [*(each.on for each in hypotheses), claim.conclusion],

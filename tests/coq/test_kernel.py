@@ -10,6 +10,7 @@ from proofs_check.claims import CLAIMS
 from proofs_check.coq import kernel
 from proofs_check.language.statements import PD
 from proofs_check.results import Check
+from proofs_check.trials.sampling import subject
 
 pytestmark = pytest.mark.slow
 
@@ -34,6 +35,7 @@ def test_coq_accepts_every_theorem(built):
 def test_a_changed_formula_breaks_a_proof(rebuilt, monkeypatch):
     monkeypatch.setattr(Paper, "S", property(lambda g: g.W @ g.D.inverse()))
     check = rebuilt(kernel.sources())
+    subject.cache_clear()  # Its small graphs now hold the wrong S.
     assert check.status == "undecided"
     assert "Laplacian.v" in check.detail
 

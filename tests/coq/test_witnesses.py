@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 from dataclasses import replace
 from fractions import Fraction
 
@@ -81,7 +80,7 @@ def test_every_example_and_erratum_has_its_theorem():
 
 def test_what_is_left_to_python_exists(monkeypatch):
     left = set(witnesses.ONLY_IN_PYTHON)
-    monkeypatch.setattr(witnesses, "ONLY_IN_PYTHON", {})
+    monkeypatch.setattr(witnesses, "ONLY_IN_PYTHON", ())
     assert left <= set(re.findall(r"Definition (\w+)", kernel.sources()["Witnesses.v"]))
 
 
@@ -116,24 +115,10 @@ def test_a_report_says_whether_coq_checked_a_counterexample(audit):
     assert ("hinge_loss_refuted" in record.get("coq_witnesses", [])) == (audit is ACCEPTED)
 
 
-@pytest.fixture
-def verdict_of_coq(built, tmp_path):
-    """On the witnesses of these claims alone, and on whether the hypotheses of those can be met."""
-    shutil.copytree(built[0], tmp_path, dirs_exist_ok=True)
-
-    def check(claims, applicable=()):
-        named = {printing.coq_name(claim): claim for claim in applicable}
-        texts, _ = witnesses.sources(claims, printing.definitions(), named)
-        if applicable:
-            texts = {"Statements": printing.statements(applicable)} | texts
-        texts["Computed"] += "Print Assumptions Evaluation.some_graph."
-        return kernel.compiled(tmp_path, {f"{name}.v": text for name, text in texts.items()})
-
-    return check
-
-
-def is_rejected_by_computing(check):
-    return check.status == "undecided" and "Computed.v" in check.detail and "erefl" in check.detail
+def refuted_by_computing(check):
+    """The theorem whose verdict was computed, and was not `true`."""
+    assert check.status == "undecided"
+    return re.search(r'in (\w+): File "./Computed.v".*The term "erefl true"', check.detail)[1]
 
 
 @pytest.mark.slow
@@ -145,18 +130,20 @@ def test_coq_accepts_the_claims_that_are_altered_below(verdict_of_coq):
 @pytest.mark.slow
 @pytest.mark.parametrize("claim", WRONG_FOR_COQ.values(), ids=WRONG_FOR_COQ)
 def test_coq_rejects(verdict_of_coq, claim):
-    assert is_rejected_by_computing(verdict_of_coq([claim]))
+    altered = "refuted" if claim.erratum != CLAIMS[claim.id].erratum else "example_1"
+    name = refuted_by_computing(verdict_of_coq([claim]))
+    assert name == f"{printing.coq_name(claim)}_{altered}_holds"
 
 
 @pytest.mark.slow
 def test_coq_rejects_a_hypothesis_that_is_not_needed(verdict_of_coq, monkeypatch):
     monkeypatch.setattr(witnesses, "needed_hypotheses", lambda _: [(v.w_is_psd, HUB)])
     needless = replace(CLAIMS["prop-7"], assuming=[v.w_is_psd])
-    assert is_rejected_by_computing(verdict_of_coq([needless]))
+    assert refuted_by_computing(verdict_of_coq([needless])) == "prop_7_needs_1_holds"
 
 
 @pytest.mark.slow
 def test_coq_rejects_hypotheses_that_no_graph_meets(verdict_of_coq):
     impossible = Hypothesis("Δ ≻ 0", lambda g: PD(g.Delta), "Δ is singular")
     vacuous = replace(CLAIMS["prop-7"], assuming=[impossible])
-    assert is_rejected_by_computing(verdict_of_coq([], [vacuous]))
+    assert refuted_by_computing(verdict_of_coq([], [vacuous])) == "prop_7_met"

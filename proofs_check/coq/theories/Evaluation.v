@@ -57,7 +57,6 @@ Ltac step_on_table A a :=
   | lsubmx _ => refine (table_left _)
   | rsubmx _ => refine (table_right _)
   | col_mx _ _ => refine (table_stacked _ _)
-  | row_mx _ _ => refine (table_beside _ _)
   | 0 => refine (@table_0 _ _ _)
   | _%:M => refine (table_scalar _)
   | const_mx _ => refine (table_constant _)
@@ -89,7 +88,6 @@ Ltac step_on_number x q :=
   | - _ => refine (number_opp _)
   | _ * _ => refine (number_mul _ _)
   | _^-1 => refine (number_inv _)
-  | _ *+ _ => refine (number_times _ _)
   | _ ^+ _ => refine (number_power _ _)
   | `|_| => refine (number_norm _)
   | Num.sg _ => refine (number_sign _)
@@ -106,7 +104,6 @@ Ltac step_on_number x q :=
 Ltac step_on_equality x y :=
   let type := type of x in
   lazymatch eval hnf in type with
-  | bool => refine (computes_2 (fun b c : bool => b == c) _ _)
   | nat => refine (computes_2 eqn _ _)
   | ordinal _ => refine (@computes_2 _ _ _ eqn (nat_of_ord x) _ (nat_of_ord y) _ _ _)
   | matrix _ _ _ => refine (computes_equal _ _)
@@ -118,33 +115,23 @@ Ltac is_numeral n := lazymatch n with O => idtac | ?m.+1 => is_numeral m end.
 Ltac step_on_value x y :=
   lazymatch x with
   | true => exact (erefl true)
-  | false => exact (erefl false)
   | ~~ _ => refine (computes_1 negb _)
   | _ && _ => refine (computes_2 andb _ _)
   | _ || _ => refine (computes_2 orb _ _)
-  | _ ==> _ => refine (computes_2 implb _ _)
   | ?left == ?right => step_on_equality left right
   | _ <= _ => refine (computes_le _ _)
   | _ < _ => refine (computes_lt _ _)
   | invertible _ => refine (computes_invertible _)
-  | [forall _, _] => refine (computes_forall _)
-  | [exists _, _] => refine (computes_exists _)
   | connect _ _ _ => refine (computes_connect _ _ _)
   | n_comp_mem _ _ => refine (computes_components _)
-  | #|_| => refine (computes_card _)
   | \rank _ => refine (computes_rank _)
-  | leq _ _ => refine (computes_2 leq _ _)
   | addn _ _ => refine (computes_2 addn _ _)
-  | subn _ _ => refine (computes_2 subn _ _)
   | nat_of_bool _ => refine (computes_1 nat_of_bool _)
   | O => exact (erefl O)
   | _.+1 => tryif is_numeral x then exact (erefl x) else refine (computes_1 succn _)
   | @l _ => exact (erefl x)
   | @u _ => exact (erefl x)
-  | nat_of_ord (lshift _ ?i) => change (computes (nat_of_ord i) y)
-  | nat_of_ord (rshift ?m ?i) => change (computes (m + nat_of_ord i)%nat y)
   | nat_of_ord 0 => exact (erefl O)
-  | nat_of_ord ord0 => exact (erefl O)
   | _ =>
     lazymatch goal with
     | known : computes x _ |- _ => exact known
@@ -163,7 +150,6 @@ Ltac members type given :=
 
 Ltac step_on_statement P v given :=
   lazymatch P with
-  | True => exact (I : decides True (Some true))
   | ~ _ => refine (decides_not _)
   | _ /\ _ => refine (decides_and _ _)
   | _ \/ _ => refine (decides_or _ _)
@@ -171,7 +157,6 @@ Ltac step_on_statement P v given :=
   | [/\ _, _ & _] => refine (decides_equivalent (and3_iff _ _ _) _)
   | [/\ _, _, _ & _] => refine (decides_equivalent (and4_iff _ _ _ _) _)
   | [/\ _, _, _, _ & _] => refine (decides_equivalent (and5_iff _ _ _ _ _) _)
-  | ex2 _ _ => refine (decides_equivalent (exists2_iff _ _) _)
   | @ex ?type _ => let listed := members type given in refine (decides_exists listed _)
   | forall _ : ?type, _ =>
     lazymatch type of type with

@@ -109,9 +109,6 @@ move=> ->; rewrite /is_number !of_QE invf_div; case: p => -[|a|a] b //.
 by rewrite (of_Z_opp (Zpos a)) (of_Z_opp (Zpos b)) invrN mulrN mulNr.
 Qed.
 
-Lemma number_times x p n k : is_number x p -> computes n k -> is_number (x *+ n) (qmul p (qnat k)).
-Proof. by move=> xp /number_nat nk; rewrite -mulr_natr; apply: number_mul. Qed.
-
 Lemma number_power x p n k : is_number x p -> computes n k -> is_number (x ^+ n) (qpower p k).
 Proof.
 by move=> xp ->; elim: k => [|k IH]; [apply: number_1 | rewrite exprS; apply: number_mul].

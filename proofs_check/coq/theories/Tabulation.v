@@ -31,7 +31,6 @@ Definition transposed (a : table) : table := fun i j => a j i.
 Definition shifted m n (a : table) : table := fun i j => a (m + i)%nat (n + j)%nat.
 Definition stacked m (a b : table) : table :=
   fun i j => if (i < m)%nat then a i j else b (i - m)%nat j.
-Definition beside n a b := transposed (stacked n (transposed a) (transposed b)).
 Definition negated (a : table) : table := fun i j => Qopp (a i j).
 Definition scaled q (a : table) : table := fun i j => qmul q (a i j).
 Definition added m n (a b : table) := stored m n (fun i j => qadd (a i j) (b i j)).
@@ -143,13 +142,6 @@ Proof. by move=> Aa i j; rewrite mxE; apply: Aa. Qed.
 Lemma table_stacked m m' n (A : 'M[F]_(m, n)) (B : 'M_(m', n)) a b :
   is_table A a -> is_table B b -> is_table (col_mx A B) (stacked m a b).
 Proof. by move=> Aa Bb i j; rewrite mxE /stacked; case: splitP => k ->; rewrite ?addKn. Qed.
-
-Lemma table_beside m n n' (A : 'M[F]_(m, n)) (B : 'M_(m, n')) a b :
-  is_table A a -> is_table B b -> is_table (row_mx A B) (beside n a b).
-Proof.
-move=> /table_transposed Aa /table_transposed Bb.
-by rewrite -[row_mx A B]trmxK tr_row_mx; apply/table_transposed/table_stacked.
-Qed.
 
 (** * Arithmetic *)
 

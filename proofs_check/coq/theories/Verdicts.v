@@ -85,9 +85,6 @@ Proof. by split=> [[]|[? []]]. Qed.
 Lemma and5_iff (P Q S T U : Prop) : [/\ P, Q, S, T & U] <-> P /\ [/\ Q, S, T & U].
 Proof. by split=> [[]|[? []]]. Qed.
 
-Lemma exists2_iff T (P Q : T -> Prop) : (exists2 x, P x & Q x) <-> exists x, P x /\ Q x.
-Proof. by split=> [[x]|[x []]]; exists x. Qed.
-
 Lemma decides_reflected (P : Prop) b c : reflect P b -> computes b c -> decides P (Some c).
 Proof. by move=> + <-; case. Qed.
 
