@@ -71,7 +71,8 @@ def coqc(folder: Path, argument: str, stop: Event | None = None) -> str:
                 with suppress(TimeoutExpired):
                     printed, errors = process.communicate(timeout=_SECONDS_TO_NOTICE_A_STOP)
                     if process.returncode:
-                        raise RejectedError(" ".join(errors.split())[:600])
+                        said = errors or f"coqc ends on {argument} with status {process.returncode}"
+                        raise RejectedError(" ".join(said.split())[:600])
                     return " ".join(printed.split())
         finally:
             process.kill()

@@ -42,9 +42,32 @@ Proof. by move=> + <-. Qed.
 
 (** * The walk *)
 
-Ltac unfolded term := eval red in term.
+(** A word may read its arguments once for each entry, so their tables are computed first. *)
+Definition given_to T (a : table) (program : table -> T) := program a.
 
-Ltac step_on_table A a :=
+Lemma sharing F m n (A : 'M_(m, n)) T (judgment : T -> Prop) a program : @is_table F m n A a ->
+  (forall b, is_table A b -> judgment (program b)) -> judgment (given_to a program).
+Proof. by move=> Aa; apply. Qed.
+
+Ltac share_an_argument term :=
+  lazymatch term with ?word ?A =>
+    let type := type of A in
+    lazymatch eval hnf in type with
+    | matrix _ _ _ =>
+      lazymatch goal with
+      | _ : is_table A _ |- _ => share_an_argument word
+      | |- ?judgment _ => refine (@sharing _ _ _ A _ judgment _ _ _ _)
+      end
+    | _ => share_an_argument word
+    end
+  end.
+
+Ltac unfold_word term :=
+  first [ share_an_argument term
+        | let body := eval red in term in
+          lazymatch goal with |- ?judgment term ?program => change (judgment body program) end ].
+
+Ltac step_on_table A :=
   lazymatch A with
   | _ *m _ => refine (table_multiplied _ _)
   | _ + _ => refine (table_added _ _)
@@ -66,7 +89,6 @@ Ltac step_on_table A a :=
   | matrix_of_fun _ _ => refine (table_by_entries _ _)
   | _ =>
     lazymatch goal with
-    | known : is_table A _ |- _ => exact known
     | numbers : is_case _ ?g |- _ =>
       match A with
       | @W g => exact (table_W numbers)
@@ -74,12 +96,12 @@ Ltac step_on_table A a :=
       | @G g => exact (table_G numbers)
       | ?quantity g => let found := constr:(_ : Tabulated quantity) in
                        exact (@table_onP _ _ _ found _ _ numbers)
-      | _ => let B := unfolded A in change (is_table B a)
+      | _ => unfold_word A
       end
     end
   end.
 
-Ltac step_on_number x q :=
+Ltac step_on_number x :=
   lazymatch x with
   | 0 => refine (number_0 _)
   | 1 => refine (number_1 _)
@@ -97,7 +119,7 @@ Ltac step_on_number x q :=
   | _ =>
     lazymatch goal with
     | known : is_number x _ |- _ => exact known
-    | _ => let y := unfolded x in change (is_number y q)
+    | _ => unfold_word x
     end
   end.
 
@@ -112,7 +134,7 @@ Ltac step_on_equality x y :=
 
 Ltac is_numeral n := lazymatch n with O => idtac | ?m.+1 => is_numeral m end.
 
-Ltac step_on_value x y :=
+Ltac step_on_value x :=
   lazymatch x with
   | true => exact (erefl true)
   | ~~ _ => refine (computes_1 negb _)
@@ -128,6 +150,7 @@ Ltac step_on_value x y :=
   | addn _ _ => refine (computes_2 addn _ _)
   | nat_of_bool _ => refine (computes_1 nat_of_bool _)
   | O => exact (erefl O)
+  | Nat.of_num_uint _ => exact (erefl x)
   | _.+1 => tryif is_numeral x then exact (erefl x) else refine (computes_1 succn _)
   | @l _ => exact (erefl x)
   | @u _ => exact (erefl x)
@@ -135,7 +158,7 @@ Ltac step_on_value x y :=
   | _ =>
     lazymatch goal with
     | known : computes x _ |- _ => exact known
-    | _ => tryif is_var x then exact (erefl x) else let z := unfolded x in change (computes z y)
+    | _ => tryif is_var x then exact (erefl x) else unfold_word x
     end
   end.
 
@@ -148,7 +171,7 @@ Ltac members type given :=
   | _ => uconstr:(lists_numbers _ given)
   end.
 
-Ltac step_on_statement P v given :=
+Ltac step_on_statement P given :=
   lazymatch P with
   | ~ _ => refine (decides_not _)
   | _ /\ _ => refine (decides_and _ _)
@@ -172,18 +195,19 @@ Ltac step_on_statement P v given :=
   | radius_below_one _ => refine (decides_between (@inside_disk _ _ _) (@outside_disk _ _ _) _ _)
   | spectrum_in_01 _ =>
     refine (@decides_between _ _ None _ False (False_ind _) (@outside_01 _ _ _) I _)
-  | _ => let Q := unfolded P in change (decides Q v)
+  | _ => unfold_word P
   end.
 
 Ltac walk given :=
   intros; cbv beta zeta;
   lazymatch goal with
   | _ : ?size = _ :> nat |- _ => subst size
-  | |- is_table ?A ?a => step_on_table A a
-  | |- is_number ?x ?q => step_on_number x q
-  | |- computes ?x ?y => step_on_value x y
+  | known : is_table ?A _ |- is_table ?A _ => exact known
+  | |- is_table ?A _ => step_on_table A
+  | |- is_number ?x _ => step_on_number x
+  | |- computes ?x _ => step_on_value x
   | |- List.Forall2 _ _ _ => constructor
-  | |- decides ?P ?v => step_on_statement P v given
+  | |- decides ?P _ => step_on_statement P given
   end; [> walk given ..].
 
 (** The walk's program reads its sizes from the graph, and must read them from the case. *)
