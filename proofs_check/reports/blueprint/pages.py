@@ -131,9 +131,10 @@ def _body(entry: Entry, entries: Sequence[Entry]) -> Iterator[str]:
     status = ", ".join(filter(None, [entry.result.verdict, markdown.standing(entry.result)]))
     yield f"**{source[0].upper()}{source[1:]}**: {status}."
     yield from _statements(claim)
-    if entry.statement:
-        yield "In Coq:" if entry.theorem else "In Coq's syntax, which Coq has not checked:"
-        yield _code("coq", entry.statement)
+    if entry.theorem:
+        yield from ("In Coq:", _code("coq", entry.statement))
+    elif entry.statement:
+        yield _folded("In Coq's syntax, which Coq has not checked", _code("coq", entry.statement))
     facts = [*_proofs(entry), *_dependencies(entry, entries), *_evidence(entry.result)]
     lines = [f"- **{heading}:** {text}" for heading, text in facts]
     lines += [f"- {markdown.literal(line)}" for line in words.trouble(entry.result)]
