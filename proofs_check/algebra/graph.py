@@ -1,8 +1,9 @@
 """A graph of any size, in letters, and the axioms: all that a proof knows about graphs."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from jhf_ref.arithmetic.interface import beside, inv, stack
 from jhf_ref.paper import Graph, Paper
@@ -20,14 +21,14 @@ from proofs_check.algebra.letters import (
     transposed,
 )
 from proofs_check.language import symbols as kinds
-from proofs_check.language.model import GraphModel
+from proofs_check.language.model import VECTOR_NAMES, SymbolicModel
 from proofs_check.language.numbers import Number
-from proofs_check.language.statements import PD, PSD, Atom, Equal, Nonnegative, Zero
+from proofs_check.language.statements import PD, PSD, Atom, Equal, Nonnegative, Statement, Zero
 
 Axioms: TypeAlias = dict[str, list[Atom]]
 
 
-class LetterModel(GraphModel[Expression]):
+class LetterModel(SymbolicModel[Expression]):
     """The paper's formulas on letters, and a letter for each of one claim's symbols."""
 
     def __init__(self, graph: Graph[Expression], symbols: kinds.Symbols | None = None) -> None:
@@ -93,10 +94,29 @@ class LetterModel(GraphModel[Expression]):
         return other
 
     def arbitrary(self, name: str, rows: str, columns: str = "Y") -> Expression:
-        return reduce(stack, [letter(f"any {name}_{row}", row, columns) for row in rows])
+        self._declare(name, rows, columns)
+        return _free(f"any {name}", rows, columns)
 
     def directions(self, *rows: str) -> tuple[Expression, ...]:
-        return tuple(self.arbitrary(f"d{i}", parts, "T") for i, parts in enumerate(rows))
+        self._declare_directions(rows)
+        names = (self._declare(f"d{i}", "a direction") for i in range(len(rows)))
+        return tuple(
+            _free(f"any {name}", parts, "T") for name, parts in zip(names, rows, strict=True)
+        )
+
+    def for_null_vectors(self, A: Expression, says: Callable[[Expression], Statement]) -> Statement:
+        """A free letter will do for the quantifier, since `sequents` only ever concludes it."""
+        _, body = self._bound(VECTOR_NAMES, lambda x: says(_free(f"any {x}′", A.columns, "Y")))
+        return cast(Statement, body)
+
+    def any_penalty(self) -> "LetterModel":
+        if self.G.as_number() is not None:
+            raise TypeError("this penalty is γI, and cannot stand for any matrix")
+        return self
+
+
+def _free(name: str, rows: str, columns: str) -> Expression:
+    return reduce(stack, [letter(f"{name}_{row}", row, columns) for row in rows])
 
 
 def _symmetric(LL: Expression, LU: Expression, UU: Expression) -> Expression:

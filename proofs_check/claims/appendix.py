@@ -128,7 +128,14 @@ def labeled_fit_by_elimination(g: AnyModel) -> Statement:
     )
 
 
-@v.step("eq-42", "proof of Lemma 17", displays=[42, 43], assuming=[v.w_is_psd, v.gamma_ll_exists])
+@v.step(
+    "eq-42",
+    "proof of Lemma 17",
+    displays=[42, 43],
+    assuming=[v.w_is_psd, v.gamma_ll_exists],
+    restated="Convergence of the series in X is stated as ρ(X) < 1, which over the reals is the "
+    "same.",
+)
 def push_through(g: AnyModel) -> Statement:
     """The series in F and in A converge, and S_LU(I − F)⁻¹ = (I − A)⁻¹S_LU."""
     F = _over_both(g, g.S.LU)

@@ -9,7 +9,7 @@ from jhf_ref.arithmetic.interface import solve
 from proofs_check.claims import vocabulary as v
 from proofs_check.claims import witnesses
 from proofs_check.claims.joint import solves_joint_problem
-from proofs_check.claims.regularized import coupling, decomposition
+from proofs_check.claims.regularized import coupling, decomposition, squared_norm
 from proofs_check.language.case import ExactCase
 from proofs_check.language.claim import Example, claim, particular
 from proofs_check.language.model import AnyModel, ExactModel
@@ -26,6 +26,7 @@ from proofs_check.language.statements import (
     Statement,
     Zero,
 )
+from proofs_check.language.symbols import Real, Scope
 from proofs_check.language.words import (
     column,
     component_count,
@@ -75,7 +76,7 @@ def _criterion_on_three_vertices(g: ExactModel) -> Statement:
 )
 @particular("negative-weights", "")
 def negative_weights() -> None:
-    """From three vertices on, Γ_LL can have a negative entry, and f can leave the labels' range."""
+    """Already on three vertices, Γ_LL can have a negative entry, and f leave the labels' range."""
 
 
 def _limit_is_a_half(g: ExactModel) -> Statement:
@@ -88,19 +89,35 @@ def _limit_is_a_half(g: ExactModel) -> Statement:
     witnesses.DUPLICATES,
     _limit_is_a_half,
 )
-@claim("small-gamma-limit", "", assuming=v.REGULARIZED, up_to="exact")
-def small_gamma_limit(g: ExactModel) -> Statement:
+@claim(
+    "small-gamma-limit",
+    "",
+    assuming=v.REGULARIZED,
+    for_all={"gamma1": Real(above=0)},
+    up_to="exact",
+    restated="The limits are stated as bounds at every γ₁ > 0, by γ₁‖z‖₂ for a z that does not "
+    "depend on γ₁. Uniqueness at γ = 0 is stated as S_·U N = 0: minimizers differ by the columns "
+    "of N, and these do not move f.",
+)
+def small_gamma_limit(g: Scope) -> Statement:
     """As γ → 0, Ŷ_U tends at the rate γ to the shortest minimizer, and f to a harmonic function,
     since (Δf)_U = −γŶ_U. At γ = 0, f is unique iff (ΔS)_UU and W_UU have equal rank."""
     # Penalizing just N((ΔS)_UU) selects the shortest minimizer at γ = 0.
     null = g.let("N", null_projector(g.DeltaS.UU))
     limit = g.let("Y_0", g.with_penalty(null).Y_hat_U)
+    fit = g.let("f_0", g.S @ g.Y(limit))
+    slope = g.let("z", solve(g.DeltaS.UU + null, limit))
+    near = g.replace(gamma=g.gamma1)
+    bound = g.gamma1**2 * squared_norm(g, slope)
     return And(
         Zero(g.DeltaS.UU @ limit + coupling(g)),
         Zero(null @ limit),
         Equal(g.Y_hat_U - limit, -solve(g.H, g.G @ limit)),
         Equal((g.Delta @ g.f).U, -g.G @ g.Y_hat_U),
         Iff(Zero(g.S.block("LU", "U") @ null), Equal(rank(g.DeltaS.UU), rank(g.W.UU))),
+        Zero((g.Delta @ fit).U),
+        squared_norm(g, near.Y_hat_U - limit) <= bound,
+        g.for_each("LU", lambda i: entry(near.f - fit, i) ** 2 <= bound),
     )
 
 
@@ -109,7 +126,14 @@ def small_gamma_limit(g: ExactModel) -> Statement:
     witnesses.WRONG_SIGN,
     lambda g: And(PSD(g.W), Equal(component_count(g.W), 1), entry(g.f, 2) < 0),
 )
-@claim("regularized-breaks-clusters", "", assuming=v.REGULARIZED, up_to="exact")
+@claim(
+    "regularized-breaks-clusters",
+    "",
+    assuming=v.REGULARIZED,
+    up_to="exact",
+    restated="The labels are 1 on the component and 0 elsewhere. Since f is linear in the "
+    "labels, and components do not interact, that covers every nonzero constant.",
+)
 def regularized_breaks_clusters(g: ExactModel) -> Statement:
     """γ > 0 does not satisfy (16): a nonzero label that is constant on a component is reproduced
     on all of it iff the component has no unlabeled vertex."""
@@ -127,7 +151,14 @@ def regularized_breaks_clusters(g: ExactModel) -> Statement:
     witnesses.HUB.at_gamma("1/2"),
     lambda g: And(PD(g.H), Equal(2 * g.f, literal(g.f, [[-1], [-1], [0]]))),
 )
-@claim("saddle-point", "", assuming=[v.h_is_invertible], is_legible=False)
+@claim(
+    "saddle-point",
+    "",
+    assuming=[v.h_is_invertible],
+    is_legible=False,
+    restated="Being a minimizer is stated as: the Hessian is PSD, which at a stationary point of "
+    "a quadratic is the same. At G = γI, H ≻ 0 is the bound on γ.",
+)
 def saddle_point(g: AnyModel) -> Statement:
     """For any W the formula is stationary, and it is the minimizer iff γ > −λ_min((ΔS)_UU)."""
     Q = v.expansion(g.objective, *v.joint_expansion_point(g, g.coordinates("U", "LU")))
@@ -136,6 +167,6 @@ def saddle_point(g: AnyModel) -> Statement:
 
 @claim("large-gamma-series", "", assuming=[v.gamma_is_positive, v.h_is_invertible])
 def large_gamma_series(g: AnyModel) -> Statement:
-    """For any W, f = f_∞ − S_·U(ΔS)_UL Y_L/γ − S_·U(ΔS)_UU Ŷ_U/γ, whose last term is O(1/γ²)."""
+    """For any W, f = f_∞ − S_·U(ΔS)_UL Y_L/γ − S_·U(ΔS)_UU Ŷ_U/γ."""
     correction = solve(g.G, coupling(g)) + solve(g.G, g.DeltaS.UU @ g.Y_hat_U)
     return Equal(g.f, g.f_infinity - g.S.block("LU", "U") @ correction)

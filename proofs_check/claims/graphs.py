@@ -40,8 +40,8 @@ from proofs_check.language.words import (
 
 @claim("remark-1", "Remark 1", up_to="high-precision")
 def schur_complement_inherits(g: AnyModel) -> Statement:
-    """If A_UU is invertible, A is invertible iff its Schur complement is; likewise for ≻ 0.
-    This tries the first on S and the second on W."""
+    """If S_UU is invertible, S is invertible iff its Schur complement is; and if W_UU ≻ 0, W ≻ 0
+    iff W* ≻ 0. The paper says so of any matrix, which is not proved here."""
     return And(
         Implies(Invertible(g.S.UU), lambda: Iff(Invertible(g.S), Invertible(schur(g.S)))),
         Implies(PD(g.W.UU), lambda: Iff(PD(g.W), PD(g.W_star_LL))),
@@ -93,7 +93,13 @@ def degrees_split(g: AnyModel) -> Statement:
     )
 
 
-@claim("remark-2", "Remark 2", up_to="exact")
+@claim(
+    "remark-2",
+    "Remark 2",
+    up_to="exact",
+    restated="The indicators lie in N(Δ) and are as many as its dimension. Their supports are "
+    "disjoint, so they are a basis.",
+)
 def components_span_null_space(g: ExactModel) -> Statement:
     """The indicators of the connected components are a basis of N(Δ)."""
     return And(Zero(g.Delta @ components(g.W)), Equal(nullity(g.Delta), component_count(g.W)))
@@ -106,7 +112,7 @@ def _averages_the_labels(g: ExactModel) -> Statement:
 
 @Erratum(
     Fault.TYPO_OR_COPY,
-    "The lower block has D_UL, a zero block, in place of D_UU.",
+    "The lower block has D_UL, a zero block, in place of D_UU, which would make f̃_U zero.",
     lambda g: Implies(Zero(g.D.UL), Zero(g.f_tilde.U)),
     witnesses.ONE_EDGE,
     "The line after the display defines the same block correctly.",
@@ -152,7 +158,14 @@ def supervised_fit_minimizes(g: AnyModel) -> Statement:
     )
 
 
-@claim("eq-7", "Section 3.1", displays=[7], up_to="exact")
+@claim(
+    "eq-7",
+    "Section 3.1",
+    displays=[7],
+    up_to="exact",
+    restated="That f̃ exists on U is stated as: S̃_UL is stochastic. Remark 4's inverse leaves a "
+    "zero row just where f̃ does not exist.",
+)
 def supervised_fit_exists(g: ExactModel) -> Statement:
     """f̃ exists on all of U iff D̃_UL ≻ 0 iff each unlabeled vertex has a labeled neighbor."""
     return Iff(is_stochastic(g.S_tilde_UL), PD(g.D_tilde_UL), no_row_is_zero(g.W.UL))
@@ -184,13 +197,20 @@ def interior_is_determined(g: AnyModel) -> Statement:
     return Iff(PD(g.Delta.UU), RadiusBelowOne(g.S.UU), condition_8(g))
 
 
-@claim("eq-9", "Section 3.2", displays=[9], assuming=[v.labels_reach_all], up_to="exact")
+@claim(
+    "eq-9",
+    "Section 3.2",
+    displays=[9],
+    assuming=[v.labels_reach_all],
+    up_to="exact",
+    restated="The series is stated by ρ(S_UU) < 1 and the recursion that its sum meets. The "
+    "recursion then has one solution, and unrolling it gives the series.",
+)
 def offset_series(g: ExactModel) -> Statement:
     """D_LL⁻¹W_LUL is the convergent series Σ S_LU S_UUᵏ S_UL, so W_LUL is a graph."""
     return And(
         RadiusBelowOne(g.S.UU),
         Equal(inv(g.D.LL) @ g.W_LUL, g.S.LU @ g.extension_UL),
-        # With ρ < 1 this recursion has one solution, and unrolling it gives the series.
         Equal(g.extension_UL, g.S.UL + g.S.UU @ g.extension_UL),
         Equal(g.W_LUL, g.W_LUL.T),
         Nonnegative(g.W_LUL),
@@ -205,7 +225,8 @@ def offset_degrees(g: AnyModel) -> Statement:
 
 @Erratum(
     Fault.ERROR,
-    "Under (8), S_LUL = D̃_LU⁻¹W_LUL is the offset graph's stochastic smoother.",
+    "Under (8), S_LUL = D̃_LU⁻¹W_LUL is the offset graph's stochastic smoother, so D̃_LU is "
+    "invertible.",
     lambda g: Invertible(g.D_tilde_LU),
     witnesses.LABELED_PATH,
     "The generalized inverse of Remark 4 mends it. The rows at fault get no weight in M_LL, "
@@ -234,7 +255,12 @@ def laplacian_decomposes(g: AnyModel) -> Statement:
     )
 
 
-@claim("smoother-mixture", "Section 3.3", assuming=[v.labels_reach_all])
+@claim(
+    "smoother-mixture",
+    "Section 3.3",
+    assuming=[v.labels_reach_all],
+    restated="The premise is D̃_LL ≻ 0, which loops ensure.",
+)
 def smoother_is_a_mixture(g: AnyModel) -> Statement:
     """M_LL = Q_L S̃_LL + (I − Q_L)S_LUL, with Q_L ≻ 0 when each label has a loop."""
     return And(
@@ -299,7 +325,8 @@ def null_spaces_intersect(g: ExactModel) -> Statement:
 
 @Erratum(
     Fault.TYPO,
-    "The partition is the coarsest that unions of both partitions' blocks can make.",
+    "The partition is the coarsest that unions of both partitions' blocks can make, so it has "
+    "one block.",
     lambda g: Equal(component_count(g.W_semi_LL), 1),
     witnesses.STRAY_LABEL,
     "The coarsest is always the single block L, so the finest is meant.",

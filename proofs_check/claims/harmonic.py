@@ -24,6 +24,7 @@ from proofs_check.language.statements import (
 from proofs_check.language.symbols import Real, Scope
 from proofs_check.language.words import (
     components,
+    entry,
     is_stochastic,
     magnitudes,
     nullity,
@@ -45,7 +46,14 @@ def fixed_harmonic_functions(g: ExactModel) -> Statement:
     return And(Zero(change.U), v.same_null_space(g, change, g.Delta_star_LL))
 
 
-@claim("eq-15", "Section 4", displays=[15, 20], assuming=[v.labels_reach_all])
+@claim(
+    "eq-15",
+    "Section 4",
+    displays=[15, 20],
+    assuming=[v.labels_reach_all],
+    restated="That the extension is unique is stated as ρ(S_UU) < 1, which makes I − S_UU "
+    "invertible.",
+)
 def smoothing_a_harmonic_function(g: AnyModel) -> Statement:
     """A boundary f_L has one harmonic extension f, and Sf is M_LL f_L above f_U."""
     return And(
@@ -65,13 +73,26 @@ def _one_component_holds_U(g: ExactModel) -> Statement:
     witnesses.STRAY_VERTEX,
     "The authors use 'all' for 'only' here and elsewhere, and so read it is true.",
 )
-@claim("unit-radius", "Section 4", up_to="exact")
+@claim(
+    "unit-radius",
+    "Section 4",
+    up_to="exact",
+    restated="Both sides are negated. S_UU is a block of a stochastic matrix, so its radius is 1 "
+    "wherever it is not below 1.",
+)
 def unit_radius(g: ExactModel) -> Statement:
     """ρ(S_UU) = 1 iff some component has only unlabeled vertices."""
     return Iff(RadiusBelowOne(g.S.UU), v.every_component_has_a_label(g))
 
 
-@claim("free-constants", "Section 4", up_to="exact")
+@claim(
+    "free-constants",
+    "Section 4",
+    up_to="exact",
+    restated="Existence is stated as: S_UL is orthogonal to the left null space of I − S_UU, "
+    "which is the same. The columns of N indicate the unlabeled components, and span the null "
+    "space.",
+)
 def extensions_differ_by_constants(g: ExactModel) -> Statement:
     """A boundary has a harmonic extension, unique up to a constant on each unlabeled component."""
     system = g.I.UU - g.S.UU
@@ -128,16 +149,34 @@ def weak_strong_mixture(g: Scope) -> Statement:
     )
 
 
-def _signs_follow_clusters(g: ExactModel, f: Any) -> Statement:
-    strong = _strong(g, Fraction(29, 100))
-    return Zero((g.degrees(strong) - strong) @ signs(g.S @ f))
+def _signs_follow_clusters(g: ExactModel) -> Statement:
+    epsilon = Fraction(29, 100)
+    strong = _strong(g, epsilon)
+    clusters = g.let("C", components(strong))
+    everywhere = g.ones @ g.ones.T
+    every_f = g.let("F", 2 * clusters - everywhere)
+
+    def is_weak_if_between(i: Any, j: Any) -> Statement:
+        return Either(entry(clusters, i, j) > 0, g.size_of("LU") * entry(g.W, i, j) < epsilon)
+
+    def mark_the_cluster_of(i: Any) -> Statement:
+        return g.for_each("L", lambda j: Equal(entry(g.Y_L, j), entry(every_f.LL, j, i)))
+
+    are_apart = g.for_each("LU", lambda i: g.for_each("LU", lambda j: is_weak_if_between(i, j)))
+    are_joined = Equal(components(positive_part(g.W - epsilon * everywhere)), clusters)
+    mark_no_cluster = g.for_each("L", lambda i: Not(mark_the_cluster_of(i)))
+    return Implies(
+        And(are_apart, are_joined, Not(mark_no_cluster)),
+        Zero((g.degrees(strong) - strong) @ signs(g.S @ g.f_clamped)),
+    )
 
 
 @Erratum(
     Fault.READING,
-    "If f_L = Y_L is ±1 and constant on the strong clusters, so is sign(Sf). Read of the "
+    "Let weights above ε join each cluster, and those between clusters be below ε/n. If f_L = Y_L "
+    "is +1 on one cluster and −1 elsewhere, then sign(Sf) is constant on each. Read of the "
     "harmonic estimator on W, that is false at ε = 29/100.",
-    lambda g: _signs_follow_clusters(g, g.f_clamped),
+    _signs_follow_clusters,
     witnesses.WEAK_AND_STRONG,
     "It is true of an f that is itself constant on the strong clusters, which the sentence "
     "before it assumes. The paragraph, though, opens and closes on the harmonic estimator.",
@@ -190,8 +229,8 @@ def semi_supervised_loss(g: AnyModel) -> Statement:
 
 @claim("eq-19", "Section 4.1", displays=[18, 19], assuming=[v.labels_reach_all], for_all=_ANY_ETA)
 def eliminating_the_interior(g: Scope) -> Statement:
-    """A harmonic f has fᵀΔf = f_LᵀΔ*f_L, and the extension of (19)'s solution minimizes (18).
-    Each trial draws η and a quadratic loss."""
+    """A harmonic f has fᵀΔf = f_LᵀΔ*f_L, and the extension of (19)'s solution minimizes (18),
+    for every η > 0 and every quadratic loss whose matrix is BᵀB + I."""
     every_f = g.harmonic(g.I.LL)
     loss = _any_loss(g)
     return And(
@@ -213,8 +252,9 @@ def _is_within_the_subgradient(g: ExactModel) -> Statement:
 )
 @claim("clamping-is-optimal", "Section 4.1", assuming=[v.labels_reach_all], for_all=_ANY_ETA)
 def clamping_is_optimal(g: Scope) -> Statement:
-    """Clamping solves (19) iff its penalty Y_LᵀΔ*Y_L is 0, iff Y_L ∈ N(Δ*). The paper says so of
-    any finite loss and all η at once; each trial draws η and a quadratic loss."""
+    """Clamping solves (19) iff its penalty Y_LᵀΔ*Y_L is 0, iff Y_L ∈ N(Δ*), for each η > 0 and
+    each quadratic loss whose matrix is BᵀB + I. The paper says so of any finite loss and all η at
+    once, which is not proved here."""
     return Iff(
         Equal(g.boundary(_any_loss(g), g.eta), g.Y_L),
         Zero(g.Y_L.T @ g.Delta_star_LL @ g.Y_L),
@@ -228,7 +268,16 @@ def harmonic_averages_supervised(g: AnyModel) -> Statement:
     return And(Equal(g.extension_UL, g.P @ g.S_tilde_UL), Equal(g.P @ g.ones.U, g.ones.U))
 
 
-@claim("eq-23", "Section 4.2", displays=[23], assuming=[v.labels_reach_all], up_to="exact")
+@claim(
+    "eq-23",
+    "Section 4.2",
+    displays=[23],
+    assuming=[v.labels_reach_all],
+    up_to="exact",
+    restated="The series is stated by ρ(S_UU) < 1 and the recursion that its sum meets. The "
+    "recursion then has one solution, and unrolling it gives the series. Its terms are the "
+    "walk's probabilities; no walk is defined.",
+)
 def absorbing_chain(g: ExactModel) -> Statement:
     """P = Σ S_UUᵏ D_UU⁻¹D̃_UL is stochastic: it gives the last vertex of a walk absorbed by L."""
     absorbed_at_once = inv(g.D.UU) @ g.D_tilde_UL

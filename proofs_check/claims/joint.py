@@ -76,7 +76,7 @@ def constants_cost_nothing(g: AnyModel) -> Statement:
 @Erratum(
     Fault.ERROR,
     "N(ΔS) = N(Δ).",
-    lambda g: v.same_null_space(g, g.DeltaS, g.Delta),
+    lambda g: Implies(PSD(g.W), v.same_null_space(g, g.DeltaS, g.Delta)),
     witnesses.DUPLICATES,
     "It holds exactly when W is invertible, as a Gaussian kernel on distinct points is. "
     "No proof in the paper uses it.",
@@ -127,19 +127,19 @@ def _hinge_rewards_agreement(g: ExactModel, sign: int) -> Statement:
 
 @Erratum(
     Fault.TYPO_OR_COPY,
-    "The hinge loss is (1 + Y_i f_i)₊.",
+    "The hinge loss is (1 + Y_i f_i)₊, so that this charges for f = −Y and not for f = Y.",
     lambda g: _hinge_rewards_agreement(g, +1),
     witnesses.DUPLICATES,
     "The text calls it the hinge loss, whose sign is not in doubt.",
 )
 @Example(
-    "It charges nothing for the fit f = Y, and charges for f = −Y.",
-    witnesses.DUPLICATES,
+    "The labels are +1 and −1, and it does so at each.",
+    witnesses.LABELED_PATH,
     lambda g: _hinge_rewards_agreement(g, -1),
 )
 @particular("hinge-loss", "Section 5.3")
 def hinge_loss() -> None:
-    """The hinge loss is (1 − Y_i f_i)₊."""
+    """At both labels ±1, the hinge loss (1 − Y_i f_i)₊ charges for f = −Y and not for f = Y."""
 
 
 def _both_radii_below_one(g: AnyModel) -> Statement:

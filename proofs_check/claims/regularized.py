@@ -49,7 +49,13 @@ def harmonic_plus_supervised(g: AnyModel) -> Statement:
     "The section carries W ⪰ 0 over from Proposition 12, and Theorem 21 states it.",
     lacks=[v.w_is_psd],
 )
-@claim("regularized-smoother-exists", "Section 5.2", assuming=v.REGULARIZED)
+@claim(
+    "regularized-smoother-exists",
+    "Section 5.2",
+    assuming=v.REGULARIZED,
+    restated="Uniqueness is stated as H ≻ 0, from which invertible-is-not-enough gives the "
+    "unique minimizer.",
+)
 def regularized_smoother_exists(g: AnyModel) -> Statement:
     """If W ⪰ 0, any γ > 0 makes the estimator unique and Γ_LL,γ exist."""
     return And(PD(g.H), lambda: Invertible(g.W_star_LL_gamma + g.Delta_star_LL_gamma))
@@ -74,24 +80,38 @@ def supervised_part_starts_at_zero(g: AnyModel) -> Statement:
 
 @claim("harmonic-part-vanishes", "Section 5.2", assuming=v.REGULARIZED, up_to="exact")
 def harmonic_part_vanishes(g: ExactModel) -> Statement:
-    """The harmonic part tends to 0: no entry of it exceeds ‖W_UL f_L‖₂/γ in size."""
-    pull = g.W.UL @ g.f.L
+    """The harmonic part tends to 0: no entry of it exceeds ‖W_UL f_L‖₂/γ in size, nor for γ ≥ 1
+    exceeds ‖W_UL c_L‖₂/γ, where c = |f_∞| + ‖(ΔS)_UL Y_L‖₁1 does not depend on γ."""
     part = g.let("h", g.harmonic_part)
+    ceiling = g.let("c", magnitudes(g.f_infinity) + g.ones @ g.ones.U.T @ magnitudes(coupling(g)))
 
-    def is_small(i: Any) -> Statement:
-        bound = g.sum_over("U", lambda j: entry(pull, j) ** 2)
-        scaled: Number = g.gamma * entry(part, i)
-        return scaled**2 <= bound
+    def is_bounded_by(pull: Any) -> Statement:
+        return g.for_each("U", lambda i: (g.gamma * entry(part, i)) ** 2 <= squared_norm(g, pull))
 
-    return g.for_each("U", is_small)
+    return And(
+        is_bounded_by(g.W.UL @ g.f.L), Implies(g.gamma >= 1, is_bounded_by(g.W.UL @ ceiling.L))
+    )
 
 
-def coupling(g: AnyModel) -> Any:
+def squared_norm(g: AnyModel | Scope, x: Any) -> Number:
+    """Of a vector on U."""
+    return g.sum_over("U", lambda j: entry(x, j) ** 2)
+
+
+def coupling(g: AnyModel | Scope) -> Any:
     """b = (ΔS)_UL Y_L, the right-hand side of Proposition 12."""
     return g.DeltaS.UL @ g.Y_L
 
 
-@claim("eq-31", "Section 5.2", displays=[31], assuming=v.REGULARIZED)
+@claim(
+    "eq-31",
+    "Section 5.2",
+    displays=[31],
+    assuming=v.REGULARIZED,
+    restated="The bound is stated for any penalty G ≻ 0, as Ŷ_UᵀGŶ_U ≤ bᵀG⁻¹b with b = (ΔS)_UL "
+    "Y_L. At G = γI that is the bound in the words, and Coq's limit_rate gives it for each "
+    "entry of f − f_∞.",
+)
 def supervised_limit(g: AnyModel) -> Statement:
     """f tends at the rate 1/γ to a shrunken supervised fit f_∞: f − f_∞ = S_·U Ŷ_U, and
     ‖Ŷ_U‖₂ ≤ ‖(ΔS)_UL Y_L‖₂/γ."""
@@ -105,18 +125,14 @@ def supervised_limit(g: AnyModel) -> Statement:
     )
 
 
-def _limiting_signs(g: ExactModel) -> Any:
-    """The signs of f for all large γ: those of f_∞, or where it is 0, of the term in 1/γ."""
-    second = -g.S.block("LU", "U") @ coupling(g)
-    return signs(2 * signs(g.f_infinity) + signs(second))
-
-
 @Erratum(
     Fault.ERROR,
-    "As γ grows, the sign of f_i tends to that of f̃_i at every vertex.",
-    lambda g: Equal(_limiting_signs(g), signs(g.f_tilde)),
+    "As γ grows, the sign of f_i tends to that of f̃_i at every vertex. On the counterexample the "
+    "signs differ at every γ > 0.",
+    lambda g: Equal(signs(g.f), signs(g.f_tilde)),
     witnesses.TIE,
     "Ties are being ignored. But by Remark 4 every vertex with no labeled neighbor is a tie.",
+    at_every_gamma=True,
 )
 @claim("sign-limit", "Section 5.2", assuming=v.REGULARIZED, up_to="exact")
 def signs_converge(g: ExactModel) -> Statement:
@@ -133,8 +149,8 @@ def signs_converge(g: ExactModel) -> Statement:
 
 @Erratum(
     Fault.ERROR,
-    "One extreme of γ reproduces the supervised estimator.",
-    lambda g: Equal(g.f_infinity, g.f_tilde),
+    "One extreme of γ reproduces the supervised estimator: f_∞, the limit in (31), is f̃.",
+    lambda g: Implies(PSD(g.W), Equal(g.f_infinity, g.f_tilde)),
     witnesses.ONE_EDGE,
     "A minor looseness of the introduction: the classes agree, and (31) is right.",
 )
@@ -190,11 +206,16 @@ def _denser(g: AnyModel | Scope, added_LU: Any) -> Paper[Any]:
     return g.replace(W=g.W + added)
 
 
+def _doubling_keeps_uniqueness(g: AnyModel) -> Statement:
+    denser = _denser(g, g.W.LU)
+    return Implies(And(PSD(g.W), PSD(denser.W), PD(g.DeltaS.UU)), PD(denser.DeltaS.UU))
+
+
 @Erratum(
     Fault.READING,
     "A denser W_UL may make the eigenvalue assumptions easier to meet. Read as a rule, and of "
     "(ΔS)_UU ≻ 0, that is false: double the weight in the counterexample.",
-    lambda g: Implies(PD(g.DeltaS.UU), PD(_denser(g, g.W.LU).DeltaS.UU)),
+    _doubling_keeps_uniqueness,
     witnesses.ONE_EDGE,
     "The remark is hedged, and it is right about ρ(S_UU), the condition that it discusses.",
 )
@@ -205,7 +226,14 @@ def denser_helps_clamping(g: Scope) -> Statement:
     return And(Nonnegative(g.S.UU - denser.S.UU), PSD(denser.Delta.UU - g.Delta.UU))
 
 
-@claim("every-bandwidth", "Remark 6", assuming=v.REGULARIZED, up_to="exact")
+@claim(
+    "every-bandwidth",
+    "Remark 6",
+    assuming=v.REGULARIZED,
+    up_to="exact",
+    restated="Uniqueness is stated as H ≻ 0, from which invertible-is-not-enough gives the "
+    "unique minimizer.",
+)
 def unique_at_every_bandwidth(g: ExactModel) -> Statement:
     """For a PSD kernel γ > 0 gives uniqueness at λ, λ/2 and λ/3, whose W are entrywise powers."""
     square = g.let("W_2", hadamard(g.W, g.W))

@@ -129,8 +129,9 @@ def fit_and_smoothness(loss: Any, laplacian: Any) -> Callable[[Any, Any], Any]:
 def on_null_space(g: AnyModel, of: Sequence[Any], says: Callable[[Any], Statement]) -> Statement:
     """That something linear holds of each x in the null spaces of all these matrices."""
     first, *rest = (A.T @ A for A in of)
-    x = g.null_vectors(sum(rest, first))
-    return Implies(And(*(Zero(A @ x) for A in of)), says(x))
+    return g.for_null_vectors(
+        sum(rest, first), lambda x: Implies(And(*(Zero(A @ x) for A in of)), says(x))
+    )
 
 
 def same_null_space(g: AnyModel, A: Any, *others: Any) -> Statement:

@@ -27,7 +27,10 @@ _PROOFS = (
     *("Laplacian", "Components", "Minimizer", "Smoothers", "Averages", "Offsets", "Soft"),
     *("Bounds", "Partitions", "Entries", "Penalties", "Hessians", "Rules"),
 )
-_ON_CASES = "Cases", "Witnesses", "Numbers", "Tabulation", "Verdicts", "Evaluation", "Computed"
+_ON_CASES = (
+    *("Cases", "Witnesses", "Numbers", "Tabulation", "Verdicts", "Evaluation"),
+    *("Ties", "Computed"),
+)
 _ORDER = *_BASICS, "Paper", "Statements", "Further", *_PROOFS, *_ON_CASES, "Audit"
 _NO_AXIOM = "Closed under the global context"
 

@@ -108,6 +108,7 @@ def printed(formula: Formula, ranges: Iterable[Hypothesis] = ()) -> Printed:
         binders = {"t": "nat"} | binders
     if clashes := binders.keys() & g.abbreviations:
         raise TypeError(f"{min(clashes)} is both a variable and an abbreviation")
+    _refuse_minima_as_conditions(statement)
     lets = [f"let {name} : {g.types[name]} := {A} in" for name, A in g.abbreviations.items()]
     if "gamma" in g.numbers:
         given.append(_IS_SCALAR)
@@ -138,10 +139,20 @@ def comment(words: str) -> str:
     return fill(f"(** {harmless} *)", 100, subsequent_indent="    ")
 
 
+def _refuse_minima_as_conditions(statement: Any, *, is_condition: bool = False) -> None:
+    """Directions are quantified outermost, which says "for all" only of what is concluded."""
+    if is_condition and isinstance(statement, s.UniqueMinimum):
+        raise TypeError("a minimum can be concluded, but not assumed or denied")
+    for place, part in enumerate(statement if isinstance(statement, s.Compound) else ()):
+        is_premise = isinstance(statement, s.Implies) and place == 0
+        is_inside = is_condition or is_premise or isinstance(statement, s.Not | s.Iff)
+        _refuse_minima_as_conditions(part, is_condition=is_inside)
+
+
 def _owing(statement: Any, vouched: set[str]) -> str:
     """The statement as a conclusion: it is true, and each matrix that it inverts is invertible.
 
-    An inverse in a premise, or in a side of an equivalence, must exist wherever that is true.
+    An inverse in a premise must exist wherever the premise is true.
     `vouched` holds the debts that are already known to be paid at this point.
     """
     if isinstance(statement, s.And):
@@ -155,13 +166,26 @@ def _owing(statement: Any, vouched: set[str]) -> str:
         then = _all([*_debts(premise, inner), _owing(conclusion, inner)])
         return f"({_literal(premise)} -> {then})"
     if isinstance(statement, s.Iff):
-        sides = list(statement)
-        debts = [debt for side in sides for debt in _debts(side, set(vouched))]
-        if not debts:
-            return _literal(statement)
-        owed = f"({_literal(sides[0])} -> {_all(dict.fromkeys(debts))})"
-        return _all([_literal(statement), owed])
+        owed: list[str] = []
+        for side in statement:
+            owed += _debts_of_a_side(side, {*vouched, *owed})
+        vouched.update(owed)
+        return _all([*owed, _literal(statement)])
     return _all([*_debts(statement, vouched), _literal(statement)])
+
+
+def _debts_of_a_side(side: Any, vouched: set[str]) -> Iterator[str]:
+    """As in a trial, a deferred conjunct is read only where those before it are true."""
+    if not isinstance(side, s.And):
+        yield from _debts(side, vouched)
+        return
+    before: list[str] = []
+    for given, part in zip(side.parts, side, strict=True):
+        if not (before and callable(given)):
+            yield from _debts_of_a_side(part, vouched)
+        elif debts := list(_debts(part, vouched)):
+            yield f"({_all(before)} -> {_all(debts)})"
+        before.append(_literal(part))
 
 
 def _debts(statement: Any, vouched: set[str]) -> Iterator[str]:
@@ -169,7 +193,7 @@ def _debts(statement: Any, vouched: set[str]) -> Iterator[str]:
     if isinstance(statement, s.ForEach):
         (body,) = statement
         for debt in _debts(body, set(vouched)):
-            if statement.vertex in re.findall(r"\w+", debt):
+            if statement.variable in re.findall(r"\w+", debt):
                 yield _for_each(statement, debt)
             else:
                 vouched.add(debt)
@@ -208,7 +232,9 @@ def _literal(statement: Any) -> str:
 
 
 def _for_each(statement: s.ForEach, body: str) -> str:
-    return f"(forall {statement.vertex} : 'I_({size(statement.part)}), {body})"
+    if isinstance(statement, s.ForEachVector):
+        return f"(forall {statement.variable} : {statement.vector.type}, {body})"
+    return f"(forall {statement.variable} : 'I_({size(statement.part)}), {body})"
 
 
 def _all(parts: Iterable[str]) -> str:

@@ -176,18 +176,28 @@ class CoqModel(WritingModel[Term]):
         return applied("objective", Y.columns, Y.columns, Y, f)
 
     def arbitrary(self, name: str, rows: str, columns: str = "Y") -> Term:
-        name = _unshadowing(name)
+        return self._variable("an arbitrary matrix", name, rows, columns)
+
+    def _variable(self, kind: str, given: str, rows: str, columns: str) -> Term:
+        name = self._declare(_unshadowing(given), kind, given, rows, columns)
         return self.variables.setdefault(name, Term(name, rows, columns))
+
+    def _number(self, kind: str, given: str) -> Number:
+        name = self._declare(_unshadowing(given), kind, given)
+        self.numbers.add(name)
+        return Number(Term(name, "", ""))
 
     def directions(self, *rows: str) -> tuple[Term, ...]:
         """Two on the same part are told apart by a prime."""
+        self._declare_directions(rows)
         primes = ("'" * rows[:k].count(parts) for k, parts in enumerate(rows))
         return tuple(
-            self.arbitrary(f"along_{parts}{prime}", parts, "T")
+            self._variable("a direction", f"along_{parts}{prime}", parts, "T")
             for parts, prime in zip(rows, primes, strict=True)
         )
 
     def coordinates(self, *rows: str) -> tuple[Term, ...]:
+        self._declare_directions(rows)
         first, second = rows
         count = f"{size(first)} + ({size(second)})"
         self._abbreviate("t", f"({count})%N")
@@ -207,14 +217,16 @@ class CoqModel(WritingModel[Term]):
     @property
     def gamma(self) -> Number:
         """Coq's penalty G is any matrix, so a statement that reads γ assumes that G is γI."""
-        self.numbers.add("gamma")
-        return Number(Term("gamma", "", ""))
+        return self._number("the penalty", "gamma")
 
     def size_of(self, part: str) -> Number:
         return Number(Term(f"(({size(part)})%:R : R)", "", ""))
 
     def _vertex(self, name: str) -> Term:
         return Term(name, "", "")
+
+    def _vector(self, name: str, like: Term) -> Term:
+        return Term(name, like.columns, "Y")
 
     def replace(self, **changes: Any) -> Paper[Term]:
         return self._with_names(super().replace(**changes))
@@ -233,11 +245,9 @@ class CoqModel(WritingModel[Term]):
     def symbol(self, name: str, symbols: Symbols) -> Term | Number:
         symbol = symbols[name]
         if isinstance(symbol, Real):
-            name = _unshadowing(name)
-            self.numbers.add(name)
-            return Number(Term(name, "", ""))
+            return self._number("a symbol", name)
         if isinstance(symbol, Vector):
-            return self.arbitrary(name, symbol.part)
+            return self._variable("a symbol", name, symbol.part, "Y")
         raise TypeError(f"Vocabulary.v has no word for {symbol}")
 
     def degrees(self, A: Term) -> Term:

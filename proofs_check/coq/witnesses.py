@@ -18,6 +18,9 @@ from proofs_check.coq.printing import coq_name, printed
 from proofs_check.counterexamples.needed import needed_hypotheses
 from proofs_check.language.case import ExactCase
 from proofs_check.language.claim import Claim, Erratum, Example, Formula, Hypothesis
+from proofs_check.language.claim import claim as new_claim
+from proofs_check.language.statements import Not, Statement
+from proofs_check.language.symbols import Real, Scope
 from proofs_check.results import Witness
 from proofs_check.trials.sampling import subject
 
@@ -29,7 +32,7 @@ From mathcomp Require Import all_ssreflect ssralg ssrnum zmodp matrix.
 From JHF Require Import {imports}.
 Local Open Scope ring_scope."""
 _TRUSTED = "Cases Vocabulary Paper"
-_MACHINERY = f"Evaluation {_TRUSTED} Statements Further Witnesses"
+_MACHINERY = f"Evaluation Ties {_TRUSTED} Statements Further Witnesses"
 
 _AND = r" /\ "
 _FROM_W = [field.name for field in fields(Graph) if field.name not in ("W", "Y_L", "G")]
@@ -47,8 +50,7 @@ ONLY_IN_PYTHON = (
     "any_penalty_needs_1",
     # The trial inverts a singular matrix, so the claim is undefined there. Coq's statement asks for
     # that inverse only under a premise which fails on the graph, and so it is true.
-    *("clamping_is_optimal_needs_1", "joint_maximum_principle_needs_3"),
-    *("sign_limit_needs_1", "sign_limit_needs_2", "regularized_breaks_clusters_needs_1"),
+    *("joint_maximum_principle_needs_3", "sign_limit_needs_1", "sign_limit_needs_2"),
 )
 
 
@@ -60,12 +62,19 @@ class _Theorem:
     cases: Sequence[ExactCase]
     conjuncts: Sequence[str]
     formulas: Sequence[Formula]  # whose exact trial gives the hints
+    criterion: str = ""  # a lemma that gives the first conjunct from what can be computed
 
     @property
     def statement(self) -> str:
         cases = ";\n      ".join(map(case_text, self.cases))
         said = printing.wrapped(f"  (fun g => {_AND.join(self.conjuncts)}).")
         return f"Definition {self.name} : Prop := holds_on\n  [:: {cases}]\n{said}"
+
+    @property
+    def proof(self) -> str:
+        computed = f"by_evaluation {hints(self.cases[0], self.formulas)}"
+        reduced = f"refine (by_criterion {self.criterion} _); " if self.criterion else ""
+        return reduced + computed
 
 
 def witnesses(claim: Claim, needed: Iterable[tuple[Hypothesis, ExactCase]]) -> list[Witness]:
@@ -93,7 +102,12 @@ def _refutation(claim: Claim, erratum: Erratum) -> _Theorem:
     kept = [each for each in printing.hypotheses(claim) if each not in erratum.lacks]
     assumed = [each.on for each in dict.fromkeys([v.unit_scale, *kept])]
     conjuncts = [printed(each).affirmation for each in assumed]
-    conjuncts.append(printed(erratum.formula).refutation)
+    criterion = ""
+    if erratum.at_every_gamma:
+        conjuncts.insert(0, f"({_false_at_every_gamma(erratum)})")
+        criterion = f"{coq_name(claim)}_criterion"
+    else:
+        conjuncts.append(printed(erratum.formula).refutation)
     return _Theorem(
         f"{coq_name(claim)}_refuted",
         erratum,
@@ -101,7 +115,16 @@ def _refutation(claim: Claim, erratum: Erratum) -> _Theorem:
         [erratum.counterexample],
         conjuncts,
         [*assumed, erratum.formula],
+        criterion,
     )
+
+
+def _false_at_every_gamma(erratum: Erratum) -> str:
+    @new_claim("denial", for_all={"gamma1": Real(above=0)})
+    def denial(g: Scope) -> Statement:
+        return Not(erratum.formula(g.replace(gamma=g.gamma1)))
+
+    return printing.proposition(denial).affirmation
 
 
 def _need(claim: Claim, hypothesis: Hypothesis, case: ExactCase) -> _Theorem:
@@ -135,7 +158,7 @@ def sources(
         needed = needed_hypotheses(claim) if claim.formula else []
         for theorem in _theorems(claim, needed):
             statements[theorem.name] = f"{printing.comment(theorem.words)}\n{theorem.statement}"
-            proofs[theorem.name] = f"by_evaluation {hints(theorem.cases[0], theorem.formulas)}"
+            proofs[theorem.name] = theorem.proof
         if claim.formula is None:
             statements[coq_name(claim)], proofs[coq_name(claim)] = _all_examples(claim)
     quantities = [*_FROM_W, *re.findall(r"Definition (\w+) : 'M", paper)]

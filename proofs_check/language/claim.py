@@ -68,6 +68,8 @@ class Erratum:
     counterexample: ExactCase
     reading: str  # the charitable one
     lacks: Sequence[Hypothesis] = ()  # those of the claim that the printed form does not assume
+    # Whether Coq refutes it at every γ > 0, by a lemma ID_criterion in Ties.v, as a limit needs.
+    at_every_gamma: bool = False
 
     def __call__(self, corrected: "Claim") -> "Claim":
         """As a decorator above `@claim`."""

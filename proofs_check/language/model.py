@@ -2,16 +2,18 @@
 
 import dataclasses
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, TypeAlias
 
 from jhf_ref.arithmetic.interface import M
 from jhf_ref.arithmetic.rational import RationalMatrix
-from jhf_ref.paper import Paper, predict
+from jhf_ref.paper import Graph, Paper, predict
 from proofs_check.language.numbers import Number, trace
-from proofs_check.language.statements import Statement
+from proofs_check.language.statements import Compound, Statement
 from proofs_check.language.symbols import Symbols
+
+VECTOR_NAMES = "xyz"  # of bound vectors
 
 
 class GraphModel(Paper[M], ABC):
@@ -62,9 +64,9 @@ class GraphModel(Paper[M], ABC):
         """The number of vertices in "L", "U" or "LU"."""
         return trace(self.I.block(part, part))
 
-    def null_vectors(self, A: Any) -> M:
-        """An x to follow the premise Ax = 0: any vector in a proof, a basis of N(A) in a trial."""
-        return self.arbitrary(f"x{A.columns}", A.columns)
+    @abstractmethod
+    def for_null_vectors(self, A: M, says: Callable[[M], Statement]) -> Statement:
+        """Bind an x for the premise Ax = 0: any vector in a proof, a basis of N(A) in a trial."""
 
     def any_penalty(self) -> "GraphModel[M]":
         """This graph with γI replaced by any positive definite matrix, as a symbol G already is."""
@@ -99,6 +101,44 @@ class GraphModel(Paper[M], ABC):
         for at in ("LL", "LU", "UL"):
             fields[f"D_tilde_{at}_pinv"] = self._pseudoinverse(fields[f"D_tilde_{at}"])
         return fields
+
+
+class SymbolicModel(GraphModel[M]):
+    """Its variables are names. Two that a trial tells apart must never share one."""
+
+    def __init__(self, graph: Graph[M]) -> None:
+        super().__init__(graph)
+        self._meanings: dict[str, object] = {}
+        self._enclosing: list[str] = []  # the variables of the quantifiers now being read
+
+    def _declare(self, name: str, *meaning: object) -> str:
+        if self._meanings.setdefault(name, meaning) != meaning:
+            raise TypeError(f"{name} stands for two things")
+        return name
+
+    def _declare_directions(self, rows: Sequence[str]) -> None:
+        """In a trial the part "T" has a size for each list of parts, and here it has only one."""
+        self._declare("the part T", *rows)
+
+    def _bound(self, names: str, body_at: Callable[[str], Any]) -> tuple[str, Any]:
+        """The first of these letters that no enclosing quantifier has, and the body at it."""
+        name = next((each for each in names if each not in self._enclosing), None)
+        if name is None:
+            raise TypeError(f"at most {len(names)} such quantifiers can be nested")
+        self._enclosing.append(name)
+        try:
+            return name, _evaluated(body_at(name))
+        finally:
+            self._enclosing.pop()
+
+
+def _evaluated(body: Any) -> Any:
+    """A part that was left as a function might otherwise bind the same name again later."""
+    if callable(body):
+        return _evaluated(body())
+    if isinstance(body, Compound):
+        body.parts = tuple(map(_evaluated, body))
+    return body
 
 
 AnyModel: TypeAlias = GraphModel[Any]

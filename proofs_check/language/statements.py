@@ -210,12 +210,20 @@ class Not(Compound):
 
 
 class ForEach(Compound):
-    """What a model's `for_each` makes: a part for each vertex, or one about a named `vertex`."""
+    """What a model's `for_each` makes: a part for each vertex, or one about a `variable`."""
 
-    def __init__(self, *parts: Any, vertex: str = "", part: str = ""):
+    def __init__(self, *parts: Any, variable: str = "", part: str = ""):
         super().__init__(*parts)
-        self.vertex = vertex
+        self.variable = variable
         self.part = part
+
+
+class ForEachVector(ForEach):
+    """What `for_null_vectors` makes where a claim is written down."""
+
+    def __init__(self, body: Any, vector: Any):
+        super().__init__(body, variable=vector.text)
+        self.vector = vector
 
 
 class UniqueMinimum(And):

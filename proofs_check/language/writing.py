@@ -8,9 +8,9 @@ from typing import Any, Literal, Self, TypeAlias, TypeVar
 
 from jhf_ref.arithmetic.interface import Matrix
 from jhf_ref.paper import Graph
-from proofs_check.language.model import GraphModel
+from proofs_check.language.model import VECTOR_NAMES, SymbolicModel
 from proofs_check.language.numbers import Number
-from proofs_check.language.statements import Compound, ForEach, Statement
+from proofs_check.language.statements import ForEach, ForEachVector, Statement
 
 Value: TypeAlias = Literal["fact", "number", "column", "matrix"]  # a matrix of its argument's shape
 Rows: TypeAlias = Sequence[Sequence[int | Fraction]]
@@ -59,40 +59,35 @@ class Written(Matrix):
 _W = TypeVar("_W", bound=Written)
 
 
-class WritingModel(GraphModel[_W]):
-    """It writes a quantifier or a sum once, with a name for the vertex."""
+class WritingModel(SymbolicModel[_W]):
+    """It writes a quantifier or a sum once, with a name for its variable."""
 
     def __init__(self, graph: Graph[_W]) -> None:
         super().__init__(graph)
         self.abbreviations: dict[str, str] = {}  # each may use those before it
-        self._depth = 0
 
     @abstractmethod
     def _vertex(self, name: str) -> _W: ...
 
+    @abstractmethod
+    def _vector(self, name: str, like: _W) -> _W:
+        """A vector that `like` can multiply."""
+
     def for_each(self, part: str, says: Callable[[Any], Statement]) -> Statement:
-        name, body = self._bound(says)
-        return ForEach(body, vertex=name, part=part)
+        name, body = self._at_a_vertex(says)
+        return ForEach(body, variable=name, part=part)
 
     def sum_over(self, part: str, term: Callable[[Any], Number]) -> Number:
-        name, body = self._bound(term)
+        name, body = self._at_a_vertex(term)
         return Number(body.matrix.summed(name, part))
 
+    def for_null_vectors(self, A: _W, says: Callable[[_W], Statement]) -> Statement:
+        name, body = self._bound(VECTOR_NAMES, lambda name: says(self._vector(name, A)))
+        self._declare(name, "a bound vector")
+        return ForEachVector(body, vector=self._vector(name, A))
+
+    def _at_a_vertex(self, function: Callable[[Any], Any]) -> tuple[str, Any]:
+        return self._bound(VERTEX_NAMES, lambda name: function(self._vertex(name)))
+
     def _abbreviate(self, name: str, text: str) -> None:
-        if self.abbreviations.setdefault(name, text) != text:
-            raise TypeError(f"{name} stands for two things")
-
-    def _bound(self, function: Callable[[Any], Any]) -> tuple[str, Any]:
-        """A name that no enclosing quantifier has, and the function's value at it."""
-        name = VERTEX_NAMES[self._depth]
-        self._depth += 1
-        body = _evaluated(function(self._vertex(name)))
-        self._depth -= 1
-        return name, body
-
-
-def _evaluated(body: Any) -> Any:
-    """A part that was left as a function might otherwise bind the same name again later."""
-    if isinstance(body, Compound):
-        body.parts = tuple(map(_evaluated, body))
-    return body
+        self.abbreviations[self._declare(name, "an abbreviation", text)] = text

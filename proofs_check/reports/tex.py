@@ -252,7 +252,8 @@ class TexModel(WritingModel[Tex]):
         vars(self).update({name: Tex(symbol) for name, symbol in SYMBOLS.items()})
 
     def arbitrary(self, name: str, rows: str, columns: str = "Y") -> Tex:
-        return Tex(rf"\delta {name[1:]}" if name.startswith("d") else rf"{name}^{{\prime}}")
+        text = rf"\delta {name[1:]}" if name.startswith("d") else rf"{name}^{{\prime}}"
+        return Tex(self._declare(text, rows, columns))
 
     @property
     def gamma(self) -> Number:
@@ -262,6 +263,7 @@ class TexModel(WritingModel[Tex]):
         symbol = symbols[name]
         if isinstance(symbol, Subset | Rest):
             return selection(name, isinstance(symbol, Vertex))
+        self._declare(named(name).text, "a symbol")
         return Number(named(name)) if isinstance(symbol, Real) else named(name)
 
     def degrees(self, A: Tex) -> Tex:
@@ -304,14 +306,17 @@ class TexModel(WritingModel[Tex]):
     def size_of(self, part: str) -> Number:
         return Number(Tex("n" if part == "LU" else rf"\lvert {part} \rvert"))
 
-    def null_vectors(self, A: Any) -> Tex:
-        return self.arbitrary("x", "")
+    def _vector(self, name: str, like: Tex) -> Tex:
+        return Tex(name)
 
     def coordinates(self, *rows: str) -> tuple[Tex, ...]:
-        return tuple(Tex(f"E_{{{k}}}") for k in range(1, len(rows) + 1))
+        self._declare_directions(rows)
+        names = (f"E_{{{k}}}" for k in range(1, len(rows) + 1))
+        return tuple(Tex(self._declare(name, "coordinates")) for name in names)
 
     def directions(self, *rows: str) -> tuple[Tex, ...]:
-        return tuple(map(Tex, "uv"[-len(rows) :]))
+        self._declare_directions(rows)
+        return tuple(Tex(self._declare(name, "a direction")) for name in "uv"[-len(rows) :])
 
     def objective(self, Y: Tex, f: Tex) -> Tex:
         return Tex(rf"J\left({Y.text}, {f.text}\right)")
@@ -351,7 +356,8 @@ def written(statement: Any, *, enclosed: bool = False) -> str:
     if isinstance(statement, s.Not):
         return rf"\text{{not }} {parts[0]}"
     if isinstance(statement, s.ForEach):
-        text = rf"\forall {statement.vertex} \in {_SETS[statement.part]}: {parts[0]}"
+        among = rf" \in {_SETS[statement.part]}" if statement.part else ""
+        text = rf"\forall {statement.variable}{among}: {parts[0]}"
         return rf"\left[ {text} \right]" if enclosed else text
     text = rf"\quad {_CONNECTIVES[type(statement)]} \quad ".join(parts)
     return rf"\left[ {text} \right]" if enclosed and len(parts) > 1 else text

@@ -94,6 +94,9 @@ class NumericModel(GraphModel[N]):
         pieces = np.split(np.eye(ends[-1], dtype=int), ends[:-1])
         return tuple(map(self.W.of, pieces, axes, repeat((("T", int(ends[-1])),))))
 
+    def for_null_vectors(self, A: N, says: Callable[[N], Statement]) -> Statement:
+        return says(self.null_vectors(A))
+
     def null_vectors(self, A: Any) -> N:
         return cast(N, A.null_space())
 

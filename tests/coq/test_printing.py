@@ -70,7 +70,15 @@ def test_a_term_keeps_its_structure(formula, text):
         ),
         (
             lambda g: Iff(PD(g.W), PD(g.S), PD(g.D)),
-            r"(pd W <-> pd S) /\ (pd W <-> pd D) /\ (pd W -> invertible D)",
+            r"invertible D /\ (pd W <-> pd S) /\ (pd W <-> pd D)",
+        ),
+        (
+            lambda g: Iff(PD(g.W), And(PD(g.G), lambda: PD(g.S))),
+            r"(pd G -> invertible D) /\ (pd W <-> pd G /\ pd S)",
+        ),
+        (
+            lambda g: Iff(And(Invertible(g.D), lambda: PD(g.S)), PSD(g.S)),
+            r"invertible D /\ (invertible D /\ pd S <-> psd S)",
         ),
         (lambda g: is_stochastic(g.S), r"invertible D /\ is_stochastic S"),
     ],

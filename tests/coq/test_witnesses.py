@@ -37,7 +37,22 @@ def three_vertices(W_12):
     return ExactCase.from_edges({"02": "1/2", "12": W_12}, [0, 1, None])
 
 
+def weak_and_strong(y, **edges):
+    case = CLAIMS["weak-strong-signs"].erratum.counterexample
+    weights = {f"{i}{j}": case.W[i][j] for i in range(5) for j in range(i)}
+    changed = {pair[1:]: weight for pair, weight in edges.items()}
+    return with_erratum(
+        "weak-strong-signs", counterexample=ExactCase.from_edges(weights | changed, y)
+    )
+
+
 WRONG_ERRATA = {
+    "both labels in one cluster": with_erratum(
+        "weak-strong-signs",
+        counterexample=ExactCase.from_edges({"01": "1/2", "02": "1/2"}, [1, -1, None]),
+    ),
+    "labels that are not ±1": weak_and_strong([1, -2, None, None, None]),
+    "a cluster joined by a weight below ε": weak_and_strong([1, -1, None, None, None], W43="1/4"),
     "a true statement": with_erratum("supervised-laplacian", formula=lambda g: PSD(g.Delta)),
     "a graph on which it is true": with_erratum("joint-null-space", counterexample=ONE_EDGE),
     "a graph that misses a hypothesis": with_erratum("regularized-smoother-exists", lacks=()),
@@ -50,6 +65,8 @@ WRONG_ERRATA = {
 }
 # The criterion speaks of a unit diagonal, and Γ_LL is the same for 2W as for W.
 DOUBLED = ExactCase.of([[2, 0, 1], [0, 2, 1], [1, 1, 2]], [0, 1, None], 0)
+# f̃_0 < 0 < f_0 at this γ, and f̃ has no tie.
+OVERSHOOT_OF_SIGNS = ExactCase.from_edges({"02": "1/2", "12": "5/6"}, [-1, -100, None], "1/100")
 WRONG_FOR_COQ = WRONG_ERRATA | {
     "a weight off by 10⁻⁹": with_example(
         "negative-weights", 1, case=three_vertices(str(Fraction(5, 6) + Fraction(1, 10**9)))
@@ -60,6 +77,9 @@ WRONG_FOR_COQ = WRONG_ERRATA | {
     "weights that are no graph": with_example(
         "hinge-loss", 1, case=replace(DUPLICATES, W=((1, 1), (Fraction(1, 2), 1)))
     ),
+    "signs that differ at the case's γ, but not in the limit": with_erratum(
+        "sign-limit", counterexample=OVERSHOOT_OF_SIGNS
+    ),
     "a graph off the paper's scale": with_erratum("supervised-laplacian", counterexample=DOUBLED),
 }
 
@@ -68,6 +88,18 @@ WRONG_FOR_COQ = WRONG_ERRATA | {
 def test_exact_arithmetic_rejects_an_erratum_with(claim):
     assert check_witnesses(CLAIMS[claim.id]).passed
     assert check_witnesses(claim).status == "failed"
+
+
+def test_the_limit_of_signs_is_refuted_of_f_at_every_gamma():
+    (refuted,) = witnesses.witnesses(CLAIMS["sign-limit"], [])
+    said = " ".join(refuted.statement.split())
+    f = "S *m col_mx Y_L (- (invmx (UU DeltaS + (gamma1 *: 1%:M)) *m (UL DeltaS *m Y_L)))"
+    assert "forall (gamma1 : R), 0 < gamma1 ->" in said
+    assert f"~ (signs ({f}) = signs f_tilde)" in said
+
+
+def test_one_gamma_would_not_refute_the_limit_of_signs():
+    assert check_witnesses(with_erratum("sign-limit", counterexample=OVERSHOOT_OF_SIGNS)).passed
 
 
 def test_every_example_and_erratum_has_its_theorem():

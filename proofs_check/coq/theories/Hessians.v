@@ -86,10 +86,9 @@ Qed.
 
 Theorem eq_36_holds : eq_36.
 Proof.
+split; first exact: D_inv.
 split; first exact: iff_trans product_psd_iff (iff_sym doubled_psd).
-split; first by rewrite D_inv.
-split; first exact: iff_trans product_pd_iff (iff_sym doubled_pd).
-by split; [apply: product_pd_iff | rewrite D_inv].
+by split; [apply: iff_trans product_pd_iff (iff_sym doubled_pd) | apply: product_pd_iff].
 Qed.
 
 (** Along Y_U, with f following as SY, the Hessian is H. *)

@@ -139,7 +139,7 @@ Qed.
 
 Theorem unit_radius_holds : unit_radius.
 Proof.
-split=> [|_]; last exact: D_inv.
+split; first exact: D_inv.
 apply: iff_trans labels_reach_all; split=> [below|]; last exact: walk_is_absorbed.
 apply/(pd_iff_invertible Delta_UU_psd)/injective_invertible => x.
 rewrite -D_times_complement -mulmxA => /(invertible_null D_UU_inv).
@@ -219,7 +219,7 @@ Qed.
 
 Theorem offset_smoother_holds : offset_smoother.
 Proof.
-move=> Delta_pd; split=> [|_]; last exact: pd_invertible.
+move=> Delta_pd; split; first exact: pd_invertible.
 have := smoother_stochastic_iff (W_LUL_ge0 Delta_pd); have := degrees_pd_iff (W_LUL_ge0 Delta_pd).
 rewrite (W_LUL_degrees Delta_pd) /S_LUL /D_tilde_LU_pinv /D_tilde_LU.
 by generalize (degrees_pd_iff W_LU_ge0), (no_row_is_zero_iff W_LU_ge0); tauto.
@@ -227,10 +227,10 @@ Qed.
 
 Theorem null_space_intersection_holds : null_space_intersection.
 Proof.
-move=> x Delta_pd; have Delta_inv := pd_invertible Delta_pd.
+move=> Delta_pd; have Delta_inv := pd_invertible Delta_pd.
 have -> : Delta_star_LL = Delta_tilde_LL + Delta_LUL.
   by rewrite /Delta_star_LL /Delta_tilde_LL /Delta_LUL /W_LUL Delta_LL D_LL_split; mxring.
-split=> [/(form_null x) null|[first second]]; last by rewrite mulmxDl first second addr0.
+split=> x => [/(form_null x) null|[first second]]; last by rewrite mulmxDl first second addr0.
 split=> //; apply: psd_add_eq0 (Delta_LUL_psd Delta_pd) null.
 by apply: laplacian_psd W_LL_ge0; rewrite trmx_ulsub W_symmetric.
 Qed.

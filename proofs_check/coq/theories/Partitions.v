@@ -104,13 +104,13 @@ Qed.
 
 Theorem free_constants_holds : free_constants.
 Proof.
-move=> x; rewrite stray_mask; set N := UU (components W) *m _.
+red; rewrite stray_mask; set N := UU (components W) *m _.
 have null : (1%:M - UU (@S g)) *m N = 0.
   apply/complement_null.
   by rewrite stray_indicators mulmxA mulmx_rsub Delta_components linear0 mul0mx.
 have count : nullity (1%:M - UU (@S g)) = rank N.
   by apply: nullity_spanned null _ => X /complement_null/Delta_null/stray_span.
-by cbv zeta; generalize (@extension_exists x), D_inv; tauto.
+by cbv zeta; split=> [x|]; [generalize (@extension_exists x) |]; generalize D_inv; tauto.
 Qed.
 
 (** * The semi-supervised graph *)
@@ -272,8 +272,8 @@ Proof. by move=> Delta_pd; split; [apply: pd_invertible | apply: same_nullity]. 
 
 Theorem remark_3_holds : remark_3.
 Proof.
-move=> x Delta_pd; generalize (pd_invertible Delta_pd), (semi_components Delta_pd), D_LL_inv.
-by generalize labels_reach_all, (@null_on_boundary Delta_pd _ x), (M_LL_signs Delta_pd); tauto.
+move=> Delta_pd; generalize (pd_invertible Delta_pd), (semi_components Delta_pd), D_LL_inv.
+by generalize labels_reach_all, (@null_on_boundary Delta_pd 1), (M_LL_signs Delta_pd); tauto.
 Qed.
 
 End OnAGraph.

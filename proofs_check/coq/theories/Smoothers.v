@@ -111,15 +111,18 @@ Qed.
 
 Theorem lemma_15_holds : lemma_15.
 Proof.
-move=> W_psd; split; first exact: radii_iff.
-split; first exact: complements_pd_iff.
-by generalize (Gamma_exists_iff W_psd), D_inv, S_UU_inv, complement_inv; tauto.
+move=> W_psd; split; first exact: D_inv.
+split.
+  by case=> /(radius_S_UU W_psd)/complement_inv ? /(radius_complement W_psd)/S_UU_inv.
+split; first by case=> /pd_invertible ? /pd_invertible.
+split; first exact: radii_iff.
+by split; [apply: complements_pd_iff | apply: Gamma_exists_iff].
 Qed.
 
 Theorem prop_16_holds : prop_16.
 Proof.
-move=> W_psd; split; first exact: complements_pd_iff.
-by generalize (Gamma_exists_iff W_psd), D_inv; tauto.
+move=> W_psd; split; first exact: D_inv.
+by split; [case=> /pd_invertible ? /pd_invertible | apply: complements_pd_iff].
 Qed.
 
 Theorem prop_19_holds : prop_19.
