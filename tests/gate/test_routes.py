@@ -41,7 +41,11 @@ def first_failure(route):
 @pytest.mark.parametrize(
     ("route", "bug", "where"),
     [
-        ("joint/cholesky", (ScaledGraph, "strips", "strip[:, rows]", "strip"), "257 vertices"),
+        (
+            "joint/cholesky",
+            (ScaledGraph, "edges_in", "- columns.start]", "- rows.start]"),
+            "257 vertices",
+        ),
         (
             "joint/jacobi",
             (Equations, "operator", "penalty * V", "penalty * graph.smooth(V)"),
