@@ -77,7 +77,8 @@ class Question:
         if entries.dtype != object:
             rounded = entries.astype(float)
             # NumPy rounds a long integer before it compares.
-            places = np.flatnonzero((rounded != entries) | (np.abs(rounded) >= 2**53))
+            may_differ = (rounded != entries) | (np.abs(rounded) >= 2**53)
+            places = np.flatnonzero(may_differ & np.isfinite(rounded))
         for place, entry in zip(places.tolist(), entries[places].tolist(), strict=True):
             written = _exactly(entry)
             if isinstance(written, str) and "/" in written:

@@ -104,14 +104,13 @@ class _Iteration:
         # Each misses negative curvature as `MISS` explains, and all of them with that chance.
         tolerance = MISS ** (1 / _RANDOM_PROBES) / math.sqrt(len(B))
         random = [self._probe(b, tolerance) for b in np.hsplit(B[:, 1:], _RANDOM_PROBES)]
-        responses = np.hstack(
-            [self._probe(B[:, :1], _ROUGH), _FEW_PROBES_MARGIN * np.hstack(random)]
-        )
+        responses = np.hstack([self._probe(B[:, :1], _ROUGH), *random])
+        tolerance = _LEFT / SAMPLING_MARGIN / largest(responses)
+        responses[:, 1:] *= _FEW_PROBES_MARGIN
         Y_U = self.solve(system.right_side, _FIRST_RESIDUAL)
         first = FirstSolve.given(system, self._row_scale, responses, Y_U)
         if first is None:
             raise np.linalg.LinAlgError("H is singular to round-off")
-        tolerance = _LEFT / SAMPLING_MARGIN / largest(responses)
         return first.refined(
             Route.PRECONDITIONED,
             lambda R: self.solve(R, tolerance),
