@@ -56,6 +56,11 @@ def test_nested_null_vectors_are_two_in_letters():
     assert sequent.goals
 
 
+def test_a_null_vector_in_letters_has_a_row_for_each_column():
+    g = LetterModel(GRAPH)
+    assert g.for_null_vectors(g.W.LU, Zero).left.rows == g.W.LU.columns
+
+
 def test_each_alternative_has_its_own_quantifier():
     assert subject(DUPLICATES).refutes(one_is_trivial)
     assert printed(one_is_trivial).affirmation == (

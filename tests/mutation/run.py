@@ -61,7 +61,10 @@ TARGETS = {
     "checker": Target(
         ROOT / "proofs_check/algebra",
         ("letters.py", "graph.py", "sequents.py", "steps.py", "checker.py"),
-        lambda _: tuple(f"tests/proofs/test_{n}.py" for n in ("checker", "letters", "library")),
+        lambda _: (
+            *(f"tests/proofs/test_{n}.py" for n in ("checker", "letters", "library")),
+            "tests/gate/test_variables.py",
+        ),
     ),
     "trusted": Target(
         ROOT / "jhf_ref/trusted",
