@@ -55,9 +55,8 @@ class Problem:
         labeled, Y_L = checked_labels(in_vertex_order(y, W), weights.shape[0], rational=rational)
         columns = Y_L.reshape(len(labeled), -1)
         is_single = Y_L.ndim == 1
-        return cls(
-            weights, labeled, columns, is_single, vertex_names(W), directed, 0.0, keeps_sinks
-        )
+        names = vertex_names(W)
+        return cls(weights, labeled, columns, is_single, names, directed, keeps_sinks=keeps_sinks)
 
     def with_labels(self, Y_L: Array) -> "Problem":
         """Other values at the same labeled vertices. What is known of the graph is kept."""

@@ -48,7 +48,8 @@ class Refinement:
             f.low[:, block] = found.low
             f.radius[:, block] = found.radius
 
-        limits.each_block(refine, n, k, least=2 * self._problem.W.size // n)
+        blocks = limits.column_blocks(n, k, least=2 * self._problem.W.size // n)
+        limits.each_block(refine, blocks, n * k)
         return f
 
     def _refined(self, block: slice, inverse: Comparison | Floor, aim: Array, noise: float) -> Ball:

@@ -20,7 +20,6 @@ from jhf_ref.float64.linalg.krylov import Map
 from jhf_ref.float64.linalg.preconditioners import keeps_digits, sparse_lu
 from jhf_ref.float64.rounding import EPSILON, SMALLEST_NORMAL, sum_error
 from jhf_ref.float64.system import NEAR_UNDERFLOW, Route, Solution
-from jhf_ref.threads import in_parallel
 from jhf_ref.validation import Array, Weights
 
 _NEAR_ONE = "α is too near 1"
@@ -47,8 +46,8 @@ class Diffusion:
             X[:, block] = own = inverse(B)
             return row_sizes(B - own + self._times(own)), row_sizes(own)
 
-        found = limits.each_block(solve, *Y.shape) if self._is_sparse else [solve(slice(None))]
-        residual, sizes = np.max(found, axis=0)
+        blocks = limits.column_blocks(*Y.shape) if self._is_sparse else [slice(None)]
+        residual, sizes = np.max(limits.each_block(solve, blocks, Y.size), axis=0)
         residual += sum_error(self._terms) * (sizes + self._times(sizes))
         if route == Route.SPREADING_CG:
             # What this leaves adds at most an eighth of the residual, and the inverse is above I.
@@ -113,7 +112,7 @@ class Diffusion:
         steps = math.ceil(60 / math.sqrt(1 - self.alpha))
         left = max(share, 4 * EPSILON)
         iterate = partial(cg, self._A, rtol=0, atol=left, maxiter=steps)
-        solved = in_parallel(iterate, list(B.T / size), limits.BLOCK_ARRAYS * len(B))
+        solved = limits.each_block(iterate, list(B.T / size), B.size)
         return np.asarray(size * np.column_stack([x for x, _ in solved]))
 
     @cached_property

@@ -18,7 +18,6 @@ from jhf_ref.float64.linalg.krylov import Map
 from jhf_ref.float64.linalg.preconditioners import keeps_digits, sparse_lu
 from jhf_ref.float64.rounding import EPSILON, sum_error
 from jhf_ref.float64.system import NEAR_UNDERFLOW, Route, Solution, System
-from jhf_ref.threads import in_parallel
 from jhf_ref.validation import Array, Weights
 
 _TRAPPED = "a walk on the directed graph takes too long to reach a label"
@@ -109,7 +108,7 @@ class Walk:
         steps = _WHOLE_SOLVE * self._steps if steps is None else max(steps, 1)
         M = LinearOperator(self._A.shape, self._inverse, dtype=float)
         iterate = partial(bicgstab, self._A, rtol=share, maxiter=steps, M=M)
-        solved = in_parallel(iterate, list(B.T / size), limits.BLOCK_ARRAYS * len(B))
+        solved = limits.each_block(iterate, list(B.T / size), B.size)
         if any(failed for _, failed in solved) and self._factor_more():
             return self.solve(B, share)
         return np.asarray(size * np.column_stack([x for x, _ in solved]))

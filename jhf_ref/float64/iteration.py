@@ -19,7 +19,6 @@ from jhf_ref.float64.linalg.krylov import (
 from jhf_ref.float64.linalg.preconditioners import keeps_digits
 from jhf_ref.float64.rounding import EPSILON, MISS, SAMPLING_MARGIN, sum_error
 from jhf_ref.float64.system import NEAR_UNDERFLOW
-from jhf_ref.threads import in_parallel
 from jhf_ref.validation import Array
 
 Solve = Callable[..., Array]  # of a right-hand side and a tolerance
@@ -112,7 +111,7 @@ class Solver:
             Y[:, block], f[:, block], error = self._extend_block(own, rough_norm, goal)
             return error
 
-        errors = in_parallel(solve, blocks, limits.BLOCK_ARRAYS * labels.size / len(blocks))
+        errors = limits.each_block(solve, blocks, labels.size)
         return Y, f, largest(np.array(errors))
 
     def solve_in_blocks(self, B: Array, tolerance: float) -> Array:
@@ -122,7 +121,7 @@ class Solver:
         def solve(block: slice) -> Array:
             return self.solve(np.ascontiguousarray(B[:, block]), tolerance)
 
-        return np.hstack(in_parallel(solve, blocks, limits.BLOCK_ARRAYS * B.size / len(blocks)))
+        return np.hstack(limits.each_block(solve, blocks, B.size))
 
     def _blocks(self, n: int, k: int) -> list[slice]:
         # NumPy and SciPy are slow on rows of a few entries, and `approx-chol` takes one column.

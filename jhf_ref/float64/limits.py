@@ -4,7 +4,7 @@ The gate has trials on both sides of each size at which the method changes.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -13,6 +13,7 @@ from jhf_ref.problem import Problem
 from jhf_ref.threads import in_parallel
 from jhf_ref.validation import Weights, asymmetry, checked_weights, refuse_past, vertex_count
 
+_Block = TypeVar("_Block")
 _Result = TypeVar("_Result")
 
 WARN_PAST = 1e-8  # of the labels' scale
@@ -77,11 +78,10 @@ def column_blocks(n: int, columns: int, *, least: int = 0) -> list[slice]:
 
 
 def each_block(
-    work: Callable[[slice], _Result], n: int, columns: int, *, least: int = 0
+    work: Callable[[_Block], _Result], blocks: Sequence[_Block], entries: int
 ) -> list[_Result]:
-    """`work` on each of the `column_blocks`, side by side."""
-    blocks = column_blocks(n, columns, least=least)
-    return in_parallel(work, blocks, BLOCK_ARRAYS * n * columns / len(blocks))
+    """`work` on each block of responses, side by side. They have so many `entries` in all."""
+    return in_parallel(work, blocks, BLOCK_ARRAYS * entries / len(blocks))
 
 
 def good_enough(n: int) -> float:

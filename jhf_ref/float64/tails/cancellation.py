@@ -5,6 +5,7 @@ That needs entries of both signs in K, and so an edge with Sᵢᵢ + Sⱼⱼ ≤
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -50,19 +51,20 @@ def loses_a_leading_term(system: System, gamma: float, Y: Solution) -> bool:
     if not (graph.stay[is_steep] + graph.stay.min() < 1).any():
         return False
     leaky = Leaky.joint(graph, system.is_labeled, gamma)
-    is_cancelled = _is_cancelled(leaky, np.flatnonzero(is_steep), Y.scores().aligned())
+    K = TwoSteps.of(leaky.equations.graph)
+    cancels = partial(_is_cancelled, leaky, replace(K, C=abs(K.C)), np.flatnonzero(is_steep))
+    is_cancelled = cancels(Y.scores().aligned())
     if not is_cancelled.any():
         return False
     total = leaky.solve(Wide.of(row_sizes(system.Y(0.0))))
-    return bool((is_cancelled & _is_cancelled(leaky, np.flatnonzero(is_steep), total)).any())
+    return bool((is_cancelled & cancels(total)).any())
 
 
-def _is_cancelled(leaky: Leaky, steep: Array, Y: Wide) -> Array:
+def _is_cancelled(leaky: Leaky, unsigned_K: TwoSteps, steep: Array, Y: Wide) -> Array:
     """Where SY is far below its terms, with each `steep` row of Y taken apart into its own."""
     graph = leaky.equations.graph
-    K = TwoSteps.of(graph)
     sizes = Wide(row_sizes(Y.mantissa), Y.exponent.copy())
-    inflow = replace(K, C=abs(K.C)).inflow(steep, sizes)
+    inflow = unsigned_K.inflow(steep, sizes)
     sizes[steep] = sizes[steep] + inflow / leaky.weight[steep]
     terms = wide_product(graph.W, sizes)
     sums = wide_product(graph.W, Y)
