@@ -52,8 +52,7 @@ class ClaimResult:
     checks: Sequence[Check]
     # For each hypothesis, a case that meets the others and breaks the claim, where one is known.
     needed: Sequence[tuple[Hypothesis, ExactCase]] = ()
-    witnesses: Sequence[Witness] = ()
-    are_witnesses_checked: bool = False  # by Coq, in this run
+    witnesses: Sequence[Witness] = ()  # those that Coq has checked in this run
     inapplicable: Sequence[str] = ()  # why the given graph says nothing about the claim
     left_out: Sequence[Check] = ()  # trials that rounding hid, where a proof or rationals decide
     arguments: Sequence[str] = ()  # with which the command repeats a failure

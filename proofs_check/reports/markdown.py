@@ -193,7 +193,7 @@ def repeatable(run: Run) -> list[ClaimResult]:
 def _erratum(result: ClaimResult, erratum: Erratum, address: Callable[[Claim], str] | None) -> str:
     claim = result.claim
     assumed = words.assumptions(claim)
-    is_checked = result.are_witnesses_checked and erratum in (w.about for w in result.witnesses)
+    is_checked = erratum in (w.about for w in result.witnesses)
     in_coq = ". Coq checks it too." if is_checked else ""
     facts = {
         "As printed": erratum.printed,

@@ -33,7 +33,6 @@ def as_json(run: Run) -> str:
 def _claim(result: ClaimResult) -> dict[str, Any]:
     claim = result.claim
     erratum = claim.erratum
-    checked = result.witnesses if result.are_witnesses_checked else ()
     record = {
         "id": claim.id,
         "statement": claim.text,
@@ -51,11 +50,11 @@ def _claim(result: ClaimResult) -> dict[str, Any]:
             "corrected": claim.text,
             "counterexample": erratum.counterexample.as_fields(),
             "reading": erratum.reading,
-            "checked_by_coq": any(each.about == erratum for each in checked),
+            "checked_by_coq": any(each.about == erratum for each in result.witnesses),
         }
     left_out = list(map(_check, result.left_out))
     return record | _present(
-        coq_witnesses=[witness.name for witness in checked],
+        coq_witnesses=[witness.name for witness in result.witnesses],
         reasons=result.inapplicable,
         left_out=left_out,
         open_goal=result.open_goal,

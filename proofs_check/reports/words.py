@@ -186,8 +186,8 @@ def trouble(result: ClaimResult) -> Iterator[str]:
 
 def _coq_on(result: ClaimResult, about: Example | Erratum | Hypothesis) -> str:
     """The theorem in which this run had Coq check a witness, if it did."""
-    checked = result.witnesses if result.are_witnesses_checked else ()
-    return "".join(f" (checked by Coq as {each.name})" for each in checked if each.about == about)
+    names = (each.name for each in result.witnesses if each.about == about)
+    return "".join(f" (checked by Coq as {name})" for name in names)
 
 
 def _outcome(check: Check, claim: Claim) -> str:

@@ -68,13 +68,13 @@ class Gate:
 
     def _with_witnesses(self, result: ClaimResult) -> ClaimResult:
         """They are the whole proof of a claim which says only that its examples exist."""
-        theorems = witnesses(result.claim, result.needed)
-        result = replace(result, witnesses=theorems)
         if self.audit is None:
             return result
         if result.claim.formula is None:
             result = replace(result, checks=[*result.checks, self.audit.check])
-        return replace(result, are_witnesses_checked=bool(theorems) and self.audit.check.passed)
+        if not self.audit.check.passed:
+            return result
+        return replace(result, witnesses=witnesses(result.claim, result.needed))
 
     def _arguments(self, failing_case: ExactCase | None) -> list[str]:
         """The options with which the command repeats a check."""

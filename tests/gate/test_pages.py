@@ -17,11 +17,11 @@ import proofs_check
 from proofs_check.claims import CLAIMS, witnesses
 from proofs_check.cli import app
 from proofs_check.coq import kernel
-from proofs_check.coq.witnesses import witnesses as in_coq
 from proofs_check.language.claim import Example
 from proofs_check.language.statements import PSD
 from proofs_check.reports import blueprint, markdown, words
-from proofs_check.results import Check, ClaimResult, Run
+from proofs_check.results import Audit, Check, ClaimResult, Run
+from proofs_check.running.gate import Gate
 
 ROOT = Path(__file__).parents[2]
 DOCS = ROOT / "docs"
@@ -114,15 +114,17 @@ def test_each_checker_has_its_own_dependencies_on_the_page_and_in_the_picture():
 
 @pytest.mark.parametrize("is_checked", [True, False])
 def test_a_witness_is_said_to_be_checked_by_coq_only_if_it_was(is_checked):
-    theorems = in_coq(CLAIMS["negative-weights"], [])
-    checks = [ACCEPTED] if is_checked else []
-    found = result(
-        "negative-weights", *checks, witnesses=theorems, are_witnesses_checked=is_checked
-    )
+    audit = Audit(ACCEPTED, "8.16", 0) if is_checked else None
+    found = Gate(audit=audit).check(CLAIMS["negative-weights"])
     text = entry(written(found), "negative-weights")
     assert ("checked by Coq as `negative_weights_example_2`" in text) == is_checked
     assert ("; (* and 342 more *)]" in text) == is_checked  # of 7³ graphs
     assert ("holds, proved in Coq" in text) == is_checked
+
+
+def test_a_failed_audit_has_checked_no_witness():
+    audit = Audit(Check("kernel", "undecided"), "8.16", 0)
+    assert not Gate(audit=audit).check(CLAIMS["negative-weights"]).witnesses
 
 
 def test_a_witness_on_which_the_claim_is_undefined_is_not_said_to_refute_it():

@@ -139,7 +139,7 @@ def _body(entry: Entry, entries: Sequence[Entry]) -> Iterator[str]:
     lines = [f"- **{heading}:** {text}" for heading, text in facts]
     lines += [f"- {markdown.literal(line)}" for line in words.trouble(entry.result)]
     yield "\n".join(lines)
-    if entry.result.are_witnesses_checked:
+    if entry.result.witnesses:
         statements = "\n\n".join(map(_abridged, entry.result.witnesses))
         yield _folded("The witnesses in Coq", _code("coq", statements))
 
