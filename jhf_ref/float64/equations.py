@@ -11,10 +11,10 @@ from scipy import sparse
 
 from jhf_ref.float64 import limits
 from jhf_ref.float64.linalg.accurate import AccurateLaplacian, two_sum
-from jhf_ref.float64.linalg.arrays import largest, padded
+from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.linalg.fill import Fill, step_time
 from jhf_ref.float64.linalg.krylov import Map, Operator
-from jhf_ref.float64.linalg.preconditioners import approximate_cholesky, sparse_lu
+from jhf_ref.float64.linalg.preconditioners import sparse_lu
 from jhf_ref.float64.linalg.wide import Wide, wide_product
 from jhf_ref.float64.rounding import EPSILON, SAMPLING_MARGIN, sum_error
 from jhf_ref.float64.scaled_graph import ScaledGraph
@@ -24,6 +24,7 @@ from jhf_ref.threads import computed_once
 from jhf_ref.validation import Array, Weights
 
 _Laplacian = Callable[[Array, Array | float], Array]  # Δ times the sum of a high and a low part
+_Approximation = Callable[[Weights, Array], Map]  # of an inverse, from the edges and the leak
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,12 +146,12 @@ class Equations:
         """From a factor. `LinAlgError` if its pivots show that the matrix is not definite."""
         return self.on_free_vertices(sparse_lu(self.matrix(), check_signs=self.reach > 1))
 
-    def approximate_inverse(self) -> Map:
-        """From an approximate factor of Δ_UU + γI."""
+    def approximate_inverse(self, approximation: _Approximation) -> Map:
+        """Of Δ_UU + γI."""
         free = self.free[:, 0]
         rows = self.graph.edges[free]
         leak = rows @ (1.0 - free) + self.penalty[free, 0]
-        return self.on_free_vertices(approximate_cholesky(rows[:, free], leak))
+        return self.on_free_vertices(approximation(rows[:, free], leak))
 
     def accurate_residual(self, Y: Array, allowed: float = 0.0) -> tuple[Array, Array, float]:
         """−(Δf + γY), Y − f, and the round-off of the first in the operator's units.
@@ -178,8 +179,16 @@ class Equations:
 
     def on_free_vertices(self, inverse: Map) -> Map:
         U = np.flatnonzero(self.free)
-        n = self.graph.n
-        return lambda R: padded(inverse(R.take(U, axis=0)), U, n)
+        held = np.flatnonzero(~self.free)
+        place = np.cumsum(self.free) - 1
+
+        def solve(R: Array) -> Array:
+            # Gathering rows is three times as fast as scattering them.
+            X: Array = inverse(R.take(U, axis=0)).take(place, axis=0)
+            X[held] = 0
+            return X
+
+        return solve
 
 
 class JointEquations(Equations):
@@ -217,15 +226,14 @@ class JointEquations(Equations):
     def longest_row(self) -> int:
         return self.graph.longest_row
 
-    def approximate_inverse(self) -> Map:
+    def approximate_inverse(self, approximation: _Approximation) -> Map:
         """Δ_UU + γI is within a factor μ of H if W ⪰ μD.
 
-        With no labels and γ = 0, H⁻¹ is Δ⁻¹ + W⁻¹. The loops stand in for W in the second term;
-        half of it took the fewest steps on neighbor graphs.
+        With no labels and γ = 0, H⁻¹ is Δ⁻¹ + W⁻¹. The loops stand in for W in the second term.
         """
         graph = self.graph
-        inverse = super().approximate_inverse()
-        loops = 2 * (np.maximum(graph.loops, graph.degrees / 16)[:, None] + self.penalty)
+        inverse = super().approximate_inverse(approximation)
+        loops = np.maximum(graph.loops, graph.degrees / 16)[:, None] + self.penalty
         return lambda R: inverse(R) + R / loops
 
     def rows(self) -> Weights:

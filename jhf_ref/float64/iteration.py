@@ -11,12 +11,12 @@ import numpy as np
 from jhf_ref.float64 import limits
 from jhf_ref.float64.equations import Equations
 from jhf_ref.float64.linalg.arrays import largest
-from jhf_ref.float64.linalg.krylov import (
-    Map,
-    Operator,
-    conjugate_gradients,
+from jhf_ref.float64.linalg.krylov import Map, Operator, conjugate_gradients
+from jhf_ref.float64.linalg.preconditioners import (
+    approximate_cholesky,
+    keeps_digits,
+    strongest_forest,
 )
-from jhf_ref.float64.linalg.preconditioners import keeps_digits
 from jhf_ref.float64.rounding import EPSILON, MISS, SAMPLING_MARGIN, sum_error
 from jhf_ref.float64.system import NEAR_UNDERFLOW
 from jhf_ref.validation import Array
@@ -57,8 +57,9 @@ class Solver:
         """The quickest for so many columns: the diagonal, an exact factor or an approximate one.
 
         The diagonal is enough where every vertex is a few steps from a label or from γ, as in many
-        dimensions, and that is where a factor is dearest. A solve with the approximate factor is
-        given up early if the caller `has_fallback`, which is asked only then.
+        dimensions, and that is where a factor is dearest. If the weights there are uneven, a forest
+        is. A solve with the approximate factor is given up early if the caller `has_fallback`,
+        which is asked only then.
         """
         A = equations.operator
         is_penalized = equations.penalty.any()
@@ -78,13 +79,23 @@ class Solver:
                 factored = cls.measured(equations, "sparse_lu", lambda B, _: inverse(B))
                 if A.noise * factored.inverse_norm <= _EXACT:
                     return replace(factored, is_direct=True)
+        if columns > limits.FEW_COLUMNS:  # For fewer, the approximate factor is as quick.
+            with suppress(np.linalg.LinAlgError):
+                forest = equations.approximate_inverse(strongest_forest)
+                solve = partial(iterate, precondition=forest)
+                trial = partial(solve, max_steps=limits.FOREST_TRIAL_STEPS)
+                tried = cls.measured(equations, "forest", trial)
+                if tried.inverse_norm < math.inf:
+                    return replace(tried, solve=solve)
         if has_fallback():
             iterate = partial(iterate, max_steps=min(max_steps, limits.FACTOR_STEPS))
         try:
-            solve = partial(iterate, precondition=equations.approximate_inverse())
+            inverse = equations.approximate_inverse(approximate_cholesky)
         except ValueError:  # The weights span more than the range of float64.
             return cls.measured(equations, "jacobi", iterate)
-        return cls.measured(equations, "approximate_cholesky", solve)
+        return cls.measured(
+            equations, "approximate_cholesky", partial(iterate, precondition=inverse)
+        )
 
     def least_resolved(self, rough_norm: float) -> float:
         """The size down to which each entry of a solution has its leading digits, if any."""
@@ -124,10 +135,8 @@ class Solver:
         return np.hstack(limits.each_block(solve, blocks, B.size))
 
     def _blocks(self, n: int, k: int) -> list[slice]:
-        # NumPy and SciPy are slow on rows of a few entries, and `approx-chol` takes one column.
-        is_singly = self.name == "approximate_cholesky" or (
-            k <= limits.FEW_COLUMNS and not self.is_direct
-        )
+        # NumPy and SciPy are slow on rows of a few entries.
+        is_singly = k <= limits.FEW_COLUMNS and not self.is_direct
         return [slice(j, j + 1) for j in range(k)] if is_singly else limits.column_blocks(n, k)
 
     def _extend_block(
@@ -139,7 +148,8 @@ class Solver:
         gain = (self.inverse_norm + rough_norm) * equations.margin
         tolerance = goal / gain / 2
         will_refine = 2 * A.noise * gain > goal and gain < math.inf
-        first_tolerance = A.noise if will_refine else min(tolerance, 16 * EPSILON) or EPSILON
+        attainable = max(16 * EPSILON, A.noise / 16)
+        first_tolerance = A.noise if will_refine else min(tolerance, attainable) or EPSILON
         Y = labels + self.solve(-A.apply(labels), first_tolerance)
         if largest(Y) == math.inf:
             return labels, smooth(labels), math.inf

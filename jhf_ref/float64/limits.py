@@ -51,6 +51,7 @@ PATIENCE = 10**9
 
 # A rough solve that the diagonal finishes in this many steps makes a factor not worth building.
 JACOBI_TRIAL_STEPS = 40
+FOREST_TRIAL_STEPS = 14  # The same for a forest, which the approximate factor would otherwise beat.
 THIN_ROWS = 5  # With no more entries a row, the factor is cheaper than that trial.
 HUB_SHARE = 0.05  # of the vertices; one with more neighbors makes a factor slow to order
 BLOCK_TRIAL_STEPS = 150  # Steps on all folds at once are cheaper, and a factor for each is dearer.

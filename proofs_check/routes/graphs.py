@@ -62,10 +62,15 @@ def nearly_singular(random: Random, n: int) -> Weights:
     return sparse.diags_array([0.49995, 1.0, 0.49995], offsets=[-1, 0, 1], shape=(n, n)).tocsr()
 
 
-def expander(random: Random, n: int) -> Weights:
-    """A path and three random edges at each vertex, as on data in many dimensions."""
+def expander(random: Random, n: int, spread: float = 0) -> Weights:
+    """A path and three random edges at each vertex, as on data in many dimensions.
+
+    Each weight is multiplied by a log-normal number, whose logarithm has that `spread`.
+    """
     ends = np.repeat(np.arange(n), 3), random.integers(n, size=3 * n)
     edges = sparse.coo_array((random.random(3 * n), ends), (n, n)) + sparse.eye_array(n, k=1)
+    if spread:
+        edges.data *= random.lognormal(0, spread, edges.nnz)
     A = sparse.csr_array(edges + edges.T - 2 * sparse.diags_array(edges.diagonal()))
     return A + sparse.diags_array(2 * A.sum(axis=1))
 

@@ -275,6 +275,13 @@ def _factoring_trials(random: np.random.Generator) -> Iterator[Trial]:
         y = np.append(graphs.labels(random, 9_000, 100), np.full(1_000, np.nan))
         return Instance("an expander with a chain", graphs.chained(random, len(y)), y)
 
+    def uneven_expander() -> Instance:
+        n = 8_000
+        y = graphs.labels(random, n, 100, limits.FEW_COLUMNS + 1)
+        return Instance("an expander with uneven weights", graphs.expander(random, n, 2.5), y)
+
+    yield Trial(Route.FOREST, uneven_expander, (0.0, 0.1))
+    yield Trial(Route.CLAMPED_FOREST, uneven_expander, method="clamped")
     yield Trial(Route.CLAMPED_LU, responses, method="clamped")
     yield Trial(Route.CLAMPED_LU, long_path, method="clamped")
     yield Trial(Route.SPARSE_LU, responses, (1e-4,))

@@ -54,6 +54,11 @@ def never_factored():
     return patch.object(limits, "APPROXIMATE_STEPS", 0)
 
 
+def forest_first():
+    """Send any number of responses down the route of many, on an expander with uneven weights."""
+    return patch.multiple(limits, APPROXIMATE_STEPS=0, JACOBI_TRIAL_STEPS=0, FEW_COLUMNS=0)
+
+
 def outcome(estimator, *arguments, **options):
     """The answer or the code of the refusal, and whether an `AccuracyWarning` came with it."""
     with accuracy_warnings() as caught:

@@ -9,6 +9,7 @@ from scipy.sparse.linalg import splu
 import jhf_ref as jhf
 from jhf_ref.float64 import limits
 from jhf_ref.float64.linalg.fill import Fill
+from jhf_ref.float64.linalg.preconditioners import strongest_forest
 from jhf_ref.float64.tails import sweep
 from proofs_check.routes import graphs
 from tests.float64 import tridiagonal as true
@@ -53,6 +54,27 @@ def test_many_classes_are_solved_in_blocks_by_one_factor(monkeypatch, fit, route
     found, dense = fit(W, y), fit(W.toarray(), y)
     assert found.route == route
     assert np.abs(found.f - dense.f).max() - 1e-14 <= found.error_estimate < 1e-9
+
+
+@pytest.mark.parametrize("size", [1, 2.0**-900, 2.0**900])
+@pytest.mark.parametrize("fit", [jhf.clamped_harmonic, jhf.joint_harmonic])
+def test_a_forest_serves_many_classes_on_an_uneven_expander(monkeypatch, fit, size):
+    monkeypatch.setattr(limits, "APPROXIMATE_STEPS", 0)
+    monkeypatch.setattr(limits, "JACOBI_TRIAL_STEPS", 10)
+    W = graphs.expander(np.random.default_rng(0), 900, 2.5)
+    y = np.full((900, 9), np.nan)
+    y[::100] = np.eye(9)
+    found, dense = fit(W * size, y), fit(W.toarray(), y)
+    assert found.route.endswith("/forest")
+    assert np.abs(found.f - dense.f).max() - 1e-13 <= found.error_estimate < 1e-10
+
+
+def test_the_forest_of_a_shallow_tree_is_its_inverse():
+    edges = sparse.csr_array(([3.0, 2, 5, 4], ([0, 0, 2, 2], [1, 2, 3, 4])), (5, 5))
+    edges += edges.T
+    leak = np.array([0.1, 0, 0.2, 0, 0.3])
+    M = np.diag(edges.sum(axis=1) + leak) - edges
+    assert_allclose(strongest_forest(edges, leak)(M), np.eye(5), atol=1e-13)
 
 
 def test_an_expander_is_not_factored_for_many_classes():

@@ -21,7 +21,7 @@ from jhf_ref.float64.system import System
 from jhf_ref.problem import Problem
 from tests.float64 import judging
 from tests.float64.hard_graphs import cases, ordinary
-from tests.float64.judging import error, never_factored, treated_as_large
+from tests.float64.judging import error, forest_first, never_factored, treated_as_large
 from tests.repeats import examples
 
 
@@ -35,9 +35,10 @@ def cloud(n):
 
 
 FACTORED_OR_NOT = pytest.mark.parametrize("setting", [nullcontext, never_factored])
+EACH_SOLVER = pytest.mark.parametrize("setting", [nullcontext, forest_first, never_factored])
 
 
-@FACTORED_OR_NOT
+@EACH_SOLVER
 @examples(60)
 @given(cases(most=12))
 def test_the_joint_iteration_is_right_or_says_that_it_is_not(setting, case):
@@ -45,7 +46,7 @@ def test_the_joint_iteration_is_right_or_says_that_it_is_not(setting, case):
         judging.judge_sparse_joint(case)
 
 
-@FACTORED_OR_NOT
+@EACH_SOLVER
 @examples(50)
 @given(cases(most=12))
 def test_the_clamped_fit_is_right_to_1e_12_on_any_sparse_graph(setting, case):

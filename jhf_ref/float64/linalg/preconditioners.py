@@ -7,6 +7,7 @@ import approx_chol
 import numpy as np
 from scipy import sparse
 from scipy.sparse import linalg
+from scipy.sparse.csgraph import minimum_spanning_tree
 
 from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.linalg.krylov import Map
@@ -14,14 +15,41 @@ from jhf_ref.float64.rounding import EPSILON
 from jhf_ref.threads import in_parallel
 from jhf_ref.validation import Array, Weights
 
+_FOREST_DEPTH = 8  # ancestors of a vertex, to which it passes its residual
+_LEAST_PASSED = 1 / 16  # A smaller share of a residual saves less time than it takes.
 _WIDEST_RANGE = 1e16  # of degrees, that one solve with the approximate factor can serve
 _NEGLIGIBLE = 1e-3
 _COLUMNS_AT_ONCE = 16  # With a hundred, SuperLU takes twice as long for each.
 _KEPT_DIGITS = 1e-7  # a tenth of the lead that counts as a tie
 
 
-def approximate_cholesky(edges: Weights, leak: Array) -> Map:
+def strongest_forest(edges: Weights, leak: Array) -> Map:
     """About M⁻¹, where M has −`edges` off its diagonal and its rows sum to `leak`.
+
+    Uneven weights make the diagonal slow even on an expander, since vertices that are tied strongly
+    move as one. M's diagonal with a maximum spanning forest has a factor LDLᵀ with no fill. Only
+    the large entries of L⁻¹ are kept, so a solve is two sparse products, on any number of columns.
+    """
+    upper = sparse.triu(edges, 1, format="csr")
+    upper.eliminate_zeros()
+    forest = minimum_spanning_tree(-upper)
+    diagonal = sparse.diags_array(edges.sum(axis=1) + leak)
+    factor = _factor(diagonal + forest + forest.T, check_signs=True)
+    identity = sparse.eye_array(len(leak), format="csr")
+    to_parents = identity - factor.L
+    inverse = identity
+    for _ in range(_FOREST_DEPTH):
+        inverse = identity + to_parents @ inverse
+        inverse.data[inverse.data < _LEAST_PASSED] = 0
+        inverse.eliminate_zeros()
+    half = sparse.diags_array(factor.U.diagonal() ** -0.5, format="csr") @ inverse
+    forward = half[factor.perm_c][:, factor.perm_c]
+    backward = forward.T.tocsr()
+    return lambda R: np.asarray(backward @ (forward @ R))
+
+
+def approximate_cholesky(edges: Weights, leak: Array) -> Map:
+    """The same, on a graph of any shape.
 
     Eliminating a vertex joins all its neighbors. This factorization keeps a random tree in place of
     that clique, so it stays sparse, and it is exact on a tree. The leak is passed as edges to one
@@ -44,9 +72,9 @@ def approximate_cholesky(edges: Weights, leak: Array) -> Map:
     is_graded = diagonal.max() > _WIDEST_RANGE * diagonal.min()
 
     def solve(R: Array) -> Array:
-        X = np.zeros(R.shape)
+        X = np.zeros(R.shape, order="F")
         b, solved = np.empty((2, len(leak) + 1))
-        for x, r in zip(X.T, R.T / unit, strict=True):
+        for x, r in zip(X.T, np.divide(R.T, unit, order="C"), strict=True):
             for part in _exactly_summable(r, diagonal) if is_graded else [r]:
                 b[:-1] = part
                 b[-1] = -part.sum()
@@ -87,14 +115,7 @@ def sparse_lu(M: Weights, *, check_signs: bool = True) -> Map:
     Reading their signs copies the factor. An M-matrix has a pivot below 0 only if it is singular to
     round-off, so a caller that measures the norm of the inverse can do without.
     """
-    options = {"SymmetricMode": True}
-    try:  # Narrow panels and no padding of supernodes take up to half the time on graphs.
-        factor = linalg.splu(M.tocsc(), "MMD_AT_PLUS_A", 0, relax=1, panel_size=4, options=options)
-    except RuntimeError as singular:
-        raise np.linalg.LinAlgError from singular
-    has_zero_pivot = (factor.perm_r != factor.perm_c).any()
-    if has_zero_pivot or (check_signs and not (factor.U.diagonal() > 0).all()):
-        raise np.linalg.LinAlgError("a pivot is not positive")
+    factor = _factor(M, check_signs=check_signs)
 
     def solve(R: Array) -> Array:
         if R.ndim == 1 or R.shape[1] <= _COLUMNS_AT_ONCE:
@@ -104,3 +125,15 @@ def sparse_lu(M: Weights, *, check_signs: bool = True) -> Map:
         return np.concatenate(solved, 1, np.empty(R.shape))
 
     return solve
+
+
+def _factor(M: Weights, *, check_signs: bool) -> linalg.SuperLU:
+    options = {"SymmetricMode": True}
+    try:  # Narrow panels and no padding of supernodes take up to half the time on graphs.
+        factor = linalg.splu(M.tocsc(), "MMD_AT_PLUS_A", 0, relax=1, panel_size=4, options=options)
+    except RuntimeError as singular:
+        raise np.linalg.LinAlgError from singular
+    has_zero_pivot = (factor.perm_r != factor.perm_c).any()
+    if has_zero_pivot or (check_signs and not (factor.U.diagonal() > 0).all()):
+        raise np.linalg.LinAlgError("a pivot is not positive")
+    return factor
