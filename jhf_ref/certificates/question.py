@@ -12,13 +12,13 @@ from scipy import sparse
 
 from jhf_ref.methods import Estimator
 from jhf_ref.problem import Problem
-from jhf_ref.validation import Array
+from jhf_ref.validation import Array, Weights
 from jhf_ref.validation.arrays import as_fraction
 
 Judged: TypeAlias = Literal["scores", "scores and classes", "classes"]
 
 _EDGE = np.dtype([("i", "<i4"), ("j", "<i4"), ("weight", "<f8")])
-_ENTRIES_AT_ONCE = 2**20
+_ENTRIES_AT_ONCE = 2**17
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,29 +49,33 @@ class Question:
         n = self.problem.n
         height = max(1, _ENTRIES_AT_ONCE * n // W.size)
         for top in range(0, n, height):
-            strip = sparse.coo_array(W[top : top + height])
-            strip.sum_duplicates()  # This sorts them.
-            i = strip.row + top
-            kept = np.flatnonzero(self.problem.directed | (i <= strip.col))
-            edges = np.empty(len(kept), _EDGE)
-            edges["i"] = i[kept]
-            edges["j"] = strip.col[kept]
-            edges["weight"] = strip.data[kept]
+            i, j, weights = _entries(W[top : top + height], top, is_whole=self.problem.directed)
+            edges = np.empty(len(weights), _EDGE)
+            edges["i"] = i
+            edges["j"] = j
+            edges["weight"] = weights
             yield edges
 
     def input_hash(self) -> str:
         """The SHA-256 of W, y and the answer, whatever held them."""
-        digest = hashlib.sha256(struct.pack("<ii?", *self.answer.shape, self.problem.directed))
-        for table in (self.y, self.answer.astype(float)):
-            digest.update(np.where(np.isnan(table), math.nan, table).astype("<f8").tobytes())
+        n, k = self.answer.shape
+        digest = hashlib.sha256(struct.pack("<ii?", n, k, self.problem.directed))
+        height = max(1, _ENTRIES_AT_ONCE // k)
+        for table in (self.y, self.answer):
+            for top in range(0, n, height):
+                strip = table[top : top + height].astype("<f8", order="C")
+                strip[np.isnan(strip)] = math.nan  # There are many, which differ in their bits.
+                digest.update(strip.data)
         for edges in self.edges():
-            digest.update(edges.tobytes())
+            digest.update(edges.data)
         for place, quotient in self._quotients():
             digest.update(f"{place:x}:{quotient};".encode())
         return digest.hexdigest()
 
     def _quotients(self) -> Iterator[tuple[int, str]]:
         """The entries of the answer that are no float64, each with its place, row by row."""
+        if self.answer.dtype == np.float64:
+            return
         entries = self.answer.ravel()
         places = np.arange(entries.size)
         if entries.dtype != object:
@@ -100,6 +104,21 @@ class Question:
             "y": y,
             "answer": [row[0] for row in answer] if is_flat else answer,
         }
+
+
+def _entries(strip: Weights, top: int, *, is_whole: bool) -> tuple[Array, Array, Array]:
+    """Each i, j and wᵢⱼ ≠ 0 of the rows from `top` on; unless it `is_whole`, those with i ≤ j."""
+    i = np.arange(top, top + strip.shape[0], dtype=np.int32)
+    if sparse.issparse(strip):
+        strip = strip.sorted_indices()
+        i, j, weights = i.repeat(np.diff(strip.indptr)), strip.indices, strip.data
+    else:
+        i, j, weights = i[:, None], np.arange(strip.shape[1], dtype=np.int32), strip
+    kept = weights != 0
+    if not is_whole:
+        kept &= i <= j
+    i, j = np.broadcast_arrays(i, j)
+    return i[kept], j[kept], weights[kept]
 
 
 def _exactly(value: Any) -> float | str | None:
