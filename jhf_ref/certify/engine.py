@@ -25,7 +25,6 @@ from jhf_ref.trusted.bounds import residual
 from jhf_ref.trusted.bounds.averages import averages, labeled_averages, within_the_labels
 from jhf_ref.trusted.bounds.fixed_point import FixedPoint, diffusion_by_norm
 from jhf_ref.trusted.bounds.residual import Comparison, Floor
-from jhf_ref.trusted.enclosure import Enclosure
 from jhf_ref.validation import Array
 
 _RADII_IN_A_RECIPE = 4
@@ -58,6 +57,7 @@ class BallEngine:
         self._labels = Bound(labels.labels)
         self._floors = floors
         self._aim = aim / _RADII_IN_A_RECIPE
+        self._noise = float(self._aim.min()) / 2
         self._enough = enough / _RADII_IN_A_RECIPE
 
     @property
@@ -70,10 +70,10 @@ class BallEngine:
         return x.then(replace(f, ball=step.result(f.ball)))
 
     def smooth(self, x: Bound) -> Bound:
-        return replace(x, ball=averages(self._part.W, x.ball))
+        return replace(x, ball=averages(self._part.W, x.ball, self._noise))
 
     def average(self, x: Bound) -> Bound:
-        return replace(x, ball=labeled_averages(self._part, x.ball))
+        return replace(x, ball=labeled_averages(self._part, x.ball, self._noise))
 
     def diffuse(self, x: Bound, alpha: float) -> Bound:
         part = self._part
@@ -88,10 +88,8 @@ class BallEngine:
             _log.info("solving")
             solver = DirectedDiffusion(part.W, alpha)
             both = solver.solve(np.column_stack([(1 - alpha) * given.middle, np.ones(part.n)]))
-            proposal = Enclosure(both[:, :-1], np.zeros_like(given.middle))
-            potential = both[:, -1:]
-            found = FixedPoint.diffusion(part, alpha).by_supersolution(given, proposal, potential)
-            return Bound(steps.as_ball(found))
+            found = FixedPoint.diffusion(part, alpha).residual(given, both[:, :-1])
+            return Bound(steps.as_ball(found.by_supersolution(both[:, -1:])))
 
         def entry_by_entry() -> Bound:
             return Bound(steps.as_ball(diffusion_by_entries(part, alpha, given)))
@@ -132,6 +130,8 @@ class BallEngine:
         def by_eliminating() -> Bound:
             return Bound(by_elimination(problem))
 
+        if problem.unlabeled.size and (np.ptp(problem.Y_L, axis=0) > 2 * self._enough).any():
+            return self._best([by_residual, by_eliminating, by_range])
         return self._best([by_range, by_residual, by_eliminating])
 
     def _best(self, proofs: Iterable[Callable[[], Bound]]) -> Bound:

@@ -10,7 +10,7 @@ import numpy as np
 from jhf_ref.anchors import tether_of
 from jhf_ref.certify.definiteness import Floors
 from jhf_ref.certify.elimination import by_elimination
-from jhf_ref.float64.linalg.arrays import largest, row_sizes
+from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.linalg.wide import ZERO, Wide
 from jhf_ref.float64.proposal import JointProposal
 from jhf_ref.float64.scaled_graph import ScaledGraph
@@ -51,7 +51,7 @@ class ScaledEngine:
 
     @property
     def labels(self) -> Enclosure:
-        return Enclosure.exactly(np.nan_to_num(self.part.y))
+        return Enclosure.exactly(steps.labels_or_zeros(self.part))
 
     def extend(self, x: Enclosure, resistance: float = 0, leak: float = 0) -> Enclosure:
         part = self.part
@@ -130,11 +130,8 @@ def by_supersolution(equation: FixedPoint, solver: Leaky, x: Enclosure) -> Enclo
     Bx = equation.B(x)
     f = solver.solve(Wide.by_rows(Bx.middle, Bx.exponent))
     exponent = np.where(f.exponent > ZERO, f.exponent, 0)
-    middle = f.mantissa
-    proposal = Enclosure(middle, np.zeros_like(middle), exponent)
-    residual = equation.residual(x, proposal)
-    source = residual + _LEAST_SOURCE * row_sizes(middle)
+    residual = equation.residual(x, f.mantissa, exponent)
+    source = residual.r + _LEAST_SOURCE * residual.f.sizes
     if not np.isfinite(source).all():
         raise UnprovedError
-    v = solver.solve(Wide.of(source, exponent)).floats(-exponent)
-    return equation.by_supersolution(x, proposal, v)
+    return residual.by_supersolution(solver.solve(Wide.of(source, exponent)).floats(-exponent))

@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from jhf_ref.trusted.rounding import EPSILON, down, up
+from jhf_ref.trusted.rounding import EPSILON, TINY, down, up
+from jhf_ref.trusted.tables import reducible
 from jhf_ref.validation import Array
 
 # Each small term of a sum or a product is rounded once as it is formed, and thrice as it is added.
@@ -44,7 +45,7 @@ class Ball:
     @property
     def widest(self) -> Any:
         """For each column, a bound on the distance from `high` in every row."""
-        return np.broadcast_to(self.spread, self.high.shape).max(axis=0)
+        return reducible(np.atleast_2d(self.spread)).max(axis=0)
 
     def widened(self, by: Any) -> "Ball":
         return Ball(self.high, self.low, up(self.radius + by))
@@ -61,26 +62,34 @@ class Ball:
 
     def __add__(self, other: "Ball") -> "Ball":
         high, error = _two_sum(self.high, other.high)
-        return _rounded(high, [error, self.low, other.low], self.radius + other.radius)
+        return _rounded(high, error, [self.low, other.low], self.radius + other.radius)
 
     def __mul__(self, other: "Ball") -> "Ball":
         high, error = _two_product(self.high, other.high)
-        small_terms = [error, self.high * other.low, self.low * other.high, self.low * other.low]
-        radius = self.magnitude * other.radius + other.magnitude * self.radius
-        return _rounded(high, small_terms, radius)
+        pairs = [(self.high, other.low), (self.low, other.high), (self.low, other.low)]
+        small_terms = [a * b for a, b in pairs if np.any(a) and np.any(b)]
+        sides = [(self, other), (other, self)]
+        radius = sum(a.magnitude * b.radius for a, b in sides if np.any(b.radius))
+        return _rounded(high, error, small_terms, radius)
 
     def __truediv__(self, positive: "Ball") -> "Ball":
-        """For any q, the error of a/b is |a − bq|/b, so q need not be accurate."""
+        """For any q, a/b = q + (a − bq)/b. The second term is small, and so is found in float64."""
         high = self.high / positive.high
-        low = (self - positive * Ball(high)).high / positive.high
-        remainder = self - positive * Ball(high, low)
-        return Ball(high, low, up(remainder.magnitude / np.maximum(positive.least, 0)))
+        remainder = self - positive * Ball(high)
+        low = remainder.high / positive.high
+        # This bounds remainder − positive·low. The quotient was rounded, or it underflowed.
+        from_dividing = EPSILON * abs(remainder.high) + TINY * abs(positive.high)
+        missed = up(remainder.spread + abs(low) * positive.spread + from_dividing)
+        return Ball(high, low, up(missed / np.maximum(positive.least, 0)))
 
 
-def _rounded(high: Array, small_terms: list[Array], radius: Any) -> Ball:
-    """`high` plus terms that are summed in float64."""
-    from_rounding = _SMALL_TERM_ERROR * sum(abs(term) for term in small_terms)
-    high, low = _two_sum(high, sum(small_terms))
+def _rounded(high: Array, error: Array, small_terms: list[Array], radius: Any) -> Ball:
+    """`high` plus its `error` and other terms, which are summed in float64."""
+    terms = [term for term in small_terms if np.any(term)]
+    if not terms:
+        return Ball(high, error, up(radius))
+    from_rounding = _SMALL_TERM_ERROR * sum(map(abs, terms), abs(error))
+    high, low = _two_sum(high, sum(terms, error))
     return Ball(high, low, up(radius + from_rounding))
 
 

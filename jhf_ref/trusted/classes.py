@@ -12,6 +12,7 @@ import numpy as np
 from jhf_ref.trusted.codings import Coding
 from jhf_ref.trusted.enclosure import Enclosure
 from jhf_ref.trusted.rounding import EPSILON, SUBNORMAL, sum_error, up
+from jhf_ref.trusted.tables import reducible
 from jhf_ref.validation import Array
 
 # A lag meets a subtraction, a sum with its radius, and a quotient with the total.
@@ -37,14 +38,14 @@ class Range(NamedTuple):
 
 def shares(picked: Array, scores: Enclosure) -> Range:
     """From the true scores of all classes. An answer that picks none lags without end."""
-    middle = scores.middle
+    middle = reducible(scores.middle)
     total = np.abs(middle.sum(axis=1))
     from_rounding = sum_error(middle.shape[1]) * np.abs(middle).sum(axis=1)
-    from_radii = scores.radius.sum(axis=1) * up(1.0)
+    from_radii = reducible(scores.radius).sum(axis=1) * up(1.0)
     doubt = from_rounding + from_radii
     totals = Range(np.maximum(total - doubt, 0), total + doubt)
     found = _over(_lags(picked, scores, scores.is_zero), totals)
-    picks_none = ~picked.any(axis=1)
+    picks_none = ~reducible(picked).any(axis=1)
     found.low[picks_none] = math.inf
     found.high[picks_none] = math.inf
     return found
@@ -70,12 +71,12 @@ def _lags(picked: Array, scores: Enclosure, is_zero: Array) -> Range:
     middle = scores.middle
     if middle.shape[1] == 1:
         return Range(np.zeros(len(middle)), np.zeros(len(middle)))
-    ranked = np.sort(middle, axis=1)
-    best = ranked[:, [-1]]
-    second = ranked[:, [-2]]
-    rival = np.where(middle == best, second, best)
-    lag = np.where(picked, rival - middle, -math.inf).max(axis=1)
-    from_radii = 2 * scores.radius.max(axis=1)
+    picks = np.where(picked, middle, math.inf)
+    worst = np.arange(len(middle)), picks.argmin(axis=1)
+    rivals = middle.copy()
+    rivals[worst] = -math.inf
+    lag = reducible(rivals).max(axis=1) - picks[worst]
+    from_radii = 2 * scores.radii[:, 0]
     from_rounding = _LAG_ERROR * (np.abs(lag) + from_radii) + _LAG_UNDERFLOW
     doubt = np.where(is_zero, 0.0, from_radii + from_rounding)
     return Range(lag - doubt, lag + doubt)

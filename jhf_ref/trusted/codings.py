@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from jhf_ref.trusted.tables import reducible
 from jhf_ref.trusted.tolerance import LEAST_TOLERANCE
 from jhf_ref.validation import Array
 
@@ -28,7 +29,7 @@ class Coding:
 
     def picked(self, answer: Array) -> Array:
         """The mask of the classes that an answer ranks first. With a NaN it rules none out."""
-        own = self.rivals(answer)
+        own = reducible(self.rivals(answer))
         has_gap = (own != own).any(axis=1, keepdims=True)
         return np.asarray(has_gap | ~(own < own.max(axis=1, keepdims=True)))
 

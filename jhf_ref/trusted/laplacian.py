@@ -9,7 +9,8 @@ References
 The Ozaki scheme, as described in `samples/ozaki` of https://github.com/hfp/libxs.
 """
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from scipy import sparse
 from jhf_ref.trusted.balls import Ball
 from jhf_ref.trusted.rounding import TINY, sum_error, up
 from jhf_ref.trusted.rows import lengths, with_entries
+from jhf_ref.trusted.tables import size
 from jhf_ref.validation import Array, Weights
 
 _BITS = 25
@@ -39,71 +41,74 @@ def laplacian_times(W: Weights, x: Ball, noise: float = 0.0) -> LaplacianProduct
     Fewer slices are taken if row i may have a radius of about `noise`·Δᵢᵢ·max|x|.
     """
     n = len(x.high)
-    sliced = _SlicedVector(x)
+    cut = cache(partial(_cut, x))
     step = max(1, _ENTRIES_AT_ONCE * n // W.size)
     spans = [slice(start, start + step) for start in range(0, n, step)]
-    strips = [_on_rows(W, rows, sliced, noise) for rows in spans]
+    strips = [_on_rows(W, rows, cut, noise) for rows in spans]
     product = _stacked([strip.product for strip in strips])
     diagonal = _stacked([strip.diagonal for strip in strips])
     return LaplacianProduct(product, diagonal)
 
 
-class _SlicedVector:
-    """x as two slices of 25 bits and a third that is the rounded rest. A size is a column's."""
+class _Cut(NamedTuple):
+    """x, within `radius`, as `lead` + `rest`, of which the second was rounded once.
 
-    def __init__(self, x: Ball) -> None:
-        self._low = x.low
-        self.high = x.high
-        self.high_size = self._size(x.high)
-        self.low_size = self._size(x.low)
-        self.radius = self._size(x.radius)
+    `lead` is the exact sum of the `slices`.
+    """
 
-    @cached_property
-    def slices(self) -> list[Array]:
-        unit = _unit(self.high_size)
-        first = np.rint(self.high / unit) * unit
+    slices: list[Array]
+    lead: Array
+    rest: Array
+    radius: float
+    lead_size: float
+    rest_size: float
+
+
+def _cut(x: Ball, count: int) -> _Cut:
+    """Into so many slices, two at most. All columns share units, so they should be of one size."""
+    rest = x.high
+    slices = []
+    unit = _unit(size(x.high))
+    for _ in range(count):
+        slices.append(np.rint(rest / unit) * unit)
+        rest = rest - slices[-1]
         unit = np.maximum(unit * 2.0 ** -(_BITS + 1), TINY)
-        rest = self.high - first
-        second = np.rint(rest / unit) * unit
-        return [first, second, (rest - second) + self._low]
-
-    @cached_property
-    def third_size(self) -> Array:
-        return self._size(self.slices[2])
-
-    @staticmethod
-    def _size(values: Any) -> Array:
-        return np.asarray(np.abs(np.atleast_2d(values), order="F").max(axis=0))
+    lead = x.high - rest
+    rest = rest + x.low
+    return _Cut(slices, lead, rest, size(x.radius), size(lead), size(rest))
 
 
-def _on_rows(W: Weights, rows: slice, x: _SlicedVector, noise: float) -> LaplacianProduct:
-    """Row i of Δx is Σⱼ wᵢⱼ(xᵢ − xⱼ), taken over one slice of the weights after another."""
-    rest = _Rows(W, rows)
-    unsliced = _sums(rest.block)
-    edge_sum = up(unsliced)
-    left = edge_sum
-    rounding = sum_error(rest.lengths)
-    negligible = np.maximum(_NEGLIGIBLE, noise / rounding) * edge_sum + 2 * TINY
-    products: list[Ball] = []
-    sums: list[Ball] = []
-    while len(sums) < _MAX_SLICES and not (left <= negligible).all():
-        top = rest.remove_slice(_unit(left))
-        top_sum = _sums(top)
-        first, second, third = (top_sum * each[rows] - top @ each for each in x.slices)
-        products += [Ball(first), Ball(second, third)]
-        sums.append(Ball(top_sum))
-        unsliced = _sums(rest.block)
-        left = up(unsliced)
+def _on_rows(W: Weights, rows: slice, cut: Callable[[int], _Cut], noise: float) -> LaplacianProduct:
+    """Δx is Δ·rest, plus Δ·lead taken over one slice of the weights after another."""
 
-    # Two products were rounded, and one is left out. Each has a term for xᵢ and one for xⱼ.
-    from_third_slice = up(rounding * x.third_size) if sums else 0.0
-    from_unsliced = up(rounding * x.high_size)
-    on_all = x.radius + from_third_slice
-    on_the_rest = x.low_size + from_unsliced
-    radius = up(2 * edge_sum * on_all + 2 * left * on_the_rest)
-    product = Ball(unsliced * x.high[rows] - rest.block @ x.high, 0.0, radius)
-    diagonal = Ball(unsliced, 0.0, up(rounding * left))
-    return LaplacianProduct(sum(products, product), sum(sums, diagonal))
+    def times(weights: Weights, sums: Array, values: Array) -> Array:
+        return np.asarray(sums * values[rows] - weights @ values)
+
+    unsliced = _Rows(W, rows)
+    edges = unsliced.block.copy()
+    edge_sums = left = _sums(edges)
+    rounding = sum_error(unsliced.lengths)
+    share = np.maximum(_NEGLIGIBLE, noise / rounding)  # of W or of x, whose product may be rounded
+    tops: list[tuple[Weights, Array]] = []
+    while len(tops) < _MAX_SLICES and not (left <= share * edge_sums + TINY).all():
+        top = unsliced.remove_slice(_unit(up(left)))
+        tops.append((top, _sums(top)))
+        left = _sums(unsliced.block)
+
+    x = cut(0 if not tops else 1 if share.min() >= 2.0**-_BITS else 2)
+    exact = [Ball(times(*top, each)) for top in tops for each in x.slices]
+    rounded = times(edges, edge_sums, x.rest)
+    if tops:
+        rounded += times(unsliced.block, left, x.lead)
+
+    # Each rounded product has a term for xᵢ and one for xⱼ.
+    on_all = x.radius + up(rounding * x.rest_size)
+    on_unsliced = up(rounding * x.lead_size)
+    radius = up(2 * edge_sums * on_all + 2 * left * on_unsliced)
+    diagonal = Ball(left, 0.0, up(rounding * left))
+    return LaplacianProduct(
+        sum(exact, Ball(rounded, 0.0, radius)), sum((Ball(sums) for _, sums in tops), diagonal)
+    )
 
 
 class _Rows:
@@ -139,12 +144,14 @@ def _sums(block: Weights) -> Array:
     return np.asarray(block @ np.ones((block.shape[1], 1)))
 
 
-def _unit(size: Array) -> Array:
-    """A power of two of which `size` is less than 2²⁵; NaN if `size` is not finite."""
-    unit = np.maximum(np.ldexp(1.0, np.frexp(size)[1] - _BITS), TINY)
-    return np.where(np.isfinite(size), unit, np.nan)
+def _unit(bound: Array | float) -> Array:
+    """A power of two of which `bound` is less than 2²⁵; NaN if `bound` is not finite."""
+    unit = np.maximum(np.ldexp(1.0, np.frexp(bound)[1] - _BITS), TINY)
+    return np.where(np.isfinite(bound), unit, np.nan)
 
 
 def _stacked(balls: list[Ball]) -> Ball:
+    if len(balls) == 1:
+        return balls[0]
     parts = (np.broadcast_arrays(each.high, each.low, each.radius) for each in balls)
     return Ball(*map(np.vstack, zip(*parts, strict=True)))

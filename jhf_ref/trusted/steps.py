@@ -6,7 +6,7 @@ A resistance η is 0, or such that 1/η is a normal float.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -54,36 +54,48 @@ class UnitLabels:
         return np.where(units > 0, units, 1.0)
 
     def _units_at(self, vertices: Array) -> Array:
-        return np.broadcast_to(self.units, (self.problem.n, self.units.shape[1]))[vertices]
+        return self.units if len(self.units) == 1 else self.units[vertices]
 
     @property
     def labels(self) -> Ball:
         """The input of a recipe. Dividing by the units may have underflowed."""
-        return Ball(np.nan_to_num(self.scaled.reachable_part.y), 0.0, TINY)
+        return Ball(labels_or_zeros(self.scaled.reachable_part), 0.0, TINY)
 
     def unscaled(self, f: Ball, estimator: Estimator) -> Enclosure:
         """The user's fit, from a recipe's result."""
         units = self._units_at(~self.problem.unreachable)
-        middle = np.nan_to_num(f.high) * units
+        middle = f.high * units
         from_underflow = np.where(units > 0, 2 * SUBNORMAL, 0.0)  # in either product
         radius = f.spread * units + from_underflow
-        is_proved = np.isfinite(f.high) & np.isfinite(middle) & np.isfinite(radius)
-        part = Enclosure(middle, np.where(is_proved, radius, math.inf))
-        return on_all_vertices(self.problem, estimator, part)
+        is_proved = np.isfinite(middle) & np.isfinite(radius)
+        if not is_proved.all():
+            middle = np.nan_to_num(middle)
+            radius = np.where(is_proved, radius, math.inf)
+        return on_all_vertices(self.problem, estimator, Enclosure.of(middle, radius))
+
+
+def labels_or_zeros(problem: Problem) -> Array:
+    """The labels on L, and 0 on U."""
+    Y = np.zeros((problem.n, problem.Y_L.shape[1]))
+    Y[problem.labeled] = problem.Y_L
+    return Y
 
 
 def on_all_vertices(problem: Problem, estimator: Estimator, part: Enclosure) -> Enclosure:
     """Where no label reaches, the fit is 0 if it decays, and otherwise undetermined."""
-    reached = ~problem.unreachable
-    middle = np.zeros((problem.n, part.middle.shape[1]))
-    radius = np.zeros_like(middle)
-    exponent = np.zeros((problem.n, 1), dtype=np.int64)
-    middle[reached] = part.middle
-    radius[reached] = part.radius
-    exponent[reached] = part.exponent
-    if not estimator.decays:
-        middle[unreachable_by(estimator, problem)] = np.nan
-    return Enclosure(middle, radius, exponent)
+    whole = part
+    if problem.unreachable.any():
+        reached = ~problem.unreachable
+        middle, radius = np.zeros((2, problem.n, part.middle.shape[1]))
+        exponent = np.zeros((problem.n, 1), dtype=np.int64)
+        middle[reached] = part.middle
+        radius[reached] = part.radius
+        exponent[reached] = part.exponent
+        whole = Enclosure(middle, radius, exponent)
+    is_undetermined = unreachable_by(estimator, problem)[:, None]
+    if estimator.decays or not is_undetermined.any():
+        return whole
+    return replace(whole, middle=np.where(is_undetermined, np.nan, whole.middle))
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,9 +165,11 @@ class NonnegativeExtension:
 
 
 def as_enclosure(x: Ball) -> Enclosure:
-    return Enclosure(x.high, np.broadcast_to(x.spread, x.high.shape))
+    return Enclosure.of(x.high, x.spread)
 
 
 def as_ball(x: Enclosure) -> Ball:
     """On the common scale, to which its middle and its radius may underflow."""
+    if not np.any(x.exponent):
+        return Ball(x.middle, 0.0, x.radius)
     return Ball(np.ldexp(x.middle, x.exponent), 0.0, up(np.ldexp(x.radius, x.exponent)))

@@ -18,7 +18,9 @@ def with_exact_zeros(problem: Problem, estimator: Estimator, f: Enclosure) -> En
     is_zero = np.zeros((problem.n, 1), dtype=bool)
     is_zero[~problem.unreachable, 0] = ~support(problem.reachable_part, estimator)
     is_zero &= ~np.isnan(f.middle[:, :1])
-    is_zero &= np.isfinite(f.radius).all(axis=1, keepdims=True)
+    is_zero &= np.isfinite(f.radii)
+    if not is_zero.any():
+        return f
     return Enclosure(np.where(is_zero, 0.0, f.middle), np.where(is_zero, 0.0, f.radius), f.exponent)
 
 
@@ -36,7 +38,9 @@ class _SupportEngine:
 
     @property
     def labels(self) -> Array:
-        return np.asarray(np.nan_to_num(self.part.y).any(axis=1))
+        is_source = np.zeros(self.part.n, dtype=bool)
+        is_source[self.part.labeled] = self.part.Y_L.any(axis=1)
+        return is_source
 
     def extend(self, x: Array, resistance: float = 0, leak: float = 0) -> Array:
         on_L = self.part.is_labeled

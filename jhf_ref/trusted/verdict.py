@@ -34,9 +34,11 @@ def errors(answer: Array, rounding: Array, true: Enclosure, graded: Array) -> Ra
     from_rounding = _DISTANCE_ERROR * finite + _DISTANCE_ERROR * radius
     low = np.fmax(finite - radius - from_rounding, 0)
     high = distance + radius + from_rounding
-    low[~np.isfinite(answer)] = math.inf
-    high[~np.isfinite(answer) | np.isnan(high)] = math.inf
-    return Range(np.where(graded, low, 0.0), np.where(graded, high, 0.0))
+    is_no_number = ~np.isfinite(answer)
+    low[is_no_number] = math.inf
+    high[is_no_number | np.isnan(high)] = math.inf
+    low[~graded] = high[~graded] = 0
+    return Range(low, high)
 
 
 def error_before_rounding(lower: Array, rounding: Array) -> Array:

@@ -114,6 +114,8 @@ def _checked_answer(given: Array, problem: Problem) -> tuple[Array, Array]:
             f"f must be shaped like y, {due}, with the labeled vertices too, not {given.shape}"
         )
     given = given.reshape(n, k)
+    if given.dtype == np.float64:
+        return given, np.broadcast_to(0.0, given.shape)
     with np.errstate(over="ignore", invalid="ignore"):
         try:
             rounded = given.astype(float)

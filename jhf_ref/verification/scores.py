@@ -1,6 +1,7 @@
 """Enclose the true fit closely enough to decide an answer's scores."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from jhf_ref.certify.cuts import error_by_clusters
 from jhf_ref.trusted import verdict
 from jhf_ref.trusted.classes import Range
 from jhf_ref.trusted.rounding import EPSILON
+from jhf_ref.trusted.tables import reducible
 from jhf_ref.trusted.tolerance import allowed_errors, scales
 from jhf_ref.trusted.verdict import Verdict
 from jhf_ref.validation import Array
@@ -29,7 +31,7 @@ class Scores:
     allowed: Array
     scale: Array
 
-    @property
+    @cached_property
     def verdict(self) -> Verdict:
         if (self.by_cuts > self.allowed.max(axis=0)).any():
             return "wrong"
@@ -37,13 +39,12 @@ class Scores:
 
     def responses(self) -> tuple[ResponseError, ...]:
         """Where components allow different errors, each has the limit that decides its verdict."""
-        allowed = np.broadcast_to(self.allowed, self.graded.shape)
-        limits = allowed.max(axis=0)
-        for side in (self.errors.high, self.errors.low):
-            missed = np.where(side > allowed, allowed, np.inf).min(axis=0)
+        limits = self.allowed.max(axis=0)
+        for side in (self.errors.high, self.errors.low) if len(self.allowed) > 1 else ():
+            missed = np.where(side > self.allowed, self.allowed, np.inf).min(axis=0)
             limits = np.where(missed < np.inf, missed, limits)
-        lower = np.maximum(self.errors.low.max(axis=0), self.by_cuts)
-        upper = self.errors.high.max(axis=0)
+        lower = np.maximum(reducible(self.errors.low).max(axis=0), self.by_cuts)
+        upper = reducible(self.errors.high).max(axis=0)
         return tuple(map(ResponseError, lower.tolist(), upper.tolist(), limits.tolist()))
 
     def misses(self) -> Array:
@@ -61,8 +62,9 @@ def judge_scores(certifier: Certifier, given: GivenScores, tolerance: float) -> 
     scale = scales(given.problem)
     aim = np.minimum(AIM * scale, allowed / 16)
     found = _held_against(certifier.enclose(aim, allowed / 8), certifier, given, allowed)
-    is_sharp = (found.true.f.radius <= 2 * aim + EPSILON * scale).all()
-    if found.verdict != "undecided" or found.true.obstacles or is_sharp:
+    if found.verdict != "undecided" or found.true.obstacles:
+        return found
+    if (found.true.f.radius <= 2 * aim + EPSILON * scale).all():
         return found
     # Only an answer near the limit needs the dearer proofs.
     return _held_against(certifier.enclose(aim), certifier, given, allowed)

@@ -7,13 +7,15 @@ from jhf_ref.problem import Problem
 from jhf_ref.trusted import rows
 from jhf_ref.trusted.balls import Ball
 from jhf_ref.trusted.rounding import TINY, sum_error, up
+from jhf_ref.trusted.tables import size
 from jhf_ref.validation import Weights
 
 
-def averages(weights: Weights, x: Ball) -> Ball:
+def averages(weights: Weights, x: Ball, noise: float = 0.0) -> Ball:
     """Each row's average of x; 0 for a row with no weight.
 
-    For any first value a it is a + Σw(x − a)/Σw, whose rounding an offset in x does not enlarge.
+    A first value a is corrected if its rounding may exceed the `noise`. For any a the average is
+    a + Σw(x − a)/Σw, whose rounding an offset in x does not enlarge.
     """
     W = sparse.csr_array(weights)
     # With its largest weight near 1, a row cannot overflow.
@@ -21,6 +23,11 @@ def averages(weights: Weights, x: Ball) -> Ball:
     lengths = rows.lengths(W)[:, None]
     totals = np.where(lengths, W.sum(axis=1)[:, None], 1)
     a = (W @ x.high) / totals
+    largest = size(x.high)
+    from_input = TINY * largest + x.widest  # The shifted weights may have underflowed.
+    from_summing = sum_error(lengths) * largest
+    if from_summing.max() <= noise:
+        return Ball(a, 0.0, up(from_summing.max() + from_input))
     correction = np.empty_like(a)
     sizes = np.empty_like(a)
     for j, column in enumerate(x.high.T):
@@ -28,14 +35,12 @@ def averages(weights: Weights, x: Ball) -> Ball:
         correction[:, j] = rows.with_entries(W, terms).sum(axis=1)
         sizes[:, j] = rows.with_entries(W, np.abs(terms)).sum(axis=1)
     from_rounding = sum_error(lengths) * sizes / totals
-    from_underflow = TINY * np.abs(x.high).max(axis=0)  # of the shifted weights
-    radius = up(from_rounding + from_underflow + x.widest)
-    return Ball(a) + Ball(correction / totals, 0.0, radius)
+    return Ball(a) + Ball(correction / totals, 0.0, up(from_rounding + from_input))
 
 
-def labeled_averages(problem: Problem, x: Ball) -> Ball:
+def labeled_averages(problem: Problem, x: Ball, noise: float = 0.0) -> Ball:
     """The step `average`: over each vertex's labeled neighbors."""
-    return averages(problem.W[:, problem.labeled], x[problem.labeled])
+    return averages(problem.W[:, problem.labeled], x[problem.labeled], noise)
 
 
 def within_the_labels(problem: Problem) -> Ball:

@@ -16,6 +16,7 @@ from jhf_ref.trusted import require, rows
 from jhf_ref.trusted.bounds.maps import Factors, Map, TwoStepMap
 from jhf_ref.trusted.enclosure import Enclosure
 from jhf_ref.trusted.rounding import EPSILON, down, sum_error, up
+from jhf_ref.trusted.tables import row_sizes
 from jhf_ref.validation import Array, Weights
 
 _LEAST_EXCESS = 2.0**-10  # of Sᵢᵢ + Sⱼⱼ over 1, so that the difference keeps most of its digits
@@ -24,7 +25,7 @@ _NO_SUPERSOLUTION = "the graph is too ill-conditioned to bound its smallest scor
 
 @dataclass(frozen=True, eq=False)
 class FixedPoint:
-    """The equation f = Pf + Bx. A proposal is an `Enclosure` whose radius is not read."""
+    """The equation f = Pf + Bx."""
 
     P: Map | TwoStepMap
     B: Map
@@ -95,41 +96,42 @@ class FixedPoint:
         terms = rows.lengths(summed).max() + 2  # with a tether and a leak
         return cls(Map.of(left, W, right, terms), Map.diagonal(diagonal, terms))
 
-    def residual(self, x: Enclosure, proposal: Enclosure) -> Array:
-        """For each row, a bound on |Pf + Bx − f| in any column, on the proposal's scale.
-
-        It is 0 only where all three terms are exactly 0.
-        """
-        f = _middle_of(proposal)
+    def residual(self, x: Enclosure, proposal: Array, exponent: Array | int = 0) -> "Residual":
+        """Of the proposal whose rows are those given, each times 2 to its exponent."""
+        f = Enclosure.of(proposal, 0.0, np.broadcast_to(exponent, (len(proposal), 1)))
         Pf = self.P(f, f.exponent)
         Bx = self.B(x, f.exponent)
-        total = Pf.middle + Bx.middle
-        from_adding = EPSILON * np.abs(total)
-        r = up(np.abs(total - f.middle) + from_adding + Pf.radius + Bx.radius).max(axis=1)
-        return np.where(Pf.is_zero & Bx.is_zero & f.is_zero, 0.0, r)[:, None]
+        from_adding = EPSILON * (Pf.sizes + Bx.sizes)
+        r = up(row_sizes(Pf.middle + Bx.middle - proposal) + from_adding + Pf.radii + Bx.radii)
+        r[Pf.is_zero & Bx.is_zero & f.is_zero] = 0
+        return Residual(self.P, f, r)
 
-    def by_supersolution(self, x: Enclosure, proposal: Enclosure, v: Array) -> Enclosure:
-        """The true f, from a column v on the proposal's scale with v − Pv near the residual."""
-        r = self.residual(x, proposal)
-        f = _middle_of(proposal)
-        Pv = self.P(Enclosure(v, np.zeros_like(v), f.exponent), f.exponent)
+
+@dataclass(frozen=True, eq=False)
+class Residual:
+    """A proposal f, and on its scale a column r that bounds |Pf + Bx − f| in each row.
+
+    That is 0 only where all three terms are exactly 0.
+    """
+
+    P: Map | TwoStepMap
+    f: Enclosure
+    r: Array
+
+    def by_supersolution(self, v: Array) -> Enclosure:
+        """The true f, from a column v on the proposal's scale with v − Pv > 0."""
+        exponent = self.f.exponent
+        Pv = self.P(Enclosure.of(v, 0.0, exponent), exponent)
         excess = down(v - Pv.middle) - Pv.radius
-        is_idle = (r == 0) & (v == 0) & Pv.is_zero[:, None]  # There 0 ≥ 0 holds exactly.
+        is_idle = (self.r == 0) & (v == 0) & Pv.is_zero[:, None]  # There 0 ≥ 0 holds exactly.
         require(((excess > 0) | is_idle).all(), _NO_SUPERSOLUTION)
-        c = up((r[~is_idle] / excess[~is_idle]).max(initial=0))
-        radius = np.where(is_idle, 0.0, up(c * v))
-        return Enclosure(f.middle, np.broadcast_to(radius, f.middle.shape), f.exponent)
+        c = up((self.r[~is_idle] / excess[~is_idle]).max(initial=0))
+        return Enclosure.of(self.f.middle, np.where(is_idle, 0.0, up(c * v)), exponent)
 
 
 def diffusion_by_norm(problem: Problem, alpha: float, x: Enclosure, proposal: Array) -> Enclosure:
     """One radius for all entries, since P is symmetric and (I − P)⁻¹ has the 2-norm 1/(1 − α)."""
     require(not problem.directed)
-    f = Enclosure(proposal, np.zeros_like(proposal))
-    r = FixedPoint.diffusion(problem, alpha).residual(x, f)
+    r = FixedPoint.diffusion(problem, alpha).residual(x, proposal).r
     norm = math.sqrt(up((r**2).sum()))
-    return Enclosure(proposal, np.full(proposal.shape, up(norm / (1 - alpha))))
-
-
-def _middle_of(proposal: Enclosure) -> Enclosure:
-    exponent = np.broadcast_to(proposal.exponent, (len(proposal.middle), 1))
-    return Enclosure(proposal.middle, np.zeros_like(proposal.middle), exponent)
+    return Enclosure.of(proposal, up(norm / (1 - alpha)))

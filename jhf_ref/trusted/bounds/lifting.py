@@ -63,7 +63,14 @@ class Lifting:
         self._f = self._r1 = self._r2 = self._limbs.of(np.zeros(shape))
         self.residuals = np.zeros(shape), np.zeros(shape)
         self.is_open = np.ones(n, dtype=bool)
-        self.enclosure = Enclosure(np.zeros(shape), np.full(shape, np.inf), np.zeros((n, 1), int))
+        self._middle = np.zeros(shape)
+        self._radius = np.full(shape, np.inf)
+        self._exponents = np.zeros((n, 1), int)
+
+    @property
+    def enclosure(self) -> Enclosure:
+        """The true f, as well as it is known so far."""
+        return Enclosure(self._middle.copy(), self._radius.copy(), self._exponents.copy())
 
     def advance(self, shift: int, proposal: Array) -> None:
         """Divide the unit by 2^shift, and add the `proposal`, in new units, to Y on U."""
@@ -110,10 +117,10 @@ class Lifting:
     def _record(self, error: Array) -> None:
         opened = np.flatnonzero(self.is_open)
         middle = self._limbs.floats(self._f[:, opened])
-        self.enclosure.middle[opened] = middle
+        self._middle[opened] = middle
         from_converting = 2 * EPSILON * np.abs(middle)
-        self.enclosure.radius[opened] = up(error + from_converting)
-        self.enclosure.exponent[opened] = self.exponent
+        self._radius[opened] = up(error + from_converting)
+        self._exponents[opened] = self.exponent
         self.is_open[opened] = (np.abs(middle) < _RESOLVED * error.max()).all(axis=1)
 
 

@@ -18,6 +18,7 @@ from jhf_ref.validation import Array, Weights
 
 _MAX_EXPONENT = 2**50  # in size, so that no sum of exponents wraps around
 _NO_TERM = -(2**60)  # below every such sum
+_FAR = 4096  # A longer shift takes every mantissa out of range too. Short ones are quicker.
 _DENSE = 4  # With one entry in so many, BLAS multiplies sooner.
 
 
@@ -99,7 +100,10 @@ class Map:
         return Map(mantissas, self.exponents, self.error + error)
 
     def __call__(self, x: Enclosure, exponent: Array | None = None) -> Enclosure:
-        """The image of x, with the given column of exponents or else those of its largest terms."""
+        """The image of x, with the given column of exponents or else those of its largest terms.
+
+        All entries of a row get one radius.
+        """
         _check_exponents(x.exponent)
         A = self.mantissas
         is_term = (A.data != 0) & ~x.is_zero[A.indices]
@@ -112,16 +116,16 @@ class Map:
             exponent = np.where(has_terms, top[:, None], 0)
         _check_exponents(exponent)
         shifts = term_exponents - rows.for_each_entry(A, exponent[:, 0])
-        P = rows.with_entries(A, np.ldexp(A.data, shifts))
+        P = rows.with_entries(A, np.ldexp(A.data, shifts.clip(-_FAR, _FAR).astype(np.int32)))
         if P.nnz > P.shape[0] * P.shape[1] / _DENSE:
             P = P.toarray()
 
-        sizes = up(np.abs(x.middle) + x.radius)
+        sizes = up(x.sizes + x.radii)
         rounding = self.error + sum_error(rows.lengths(A))[:, None]
         from_rounding = rounding * (P @ sizes)
-        from_underflow = TINY * sizes.max(axis=0)  # of P's entries
-        radius = up(P @ x.radius + from_rounding + from_underflow)
-        return Enclosure(P @ x.middle, np.where(has_terms, radius, 0.0), exponent)
+        from_underflow = TINY * sizes.max()  # of P's entries
+        radius = up(P @ x.radii + from_rounding + from_underflow)
+        return Enclosure.of(P @ x.middle, np.where(has_terms, radius, 0.0), exponent)
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,11 +139,10 @@ class TwoStepMap:
     def __call__(self, x: Enclosure, exponent: Array) -> Enclosure:
         near = self.direct(x, exponent)
         far = self.second(self.first(x), exponent)
-        middle = near.middle + far.middle
-        from_adding = EPSILON * np.abs(middle)
-        radius = up(near.radius + far.radius + from_adding)
+        from_adding = EPSILON * (near.sizes + far.sizes)
+        radius = up(near.radii + far.radii + from_adding)
         radius[near.is_zero & far.is_zero] = 0
-        return Enclosure(middle, radius, exponent)
+        return Enclosure.of(near.middle + far.middle, radius, exponent)
 
 
 def _check_exponents(exponent: Array) -> None:

@@ -14,6 +14,7 @@ from jhf_ref.trusted import require
 from jhf_ref.trusted.balls import Ball
 from jhf_ref.trusted.laplacian import laplacian_times
 from jhf_ref.trusted.rounding import TINY, up
+from jhf_ref.trusted.tables import reducible
 from jhf_ref.validation import Array
 
 _TOO_WEAK = "some links are too weak for a residual to bound the error"
@@ -51,7 +52,8 @@ def joint_residual(problem: Problem, gamma: float, proposal: Ball, noise: float 
 def _with_the_labels(problem: Problem, proposal: Ball) -> Ball:
     """The proposal's middle on U, taken as exact, and the labels on L, which scaling may round."""
     on_L = problem.is_labeled[:, None]
-    high = np.where(on_L, problem.y, proposal.high)
+    high = proposal.high.copy()
+    high[problem.labeled] = problem.Y_L
     return Ball(high, np.where(on_L, 0.0, proposal.low), np.where(on_L, TINY, 0.0))
 
 
@@ -82,7 +84,7 @@ class Comparison:
 
     def error(self, r: Array) -> Array:
         """For each response, a bound on |e|, from bounds on |r| at U."""
-        c = up(r / self.potential.Delta_v).max(axis=0)
+        c = up(reducible(r / self.potential.Delta_v).max(axis=0))
         return np.asarray(up(c * self.potential.v.max()))
 
 
@@ -102,12 +104,12 @@ class Floor:
 
     def error(self, r: Array) -> Array:
         """For each response, a bound on |e|, from bounds on |r| at U."""
-        energy = up((up(r / self.b) * r).sum(axis=0))
+        energy = up(np.einsum("ij,ij->j", up(r / self.b), r))
         return np.asarray(up(np.sqrt(up(energy / self.b.min()))))
 
 
 def by_residual(problem: Problem, residual: Residual, inverse: Comparison | Floor) -> Ball:
     """The true f. By (f), the fit SY is no further off than Y."""
     require(inverse.gamma == residual.gamma)
-    error = inverse.error(residual.r.magnitude[problem.unlabeled])
+    error = inverse.error(residual.r.magnitude.take(problem.unlabeled, axis=0))
     return residual.f.widened(np.where(np.isnan(error), math.inf, error))

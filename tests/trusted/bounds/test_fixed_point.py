@@ -36,7 +36,9 @@ def test_an_extension_is_enclosed_closely(resistance, leak, miss, blur):
     proposal = proposal_of(fit * (1 + Fraction(miss)))
     equation = FixedPoint.extension(problem, resistance, leak)
     v = supersolution(problem, resistance, leak, fit[:, :1]) / exact.scales(proposal)
-    found = equation.by_supersolution(x, proposal, v.astype(float))
+    found = equation.residual(x, proposal.middle, proposal.exponent).by_supersolution(
+        v.astype(float)
+    )
     assert encloses(
         found, exact.extension(problem, fractions(labels) + fractions(x.radius), resistance, leak)
     )
@@ -59,8 +61,9 @@ def test_spreading_is_enclosed_closely(alpha, miss):
     x = Enclosure.exactly(np.nan_to_num(problem.y))
     truth = spread(alpha, exact.labels_of(problem))
     middle = truth.astype(float) + miss * np.outer(ROOTS, [1, 0])
-    proposal = Enclosure(middle, 0 * middle)
-    by_entries = FixedPoint.diffusion(problem, alpha).by_supersolution(x, proposal, column(*ROOTS))
+    by_entries = (
+        FixedPoint.diffusion(problem, alpha).residual(x, middle).by_supersolution(column(*ROOTS))
+    )
     for found in (by_entries, diffusion_by_norm(problem, alpha, x, middle)):
         assert encloses(found, truth)
         assert found.radius.max() < 5 * miss + 1e-12
@@ -80,7 +83,7 @@ def test_a_vertex_that_reads_only_zeros_stays_exactly_zero():
     x = Enclosure.exactly(np.nan_to_num(problem.y))
 
     def enclosed(f, v):
-        return equation.by_supersolution(x, Enclosure(column(*f), 0), column(*v))
+        return equation.residual(x, column(*f)).by_supersolution(column(*v))
 
     assert enclosed([1, 0.5, 0, 0], [1, 1, 0, 0]).is_zero.tolist() == [False, False, True, True]
     for f, v in [
@@ -99,7 +102,7 @@ def test_what_is_no_supersolution_is_refused(v):
     equation = FixedPoint.extension(problem_of(exact.path(2), {0: 1}), 0, 0)
     x = Enclosure.exactly(column(1, 0))
     with unproved():
-        equation.by_supersolution(x, Enclosure(column(1, 0.5), 0), column(*v))
+        equation.residual(x, column(1, 0.5)).by_supersolution(column(*v))
 
 
 def test_an_excess_that_is_only_rounding_is_refused():
@@ -107,8 +110,9 @@ def test_an_excess_that_is_only_rounding_is_refused():
     x = Enclosure.exactly(np.ones((9, 1)))
     for random in exact.seeds(60):
         problem = problem_of(random.random((9, 9)), dict.fromkeys(range(8), 1))
+        residual = FixedPoint.extension(problem, 0, 0).residual(x, x.middle, x.exponent)
         with unproved():
-            FixedPoint.extension(problem, 0, 0).by_supersolution(x, x, np.full((9, 1), 0.7))
+            residual.by_supersolution(np.full((9, 1), 0.7))
 
 
 def test_the_entries_count_the_longest_row_with_its_tether_and_leak():
@@ -130,8 +134,8 @@ def test_directed_spreading_divides_by_the_roots_of_the_column_sums():
     P = fractions(W) / np.outer([1, 2, 3], [1, 2, 3]) / 2
     truth = exact.solve(exact.identity(3) - P, exact.labels_of(problem) / 2)
     x = Enclosure.exactly(np.nan_to_num(problem.y))
-    proposal = Enclosure(truth.astype(float), np.zeros((3, 1)))
-    found = FixedPoint.diffusion(problem, 0.5).by_supersolution(x, proposal, column(2, 1, 1))
+    residual = FixedPoint.diffusion(problem, 0.5).residual(x, truth.astype(float))
+    found = residual.by_supersolution(column(2, 1, 1))
     assert encloses(found, truth)
     assert found.radius.max() < 1e-13
 
@@ -148,7 +152,7 @@ def test_a_residual_that_cancels_is_bounded():
         f = column(W[2, 1], -W[2, 0], 0) * 0.7
         equation = FixedPoint.extension(problem_of(W, {0: 0, 1: 0}), 0, 0)
         due = fractions(W[2, :2]) @ fractions(f[:2]) / fractions(W[2, :2]).sum()
-        assert equation.residual(Enclosure.exactly(f), Enclosure(f, 0))[2] >= abs(due)
+        assert equation.residual(Enclosure.exactly(f), f).r[2] >= abs(due)
 
 
 @pytest.mark.parametrize("size", [1, 1e300])
@@ -156,7 +160,7 @@ def test_a_multiple_of_v_that_underflows(size):
     problem = problem_of(exact.path(2) * 1e-295, {0: 1e-40})
     x = Enclosure.exactly(column(1e-40, 0))
     v = size * column(1, 1e-294)
-    f = FixedPoint.extension(problem, 0, 1.0).by_supersolution(x, Enclosure(column(0, 0), 0), v)
+    f = FixedPoint.extension(problem, 0, 1.0).residual(x, column(0, 0)).by_supersolution(v)
     assert encloses(f, exact.extension(problem, leak=1))
 
 
@@ -197,7 +201,8 @@ def test_the_joint_response_is_enclosed_closely(gamma):
     proposal = proposal_of(Y * (1 + Fraction(1, 1000)))
     v = exact.solve(exact.identity(6) - joint_map(problem, gamma), Y) / exact.scales(proposal)
     x = Enclosure.exactly(np.nan_to_num(problem.y))
-    found = FixedPoint.joint(problem, gamma).by_supersolution(x, proposal, v.astype(float))
+    residual = FixedPoint.joint(problem, gamma).residual(x, proposal.middle, proposal.exponent)
+    found = residual.by_supersolution(v.astype(float))
     assert encloses(found, Y)
     assert found.radius.max() < 0.1
 
