@@ -12,7 +12,7 @@ from scipy import sparse
 from jhf_ref.certify.definiteness import Floors
 from jhf_ref.certify.elimination import by_elimination
 from jhf_ref.certify.refinement import Refinement
-from jhf_ref.certify.scaled import diffusion_by_entries
+from jhf_ref.certify.supersolutions import Supersolutions
 from jhf_ref.errors import NotUniqueError
 from jhf_ref.float64.diffusion import Diffusion
 from jhf_ref.float64.directed_diffusion import DirectedDiffusion
@@ -92,7 +92,7 @@ class BallEngine:
             return Bound(steps.as_ball(found.by_supersolution(both[:, -1:])))
 
         def entry_by_entry() -> Bound:
-            return Bound(steps.as_ball(diffusion_by_entries(part, alpha, given)))
+            return Bound(steps.as_ball(Supersolutions.of_diffusion(part, alpha, given).solved()))
 
         return x.then(self._best([by_potential if part.directed else by_norm, entry_by_entry]))
 

@@ -95,7 +95,6 @@ class Certifier:
         """
         _log.info("enclosing the scores of the classes")
         problem = self.problem.with_labels(Y_L)
-        needed = needed[~problem.unreachable] & support(problem.reachable_part, self.estimator)
         for found in self._each_proof(problem, needed) if is_thorough else [self._closest(Y_L)]:
             yield found._replace(f=with_exact_zeros(problem, self.estimator, found.f))
 
@@ -104,11 +103,14 @@ class Certifier:
 
     def _each_proof(self, problem: Problem, needed: Array) -> Iterator[Proved]:
         part = problem.reachable_part
-        yield from self._on_own_scales(problem, ScaledEngine(part, self._floors, needed))
+        quickest = ScaledEngine(part, self._floors, may_guess=True)
+        yield from self._on_own_scales(problem, quickest)
+        if quickest.has_guessed:
+            yield from self._on_own_scales(problem, ScaledEngine(part, self._floors))
         if not self.estimator.inverts_H:  # Lifting goes as deep in less time.
             yield self._closest(problem.Y_L)
-        last_resort = ScaledEngine(part, self._floors, needed, is_last_resort=True)
-        yield from self._on_own_scales(problem, last_resort)
+        needed = needed[~problem.unreachable] & support(part, self.estimator)
+        yield from self._on_own_scales(problem, ScaledEngine(part, self._floors, needed))
         for bits in _DEEP_BITS:
             if self._has_digits and part.n**3 * bits <= _MAX_DEEP_WORK:
                 _log.info("solving again with %s bits", f"{bits:,}")

@@ -10,8 +10,8 @@ import numpy as np
 from jhf_ref.anchors import tether_of
 from jhf_ref.certify.definiteness import Floors
 from jhf_ref.certify.elimination import by_elimination
+from jhf_ref.certify.supersolutions import Supersolutions
 from jhf_ref.float64.linalg.arrays import largest
-from jhf_ref.float64.linalg.wide import ZERO, Wide
 from jhf_ref.float64.proposal import JointProposal
 from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.float64.tails.leaky import Leaky
@@ -29,8 +29,6 @@ _DIGIT_BITS = 50  # of the largest correction in a round, which then has two lim
 _SOLVED_SHARE = 2.0**-46
 _LEAST_SHIFT = 4  # With fewer new bits in a round, the solver has stalled.
 _MOST_IDLE_BITS = 5000  # From one vertex to the next a score falls by less, unless it is exactly 0.
-# The source of a supersolution is at least this share of the scores, to outweigh its own round-off.
-_LEAST_SOURCE = 2.0**-44
 _log = logging.getLogger(__name__)
 
 
@@ -38,15 +36,17 @@ _log = logging.getLogger(__name__)
 class ScaledEngine:
     """Values are on `part`, which labels reach. Its labels are nonnegative, so no row cancels.
 
-    Each solve is bounded by a supersolution, unless it `is_last_resort`. Then a harmonic step is
-    eliminated, which copes with weak links but stops at underflow, and the joint fit is lifted
-    until the vertices of the mask `needed` are resolved. `chance` is that of a wrong radius.
+    Each solve is bounded by a supersolution, which it `may_guess`. The last resort is given a mask
+    of `needed` vertices. Then a harmonic step is eliminated, which copes with weak links but stops
+    at underflow, and the joint fit is lifted until those are resolved. `chance` is that of a wrong
+    radius.
     """
 
     part: Problem
     floors: Floors
-    needed: Array
-    is_last_resort: bool = False
+    needed: Array | None = None
+    may_guess: bool = False
+    has_guessed: bool = False
     chance: float = 0.0
 
     @property
@@ -55,12 +55,13 @@ class ScaledEngine:
 
     def extend(self, x: Enclosure, resistance: float = 0, leak: float = 0) -> Enclosure:
         part = self.part
-        if self.is_last_resort:
+        if self.needed is not None:
             step = steps.NonnegativeExtension(part, x, resistance, leak)
             return step.result(by_elimination(step.posed))
         graph = ScaledGraph(part.W, symmetric=not part.directed)
         solver = Leaky.extension(graph, part.is_labeled, tether_of(resistance), leak)
-        return by_supersolution(FixedPoint.extension(part, resistance, leak), solver, x)
+        equation = FixedPoint.extension(part, resistance, leak)
+        return self._enclosed(Supersolutions(equation, solver, x))
 
     def smooth(self, x: Enclosure) -> Enclosure:
         return Map.averaging(self.part.W)(x)
@@ -69,33 +70,42 @@ class ScaledEngine:
         return Map.labeled_averaging(self.part)(x)
 
     def diffuse(self, x: Enclosure, alpha: float) -> Enclosure:
-        if self.is_last_resort:
+        if self.needed is not None:
             raise UnprovedError
-        return diffusion_by_entries(self.part, alpha, x)
+        return self._enclosed(Supersolutions.of_diffusion(self.part, alpha, x))
 
     def joint(self, gamma: float) -> tuple[Enclosure, Enclosure]:
         """Only the fit is bounded: the second value is the labels."""
+        labels = self.labels
         if gamma == math.inf or not self.part.unlabeled.size:
-            return self.smooth(self.labels), self.labels
-        if self.is_last_resort:
-            return self._lifted(gamma), self.labels
+            return self.smooth(labels), labels
+        if self.needed is not None:
+            return self._lifted(gamma, self.needed), labels
         part = self.part
         equation = FixedPoint.joint(part, gamma)
         solver = Leaky.joint(ScaledGraph(part.W), part.is_labeled, gamma)
-        return self.smooth(by_supersolution(equation, solver, self.labels)), self.labels
+        return self.smooth(self._enclosed(Supersolutions(equation, solver, labels))), labels
 
-    def _lifted(self, gamma: float) -> Enclosure:
+    def _enclosed(self, supersolutions: Supersolutions) -> Enclosure:
+        if self.may_guess:
+            with suppress(UnprovedError):
+                found = supersolutions.guessed()
+                self.has_guessed = True
+                return found
+        return supersolutions.solved()
+
+    def _lifted(self, gamma: float, needed: Array) -> Enclosure:
         proposal = JointProposal(self.part, gamma)
         for floor in self.floors.each(proposal):
             lifting = Lifting(self.part, gamma, floor)
             with suppress(UnprovedError):
-                self._lift(lifting, proposal)
+                self._lift(lifting, proposal, needed)
             if np.isfinite(lifting.enclosure.radius).all():
                 self.chance = floor.chance
                 return lifting.enclosure
         raise UnprovedError
 
-    def _lift(self, lifting: Lifting, proposal: JointProposal) -> None:
+    def _lift(self, lifting: Lifting, proposal: JointProposal, needed: Array) -> None:
         """Go on until no needed vertex is open, the solver stalls, or the work is spent."""
         n, k = self.part.y.shape
         weights = int((self.part.W != 0).sum())
@@ -103,7 +113,7 @@ class ScaledEngine:
         idle_bits = 0
         for count in range(max(1, MAX_PRODUCTS // products)):
             left = np.count_nonzero(lifting.is_open)
-            if count and not (lifting.is_open & self.needed).any():
+            if count and not (lifting.is_open & needed).any():
                 return
             if count % 100 == 0:
                 _log.info("resolving the smallest scores; %s vertices are left", f"{left:,}")
@@ -117,21 +127,3 @@ class ScaledEngine:
             lifting.advance(shift, np.ldexp(correction, shift))
             has_closed_none = np.count_nonzero(lifting.is_open) == left
             idle_bits = idle_bits + shift if has_closed_none else 0
-
-
-def diffusion_by_entries(part: Problem, alpha: float, x: Enclosure) -> Enclosure:
-    solver = Leaky.diffusion(part.W, alpha, directed=part.directed)
-    return by_supersolution(FixedPoint.diffusion(part, alpha), solver, x)
-
-
-def by_supersolution(equation: FixedPoint, solver: Leaky, x: Enclosure) -> Enclosure:
-    """The f with f = Pf + Bx. `solver` proposes f, and then a v with v − Pv above its residual."""
-    _log.info("resolving the smallest scores")
-    Bx = equation.B(x)
-    f = solver.solve(Wide.by_rows(Bx.middle, Bx.exponent))
-    exponent = np.where(f.exponent > ZERO, f.exponent, 0)
-    residual = equation.residual(x, f.mantissa, exponent)
-    source = residual.r + _LEAST_SOURCE * residual.f.sizes
-    if not np.isfinite(source).all():
-        raise UnprovedError
-    return residual.by_supersolution(solver.solve(Wide.of(source, exponent)).floats(-exponent))

@@ -38,7 +38,7 @@ class Diffusion:
 
     def spread(self, Y: Array) -> Solution:
         """(1 − α)(I − αN)⁻¹Y and its error, which is at most the inverse times |residual|."""
-        route, inverse = self._chosen(Y)
+        route, inverse = self._chosen(Y, with_tail=True)
         X = np.empty(Y.shape)
 
         def solve(block: slice) -> tuple[Array, Array]:
@@ -46,8 +46,7 @@ class Diffusion:
             X[:, block] = own = inverse(B)
             return row_sizes(B - own + self._times(own)), row_sizes(own)
 
-        blocks = limits.column_blocks(*Y.shape) if self._is_sparse else [slice(None)]
-        residual, sizes = np.max(limits.each_block(solve, blocks, Y.size), axis=0)
+        residual, sizes = np.max(limits.each_block(solve, self._blocks(Y), Y.size), axis=0)
         residual += sum_error(self._terms) * (sizes + self._times(sizes))
         if route == Route.SPREADING_CG:
             # What this leaves adds at most an eighth of the residual, and the inverse is above I.
@@ -61,8 +60,13 @@ class Diffusion:
         return np.asarray(self._alpha_N @ X) if self._is_sparse else product(self._alpha_N, X)
 
     def solve(self, B: Array) -> Array:
-        _, inverse = self._chosen(B)
-        return inverse(B)
+        """To an absolute error, so that no tail counts."""
+        _, inverse = self._chosen(B, with_tail=False)
+        blocks = self._blocks(B)
+        return np.hstack(limits.each_block(lambda block: inverse(B[:, block]), blocks, B.size))
+
+    def _blocks(self, B: Array) -> list[slice]:
+        return limits.column_blocks(*B.shape) if self._is_sparse else [slice(None)]
 
     def _normalized(self, W: Weights) -> Weights:
         if W.max() > 2.0**900:  # N has no scale, and a degree must not overflow.
@@ -70,15 +74,15 @@ class Diffusion:
         scale = sparse.diags_array(W.sum(axis=1) ** -0.5, format="csr")
         return scale @ W @ scale
 
-    def _chosen(self, B: Array) -> tuple[Route, Map]:
+    def _chosen(self, B: Array, *, with_tail: bool) -> tuple[Route, Map]:
         if not self._is_sparse:
             return Route.SPREADING_CHOLESKY, _cholesky(np.eye(len(B)) - self._alpha_N)
-        if self._is_worth_factoring(B):
+        if self._is_worth_factoring(B, with_tail=with_tail):
             with suppress(np.linalg.LinAlgError):  # α is within round-off of 1.
                 return Route.SPREADING_LU, sparse_lu(self._A)
         return Route.SPREADING_CG, self._iterate
 
-    def _is_worth_factoring(self, B: Array) -> bool:
+    def _is_worth_factoring(self, B: Array, *, with_tail: bool) -> bool:
         """Conjugate gradients divide the error by at least e in 1/arcosh(1/α) steps.
 
         They reach one hop further in each. Past that they leave a tail to sweep, unlike a factor.
@@ -88,11 +92,13 @@ class Diffusion:
         columns = B.shape[1]
         steps = -math.log(EPSILON) / math.acosh(max(1 / self.alpha, 1 + EPSILON))
         factor_steps = Fill.of(self._A).time(columns + 1) / (_STEP_SHARE * step_time(self._A))
-        sweep_steps = limits.SWEEP_STEPS * (1 + columns / 3)
+        sweep_steps = limits.SWEEP_STEPS * (1 + columns / 3) if with_tail else 0
         if factor_steps > columns * steps + sweep_steps:
             return False
         if factor_steps <= columns * steps and not self._converges(B, factor_steps / columns):
             return True
+        if not with_tail:
+            return False
         sources = np.flatnonzero(B.any(axis=1))
         hops = dijkstra(self._alpha_N, indices=sources, unweighted=True, min_only=True, limit=steps)
         return bool(np.isinf(hops).any())

@@ -15,12 +15,11 @@ from jhf_ref.validation import Array, Weights
 
 def with_exact_zeros(problem: Problem, estimator: Estimator, f: Enclosure) -> Enclosure:
     """From an enclosure on all vertices. The fit must be unique, as a finite radius shows."""
-    is_zero = np.zeros((problem.n, 1), dtype=bool)
-    is_zero[~problem.unreachable, 0] = ~support(problem.reachable_part, estimator)
-    is_zero &= ~np.isnan(f.middle[:, :1])
-    is_zero &= np.isfinite(f.radii)
+    reached = ~problem.unreachable
+    is_zero = reached[:, None] & (f.sizes <= f.radii) & np.isfinite(f.radii)
     if not is_zero.any():
         return f
+    is_zero[reached, 0] &= ~support(problem.reachable_part, estimator)
     return Enclosure(np.where(is_zero, 0.0, f.middle), np.where(is_zero, 0.0, f.radius), f.exponent)
 
 

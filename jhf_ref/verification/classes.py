@@ -86,9 +86,9 @@ class ClassJudge:
 
 def _sharpened(f: Array, coding: Coding, scores: Enclosure, changed: Array) -> Array:
     """The responses to show: from `scores`, where they have six digits or show a lost class."""
-    sizes = np.abs(scores.middle).max(axis=1)
-    rows = np.union1d(np.flatnonzero(scores.radius.max(axis=1) <= 1e-6 * sizes), changed)
+    rows = (scores.radii <= 1e-6 * scores.sizes)[:, 0]
+    rows[changed] = True
     known = scores[rows]
     f = f.copy()
-    f[rows] = Wide.of(known.middle @ coding.values, known.exponent).narrowed(SMALLEST_NORMAL)
+    f[rows] = Wide.by_rows(known.middle @ coding.values, known.exponent).narrowed(SMALLEST_NORMAL)
     return f
