@@ -46,7 +46,7 @@ class DirectedDiffusion(Diffusion):
         scale = sparse.diags_array(1 / self._root[:, 0], format="csr")
         return scale @ (W @ scale)
 
-    def _chosen(self, B: Array) -> tuple[Route, Map]:
+    def _chosen(self, B: Array, *, with_tail: bool) -> tuple[Route, Map]:
         if self._is_sparse:
             solves = B.shape[1] + 1
             iterating = solves * _PRODUCTS / math.sqrt(1 - self.alpha) * step_time(self._A)

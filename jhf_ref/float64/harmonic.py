@@ -72,7 +72,11 @@ def extend_by_gth(system: System) -> Solution:
     factor = factor_interior(system, W_UL)
     f = system.Y(factor.solve(product(W_UL, system.Y_L)))
     error = elimination_error(system, factor)
-    return Solution(Route.GTH, f, error, RANGE)
+
+    def correct(B: Array, _: float) -> Array:
+        return system.on_U(factor.solve(B[system.unlabeled]))
+
+    return Solution(Route.GTH, f, error, RANGE, correct=correct)
 
 
 def reduced_to_labels(system: System) -> tuple[System, float]:

@@ -9,12 +9,12 @@ import numpy as np
 
 from jhf_ref.float64.directed import Walk
 from jhf_ref.float64.equations import Equations, JointEquations
-from jhf_ref.float64.harmonic import factor_interior, solve_clamped
+from jhf_ref.float64.harmonic import solve_clamped
 from jhf_ref.float64.iteration import Solver
 from jhf_ref.float64.joint.cholesky import delta_s
 from jhf_ref.float64.joint.routes import solve_joint
 from jhf_ref.float64.linalg.arrays import largest, padded
-from jhf_ref.float64.linalg.krylov import Map, NegativeCurvatureError, least_ritz_value
+from jhf_ref.float64.linalg.krylov import NegativeCurvatureError, least_ritz_value
 from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.float64.system import SolverOptions, System
 from jhf_ref.problem import Problem
@@ -50,10 +50,6 @@ class Proposal:
         found = solve_clamped(self._system, _FIRST_GUESS)
         return found.f, found.correct
 
-    def _dense_inverse(self) -> Map:
-        system = self._system
-        return factor_interior(system, system.graph.block(system.unlabeled, system.labeled)).solve
-
     def potential(self) -> Array:
         """A positive v for which Δ_UU·v is about the scale."""
         return self._in_order(self._solve(self._scale, 0.125))
@@ -79,7 +75,8 @@ class Proposal:
         if system.graph.is_sparse:
             equations = self._equations.of(system, self._penalty)
             return Solver.chosen(equations, system.Y_L.shape[1]).solve
-        inverse = self._dense_inverse()
+        # Only a joint fit may come without its factor.
+        inverse = delta_s(system.graph, system.unlabeled).factored(self._penalty) or np.zeros_like
         return lambda B, _: system.on_U(inverse(B[system.unlabeled]))
 
     def _in_order(self, values: Array) -> Array:
@@ -123,10 +120,6 @@ class JointProposal(Proposal):
     def _fit(self, gamma: float) -> tuple[Array, _Solve | None]:
         found = solve_joint(self._system, gamma, SolverOptions(tolerance=_FIRST_GUESS))
         return found.Y, found.correct
-
-    def _dense_inverse(self) -> Map:
-        K_UU = delta_s(self._system.graph, self._system.unlabeled)
-        return K_UU.factored(self._penalty) or np.zeros_like
 
 
 class DirectedProposal:

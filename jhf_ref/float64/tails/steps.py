@@ -25,6 +25,7 @@ def extended(
     system: System, x: Solution, tether: float | None, leak: float, found: Solution
 ) -> Solution:
     """`found` has Δf + leak·f = 0 on U. On L that equals tether·(x − f), or else f is x."""
+    found = replace(found, correct=None)  # The next step would otherwise hold two factors.
 
     def finish(first: Wide, given: Wide, pending: Array) -> Swept:
         leaky = Leaky.extension(system.graph, system.is_labeled, tether, leak)

@@ -15,7 +15,7 @@ from scipy.sparse.csgraph import dijkstra
 from jhf_ref.float64.equations import Equations
 from jhf_ref.float64.linalg.arrays import largest, row_sizes
 from jhf_ref.float64.linalg.wide import ZERO, Wide
-from jhf_ref.float64.tails.windows import ITERATED_DEPTH, solve_window
+from jhf_ref.float64.tails.windows import ITERATED_DEPTH, is_worth_factoring, solve_window
 from jhf_ref.validation import Array, Weights
 
 _FIRST_HOPS = 8
@@ -57,7 +57,7 @@ class _Sweep:
         self._source = source
         self._links = _links(equations)
         columns = first.mantissa.shape[1]
-        is_cheap = equations.free.mean() > _LARGE_TAIL and equations.is_worth_factoring(columns)
+        is_cheap = equations.free.mean() > _LARGE_TAIL and is_worth_factoring(equations, columns)
         self._hops = equations.graph.n if is_cheap else _FIRST_HOPS
         self._depth = ITERATED_DEPTH
         self.pending = equations.free[:, 0].copy()

@@ -28,6 +28,7 @@ from jhf_ref.validation import Array
 # An iteration may get further than 53, since its round-off at a vertex is on the scale found there.
 _DIRECT_DEPTH = 960
 ITERATED_DEPTH = 100
+_SHARE_OF_BOUND = 0.5  # An iteration takes about this share of the steps of its worst case.
 _CONVERGED = 2.0**-40  # of the largest entry, for the residual
 _ACCURATE = 1e-8
 
@@ -54,7 +55,7 @@ def solve_window(window: Equations, B: Array, scale: Array) -> Solved:
     B has the right-hand sides of the rows around the window too, and `scale` their sizes.
     """
     try:
-        first = _by_factor if window.is_worth_factoring(B.shape[1]) else _by_iteration
+        first = _by_factor if is_worth_factoring(window, B.shape[1]) else _by_iteration
         solved = first(window, B, scale)
     except NegativeCurvatureError:  # At a saddle only a factor will do.
         solved = _by_factor(window, B, scale)
@@ -64,6 +65,17 @@ def solve_window(window: Equations, B: Array, scale: Array) -> Solved:
     if solved.error <= _ACCURATE:
         return solved
     return _by_elimination(window, B, scale) or solved
+
+
+def is_worth_factoring(window: Equations, columns: int) -> bool:
+    """A strong leak makes an iteration quick, though it takes several passes to go as deep.
+
+    If each row keeps a share ρ, conjugate gradients divide the error by e in 1/arcosh(1/ρ) steps.
+    """
+    kept = 1 - float((window.penalty / window.scale)[window.free].min(initial=1))
+    rate = math.acosh(max(1 / max(kept, EPSILON), 1 + EPSILON))
+    steps = _SHARE_OF_BOUND * ITERATED_DEPTH * math.log(2) / rate
+    return window.is_worth_factoring(columns) and window.factor_steps(columns) < steps
 
 
 def _by_factor(window: Equations, B: Array, scale: Array) -> Solved:

@@ -17,6 +17,7 @@ from jhf_ref.trusted.rounding import TINY, up
 from jhf_ref.trusted.tables import reducible
 from jhf_ref.validation import Array
 
+_POTENTIAL_NOISE = 2.0**-30  # of Δᵢᵢ, which is about what a good v makes of row i
 _TOO_WEAK = "some links are too weak for a residual to bound the error"
 
 
@@ -69,7 +70,8 @@ def potential(problem: Problem, proposal: Array) -> Potential:
     U = problem.unlabeled
     v = np.where(problem.is_labeled[:, None], 0.0, proposal)
     require((v[U] > 0).all(), _TOO_WEAK)
-    return Potential(v[U], laplacian_times(problem.W, Ball(v)).product.least[U])
+    Delta_v = laplacian_times(problem.W, Ball(v), _POTENTIAL_NOISE / v.max()).product
+    return Potential(v[U], Delta_v.least[U])
 
 
 @dataclass(frozen=True, eq=False)
