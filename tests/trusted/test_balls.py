@@ -36,6 +36,17 @@ def test_an_operation_encloses_every_result(operation):
             assert np.median(result.radius) < 1e-29
 
 
+@pytest.mark.parametrize("operation", [operator.add, operator.mul, operator.truediv])
+def test_operands_that_lack_different_parts(operation):
+    random = np.random.default_rng(2)
+    for first, second in itertools.permutations([(0, 0), (0.3, 0), (0, 0.3)], 2):
+        a, b = (random_ball(random, (0, 0), *shape) for shape in (first, second))
+        b = Ball(np.abs(b.high), b.low, b.radius)
+        for ball in (a, b):
+            ball.low[0] = ball.radius[0] = 0  # The other entries still count.
+        assert all(holds(operation(a, b), operation(x, y)) for x in ends(a) for y in ends(b))
+
+
 def test_a_quotient_whose_radius_underflows():
     assert holds(Ball(np.array([1e-300])) / Ball(np.array([1e200])), fractions(1e-300) / int(1e200))
 
@@ -64,3 +75,17 @@ def test_a_product_whose_small_terms_are_all_rounded_down():
     a = Ball(1 + 2.0**-27, 0.99 * 2.0**-53)
     b = Ball(1.0, 1 + 2.0**-26)
     assert holds(a * b, ends(a)[0] * ends(b)[0])
+
+
+@pytest.mark.parametrize("sign", [-1, 1])
+def test_a_quotient_whose_remainder_is_found_exactly(sign):
+    """With b near 2 and a/b near 1, the remainder can be nearly one unit in a's last place."""
+    random = np.random.default_rng(0)
+    a = random.uniform(1.99, 2, 500)
+    b = random.uniform(1.98, 1.99, 500)
+    assert holds(Ball(sign * a) / Ball(b), sign * fractions(a) / fractions(b))
+
+
+def test_the_widest_entry_of_each_column():
+    radius = np.array([[1.0, 4], [3, 2]])
+    assert Ball(0 * radius, 0.0, radius).widest == pytest.approx([3, 4], rel=1e-5)

@@ -110,3 +110,10 @@ def test_a_lag_that_its_radius_nearly_cancels_or_that_underflows():
             lag = sign * (fractions(first) - fractions(second))
             assert (low <= np.maximum(lag - 2 * fractions(radius), 0)).all()
             assert (high >= lag + 2 * fractions(radius)).all()
+
+
+@pytest.mark.parametrize("level", [-1.0, 1.0])
+def test_the_rounding_of_a_level_adds_to_the_radius(level):
+    coding = Coding(slice(1), None, column(0, 0), total=1.0, level=level)
+    f = Enclosure(column(level), column(float(U)))
+    assert shares_by_responses(coding, np.array([[True, False]]), f).high[0] >= U

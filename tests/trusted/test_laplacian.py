@@ -39,16 +39,17 @@ def test_the_product_is_enclosed(form, span, scale, blur, monkeypatch):
 
 @pytest.mark.parametrize("sign", [1, -1])
 @pytest.mark.parametrize("slices", [1, 12])
+@pytest.mark.parametrize("noise", [0, 1e-20, 1])
 @pytest.mark.parametrize(("high", "low"), [(1, 0), (0, 1), (2.0**30, 1)])
-def test_each_part_that_is_rounded_or_left_out(sign, slices, high, low, monkeypatch):
-    """One slice leaves a large rest of W, and a large `low` makes the third slice of x large."""
+def test_each_part_that_is_rounded(sign, slices, noise, high, low, monkeypatch):
+    """One slice leaves a large rest of W, and a large `low` makes the rest of x large."""
     monkeypatch.setattr(module, "_MAX_SLICES", slices)
     for random in seeds(3):
         sizes = sign * np.array([[1, 1], [-1, 1], [1e-30, 1e-30], [0, 0]])
         x = Ball(high * sizes * random.uniform(1, 1.1, (4, 2)), low * sizes * random.uniform(1, 2))
         W = weights(random, 4)
         W[0, 2:] = 0
-        assert_enclosed(W, x)
+        assert_enclosed(W, x, noise)
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -60,6 +61,12 @@ def test_a_radius_is_about_the_noise_that_is_allowed(form, noise):
         radius = assert_enclosed(form(W), Ball(x), noise).radius
         assert (1e-7 * noise < radius).all()
         assert (radius < 3 * noise * W.sum(axis=1)[:, None] * np.abs(x).max()).all()
+
+
+@pytest.mark.parametrize("noise", [0, 1e-20])
+def test_weights_that_fit_in_one_slice_leave_the_slices_of_x_to_the_noise(noise):
+    x = Ball(np.random.default_rng(0).normal(size=(4, 2)))
+    assert assert_enclosed(np.ones((4, 4)), x, noise).radius.max() < max(30 * noise, 1e-28)
 
 
 def test_a_hub_costs_no_digits():
@@ -79,7 +86,7 @@ def test_an_overflow_proves_nothing():
 
 
 @pytest.mark.parametrize("sign", [1, -1])
-def test_a_long_row_that_loses_each_term_of_the_third_slice(sign):
+def test_a_long_row_that_loses_each_term_of_the_rest(sign):
     W = np.eye(60)
     W[0] = 1
     low = sign * np.array([0, 1] + [0.9 * 2.0**-53] * 58)[:, None]
@@ -91,11 +98,11 @@ def test_a_long_row_that_loses_each_term_of_the_third_slice(sign):
 @pytest.mark.parametrize("noise", [0, 1])
 def test_a_subnormal_factor_times_a_large_one(weight, value, noise):
     random = np.random.default_rng(0)
-    whole = random.integers(2**48 if value > 1 else 999, size=(4, 1))  # It has no third slice.
+    whole = random.integers(2**48 if value > 1 else 999, size=(4, 1))  # It leaves no rest.
     assert_enclosed(weights(random, 4) * weight, Ball(whole * value), noise)
 
 
-def test_a_subnormal_third_slice_times_a_large_weight():
+def test_a_subnormal_rest_times_a_large_weight():
     random = np.random.default_rng(0)
     low = (2**47 - random.integers(99, size=(4, 1))) * 5e-324  # The terms cancel.
     assert_enclosed(np.rint(weights(random, 4) * 2**20) * 2.0**900, Ball(0 * low, low))

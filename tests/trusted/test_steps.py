@@ -40,10 +40,10 @@ def test_unscaling_holds_what_the_ball_held(label):
 
 
 def test_what_is_not_finite_is_graded_and_unproved():
-    labels = steps.UnitLabels(problem_of(np.ones((3, 3)), {0: 1e308}))
-    f = labels.unscaled(Ball(column(np.nan, 4, 1), 0.0, column(0, 0, np.nan)), CLAMPED)
+    labels = steps.UnitLabels(problem_of(np.ones((4, 4)), {0: 1e308}))
+    f = labels.unscaled(Ball(column(np.nan, 4, 1, 1), 0.0, column(0, 0, np.nan, 0)), CLAMPED)
     assert not np.isnan(f.middle).any()
-    assert (f.radius == np.inf).all()
+    assert (f.radius[:, 0] == np.inf).tolist() == [True, True, True, False]
 
 
 def test_where_no_label_reaches_the_fit_is_zero_or_undetermined():
@@ -95,6 +95,6 @@ def test_each_rounded_tether_may_move_a_score_by_2u():
 
 
 def test_conversions_keep_the_truth():
-    x = Enclosure(column(0.7, 0.7), column(0, 0.1), np.array([[-1080], [3]]))
+    x = Enclosure(column(0.7, 0.7, 1), column(0, 0.1, 0), np.array([[-1080], [3], [0]]))
     assert holds(steps.as_ball(x), (fractions(x.middle) + fractions(x.radius)) * exact.scales(x))
     assert encloses(steps.as_enclosure(Ball(column(1), 0.25, 0.5)), Fraction(7, 4))

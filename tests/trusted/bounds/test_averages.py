@@ -11,14 +11,25 @@ pytestmark = exact.quietly
 
 @pytest.mark.parametrize("span", [0, 30, 1020])
 @pytest.mark.parametrize("blur", [0, 1e-9])
-def test_averages_are_enclosed(span, blur):
+@pytest.mark.parametrize("noise", [0, 1e-13])
+def test_averages_are_enclosed(span, blur, noise):
     for random in exact.seeds(4):
         W = exact.weights(random, 6, span, directed=True)
         W[2] = 0
         x = random.normal(size=(6, 2))
-        found = averages(W, Ball(x, 0.0, blur))
+        found = averages(W, Ball(x, 0.0, blur), noise)
         assert holds(found, exact.smoother(W) @ (fractions(x) + fractions(blur)))
         assert found.radius.max() < 1.01 * blur + 1e-13
+
+
+@pytest.mark.parametrize("noise", [1e-14, 1e-12])
+def test_the_longest_row_decides_whether_the_noise_allows_a_plain_sum(noise):
+    W = np.vstack([np.ones(1000), np.eye(1, 1000)])
+    x = np.vstack([[1], np.full((999, 1), 0.9 * 2.0**-53)])  # A sum in order loses all but one.
+    found = averages(W, Ball(x), noise)
+    assert holds(found, exact.smoother(W) @ fractions(x))
+    assert found.radius.max() <= noise
+    assert noise < 1e-13 or np.min(found.radius) >= 2000 * exact.U
 
 
 def test_an_offset_costs_no_digits():
