@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import sysconfig
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -11,6 +12,7 @@ from scipy import sparse
 
 import jhf_ref as jhf
 from jhf_ref.certify import scaled
+from jhf_ref.certify.supersolutions import Supersolutions
 from tests.float64 import tridiagonal as true
 from tests.float64.test_tails import ladder, uneven
 from tests.float64.tridiagonal import ends, path, signs
@@ -218,6 +220,36 @@ def test_heavy_loops_need_no_lifting(monkeypatch):
     monkeypatch.setattr(scaled, "Lifting", None)
     with as_if("no digits"):
         assert jhf.verify(W, y, as_floats(f), **request).verdict == "right"
+
+
+@pytest.mark.parametrize("case", [joint, spreading])
+def test_a_decaying_fit_needs_no_solve_for_its_supersolution(case, monkeypatch):
+    W, y, f, request = case()
+    monkeypatch.setattr(Supersolutions, "solved", None)
+    with as_if("no digits"):
+        assert jhf.verify(W, y, as_floats(f), **request).verdict == "right"
+
+
+@pytest.mark.parametrize("case", [joint, spreading])
+def test_a_guess_that_leaves_a_class_open_is_followed_by_a_solve(case, monkeypatch):
+    def too_wide(self):
+        found = self.solved()
+        return replace(found, radius=found.radius + 2 * found.sizes)
+
+    W, y, f, request = case()
+    monkeypatch.setattr(Supersolutions, "guessed", too_wide)
+    monkeypatch.setattr(scaled, "Lifting", None)
+    with as_if("no digits"):
+        assert jhf.verify(W, y, as_floats(f), **request).verdict == "right"
+
+
+@pytest.mark.parametrize("case", [joint, spreading, semi_supervised])
+def test_the_answer_is_only_read(case):
+    W, y, f, request = case()
+    answer = as_floats(f)
+    answer[[3, 5]] = np.nan, -np.inf
+    answer.flags.writeable = False
+    assert jhf.verify(W, y, answer, **request).verdict == "wrong"
 
 
 def test_a_lost_sign_is_shown_beside_the_true_one():
