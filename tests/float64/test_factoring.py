@@ -37,6 +37,17 @@ def test_the_predicted_fill_is_near_the_true_one(family):
     assert 1 / 3 < Fill.of(W).entries / factor.L.nnz < 5
 
 
+def test_a_pair_with_many_common_neighbors_fills_one_entry():
+    cliques = sparse.block_diag([np.ones((40, 40))] * 50, format="csr")
+    assert 1 <= Fill.of(cliques, reach=2).entries / (50 * 40 * 41 / 2) < 5
+
+
+def test_a_hub_that_the_sample_misses_joins_its_neighbors():
+    W = sparse.eye_array(20_000, format="lil")
+    W[0, 1:2_000:2] = W[1:2_000:2, 0] = 1
+    assert Fill.of(W.tocsr(), reach=2).entries >= 1_000**2 / 2
+
+
 @pytest.mark.parametrize(
     ("fit", "route"),
     [

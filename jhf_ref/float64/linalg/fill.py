@@ -16,6 +16,7 @@ from jhf_ref.validation import Array, Weights
 
 _PARTS = 4  # into which each level of the dissection cuts a graph
 _NARROW = 16  # A graph with no wider front is not worth dissecting.
+_SAMPLED_ROWS = 200
 
 
 class Fill(NamedTuple):
@@ -36,8 +37,9 @@ class Fill(NamedTuple):
         degrees = np.diff(links.indptr).astype(float)
         pairs = float((degrees**2).sum())
         if reach > 1:  # Separators are thicker, and a product joins the neighbors of each vertex.
-            entries = max(reach**2 * entries, pairs)
-            work = reach**3 * work + float((degrees**3).sum()) / 3 + 200 * pairs
+            joined = _within_two_hops(links, pairs)
+            entries = max(reach**2 * entries, joined)
+            work = reach**3 * work + float((degrees**3).sum()) / 3 + 20 * pairs + 200 * joined
         return cls(W.shape[0], entries, work + 4 * pairs)
 
     @property
@@ -55,6 +57,18 @@ class Fill(NamedTuple):
 def step_time(W: Weights) -> float:
     """The time of one step of an iteration on one column."""
     return float(W.nnz + 8 * W.shape[0])
+
+
+def _within_two_hops(links: Weights, pairs: float) -> float:
+    """About how many of the `pairs` of neighbors differ, from a sample that may miss a hub.
+
+    It is thin enough for its product to be no larger than the graph.
+    """
+    n = links.shape[0]
+    stride = max(1, n // _SAMPLED_ROWS, int(pairs / max(links.nnz, 1)))
+    sample = links[stride // 2 :: stride]
+    hub = float(np.diff(links.indptr).max())
+    return max(float((sample @ links).nnz * n / sample.shape[0]), hub**2)
 
 
 def _dissected(links: Weights) -> tuple[float, float]:
