@@ -23,8 +23,9 @@ from jhf_ref.trusted import UnprovedError, steps
 from jhf_ref.trusted.balls import Ball
 from jhf_ref.trusted.bounds import residual
 from jhf_ref.trusted.bounds.averages import averages, labeled_averages, within_the_labels
-from jhf_ref.trusted.bounds.fixed_point import FixedPoint, diffusion_by_norm
+from jhf_ref.trusted.bounds.fixed_point import FixedPoint
 from jhf_ref.trusted.bounds.residual import Comparison, Floor
+from jhf_ref.trusted.bounds.spreading import diffusion_by_norm
 from jhf_ref.validation import Array
 
 _RADII_IN_A_RECIPE = 4
@@ -77,21 +78,22 @@ class BallEngine:
 
     def diffuse(self, x: Bound, alpha: float) -> Bound:
         part = self._part
-        given = steps.as_enclosure(x.ball)
 
         def by_norm() -> Bound:
             _log.info("solving")
-            proposal = Diffusion(part.W, alpha).solve((1 - alpha) * given.middle)
-            return Bound(steps.as_ball(diffusion_by_norm(part, alpha, given, proposal)))
+            proposal = Diffusion(part.W, alpha).solve((1 - alpha) * x.ball.high)
+            return Bound(diffusion_by_norm(part, alpha, x.ball, proposal))
 
         def by_potential() -> Bound:
             _log.info("solving")
+            given = steps.as_enclosure(x.ball)
             solver = DirectedDiffusion(part.W, alpha)
             both = solver.solve(np.column_stack([(1 - alpha) * given.middle, np.ones(part.n)]))
             found = FixedPoint.diffusion(part, alpha).residual(given, both[:, :-1])
             return Bound(steps.as_ball(found.by_supersolution(both[:, -1:])))
 
         def entry_by_entry() -> Bound:
+            given = steps.as_enclosure(x.ball)
             return Bound(steps.as_ball(Supersolutions.of_diffusion(part, alpha, given).solved()))
 
         return x.then(self._best([by_potential if part.directed else by_norm, entry_by_entry]))

@@ -20,6 +20,9 @@ from jhf_ref.trusted.codings import codings_in
 U = Fraction(1, 2**53)  # the unit of round-off
 LEAST = 5e-324
 FORMS = [np.array, sparse.csr_array]
+# The degrees are the squares of these, so that spreading has a rational answer.
+ROOTS = np.array([1, 2, 3, 3])
+SQUARES = np.array([[0.0, 1, 0, 0], [1, 1, 2, 0], [0, 2, 0, 7], [0, 0, 7, 2]])
 # The callers of the kernel let an overflow pass, since it proves nothing.
 quietly = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 fractions = np.frompyfunc(Fraction, 1, 1)
@@ -106,6 +109,12 @@ def extension(problem, x=None, resistance=0, leak=0):
     A = laplacian(problem.W) + Fraction(leak) * I
     on_L = problem.is_labeled[:, None]
     return solve(np.where(on_L, I + Fraction(resistance) * A, A), np.where(on_L, x, 0))
+
+
+def spread(alpha, x):
+    """Label spreading on `SQUARES`."""
+    P = Fraction(alpha) * fractions(SQUARES) / np.outer(ROOTS, ROOTS)
+    return solve(identity(4) - P, (1 - Fraction(alpha)) * x)
 
 
 def energy(problem, gamma):

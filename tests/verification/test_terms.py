@@ -15,12 +15,11 @@ import jhf_ref as jhf
 from jhf_ref.certify import elimination
 from jhf_ref.certify.cuts import error_by_clusters
 from jhf_ref.problem import Problem
-from jhf_ref.trusted import UnprovedError, steps
+from jhf_ref.trusted import UnprovedError
 from jhf_ref.trusted.balls import Ball
 from jhf_ref.trusted.bounds import chebyshev
 from jhf_ref.trusted.bounds.averages import averages
-from jhf_ref.trusted.bounds.fixed_point import diffusion_by_norm
-from jhf_ref.trusted.enclosure import Enclosure
+from jhf_ref.trusted.bounds.spreading import diffusion_by_norm
 from tests.repeats import examples
 
 fractions = np.frompyfunc(Fraction, 1, 1)
@@ -88,8 +87,7 @@ def diffusion_encloses(seed):
     A = np.array(A.tolist(), dtype=float)
     off = 1 + 1e-3 * (seed % 2)  # A poor guess must only widen the bound.
     proposal = np.linalg.solve(A, (1 - alpha) * Y) * off
-    found = diffusion_by_norm(problem, alpha, Enclosure.exactly(Y), proposal)
-    return encloses(steps.as_ball(found), truth)
+    return encloses(diffusion_by_norm(problem, alpha, Ball(Y), proposal), truth)
 
 
 def refuses_false_floor(seed):

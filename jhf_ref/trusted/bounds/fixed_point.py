@@ -5,7 +5,6 @@ residual r and v − Pv ≥ |r|, then its error is at most v in every entry. Tha
 docs/bounds.md. Every vertex of a problem has a path to a label.
 """
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -127,11 +126,3 @@ class Residual:
         require(((excess > 0) | is_idle).all(), _NO_SUPERSOLUTION)
         c = up((self.r[~is_idle] / excess[~is_idle]).max(initial=0))
         return Enclosure.of(self.f.middle, np.where(is_idle, 0.0, up(c * v)), exponent)
-
-
-def diffusion_by_norm(problem: Problem, alpha: float, x: Enclosure, proposal: Array) -> Enclosure:
-    """One radius for all entries, since P is symmetric and (I − P)⁻¹ has the 2-norm 1/(1 − α)."""
-    require(not problem.directed)
-    r = FixedPoint.diffusion(problem, alpha).residual(x, proposal).r
-    norm = math.sqrt(up((r**2).sum()))
-    return Enclosure.of(proposal, up(norm / (1 - alpha)))

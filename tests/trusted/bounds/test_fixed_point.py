@@ -3,25 +3,26 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from jhf_ref.trusted.bounds.fixed_point import FixedPoint, diffusion_by_norm
+from jhf_ref.trusted.bounds.fixed_point import FixedPoint
 from jhf_ref.trusted.enclosure import Enclosure
 from tests.trusted import exact
-from tests.trusted.exact import column, encloses, fractions, problem_of, unproved
+from tests.trusted.exact import (
+    ROOTS,
+    SQUARES,
+    column,
+    encloses,
+    fractions,
+    problem_of,
+    spread,
+    unproved,
+)
 
 pytestmark = exact.quietly
-# The degrees are the squares of these, so that spreading has a rational answer.
-ROOTS = np.array([1, 2, 3, 3])
-SQUARES = np.array([[0.0, 1, 0, 0], [1, 1, 2, 0], [0, 2, 0, 7], [0, 0, 7, 2]])
 
 
 def proposal_of(values):
     middle, exponent = exact.on_own_scales(values)
     return Enclosure(middle, np.full(middle.shape, np.nan), exponent)
-
-
-def spread(alpha, x):
-    P = Fraction(alpha) * fractions(SQUARES) / np.outer(ROOTS, ROOTS)
-    return exact.solve(exact.identity(4) - P, (1 - Fraction(alpha)) * x)
 
 
 @pytest.mark.parametrize(("resistance", "leak"), [(0, 0), (0.3, 0), (0, 1e200), (0.3, 0.2)])
@@ -61,20 +62,10 @@ def test_spreading_is_enclosed_closely(alpha, miss):
     x = Enclosure.exactly(np.nan_to_num(problem.y))
     truth = spread(alpha, exact.labels_of(problem))
     middle = truth.astype(float) + miss * np.outer(ROOTS, [1, 0])
-    by_entries = (
-        FixedPoint.diffusion(problem, alpha).residual(x, middle).by_supersolution(column(*ROOTS))
-    )
-    for found in (by_entries, diffusion_by_norm(problem, alpha, x, middle)):
-        assert encloses(found, truth)
-        assert found.radius.max() < 5 * miss + 1e-12
-
-
-@pytest.mark.parametrize("label", [1e-170, 1.0])
-def test_the_norm_of_a_residual_whose_squares_underflow(label):
-    x = Enclosure.exactly(column(label))
-    for alpha in (0.3, 0.999):
-        found = diffusion_by_norm(problem_of([[1]], {0: label}), alpha, x, column(0))
-        assert encloses(found, fractions(column(label)))
+    residual = FixedPoint.diffusion(problem, alpha).residual(x, middle)
+    found = residual.by_supersolution(column(*ROOTS))
+    assert encloses(found, truth)
+    assert found.radius.max() < 5 * miss + 1e-12
 
 
 def test_a_vertex_that_reads_only_zeros_stays_exactly_zero():
@@ -119,12 +110,6 @@ def test_the_entries_count_the_longest_row_with_its_tether_and_leak():
     W = np.eye(300)
     W[0] = W[:, 0] = 1
     assert FixedPoint.extension(problem_of(W, {0: 1}), 1.0, 1.0).P.error >= 301 * exact.U
-
-
-def test_the_bound_by_a_norm_needs_a_symmetric_graph():
-    x = Enclosure.exactly(column(0, 1))
-    with unproved():
-        diffusion_by_norm(problem_of([[1, 1], [0, 1]], {1: 1}), 0.5, x, column(0, 0))
 
 
 def test_directed_spreading_divides_by_the_roots_of_the_column_sums():
