@@ -1,4 +1,4 @@
-"""Solve (I − αN)X = B for N = D^-½·W·D^-½.
+"""Solve (I − αN)X = B for N = D^-½·W·D^-½, where D has W's column sums, or 1 for an empty one.
 
 The matrix is a symmetric M-matrix with condition number at most (1 + α)/(1 − α).
 """
@@ -18,11 +18,11 @@ from jhf_ref.float64.linalg.arrays import largest, product, row_sizes
 from jhf_ref.float64.linalg.fill import Fill, step_time
 from jhf_ref.float64.linalg.krylov import Map
 from jhf_ref.float64.linalg.preconditioners import keeps_digits, sparse_lu
+from jhf_ref.float64.linalg.wide import Wide, scaled_on_both_sides
 from jhf_ref.float64.rounding import EPSILON, SMALLEST_NORMAL, sum_error
 from jhf_ref.float64.system import NEAR_UNDERFLOW, Route, Solution
 from jhf_ref.validation import Array, Weights
 
-_NEAR_ONE = "α is too near 1"
 _FEWEST_STEPS = 15  # No iteration is worth trying with less.
 _STEP_SHARE = 0.6  # of `step_time`, since a step here has no preconditioner
 
@@ -30,10 +30,15 @@ _STEP_SHARE = 0.6  # of `step_time`, since a step here has no preconditioner
 class Diffusion:
     """A dense W is factored. So is a sparse one, if that is quicker for the right-hand sides."""
 
+    _CAUSE = "α is too near 1"
+
     def __init__(self, W: Weights, alpha: float) -> None:
         self.alpha = alpha
+        self._W = W
         self._is_sparse = sparse.issparse(W)
-        self._alpha_N = alpha * self._normalized(W)
+        self._root = _roots_of_column_sums(W)
+        per_root = Wide.of(1 / self._root)
+        self._alpha_N = scaled_on_both_sides(Wide.of(alpha) * per_root, W, per_root)
         self._terms = np.diff(W.indptr)[:, None] if self._is_sparse else len(W)
 
     def spread(self, Y: Array) -> Solution:
@@ -48,10 +53,11 @@ class Diffusion:
 
         residual, sizes = np.max(limits.each_block(solve, self._blocks(Y), Y.size), axis=0)
         residual += sum_error(self._terms) * (sizes + self._times(sizes))
+        residual += SMALLEST_NORMAL * (1 + largest(sizes))  # A directed N may magnify an underflow.
         if route == Route.SPREADING_CG:
             # What this leaves adds at most an eighth of the residual, and the inverse is above I.
             inverse = partial(self._iterate, share=(1 - self.alpha) / 8)
-        spread = Solution(route, X, 2 * largest(inverse(residual)), _NEAR_ONE)
+        spread = Solution(route, X, 2 * largest(inverse(residual)), self._CAUSE)
         if route == Route.SPREADING_LU and keeps_digits(1 / (1 - self.alpha)):
             return replace(spread, least_resolved=NEAR_UNDERFLOW * max(1, largest(sizes)))
         return spread
@@ -67,12 +73,6 @@ class Diffusion:
 
     def _blocks(self, B: Array) -> list[slice]:
         return limits.column_blocks(*B.shape) if self._is_sparse else [slice(None)]
-
-    def _normalized(self, W: Weights) -> Weights:
-        if W.max() > 2.0**900:  # N has no scale, and a degree must not overflow.
-            W = W * 2.0**-100
-        scale = sparse.diags_array(W.sum(axis=1) ** -0.5, format="csr")
-        return scale @ W @ scale
 
     def _chosen(self, B: Array, *, with_tail: bool) -> tuple[Route, Map]:
         if not self._is_sparse:
@@ -114,7 +114,7 @@ class Diffusion:
         """This may leave a residual whose 2-norm is a `share` of the largest entry of B."""
         size = largest(B)
         if not SMALLEST_NORMAL < size < math.inf:
-            return np.zeros_like(B)
+            return B
         steps = math.ceil(60 / math.sqrt(1 - self.alpha))
         left = max(share, 4 * EPSILON)
         iterate = partial(cg, self._A, rtol=0, atol=left, maxiter=steps)
@@ -124,6 +124,16 @@ class Diffusion:
     @cached_property
     def _A(self) -> Weights:
         return sparse.eye_array(self._alpha_N.shape[0], format="csr") - self._alpha_N
+
+
+@np.errstate(over="ignore")
+def _roots_of_column_sums(W: Weights) -> Array:
+    """Only the sums that overflow are taken on a smaller scale, at which others may underflow."""
+    sums = W.sum(axis=0)
+    roots = np.sqrt(np.where(sums > 0, sums, 1))
+    if np.isinf(roots).any():
+        roots = np.where(np.isinf(roots), 2.0**32 * np.sqrt((W * 2.0**-64).sum(axis=0)), roots)
+    return np.asarray(roots[:, None])
 
 
 def _cholesky(A: Array) -> Map:

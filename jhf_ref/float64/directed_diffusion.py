@@ -17,6 +17,8 @@ from jhf_ref.float64.linalg.arrays import largest
 from jhf_ref.float64.linalg.fill import Fill, step_time
 from jhf_ref.float64.linalg.krylov import Map
 from jhf_ref.float64.linalg.preconditioners import sparse_lu
+from jhf_ref.float64.linalg.wide import Wide, scaled_on_both_sides
+from jhf_ref.float64.rounding import SMALLEST_NORMAL
 from jhf_ref.float64.system import Route
 from jhf_ref.validation import Array, Weights
 
@@ -28,23 +30,21 @@ _CONVERGED = 1e-9  # of the solution; a larger residual calls for a factor
 class DirectedDiffusion(Diffusion):
     """By LU if W is dense or its fill is small, and otherwise by BiCGSTAB."""
 
-    def balanced(self) -> tuple[Weights, Array]:
-        """V⁻¹·αN·V and the diagonal of V, a column chosen so that each row sums to under 1.
+    _CAUSE = "α is too near 1, or W's column sums are many orders of magnitude apart"
 
-        For β = (1 + α)/2, the v with v = βNv + 1 is positive, and has αNv < (α/β)v.
+    def balanced(self, unit: float) -> tuple[Weights, Array]:
+        """V⁻¹·αN·V times a `unit`, and the column v of V's diagonal, for which rows sum to less.
+
+        For β = (1 + α)/2, the v with v = βNv + 1 is positive, and has αNv < (α/β)v. An entry that
+        has lost digits to underflow is stored as 0.
         """
-        ones = np.ones((self._alpha_N.shape[0], 1))
+        ones = np.ones_like(self._root)
         v = np.fmax(DirectedDiffusion(self._W, (1 + self.alpha) / 2).solve(ones), 1)
-        alpha_N = sparse.csr_array(self._alpha_N)
-        return sparse.diags_array(1 / v[:, 0]) @ alpha_N @ sparse.diags_array(v[:, 0]), v
-
-    def _normalized(self, W: Weights) -> Weights:
-        self._W = W
-        unit = 2.0**-100 if W.max() > 2.0**900 else 1.0  # A sum must not overflow.
-        sums = (W * unit).sum(axis=0)
-        self._root = np.where(sums > 0, np.sqrt(sums) / math.sqrt(unit), 1)[:, None]
-        scale = sparse.diags_array(1 / self._root[:, 0], format="csr")
-        return scale @ (W @ scale)
+        root = Wide.of(self._root)
+        left = Wide.of(self.alpha) * Wide.of(unit) / (root * Wide.of(v))
+        weights = scaled_on_both_sides(left, sparse.csr_array(self._W), Wide.of(v) / root)
+        weights.data[weights.data < SMALLEST_NORMAL] = 0
+        return weights, v
 
     def _chosen(self, B: Array, *, with_tail: bool) -> tuple[Route, Map]:
         if self._is_sparse:
@@ -61,7 +61,7 @@ class DirectedDiffusion(Diffusion):
             return _no_solution
         # The columns of I − αWC⁻¹ are dominant, so no row is swapped and small entries are kept.
         root = self._root
-        A = np.eye(len(root)) - root * self._alpha_N / root.T
+        A = np.eye(len(root)) - self.alpha * (self._W / root.T / root.T)
         factor, pivots, _ = linalg.lapack.dgetrf(A, overwrite_a=True)
         return lambda B: linalg.lu_solve((factor, pivots), root * B, check_finite=False) / root
 

@@ -133,6 +133,26 @@ def wide_product(A: Weights, x: Wide) -> Wide:
     return Wide.by_rows(scaled @ x.mantissa, top[:, None])
 
 
+def scaled_on_both_sides(left: Wide, W: Weights, right: Wide) -> Weights:
+    """The entries leftᵢ·wᵢⱼ·rightⱼ, for two columns. Each is rounded into range only at the end.
+
+    A sparse W keeps its pattern, with a stored 0 where an entry underflows.
+    """
+    if not sparse.issparse(W):
+        return _scaled(W, left, right[None, :, 0])
+    rows = np.repeat(np.arange(W.shape[0]), np.diff(W.indptr))
+    entries = _scaled(W.data, left[rows, 0], right[W.indices, 0])
+    return sparse.csr_array((entries, W.indices, W.indptr), W.shape)
+
+
+def _scaled(values: Array, left: Wide, right: Wide) -> Array:
+    mantissa, exponent = np.frexp(values)
+    for factor in (left, right):
+        mantissa *= factor.mantissa
+        exponent += np.maximum(factor.exponent, -_FAR).astype(np.int32)
+    return np.asarray(np.ldexp(mantissa, exponent, out=mantissa))
+
+
 def wide_averages(weights: Weights, x: Wide) -> Wide:
     """The average of x under each row of `weights`. Every row has some weight."""
     rows = sparse.csr_array(weights)

@@ -13,6 +13,8 @@ from jhf_ref.float64.scaled_graph import ScaledGraph
 from jhf_ref.float64.tails.sweep import Swept, sweep
 from jhf_ref.validation import Array, Weights
 
+_UNIT = 2.0**600  # of a directed graph's weights, so that weak ones do not underflow
+
 
 @dataclass(frozen=True, eq=False)
 class Leaky:
@@ -37,17 +39,21 @@ class Leaky:
         return cls(Equations(graph, free[:, None], leaks), weight, Wide.of(1.0))
 
     @classmethod
+    @np.errstate(all="ignore")
     def diffusion(cls, W: Weights, alpha: float, *, directed: bool = False) -> "Leaky":
         """P = αD^-½·W·D^-½. For g = D^-½·f that is Δg + (1/α − 1)·Dg = D^½·b/α."""
+        n = W.shape[0]
+        if not alpha:  # Then f is b, as where every vertex is labeled.
+            loops = ScaledGraph(sparse.eye_array(n, format="csr"))
+            held = Equations(loops, np.zeros((n, 1), bool), np.zeros((n, 1)))
+            return cls(held, Wide.of(1.0), Wide.of(1.0))
         if directed:
             return cls._directed_diffusion(W, alpha)
-        free = np.full((W.shape[0], 1), alpha > 0)
-        alpha = alpha or 1.0
-        largest_leak = math.frexp(W.max())[1] + W.shape[0].bit_length() - math.frexp(alpha)[1]
+        largest_leak = math.frexp(W.max())[1] + n.bit_length() - math.frexp(alpha)[1]
         graph = ScaledGraph(W).sparse(largest_leak)
         degrees = graph.degrees[:, None]
         root = Wide.of(np.sqrt(degrees))
-        equations = Equations(graph, free, (1 - alpha) * (degrees / alpha))
+        equations = Equations(graph, np.ones((n, 1), bool), (1 - alpha) * (degrees / alpha))
         return cls(equations, root / Wide.of(alpha), root)
 
     @classmethod
@@ -61,20 +67,21 @@ class Leaky:
         return cls(equations, Wide.of(g[:, None] + penalty), Wide.of(1.0))
 
     @classmethod
-    @np.errstate(all="ignore")
     def _directed_diffusion(cls, W: Weights, alpha: float) -> "Leaky":
         """For g = V⁻¹f the weights are V⁻¹PV, and each row leaks what it lacks of 1."""
-        weights, v = DirectedDiffusion(W, alpha).balanced()
+        weights, v = DirectedDiffusion(W, alpha).balanced(_UNIT)
         n = len(v)
-        loops = sparse.eye_array(n)  # They cancel in Δ, and leave no row empty.
-        graph = ScaledGraph(sparse.csr_array(weights + loops), symmetric=False)
-        leak = (1 - weights.sum(axis=1)[:, None]) * graph.scale
-        equations = Equations(graph, np.ones((n, 1), bool), leak)
-        return cls(equations, Wide.of(graph.scale) / Wide.of(v), Wide.of(v))
+        # Loops cancel in Δ, and leave no row empty. A sum of matrices would drop stored zeros.
+        both = sparse.vstack([weights, _UNIT * sparse.eye_array(n)], format="coo")
+        looped = sparse.csr_array((both.data, (both.row % n, both.col)), (n, n))
+        graph = ScaledGraph(looped, symmetric=False, scale=1.0)
+        equations = Equations(graph, np.ones((n, 1), bool), _UNIT - weights.sum(axis=1)[:, None])
+        return cls(equations, Wide.of(_UNIT) / Wide.of(v), Wide.of(v))
 
     def solve(self, b: Wide) -> Wide:
         return self.finish(b, b, self.equations.free[:, 0]).Y
 
+    @np.errstate(all="ignore")
     def finish(self, first: Wide, b: Wide, pending: Array, read: Array | None = None) -> Swept:
         """A `first` solution, solved again at the `pending` vertices. `read` is as in `sweep`."""
         equations = self.equations

@@ -11,7 +11,7 @@ from jhf_ref.problem import Problem
 from jhf_ref.trusted import require, rows
 from jhf_ref.trusted.balls import Ball
 from jhf_ref.trusted.rounding import sum_error, up
-from jhf_ref.validation import Array
+from jhf_ref.validation import Array, Weights
 
 _UNDERFLOW = 2.0**-500  # of under 2³¹ products, each then divided by a root of at least 2⁻⁵³⁷
 
@@ -20,9 +20,7 @@ def diffusion_by_norm(problem: Problem, alpha: float, x: Ball, proposal: Array) 
     """One radius for each column."""
     require(not problem.directed)
     W = problem.W
-    degrees = W.sum(axis=1)[:, None]
-    require(np.isfinite(degrees).all())
-    root = np.sqrt(degrees)
+    root = _roots_of_degrees(W)
     r = alpha * (W @ (proposal / root) / root) + (1 - alpha) * x.high - proposal
 
     # A term of αNf meets the roundings of one product, half those of two degrees, and six more.
@@ -32,6 +30,14 @@ def diffusion_by_norm(problem: Problem, alpha: float, x: Ball, proposal: Array) 
     residuals = _norms(r) + from_rounding + _UNDERFLOW
     from_x = _norms(np.broadcast_to(x.spread, r.shape))
     return Ball(proposal, 0.0, up(residuals / (1 - alpha) + from_x))
+
+
+def _roots_of_degrees(W: Weights) -> Array:
+    """As a column. Beside a degree that overflows, what scaling W loses is no rounding at all."""
+    roots = np.sqrt(W.sum(axis=1))
+    if np.isinf(roots).any():
+        roots = np.where(np.isinf(roots), 2.0**32 * np.sqrt((W * 2.0**-64).sum(axis=1)), roots)
+    return np.asarray(roots[:, None])
 
 
 def _norms(A: Array) -> Array:

@@ -10,7 +10,7 @@ pytestmark = exact.quietly
 
 
 @pytest.mark.parametrize("form", exact.FORMS)
-@pytest.mark.parametrize("scale", [2.0**-1074, 1, 2.0**1020])
+@pytest.mark.parametrize("scale", [2.0**-1074, 1, 2.0**1020, 2.0**1021])
 @pytest.mark.parametrize("alpha", [0.1, 0.9])
 @pytest.mark.parametrize("miss", [0, 1e-3])
 def test_each_column_is_enclosed_closely(form, scale, alpha, miss):
@@ -48,7 +48,8 @@ def test_the_rounding_allowed_for_is_that_of_the_longest_row(form, n):
     assert found.radius >= (2 * n + 11) * exact.U * np.linalg.norm(x) / 0.5
 
 
-@pytest.mark.parametrize("W", [[[1, 1], [0, 1]], [[1e308, 1e308], [1e308, 1]]])
-def test_the_graph_is_symmetric_and_its_degrees_are_floats(W):
+def test_the_graph_must_be_symmetric():
     with unproved():
-        diffusion_by_norm(problem_of(W, {1: 1}), 0.5, Ball(column(0, 1)), column(0, 0))
+        diffusion_by_norm(
+            problem_of([[1, 1], [0, 1]], {1: 1}), 0.5, Ball(column(0, 1)), column(0, 0)
+        )
