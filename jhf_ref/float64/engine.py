@@ -47,7 +47,8 @@ class Float64Engine:
     def smooth(self, x: Solution) -> Solution:
         graph = self.system.graph
         error = x.error + self.system.averaging_error
-        found = replace(x, f=graph.smooth(x.f), error=error, wide=None)
+        with np.errstate(invalid="ignore"):  # Where a degree underflows, the error is infinite.
+            found = replace(x, f=graph.smooth(x.f), error=error, wide=None)
         return tails.averaged(self.system, x, found)
 
     def average(self, x: Solution) -> Solution:

@@ -1,7 +1,7 @@
 """The estimators in float64 as users call them: what they return, and when they warn."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from jhf_ref.errors import AccuracyWarning, InvalidInputError, NotPsdWarning, Remedy, warn
 from jhf_ref.fit import BaseFit, warn_unreachable
 from jhf_ref.float64.engine import solve
+from jhf_ref.float64.harmonic import RANGE
 from jhf_ref.float64.joint.gamma_path import solve_path
 from jhf_ref.float64.limits import WARN_PAST, checked_problem
 from jhf_ref.float64.linalg.arrays import largest, row_averages
@@ -93,6 +94,7 @@ def _assembled(
     offsets: Array | None = None,
 ) -> Fit:
     """The fit in the caller's order and units, with a warning if it may be inaccurate."""
+    solution = unless_too_wide(system, solution)
     response = solution.response()
     f = solution.in_units(system.units)
     y = f if response.f is solution.f else response.in_units(system.units)
@@ -126,6 +128,13 @@ def _assembled(
         _wide_y=wide_y,
         _least_score=least_score(system.units),
     )
+
+
+def unless_too_wide(system: System, solution: Solution) -> Solution:
+    """With no estimate, if its route needs one scale for weights that are too far apart."""
+    if solution.route.takes_any_range or not system.graph.is_too_wide:
+        return solution
+    return replace(solution, error=math.inf, Y_error=math.inf, cause=RANGE)
 
 
 def absolute(error: float, problem: Problem) -> float:

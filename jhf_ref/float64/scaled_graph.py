@@ -21,6 +21,8 @@ from jhf_ref.validation import Array, Weights
 _Result = TypeVar("_Result")
 
 LARGEST_PENALTY = 2.0**1000  # It is 2²⁰⁰ times any weight, so a larger one moves no fit as much.
+_FULL_BITS = 600
+_FULL_SCALE = 2.0**_FULL_BITS
 
 
 class ScaledGraph:
@@ -36,8 +38,17 @@ class ScaledGraph:
         self.n = int(W.shape[0])
         self.is_sparse = sparse.issparse(W)
         self.is_symmetric = symmetric
-        self.scale = scale or 2.0 ** min(600, 800 - math.frexp(W.max())[1])
+        self.scale = scale or 2.0 ** min(_FULL_BITS, 800 - math.frexp(W.max())[1])
         self.loops: Array = W.diagonal() * self.scale
+
+    @cached_property
+    def is_too_wide(self) -> bool:
+        """Whether huge weights hold the scale down so far that products of weak ones underflow."""
+        if self.scale >= _FULL_SCALE:
+            return False
+        weights = self.W.data if self.is_sparse else self.W
+        least = weights.min(where=weights > 0, initial=math.inf)
+        return bool(least * self.scale < math.ulp(0.0) * _FULL_SCALE)
 
     def scaled(self, gamma: Array | float) -> Array:
         """γ in this graph's units."""

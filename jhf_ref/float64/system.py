@@ -78,6 +78,12 @@ class Route(StrEnum):
         algorithm = self.partition("/")[2]
         return algorithm in ("average", "cholesky", "gth", "signed_gth", "sparse_gth")
 
+    @property
+    def takes_any_range(self) -> bool:
+        """Whether its estimate holds however far apart the weights are."""
+        family = self.partition("/")[0]
+        return self is Route.AVERAGE or family in ("clamped", "supervised", "spreading")
+
 
 @dataclass(frozen=True)
 class SolverOptions:

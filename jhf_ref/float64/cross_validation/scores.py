@@ -20,6 +20,7 @@ from jhf_ref.float64.cross_validation import held_out
 from jhf_ref.float64.estimators import (
     absolute,
     checked_grid,
+    unless_too_wide,
     warn_if_inaccurate,
     warn_of_lost_classes,
 )
@@ -160,7 +161,11 @@ def validated(
     solved = hidden if method.is_local else _still_reachable(problem.reachable_part, hidden)
     system = System.of(problem)
     outcomes = _outcomes(system, solved, grid.tolist(), method, options)
-    fitted = {g: fits for g, fits in enumerate(outcomes) if isinstance(fits, list)}
+    fitted = {
+        g: [unless_too_wide(system, fit) for fit in fits]
+        for g, fits in enumerate(outcomes)
+        if isinstance(fits, list)
+    }
 
     predictions = np.full((len(grid), *problem.Y_L.shape), np.nan)
     unit_loss = np.full(len(grid), np.nan)

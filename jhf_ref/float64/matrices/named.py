@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from jhf_ref.errors import NotUniqueError
-from jhf_ref.float64.estimators import absolute, warn_if_inaccurate
+from jhf_ref.float64.estimators import absolute, unless_too_wide, warn_if_inaccurate
 from jhf_ref.float64.harmonic import (
     RANGE,
     elimination_error,
@@ -268,7 +268,8 @@ class Quantities:
     def _joint(self) -> Solution:
         if self._gamma == 0:
             self._need_labels_everywhere("(ΔS)_UU")
-        return solve_joint(self._system, self._gamma, SolverOptions(saddle=True))
+        found = solve_joint(self._system, self._gamma, SolverOptions(saddle=True))
+        return unless_too_wide(self._system, found)
 
     @cached_property
     def _cancelling(self) -> CancellingQuantities:

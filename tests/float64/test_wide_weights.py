@@ -1,4 +1,4 @@
-"""Label spreading on weights from both ends of the range of float64."""
+"""Fits on weights from both ends of the range of float64."""
 
 import mpmath
 import numpy as np
@@ -55,7 +55,7 @@ def test_a_directed_walk_magnifies_what_would_underflow(form, back):
 @FORMS
 @pytest.mark.parametrize(
     ("forward", "backward", "alpha"),
-    [([1e200] * 3, [1e200, 1e-200, 1e200], 0.5), ([1e-150, 1, 1], [1e-150, 1e-300, 1], 1e-100)],
+    [([1e180] * 3, [1e180, 1e-180, 1e180], 0.5), ([1e-150, 1, 1], [1e-150, 1e-300, 1], 1e-100)],
 )
 def test_a_normalized_weight_below_the_range_carries_its_class(form, forward, backward, alpha):
     W = chain(forward, backward)
@@ -67,7 +67,29 @@ def test_a_normalized_weight_below_the_range_carries_its_class(form, forward, ba
 
 @FORMS
 def test_one_that_no_scale_holds_is_warned_of(form):
-    assert spread(form(chain([1e300] * 3, [1e300, 1e-300, 1e300])), 0.5)[1]
+    assert spread(form(chain([1] * 3, [1, 1e-300, 1])), 1e-300)[1]
+
+
+@FORMS
+@pytest.mark.parametrize(
+    "call",
+    [
+        jhf.joint_harmonic,
+        lambda W, y: jhf.joint_harmonic_path(W, y, [0]),
+        lambda W, y: jhf.cross_validate(W, y, [0]),
+        lambda W, y: jhf.quantities(W, y).f,
+        lambda W, y: jhf.clamped_harmonic(W + sparse.triu(W, 1), y),
+    ],
+)
+def test_weights_too_far_apart_for_one_scale_are_warned_of(form, call):
+    def graph(decades):
+        weights = 10.0 ** (decades * np.array([-1, 1, -1]))
+        return form(jhf.lazy_graph(chain(weights, weights)))
+
+    y = [1, None, None, 0]
+    call(graph(190), y)
+    with pytest.warns(jhf.AccuracyWarning, match="by any amount: the weights span"):
+        call(graph(195), y)
 
 
 @pytest.mark.parametrize("backward", [[1, 1, 1], [1, 2, 3]])
