@@ -49,7 +49,7 @@ class Float64Engine:
         error = x.error + self.system.averaging_error
         with np.errstate(invalid="ignore"):  # Where a degree underflows, the error is infinite.
             found = replace(x, f=graph.smooth(x.f), error=error, wide=None)
-        return tails.averaged(self.system, x, found)
+        return tails.averaged(self.system, x, found, floor=self.system.least_resolved)
 
     def average(self, x: Solution) -> Solution:
         found = _after(x, solve_supervised(self._labeled_by(x)))

@@ -72,11 +72,12 @@ def extend_by_gth(system: System) -> Solution:
     factor = factor_interior(system, W_UL)
     f = system.Y(factor.solve(product(W_UL, system.Y_L)))
     error = elimination_error(system, factor)
+    underflow = factor.underflow(system.graph.degrees.max())
 
     def correct(B: Array, _: float) -> Array:
         return system.on_U(factor.solve(B[system.unlabeled]))
 
-    return Solution(Route.GTH, f, error, RANGE, correct=correct)
+    return Solution(Route.GTH, f, error, RANGE, correct=correct, underflow=underflow)
 
 
 def reduced_to_labels(system: System) -> tuple[System, float]:
@@ -115,9 +116,9 @@ def extend_by_sparse_gth(system: System) -> Solution | None:
 
 
 def eliminated(system: System, route: Route, found: Absorbed) -> Solution:
-    error = factorization_error(system.n) + found.underflow
     is_finite = largest(found.X) < math.inf
-    return Solution(route, system.Y(found.X), error if is_finite else math.inf, RANGE)
+    error = factorization_error(system.n) + found.underflow if is_finite else math.inf
+    return Solution(route, system.Y(found.X), error, RANGE, underflow=found.underflow)
 
 
 def with_ones(Y_L: Array) -> Array:

@@ -223,6 +223,12 @@ class System:
             underflow = math.ulp(0.0) / self.graph.degrees.min()
         return float(average_error(self.graph.longest_row) * (1 + underflow / EPSILON))
 
+    @property
+    def least_resolved(self) -> float:
+        """The size down to which a score times its row's weights does not underflow."""
+        sums = self.graph.Delta_diagonal
+        return NEAR_UNDERFLOW / float(sums.min(where=sums > 0, initial=1))
+
     @cached_property
     def right_side(self) -> Array:
         """−(ΔS)_UL·Y_L, the right-hand side of Proposition 12, from ΔS = W(I − S)."""
@@ -238,6 +244,7 @@ class Solution:
     `correct`, for a right-hand side and a tolerance. Once their tails are resolved, f and Y are
     also held as `wide` and `wide_Y`; `has_classes` is false if that was needed, and failed. The
     solver vouches for the digits of each entry above `least_resolved`, or else its route tells.
+    An elimination adds how far `underflow` may have moved any entry.
     """
 
     route: Route
@@ -253,6 +260,7 @@ class Solution:
     wide_Y: Wide | None = None
     has_classes: bool = True
     least_resolved: float | None = None
+    underflow: float = 0.0
 
     def scores(self) -> Wide:
         return self.wide or Wide.of(self.f)

@@ -10,8 +10,9 @@ from jhf_ref.estimators import JointHarmonicClassifier
 from jhf_ref.float64 import limits
 from jhf_ref.float64.linalg import sparse_gth
 from jhf_ref.float64.linalg.wide import Wide
-from jhf_ref.float64.tails import leaky, windows
+from jhf_ref.float64.tails import leaky, sweep, windows
 from tests.float64 import tridiagonal as true
+from tests.float64.judging import outcome
 from tests.float64.tridiagonal import ends, path, signs
 
 FORMS = pytest.mark.parametrize(
@@ -51,6 +52,33 @@ def test_the_joint_fit_and_its_predictions(form, decades, gamma):
     assert_same_scores(
         jhf.joint_harmonic_path(form(W), y, gamma * 2.0 ** np.arange(12))[0].f, expected
     )
+
+
+def test_tiny_scores_times_tiny_weights():
+    W, y = jhf.lazy_graph(1e-290 * uneven(120, 10)).toarray(), ends(120)
+    assert_same_scores(jhf.joint_harmonic(W, y, 1e-287).f, true.joint(W, y, 1e-287))
+
+
+@pytest.mark.parametrize("large_tail", [0, 1], ids=["one window first", "small windows first"])
+def test_tiny_scores_that_cross_very_weak_links_are_right_or_warned_of(monkeypatch, large_tail):
+    monkeypatch.setattr(sweep, "_LARGE_TAIL", large_tail)
+    warnings = 0
+    for seed in (1, 7, 8, 27, 36, 80):
+        W, y = jhf.lazy_graph(uneven(200, 280, seed)).toarray(), ends(200)
+        fit, warned = outcome(jhf.joint_harmonic, W, y, 1e-240)
+        warnings += warned
+        if not warned:
+            with true.MP.workdps(1000):
+                assert_same_scores(fit.f, true.joint(W, y, 1e-240))
+    assert warnings <= 1
+
+
+@pytest.mark.parametrize("seed", [10, 57])
+def test_a_harmonic_tail_that_crosses_very_weak_links(seed):
+    W, y = uneven(120, 300, seed).toarray(), ends(120)
+    y[5:-1:5] = 0
+    with true.MP.workdps(1000):
+        assert_same_scores(jhf.soft_harmonic(W, y, eta=1).f, true.soft(W, y, 1))
 
 
 def test_signs_that_alternate():

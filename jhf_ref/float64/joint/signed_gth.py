@@ -7,6 +7,8 @@ so the error is measured, by solving again with the weights disturbed.
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +21,12 @@ from jhf_ref.validation import Array
 
 _TRIALS = 3
 _WITNESSES = 4
+
+
+class _Solved(NamedTuple):
+    Y: Array
+    negative_pivots: int
+    underflow: float
 
 
 def solve_by_signed_gth(system: System, penalty: Array) -> Verdict:
@@ -35,7 +43,7 @@ def solve_by_signed_gth(system: System, penalty: Array) -> Verdict:
     random = np.random.default_rng(0)
     reach = PERTURBATION * (W + np.abs(weights) + np.where(weights != 0, SMALLEST_NORMAL, 0.0))
 
-    def solutions() -> Iterator[tuple[int, Array] | None]:
+    def solutions() -> Iterator[_Solved | None]:
         """At the lower end, for H itself, and for H disturbed at random."""
         yield _solve(system, weights - tau * W, penalty * (1 - tau))
         yield _solve(system, weights, penalty)
@@ -43,17 +51,14 @@ def solve_by_signed_gth(system: System, penalty: Array) -> Verdict:
             moved = weights + reach * random.uniform(-1, 1, W.shape)
             yield _solve(system, moved, penalty, random)
 
-    runs: list[Array] = []
+    runs: list[_Solved] = []
     for found in solutions():
-        if found is None:
+        if found is None or found.negative_pivots != negative or largest(found.Y) == math.inf:
             return Verdict(indefinite, None)
-        negative_pivots, Y = found
-        if negative_pivots != negative or largest(Y) == math.inf:
-            return Verdict(indefinite, None)
-        runs.append(Y)
+        runs.append(found)
 
     # Random errors of n terms add up to √n times one, and errors of one sign to n times.
-    below, Y, *trials = runs
+    below, Y, *trials = (run.Y for run in runs)
     random_moves = [math.sqrt(system.n) * (trial - Y) for trial in trials]
     moves = SAMPLING_MARGIN * np.hstack([below - Y, *random_moves])
     smooth = system.graph.smooth
@@ -61,13 +66,13 @@ def solve_by_signed_gth(system: System, penalty: Array) -> Verdict:
     Y_error = largest(moves) + rounding * largest(Y)
     error = largest(smooth(moves)) + rounding * max(1.0, largest(smooth(np.abs(Y))))
     solution = Solution(Route.SIGNED_GTH, smooth(Y), error, ILL_CONDITIONED, Y, Y_error, indefinite)
-    return Verdict(indefinite, solution)
+    return Verdict(indefinite, replace(solution, underflow=max(run.underflow for run in runs)))
 
 
 def _solve(
     system: System, weights: Array, penalty: Array, random: np.random.Generator | None = None
-) -> tuple[int, Array] | None:
-    """The number of negative pivots and Y, from the U rows of −K; None if elimination fails.
+) -> _Solved | None:
+    """From the U rows of −K; None if elimination fails.
 
     With `random` the factor is disturbed too, as round-off in the substitutions disturbs it. No
     change of weights shows that error where Y is nearly constant.
@@ -78,7 +83,8 @@ def _solve(
     if random:
         # An entry of R stands four times in the solve with RᵀR: twice in the pivot, twice beside.
         factor.R[...] *= random.uniform(1 - PERTURBATION / 4, 1 + PERTURBATION / 4, factor.R.shape)
-    return factor.negative_pivots, system.Y(factor.solve(weights[:, system.labeled] @ system.Y_L))
+    Y = system.Y(factor.solve(weights[:, system.labeled] @ system.Y_L))
+    return _Solved(Y, factor.negative_pivots, factor.underflow(system.graph.degrees.max()))
 
 
 def _factor(system: System, weights: Array, penalty: Array) -> Elimination | None:

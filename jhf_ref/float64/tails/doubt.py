@@ -7,7 +7,7 @@ import numpy as np
 
 from jhf_ref.float64.linalg.arrays import row_sizes
 from jhf_ref.float64.linalg.wide import Wide
-from jhf_ref.float64.system import NEAR_UNDERFLOW, Solution, System, exponents_of
+from jhf_ref.float64.system import Solution, System, exponents_of
 from jhf_ref.validation import Array
 
 # A score this many times the error has seven digits, so any lead that it hides is a tie.
@@ -58,20 +58,21 @@ def groups_of(system: System, decays: bool) -> list[Group]:
     return [Group(slice(j, j + 1), no_shift) for j in range(k) if decays or has_both_signs[j]]
 
 
-def resolved_above(found: Solution) -> float:
+def resolved_above(system: System, found: Solution) -> float:
     """The size from which the scores of `found` are accurate enough to build on."""
     vouched = found.least_resolved
     if vouched is None:
-        vouched = NEAR_UNDERFLOW if found.route.keeps_small_entries else math.inf
+        vouched = system.least_resolved if found.route.keeps_small_entries else math.inf
+    vouched = max(vouched, _RESOLVED**2 * found.underflow)
     return min(_RESOLVED * max(found.error, found.Y_error), _LARGE, vouched)
 
 
 def is_in_doubt(system: System, group: Group, response: Solution, fit: Solution) -> bool:
     """Whether the `fit` may have a wrong class, or a prediction from the `response` may."""
     if system.read is not None:
-        return _hides_a_lead(group.scores(fit.f[system.read], system.read), fit)
-    has_tiny_score = _has_tiny_score(group.scores(response.f), response)
-    return has_tiny_score or _hides_a_lead(group.scores(fit.f), fit)
+        return _hides_a_lead(system, group.scores(fit.f[system.read], system.read), fit)
+    has_tiny_score = _has_tiny_score(system, group.scores(response.f), response)
+    return has_tiny_score or _hides_a_lead(system, group.scores(fit.f), fit)
 
 
 def keeps_classes(system: System, found: Solution) -> bool:
@@ -83,7 +84,9 @@ def keeps_classes(system: System, found: Solution) -> bool:
 def keeps_held_out_classes(system: System, held_out: Solution, rows: Array) -> bool:
     """The same for a fit that is known only at `rows`."""
     groups = groups_of(system, decays=True)
-    return not any(_hides_a_lead(group.scores(held_out.f, rows), held_out) for group in groups)
+    return not any(
+        _hides_a_lead(system, group.scores(held_out.f, rows), held_out) for group in groups
+    )
 
 
 def has_tiny_response(system: System, found: Solution) -> Array:
@@ -94,8 +97,8 @@ def has_tiny_response(system: System, found: Solution) -> Array:
     return is_tiny
 
 
-def _hides_a_lead(scores: Array, found: Solution) -> bool:
-    small = scores[row_sizes(scores)[:, 0] < resolved_above(found)]
+def _hides_a_lead(system: System, scores: Array, found: Solution) -> bool:
+    small = scores[row_sizes(scores)[:, 0] < resolved_above(system, found)]
     leads = np.abs(small[:, 0])
     if scores.shape[1] > 1:
         ranked = np.sort(small, axis=1)
@@ -103,6 +106,6 @@ def _hides_a_lead(scores: Array, found: Solution) -> bool:
     return bool((leads <= 2 * found.error).any())
 
 
-def _has_tiny_score(scores: Array, found: Solution) -> bool:
+def _has_tiny_score(system: System, scores: Array, found: Solution) -> bool:
     least = row_sizes(scores).min()
-    return bool(least < min(_TINY * found.error, resolved_above(found)))
+    return bool(least < min(_TINY * found.error, resolved_above(system, found)))

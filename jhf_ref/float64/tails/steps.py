@@ -52,7 +52,7 @@ def joint(system: System, gamma: float, found: Solution) -> Solution:
     found = replace(found, correct=None)  # A path of fits would otherwise keep a factor for each γ.
     labels = Solution(Route.AVERAGE, system.Y(0.0), 0.0)
     if found.route == Route.AVERAGE:
-        return averaged(system, labels, found, decays=True)
+        return averaged(system, labels, found, decays=True, floor=system.least_resolved)
     if found.route == Route.PSEUDOINVERSE:  # No window of a singular H need have a solution.
         return found
     if cancellation.needs_exact_entries(system, found):
@@ -69,7 +69,7 @@ def joint(system: System, gamma: float, found: Solution) -> Solution:
     found = replace(found, has_classes=has_classes)
     if Y.wide is None:
         return found
-    floor = doubt.resolved_above(found)
+    floor = doubt.resolved_above(system, found)
     found = replace(found, Y=Y.f, Y_error=Y.error, wide_Y=Y.wide)
     return averaged(system, Y, found, decays=gamma > 0, floor=floor)
 
@@ -122,7 +122,7 @@ def _resolved(
             continue
         first = group.wide(found)
         scores = group.scores(found.f)
-        pending = row_sizes(scores)[:, 0] < doubt.resolved_above(found)
+        pending = row_sizes(scores)[:, 0] < doubt.resolved_above(system, found)
         swept = finish(first, group.wide(x), pending)
         # Where a sweep leaves the first solution's error bar, it has failed.
         strays = ~(row_sizes(swept.Y.floats() - scores)[:, 0] <= 2 * found.error)

@@ -40,19 +40,27 @@ def sweep(equations: Equations, first: Wide, source: Wide, read: Array | None = 
     With `read`, the sweep stops once the fit at those vertices is determined. Whatever it has not
     reached by then, or by a pass that fails, keeps its first value.
     """
-    state = _Sweep(equations, first, source)
     needed = slice(None) if read is None else np.append(read, equations.graph.W[read].indices)
-    while state.is_forced():
-        if not (state.pending[needed].any() and state.advance()):
-            state.Y[state.pending] = first[state.pending]
-            break
-    return Swept(state.Y, state.is_sure)
+    gain = 1.0
+    while True:
+        state = _Sweep(equations, first, source, gain)
+        while state.is_forced():
+            if not (state.pending[needed].any() and state.advance()):
+                state.Y[state.pending] = first[state.pending]
+                break
+        if state.gain <= state.least_assumed or not state.is_sure:
+            return Swept(state.Y, state.is_sure)
+        gain = state.gain  # An early pass did not allow for the weak links that a later one met.
 
 
 class _Sweep:
-    """Y is 0 at the `pending` vertices. Their forcing is their residual over their row's scale."""
+    """Y is 0 at the `pending` vertices. Their forcing is their residual over their row's scale.
 
-    def __init__(self, equations: Equations, first: Wide, source: Wide) -> None:
+    `gain` is the most by which a window has been seen to magnify a residual, and every pass so far
+    has allowed for `least_assumed`.
+    """
+
+    def __init__(self, equations: Equations, first: Wide, source: Wide, gain: float) -> None:
         self._equations = equations
         self._source = source
         self._links = _links(equations)
@@ -60,6 +68,8 @@ class _Sweep:
         is_cheap = equations.free.mean() > _LARGE_TAIL and is_worth_factoring(equations, columns)
         self._hops = equations.graph.n if is_cheap else _FIRST_HOPS
         self._depth = ITERATED_DEPTH
+        self.gain = gain
+        self.least_assumed = math.inf
         self.pending = equations.free[:, 0].copy()
         self.is_sure = True
         self.Y = Wide(
@@ -98,11 +108,15 @@ class _Sweep:
             return False
         # A residual causes an error up to scale/γ times its size, and with no γ perhaps any.
         gain = min(largest(scale[pending] / window.penalty[pending]), 2.0 ** (solved.depth / 2))
-        least = gain * max(from_solving, from_cutting) / _KEPT_ACCURACY
-        if from_cutting > from_solving:
+        self.gain = max(self.gain, solved.gain)
+        gain = max(gain, self.gain)
+        self.least_assumed = min(self.least_assumed, gain)
+        past_solving = min(gain * from_solving / _KEPT_ACCURACY, _ALWAYS_KEPT * largest(sizes))
+        past_cutting = gain * from_cutting / _KEPT_ACCURACY
+        least = max(past_solving, past_cutting)
+        if past_cutting > past_solving:
             self._hops *= 2 if least <= largest(sizes) else 4
         else:
-            least = min(least, _ALWAYS_KEPT * largest(sizes))
             self._hops = 1 + int(1.5 * distance[halo[sizes >= least]].max())
         self._depth = solved.depth
 

@@ -41,12 +41,14 @@ class Solved(NamedTuple):
     """A window's Y, the bits that it can resolve, and the share of itself by which it may be off.
 
     `missed` is each row's residual over its scale, or 0 if rounding the row's terms explains it.
+    Weak links may magnify that, and what lies past the depth, by as much as `gain`.
     """
 
     Y: Array
     missed: Array
     depth: int
     error: float
+    gain: float = 1.0
 
 
 def solve_window(window: Equations, B: Array, scale: Array) -> Solved:
@@ -92,13 +94,14 @@ def _by_elimination(window: Equations, B: Array, scale: Array) -> Solved | None:
     free = window.free[:, 0]
     weights = -window.rows()
     leak = weights[:, ~free].sum(axis=1) + window.penalty[free, 0]
-    boundary = Wide.of(np.column_stack([leak, B[free]]))
+    boundary = Wide.of(np.column_stack([leak, window.scale[free], B[free]]))
     found = sparse_gth.solve(weights[:, free], boundary, symmetric=window.graph.is_symmetric)
-    if found is None or largest(found.X) == math.inf:
+    if found is None or largest(found.X[:, 1:]) == math.inf:
         return None
-    Y = padded(found.X, np.flatnonzero(free), len(B))
+    Y = padded(found.X[:, 1:], np.flatnonzero(free), len(B))
     _, missed = _beyond_round_off(window, Y, B, scale)
-    return Solved(Y, missed, _DIRECT_DEPTH, largest(missed[free]) / largest(Y))
+    gain = max(largest(found.X[:, 0]), found.underflow * 2.0**_DIRECT_DEPTH)
+    return Solved(Y, missed, _DIRECT_DEPTH, largest(missed[free]) / largest(Y), gain)
 
 
 def _by_iteration(window: Equations, B: Array, scale: Array) -> Solved:
