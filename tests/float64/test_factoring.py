@@ -9,7 +9,7 @@ from scipy.sparse.linalg import splu
 import jhf_ref as jhf
 from jhf_ref.float64 import limits
 from jhf_ref.float64.linalg.fill import Fill
-from jhf_ref.float64.linalg.preconditioners import strongest_forest
+from jhf_ref.float64.linalg.preconditioners import sparse_lu, strongest_forest
 from jhf_ref.float64.tails import sweep
 from proofs_check.routes import graphs
 from tests.float64 import tridiagonal as true
@@ -35,6 +35,16 @@ def test_the_predicted_fill_is_near_the_true_one(family):
     W = family(np.random.default_rng(0), 3_000)
     factor = splu(W.tocsc(), "MMD_AT_PLUS_A", 0, relax=1, options={"SymmetricMode": True})
     assert 1 / 3 < Fill.of(W).entries / factor.L.nnz < 5
+
+
+@pytest.mark.parametrize("size", [2, 3, 5])
+def test_a_cluster_behind_weak_links_leaves_superlu_no_pivot_of_zero(size):
+    W = sparse.block_diag([np.ones((size, size))] * 20) + 1e-30 * sparse.eye_array(
+        20 * size, k=size
+    )
+    W = sparse.csr_array(W + W.T)
+    M = sparse.diags_array(W.sum(axis=1)) - W
+    assert np.isfinite(sparse_lu(M[size:, size:])(np.ones(19 * size))).all()
 
 
 def test_a_pair_with_many_common_neighbors_fills_one_entry():

@@ -81,6 +81,19 @@ def test_a_harmonic_tail_that_crosses_very_weak_links(seed):
         assert_same_scores(jhf.soft_harmonic(W, y, eta=1).f, true.soft(W, y, 1))
 
 
+def test_a_factor_that_is_wrong_does_not_vouch_for_itself(monkeypatch):
+    """As one with row swaps may be, across weak links: its residual is small beside strong rows."""
+    exact = windows._inverse
+
+    def wrong_on_the_scale(window):
+        return lambda B: exact(window)(B) * np.r_[np.ones(B.shape[1] - 1), 1e-9]
+
+    W, y = ladder(1500)
+    monkeypatch.setattr(windows, "_inverse", wrong_on_the_scale)
+    monkeypatch.setattr(windows, "_by_elimination", lambda *_: None)
+    assert outcome(jhf.clamped_harmonic, W, y)[1]
+
+
 def test_signs_that_alternate():
     W, y = sparse.csr_array(path(np.ones(599)) + 0.5 * sparse.eye_array(600)), ends(600, 1, -0.7)
     with pytest.warns(jhf.NotPsdWarning):

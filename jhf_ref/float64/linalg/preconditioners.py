@@ -17,6 +17,7 @@ from jhf_ref.validation import Array, Weights
 
 _FOREST_DEPTH = 8  # ancestors of a vertex, to which it passes its residual
 _LEAST_PASSED = 1 / 16  # A smaller share of a residual saves less time than it takes.
+_WEAK_LINK = 2.0**-46  # of the largest entry
 _WIDEST_RANGE = 1e16  # of degrees, that one solve with the approximate factor can serve
 _NEGLIGIBLE = 1e-3
 _COLUMNS_AT_ONCE = 16  # With a hundred, SuperLU takes twice as long for each.
@@ -103,7 +104,7 @@ def _exactly_summable(r: Array, diagonal: Array) -> Iterator[Array]:
 def keeps_digits(inverse_norm: float) -> bool:
     """Whether `sparse_lu` of an M-matrix leaves every entry of a solution its leading digits.
 
-    Only its pivots come from subtractions. Their round-off acts as a leak of about ε at each step
+    Only its pivots come from subtractions. Their round-off acts as a leak of a few ε at each step
     of a walk, and a walk that ends in a normal float has under about 10³·`inverse_norm` steps.
     """
     return 1e3 * EPSILON * inverse_norm <= _KEPT_DIGITS
@@ -127,10 +128,24 @@ def sparse_lu(M: Weights, *, check_signs: bool = True) -> Map:
     return solve
 
 
+def for_superlu(M: Weights) -> Weights:
+    """M by columns. If it has weak links, its diagonal is raised by a few units in the last place.
+
+    A cluster whose links are lost in its diagonal's rounding has a pivot of exactly 0. SuperLU goes
+    on past one, and may then corrupt memory.
+    """
+    columns = sparse.csc_array(M)
+    sizes = np.abs(columns.data)
+    if sizes.min(where=sizes > 0, initial=math.inf) >= _WEAK_LINK * sizes.max(initial=0):
+        return columns
+    return sparse.csc_array(columns + sparse.diags_array(4 * EPSILON * np.abs(columns.diagonal())))
+
+
 def _factor(M: Weights, *, check_signs: bool) -> linalg.SuperLU:
+    columns = for_superlu(M)
     options = {"SymmetricMode": True}
     try:  # Narrow panels and no padding of supernodes take up to half the time on graphs.
-        factor = linalg.splu(M.tocsc(), "MMD_AT_PLUS_A", 0, relax=1, panel_size=4, options=options)
+        factor = linalg.splu(columns, "MMD_AT_PLUS_A", 0, relax=1, panel_size=4, options=options)
     except RuntimeError as singular:
         raise np.linalg.LinAlgError from singular
     has_zero_pivot = (factor.perm_r != factor.perm_c).any()

@@ -16,10 +16,11 @@ from scipy.sparse.linalg import LinearOperator, bicgstab, splu
 
 from jhf_ref.float64 import limits
 from jhf_ref.float64.equations import Equations
-from jhf_ref.float64.iteration import Solver
+from jhf_ref.float64.iteration import Solver, inverse_norm
 from jhf_ref.float64.linalg import sparse_gth
 from jhf_ref.float64.linalg.arrays import largest, padded, row_sizes
 from jhf_ref.float64.linalg.krylov import Map, NegativeCurvatureError
+from jhf_ref.float64.linalg.preconditioners import for_superlu
 from jhf_ref.float64.linalg.wide import Wide
 from jhf_ref.float64.rounding import EPSILON
 from jhf_ref.validation import Array
@@ -81,10 +82,12 @@ def is_worth_factoring(window: Equations, columns: int) -> bool:
 
 
 def _by_factor(window: Equations, B: Array, scale: Array) -> Solved:
-    both = _inverse(window)(np.hstack([B, window.scale]))
+    ones = window.scale * window.free
+    both = _inverse(window)(np.hstack([B, ones]))
     Y = both[:, :-1]
     _, missed = _beyond_round_off(window, Y, B, scale)
-    return Solved(Y, missed, _DIRECT_DEPTH, EPSILON * largest(both[:, -1]))
+    error = EPSILON * inverse_norm(window.operator, both[:, -1:], ones)
+    return Solved(Y, missed, _DIRECT_DEPTH, error)
 
 
 def _by_elimination(window: Equations, B: Array, scale: Array) -> Solved | None:
@@ -151,5 +154,5 @@ def _inverse(window: Equations) -> Map:
     with suppress(np.linalg.LinAlgError):
         return window.exact_inverse
     with suppress(RuntimeError):  # The matrix is singular to round-off.
-        return window.on_free_vertices(splu(window.matrix().tocsc()).solve)
+        return window.on_free_vertices(splu(for_superlu(window.matrix())).solve)
     return np.zeros_like
