@@ -70,14 +70,13 @@ def extend_by_gth(system: System) -> Solution:
     """f_U = Δ_UU⁻¹·W_UL·Y_L."""
     W_UL = system.graph.block(system.unlabeled, system.labeled)
     factor = factor_interior(system, W_UL)
-    f = system.Y(factor.solve(product(W_UL, system.Y_L)))
-    error = elimination_error(system, factor)
-    underflow = factor.underflow(system.graph.degrees.max())
+    f_U = factor.solve(product(W_UL, system.Y_L))
+    found = Absorbed(f_U, factor.underflow(system.graph.degrees.max()))
 
     def correct(B: Array, _: float) -> Array:
         return system.on_U(factor.solve(B[system.unlabeled]))
 
-    return Solution(Route.GTH, f, error, RANGE, correct=correct, underflow=underflow)
+    return replace(eliminated(system, Route.GTH, found), correct=correct)
 
 
 def reduced_to_labels(system: System) -> tuple[System, float]:

@@ -22,7 +22,7 @@ _Result = TypeVar("_Result")
 
 LARGEST_PENALTY = 2.0**1000  # It is 2²⁰⁰ times any weight, so a larger one moves no fit as much.
 _FULL_BITS = 600
-_FULL_SCALE = 2.0**_FULL_BITS
+FULL_SCALE = 2.0**_FULL_BITS  # of weights up to 2²⁰⁰
 
 
 class ScaledGraph:
@@ -44,11 +44,11 @@ class ScaledGraph:
     @cached_property
     def is_too_wide(self) -> bool:
         """Whether huge weights hold the scale down so far that products of weak ones underflow."""
-        if self.scale >= _FULL_SCALE:
+        if self.scale >= FULL_SCALE:
             return False
         weights = self.W.data if self.is_sparse else self.W
         least = weights.min(where=weights > 0, initial=math.inf)
-        return bool(least * self.scale < math.ulp(0.0) * _FULL_SCALE)
+        return bool(least * self.scale < math.ulp(0.0) * FULL_SCALE)
 
     def scaled(self, gamma: Array | float) -> Array:
         """γ in this graph's units."""

@@ -215,19 +215,21 @@ def test_the_zeros_of_a_dense_graph_cost_no_work(monkeypatch):
         assert jhf.verify(W.toarray(), y, as_floats(f), **request).verdict == "right"
 
 
-def test_heavy_loops_need_no_lifting(monkeypatch):
-    W, y, f, request = joint()
-    monkeypatch.setattr(scaled, "Lifting", None)
+def verdict_on_the_truth(case):
+    W, y, f, request = case()
     with as_if("no digits"):
-        assert jhf.verify(W, y, as_floats(f), **request).verdict == "right"
+        return jhf.verify(W, y, as_floats(f), **request).verdict
+
+
+def test_heavy_loops_need_no_lifting(monkeypatch):
+    monkeypatch.setattr(scaled, "Lifting", None)
+    assert verdict_on_the_truth(joint) == "right"
 
 
 @pytest.mark.parametrize("case", [joint, spreading])
 def test_a_decaying_fit_needs_no_solve_for_its_supersolution(case, monkeypatch):
-    W, y, f, request = case()
     monkeypatch.setattr(Supersolutions, "solved", None)
-    with as_if("no digits"):
-        assert jhf.verify(W, y, as_floats(f), **request).verdict == "right"
+    assert verdict_on_the_truth(case) == "right"
 
 
 @pytest.mark.parametrize("case", [joint, spreading])
@@ -236,11 +238,9 @@ def test_a_guess_that_leaves_a_class_open_is_followed_by_a_solve(case, monkeypat
         found = self.solved()
         return replace(found, radius=found.radius + 2 * found.sizes)
 
-    W, y, f, request = case()
     monkeypatch.setattr(Supersolutions, "guessed", too_wide)
     monkeypatch.setattr(scaled, "Lifting", None)
-    with as_if("no digits"):
-        assert jhf.verify(W, y, as_floats(f), **request).verdict == "right"
+    assert verdict_on_the_truth(case) == "right"
 
 
 @pytest.mark.parametrize("case", [joint, spreading, semi_supervised])

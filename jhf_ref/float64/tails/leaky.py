@@ -9,11 +9,9 @@ from scipy import sparse
 from jhf_ref.float64.directed_diffusion import DirectedDiffusion
 from jhf_ref.float64.equations import Equations, JointEquations
 from jhf_ref.float64.linalg.wide import Wide
-from jhf_ref.float64.scaled_graph import ScaledGraph
+from jhf_ref.float64.scaled_graph import FULL_SCALE, ScaledGraph
 from jhf_ref.float64.tails.sweep import Swept, sweep
 from jhf_ref.validation import Array, Weights
-
-_UNIT = 2.0**600  # of a directed graph's weights, so that weak ones do not underflow
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,14 +67,15 @@ class Leaky:
     @classmethod
     def _directed_diffusion(cls, W: Weights, alpha: float) -> "Leaky":
         """For g = V⁻¹f the weights are V⁻¹PV, and each row leaks what it lacks of 1."""
-        weights, v = DirectedDiffusion(W, alpha).balanced(_UNIT)
+        weights, v = DirectedDiffusion(W, alpha).balanced(FULL_SCALE)
         n = len(v)
         # Loops cancel in Δ, and leave no row empty. A sum of matrices would drop stored zeros.
-        both = sparse.vstack([weights, _UNIT * sparse.eye_array(n)], format="coo")
+        both = sparse.vstack([weights, FULL_SCALE * sparse.eye_array(n)], format="coo")
         looped = sparse.csr_array((both.data, (both.row % n, both.col)), (n, n))
         graph = ScaledGraph(looped, symmetric=False, scale=1.0)
-        equations = Equations(graph, np.ones((n, 1), bool), _UNIT - weights.sum(axis=1)[:, None])
-        return cls(equations, Wide.of(_UNIT) / Wide.of(v), Wide.of(v))
+        leak = FULL_SCALE - weights.sum(axis=1)[:, None]
+        equations = Equations(graph, np.ones((n, 1), bool), leak)
+        return cls(equations, Wide.of(FULL_SCALE) / Wide.of(v), Wide.of(v))
 
     def solve(self, b: Wide) -> Wide:
         return self.finish(b, b, self.equations.free[:, 0]).Y

@@ -41,16 +41,20 @@ def sweep(equations: Equations, first: Wide, source: Wide, read: Array | None = 
     reached by then, or by a pass that fails, keeps its first value.
     """
     needed = slice(None) if read is None else np.append(read, equations.graph.W[read].indices)
-    gain = 1.0
-    while True:
+
+    def run(gain: float) -> _Sweep:
         state = _Sweep(equations, first, source, gain)
         while state.is_forced():
             if not (state.pending[needed].any() and state.advance()):
                 state.Y[state.pending] = first[state.pending]
                 break
-        if state.gain <= state.least_assumed or not state.is_sure:
-            return Swept(state.Y, state.is_sure)
-        gain = state.gain  # An early pass did not allow for the weak links that a later one met.
+        return state
+
+    state = run(1.0)
+    # An early pass may not have allowed for the weak links that a later one met.
+    while state.is_sure and state.gain > state.least_assumed:
+        state = run(state.gain)
+    return Swept(state.Y, state.is_sure)
 
 
 class _Sweep:
